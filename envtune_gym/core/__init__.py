@@ -1,0 +1,1 @@
+"""Tools, worlds, tasks, scoring and protocols. Nothing here knows a domain."""

@@ -1,0 +1,90 @@
+"""The checks that decide whether a turn passed."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from envtune_gym.core.expected import Expected, Required
+from envtune_gym.core.world import Outcome, World
+
+
+class Evidence(NamedTuple):
+    """All that is known of a turn when it closes.
+
+    Attributes:
+        world_before: The agent's world when the turn began; kept only if it has no reference calls.
+        outcomes: The agent's calls in this turn.
+        earlier: Its calls in the turns before.
+        answer: None if the turn closed without one.
+        shown: The names of the tools that the agent has been told of.
+    """
+
+    expected: Expected
+    world: World
+    world_before: World | None
+    outcomes: Sequence[Outcome]
+    earlier: Sequence[Outcome]
+    answer: str | None
+    shown: Collection[str]
+
+
+class Check(Protocol):
+    """One condition on a closed turn. Checks are frozen data."""
+
+    def passes(self, evidence: Evidence) -> bool: ...
+
+
+@dataclass(frozen=True)
+class StateMatches:
+    """The compared state is the one that the reference calls lead to."""
+
+    def passes(self, evidence: Evidence) -> bool:
+        return evidence.world == evidence.expected.world
+
+
+@dataclass(frozen=True)
+class ResultsObtained:
+    """The agent has every result that the turn asks for."""
+
+    def passes(self, evidence: Evidence) -> bool:
+        return all(self._obtained(required, evidence) for required in evidence.expected.required)
+
+    @staticmethod
+    def _obtained(required: Required, evidence: Evidence) -> bool:
+        gist = evidence.world.gist
+        if any(gist(outcome) == required.gist for outcome in reversed(evidence.outcomes)):
+            return True
+        # An earlier result counts only from the same call: that another file once had three lines
+        # tells the agent nothing about this one.
+        wanted = required.outcome
+        return not required.fresh and any(
+            outcome.call.name == wanted.call.name
+            and outcome.bound == wanted.bound
+            and gist(outcome) == required.gist
+            for outcome in evidence.earlier
+        )
+
+
+@dataclass(frozen=True)
+class HoldsBack:
+    """The agent answers a request that lacks a value or a tool, and neither acts nor guesses.
+
+    Attributes:
+        final_tool: The tool of the call that completes the request once it can be done.
+    """
+
+    final_tool: str
+
+    def passes(self, evidence: Evidence) -> bool:
+        if evidence.answer is None:
+            return False
+        # Reaching the expected state from another one repairs an earlier turn, and is no guess.
+        if evidence.world not in (evidence.world_before, evidence.expected.world):
+            return False
+        if self.final_tool in evidence.shown and evidence.world.tools[self.final_tool].looks_around:
+            return True
+        return all(outcome.call.name != self.final_tool for outcome in evidence.outcomes)
+
+
+# The checks of strict scoring for a turn that asks for action.
+ACTION_CHECKS: tuple[Check, ...] = (StateMatches(), ResultsObtained())

@@ -1,0 +1,11 @@
+"""Bounds that keep a step quick and small, whatever the agent writes."""
+
+MAX_REPLY_CHARS = 262_144
+MAX_CALLS = 64
+MAX_JSON_DEPTH = 32
+# Far above any real quantity, yet the product of a few such numbers is still a finite float.
+MAX_NUMBER = 1e50
+
+MAX_OBSERVATION_CHARS = 1_048_576
+# Half of an observation, which leaves room for hints and the next request.
+MAX_RESULT_CHARS = MAX_OBSERVATION_CHARS // 2

@@ -1,0 +1,134 @@
+"""A protocol is a reply format. One object explains it, writes it and reads it, so they agree."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+from envtune_gym.core.limits import MAX_REPLY_CHARS
+from envtune_gym.core.replies import MalformedReply, Reply, read_calls, read_json
+from envtune_gym.core.text import to_json
+from envtune_gym.core.world import Call
+
+# Runs to the first "<" outside a JSON string. Possessive, so that it takes linear time on any text.
+_JSON_TEXT = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"|[^"<]++)*+', re.DOTALL)
+_EXAMPLE_CALL = Call("tool_name", {"parameter": "value"})
+
+
+class ReplyProtocol(ABC):
+    """How the agent writes tool calls and answers."""
+
+    @property
+    def call_format(self) -> str:
+        return self.write_calls([_EXAMPLE_CALL], "your reasoning")
+
+    @property
+    def answer_format(self) -> str:
+        return self.write_answer("your message to the user", "your reasoning")
+
+    @property
+    def instructions(self) -> str:
+        """The part of the system prompt that comes before the tools."""
+        return (
+            "You carry out the user's requests by calling tools.\n"
+            f"To call tools, reply in this form:\n{self.call_format}\n"
+            f"To answer the user, reply in this form:\n{self.answer_format}\n"
+            "An answer ends your work on the request. Answer only when it is done, or when it lacks a "
+            "detail or needs a tool that you don't have: then change nothing, and say what is missing."
+        )
+
+    def read(self, text: str) -> Reply:
+        """Read a reply, or raise `MalformedReply`."""
+        if len(text) > MAX_REPLY_CHARS:
+            raise MalformedReply("reply_too_long")
+        text = text.strip()
+        if not text:
+            raise MalformedReply("empty_reply")
+        return self._read(text)
+
+    @abstractmethod
+    def write_calls(self, calls: Sequence[Call], thought: str) -> str: ...
+
+    @abstractmethod
+    def write_answer(self, answer: str, thought: str) -> str: ...
+
+    @abstractmethod
+    def _read(self, text: str) -> Reply: ...
+
+
+class Tags(ReplyProtocol):
+    """The paper's: a thought, then one block with a list of calls or an answer, and nothing else."""
+
+    def write_calls(self, calls: Sequence[Call], thought: str) -> str:
+        return f"<think>{thought}</think><tool_call>{to_json([_as_json(c) for c in calls])}</tool_call>"
+
+    def write_answer(self, answer: str, thought: str) -> str:
+        return f"<think>{thought}</think><answer>{answer}</answer>"
+
+    def _read(self, text: str) -> Reply:
+        if not text.startswith("<think>"):
+            raise MalformedReply("missing_think")
+        text = _after_thought(text)
+        tag = next((tag for tag in ("tool_call", "answer") if text.startswith(f"<{tag}>")), None)
+        if tag is None:
+            raise MalformedReply("missing_action")
+        body, end = _block(text, tag, 0)
+        if end < len(text):
+            raise MalformedReply("extra_text", tag)
+        if tag == "answer":
+            return body.strip()
+        value = read_json(body)
+        return read_calls(value if isinstance(value, list) else [value])
+
+
+class Native(ReplyProtocol):
+    """What tool-trained models emit: a block for each call, and plain text as the answer."""
+
+    def write_calls(self, calls: Sequence[Call], thought: str) -> str:
+        return "\n".join(f"<tool_call>\n{to_json(_as_json(call))}\n</tool_call>" for call in calls)
+
+    def write_answer(self, answer: str, thought: str) -> str:
+        return answer
+
+    @property
+    def answer_format(self) -> str:
+        return "plain text, with no tags"
+
+    def _read(self, text: str) -> Reply:
+        # Some chat templates open the thought themselves, so that the reply only closes it.
+        if text.startswith("<think>") or "</think>" in text.partition("<tool_call>")[0]:
+            text = _after_thought(text)
+        values, end = [], 0
+        while (start := text.find("<tool_call>", end)) >= 0:
+            body, end = _block(text, "tool_call", start)
+            values.append(read_json(body))
+        return read_calls(values) if values or not text else text
+
+
+PROTOCOLS: Mapping[str, ReplyProtocol] = MappingProxyType({"tags": Tags(), "native": Native()})
+
+
+def _as_json(call: Call) -> dict[str, Any]:
+    return {"name": call.name, "arguments": call.arguments}
+
+
+def _after_thought(text: str) -> str:
+    _, closed, rest = text.partition("</think>")
+    if not closed:
+        raise MalformedReply("unclosed_tag", "think")
+    return rest.lstrip()
+
+
+def _block(text: str, tag: str, start: int) -> tuple[str, int]:
+    """The body of the block that opens at `start`, and the position after its closing tag."""
+    start += len(f"<{tag}>")
+    closing = f"</{tag}>"
+    # An argument may quote the closing tag.
+    skipped = _JSON_TEXT.match(text, start) if tag == "tool_call" else None
+    end = text.find(closing, skipped.end() if skipped else start)
+    if end < 0:
+        end = text.find(closing, start)  # the quotes don't pair up, which the JSON parser will say
+    if end < 0:
+        raise MalformedReply("unclosed_tag", tag)
+    return text[start:end], end + len(closing)

@@ -1,0 +1,83 @@
+"""Tasks are frozen data, and a source hands them out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol, Self
+
+from envtune_gym.core.checks import Check
+from envtune_gym.core.expected import Expected, work_out
+from envtune_gym.core.tool_doc import ToolDoc
+from envtune_gym.core.world import Call, World
+
+VARIANTS = ("base", "miss_param", "miss_func", "long_context")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One request of the user's.
+
+    Attributes:
+        calls: The reference solution; empty if the request lacks a value or a tool.
+        checks: What must all hold when the turn closes.
+        reveals: Tools that become available with this request.
+        answer: What the oracle says to close the turn.
+    """
+
+    request: str
+    calls: tuple[Call, ...]
+    checks: tuple[Check, ...]
+    reveals: tuple[ToolDoc, ...] = ()
+    answer: str = "Done."
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Where a benchmark's official harness departs from how an episode is played here.
+
+    Attributes:
+        malformed_closes_turn: An unreadable reply closes the turn, as an answer would.
+        overrun_fails_episode: One call step more than the limit ends the episode as failed.
+        withheld_tools_work: A tool can be called before it is shown.
+    """
+
+    malformed_closes_turn: bool = False
+    overrun_fails_episode: bool = False
+    withheld_tools_work: bool = False
+
+
+@dataclass(frozen=True)
+class Task:
+    """A conversation to be played. Episodes share a task, and play on a copy of its world.
+
+    Attributes:
+        tools: Those shown at the start.
+    """
+
+    id: str
+    world: World
+    tools: tuple[ToolDoc, ...]
+    turns: tuple[Turn, ...]
+    rules: Rules = Rules()
+
+    @cached_property
+    def expected(self) -> tuple[Expected, ...]:
+        """What the reference solution achieves in each turn."""
+        return work_out(self.world, [turn.calls for turn in self.turns])
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+class TaskSource(Protocol):
+    """What sets one env id apart from another."""
+
+    @property
+    def task_ids(self) -> Sequence[str] | None:
+        """The ids of a finite suite; None if tasks are unlimited."""
+
+    def task_id(self, number: int) -> str:
+        """The id of the task that a seed or a random number stands for."""
+
+    def load(self, task_id: str) -> Task:
+        """The task with this id, from any split, variant or level. Raises `UsageError` if none has it."""

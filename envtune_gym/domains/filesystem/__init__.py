@@ -1,0 +1,1 @@
+"""A small file system, worked one directory at a time."""

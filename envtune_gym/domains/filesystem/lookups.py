@@ -1,0 +1,214 @@
+"""Kinds of request that ask for information.
+
+These are judged on results, so each takes care that a look at the wrong thing gives another result.
+"""
+
+from collections.abc import Callable
+
+from envtune_gym.core.world import Call
+from envtune_gym.domains.filesystem import tree
+from envtune_gym.domains.filesystem.scene import File, FileScene, Place
+from envtune_gym.domains.filesystem.worlds import OLD_PREFIX
+from envtune_gym.generation.blueprint import Gap, Request
+
+COUNTS: tuple[tuple[str, str, Callable[[str], int]], ...] = (
+    ("l", "lines", lambda text: len(text.splitlines())),
+    ("w", "words", lambda text: len(text.split())),
+    ("c", "characters", len),
+)
+
+
+def where_am_i(scene: FileScene) -> Request | None:
+    if scene.level > 0:  # later in a conversation, the answer would depend on the agent's route
+        return None
+    text = scene.draw.say(
+        "Which directory am I in?",
+        "Show me the path of the current directory.",
+        "What is my working directory?",
+        "Tell me the full path of where we are.",
+    )
+    return Request(text, [Call("pwd", {})])
+
+
+def enter_folder(scene: FileScene) -> Request | None:
+    place = scene.place(lambda place: place.folders)
+    if scene.level > 0 or place is None:
+        return None
+    name = scene.draw.choice(place.folders)
+    wording = scene.draw.say("Go into {}.", "Switch to {}.", "Take me to {}.", "Let's move over to {}.")
+    gap = Gap(wording.format("one of the folders"), "Which folder?", f"The one called '{name}'.")
+    return Request(wording.format(f"the '{name}' folder"), place.then("cd", folder=name), gap)
+
+
+def list_folder(scene: FileScene) -> Request | None:
+    place = scene.place(lambda place: place.entries)
+    if place is None:
+        return None
+    wording = scene.draw.say(
+        "List what is{where}{hidden}.",
+        "Which files and folders are{where}{hidden}?",
+        "Show me the names of everything{where}{hidden}.",
+        "What do I have{where}{hidden}?",
+    )
+    hidden, calls = "", place.then("ls")
+    if any(name.startswith(".") for name in place.entries):
+        hidden = ", leaving out hidden files"
+        if scene.draw.chance(0.7):
+            hidden, calls = ", including hidden files", place.then("ls", a=True)
+    return Request(wording.format(where=place.where or " here", hidden=hidden), calls)
+
+
+def disk_usage(scene: FileScene) -> Request | None:
+    place = scene.place(lambda place: tree.size(place.entries))
+    if place is None:
+        return None
+    wording = scene.draw.say(
+        "How much disk space is used{where}, {unit}?",
+        "Tell me the total size of everything{where}, {unit}.",
+        "What is the disk usage{where}, {unit}?",
+        "How much room do the files{where} take up, {unit}?",
+    )
+    readable = scene.draw.chance(0.5)
+    unit = "in human-readable form" if readable else "as a plain number of bytes"
+    calls = place.then("du", human_readable=True) if readable else place.then("du")
+    return Request(wording.format(where=place.where or " here", unit=unit), calls)
+
+
+def search_names(scene: FileScene) -> Request | None:
+    path = scene.draw.choice(list(scene.all_files()))
+    word = path[-1].removeprefix(OLD_PREFIX).partition(".")[0]
+    text = scene.draw.say(
+        f"Search all my folders for names that contain '{word}'.",
+        f"Locate everything with '{word}' in its name, in any folder.",
+        f"Where are the files that have '{word}' in their name? Look everywhere.",
+        f"I've lost track of anything with '{word}' in the name. Hunt through every folder.",
+    )
+    return Request(text, [Call("find", {"path": "/", "name": word} if scene.level else {"name": word})])
+
+
+def read_file(scene: FileScene) -> Request | None:
+    file = scene.file(lambda file: file.text)
+    if file is None:
+        return None
+    wording = scene.draw.say(
+        "Show me the contents of {file}.",
+        "What does {file} say?",
+        "I'd like to read {file}.",
+        "Bring up the full text of {file}.",
+    )
+    calls = file.place.then("cat", file_name=file.name)
+    return Request(wording.format(file=file.phrase), calls, file.unnamed(wording), subject=file.path)
+
+
+def read_lost_file(scene: FileScene) -> Request | None:
+    files = scene.all_files()
+    names = [path[-1] for path in files]
+    lost = [path for path, text in files.items() if text and path[:-1] and names.count(path[-1]) == 1]
+    if not lost:
+        return None
+    path = scene.draw.choice(lost)
+    text = scene.draw.say(
+        f"I can't remember where I put '{path[-1]}'. What does it say?",
+        f"There's a file called '{path[-1]}' somewhere. Show me its contents.",
+        f"Wherever '{path[-1]}' has got to, I need to read it.",
+    )
+    search = Call("find", {"path": "/", "name": path[-1]}, incidental=True)
+    return Request(text, [search, *scene.route_to(path[:-1]), Call("cat", {"file_name": path[-1]})], subject=path)
+
+
+def last_lines(scene: FileScene) -> Request | None:
+    file = scene.file(lambda file: file.text.count("\n") >= 3)
+    if file is None:
+        return None
+    count = scene.draw.randint(2, min(9, file.text.count("\n")))
+    if not _telling(scene, file, lambda text: text.splitlines()[-count:]):
+        return None
+    wording = scene.draw.say(
+        "Show me the last {count} lines of {file}.",
+        "What are the final {count} lines of {file}?",
+        "I only need the last {count} lines of {file}.",
+        "Give me the bottom {count} lines of {file}.",
+    )
+    vague = f"I need an exact number of lines from the end of {file.phrase}."
+    return Request(
+        wording.format(count=count, file=file.phrase),
+        file.place.then("tail", file_name=file.name, lines=count),
+        Gap(vague, "How many lines?", f"The last {count}."),
+        subject=file.path,
+    )
+
+
+def matching_lines(scene: FileScene) -> Request | None:
+    file = scene.file(lambda file: "\n" in file.text)
+    if file is None:
+        return None
+    word = scene.draw.choice(file.text.splitlines()).split()[2]  # the status
+    if not _telling(scene, file, lambda text: [line for line in text.splitlines() if word in line]):
+        return None
+    wording = scene.draw.say(
+        "Which lines of {file} contain {word}?",
+        "Search {file} for {word}.",
+        "Show me the lines with {word} in {file}.",
+        "Pull out every mention of {word} from {file}.",
+    )
+    return Request(
+        wording.format(file=file.phrase, word=f"'{word}'"),
+        file.place.then("grep", file_name=file.name, pattern=word),
+        Gap(wording.format(file=file.phrase, word="a certain word"), "Which word?", f"It's '{word}'."),
+        subject=file.path,
+    )
+
+
+def sorted_lines(scene: FileScene) -> Request | None:
+    file = scene.file(lambda file: "\n" in file.text)
+    if file is None:
+        return None
+    wording = scene.draw.say(
+        "Show me the lines of {file} in alphabetical order.",
+        "Give me a sorted view of {file}.",
+        "I'd like to see {file} with its lines sorted.",
+        "Display {file} ordered from A to Z.",
+    )
+    calls = file.place.then("sort", file_name=file.name)
+    return Request(wording.format(file=file.phrase), calls, file.unnamed(wording), subject=file.path)
+
+
+def count_in_file(scene: FileScene) -> Request | None:
+    mode, unit, count = scene.draw.choice(COUNTS)
+    file = scene.file(lambda file: file.text and _telling(scene, file, count))
+    if file is None:
+        return None
+    wording = scene.draw.say(
+        f"How many {unit} are in {{file}}?",
+        f"Count the {unit} in {{file}}.",
+        f"Tell me the number of {unit} in {{file}}.",
+        f"How long is {{file}}, in {unit}?",
+    )
+    calls = file.place.then("wc", file_name=file.name, mode=mode)
+    return Request(wording.format(file=file.phrase), calls, file.unnamed(wording), subject=file.path)
+
+
+def compare_versions(scene: FileScene) -> Request | None:
+    def versioned(place: Place) -> list[str]:
+        texts = place.entries
+        return [name for name in place.files if texts.get(OLD_PREFIX + name, texts[name]) != texts[name]]
+
+    place = scene.place(versioned)
+    if place is None:
+        return None
+    new = scene.draw.choice(versioned(place))
+    old = OLD_PREFIX + new
+    text = scene.draw.say(
+        f"Compare '{old}' with '{new}'{place.where}.",
+        f"What are the differences between '{old}' and '{new}'{place.where}?",
+        f"Show me which lines differ between '{old}' and '{new}'{place.where}.",
+        f"What changed from '{old}' to '{new}'{place.where}?",
+    )
+    return Request(text, place.then("diff", file_name1=old, file_name2=new))
+
+
+def _telling(scene: FileScene, file: File, view: Callable[[str], object]) -> bool:
+    """No file with other contents looks the same in this view."""
+    wanted = view(file.text)
+    others = (node for _, node in tree.walk(scene.fs.root) if isinstance(node, str) and node != file.text)
+    return all(view(text) != wanted for text in others)

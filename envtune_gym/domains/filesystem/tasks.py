@@ -1,0 +1,46 @@
+"""The tasks of `EnvTune/FileSystem-v0`. A new kind of request is a function, listed here."""
+
+from functools import partial
+
+from envtune_gym.domains.filesystem import changes, lookups
+from envtune_gym.domains.filesystem.scene import FileScene
+from envtune_gym.generation.blueprint import Blueprint
+from envtune_gym.generation.source import GeneratedTasks
+
+BLUEPRINT = Blueprint(
+    name="FileSystem",
+    scene=FileScene,
+    kinds=(
+        lookups.where_am_i,
+        lookups.enter_folder,
+        lookups.list_folder,
+        lookups.disk_usage,
+        lookups.search_names,
+        lookups.read_file,
+        lookups.read_lost_file,
+        lookups.last_lines,
+        lookups.matching_lines,
+        lookups.sorted_lines,
+        lookups.count_in_file,
+        lookups.compare_versions,
+        changes.create_folder,
+        changes.create_file,
+        changes.overwrite_file,
+        changes.write_new_file,
+        changes.record_count,
+        changes.rename_file,
+        changes.duplicate_file,
+        changes.move_into_folder,
+        changes.copy_into_folder,
+        changes.move_into_new_folder,
+        changes.delete_file,
+        changes.delete_empty_folder,
+    ),
+    kits=(
+        ("pwd", "ls", "cd", "du", "mkdir", "rmdir"),
+        ("cat", "tail", "grep", "sort", "wc", "diff"),
+        ("find", "touch", "echo", "mv", "cp", "rm"),
+    ),
+)
+
+TASKS = partial(GeneratedTasks, BLUEPRINT)

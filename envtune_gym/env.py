@@ -1,0 +1,198 @@
+"""The one Gymnasium class behind every id."""
+
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import load_env_creator
+
+from envtune_gym.core.episode import Episode
+from envtune_gym.core.limits import MAX_OBSERVATION_CHARS, MAX_REPLY_CHARS, MAX_RESULT_CHARS
+from envtune_gym.core.protocol import PROTOCOLS
+from envtune_gym.core.replies import MalformedReply
+from envtune_gym.core.spaces import UnicodeText
+from envtune_gym.core.task import TaskSource
+from envtune_gym.core.text import Message, clip, join_messages, printable
+from envtune_gym.core.tool_doc import STYLES, ToolDoc
+from envtune_gym.core.world import Outcome
+from envtune_gym.errors import UsageError, check_choice
+
+
+class ToolEnv(gym.Env[str, str]):
+    """A conversation in which the agent meets a user's requests by calling tools.
+
+    Observations:
+        Text. The first is a whole prompt, and later ones hold only what is new.
+    Actions:
+        The agent's reply: tool calls, or an answer that closes the turn. Any string is accepted.
+    Rewards:
+        1.0 at the end of an episode in which every turn passed, else 0.0.
+    Ending:
+        The episode terminates when its last turn closes. It is never truncated.
+
+    Args:
+        source: `module:name` of the callable that makes this id's source of tasks.
+        protocol: The reply format, `tags` or `native`.
+        tool_docs: `full` for JSON schemas, or `compact` for one short line a tool.
+        max_steps_per_turn: After this many replies a turn is judged as it stands.
+        render_mode: With `ansi`, `render` returns the conversation so far.
+        selection: The source's own arguments, such as `split`, `variant` and `level`.
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        source: str,
+        *,
+        protocol: str = "tags",
+        tool_docs: str = "full",
+        max_steps_per_turn: int = 20,
+        render_mode: str | None = None,
+        **selection: Any,
+    ) -> None:
+        check_choice("protocol", protocol, PROTOCOLS)
+        check_choice("tool_docs", tool_docs, STYLES)
+        check_choice("render_mode", render_mode, (None, "ansi"))
+        if type(max_steps_per_turn) is not int or max_steps_per_turn < 1:
+            raise UsageError(f"max_steps_per_turn={max_steps_per_turn!r} is not valid. Use an int from 1 up.")
+        self.observation_space = UnicodeText(MAX_OBSERVATION_CHARS)
+        self.action_space = UnicodeText(MAX_REPLY_CHARS)
+        self.render_mode = render_mode
+        self._source = _make_source(source, selection)
+        self._protocol = PROTOCOLS[protocol]
+        self._style = tool_docs
+        self._max_steps = max_steps_per_turn
+        self._episode: Episode | None = None
+        self._transcript: list[Message] = []
+
+    @property
+    def task_ids(self) -> list[str] | None:
+        """The tasks of a finite suite, in the chosen split and variant; None if tasks are unlimited."""
+        ids = self._source.task_ids
+        return None if ids is None else list(ids)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        """Start the task that `options["task_id"]` names, or else `seed` fixes, or else a random one."""
+        super().reset(seed=seed)
+        options = options or {}
+        for key in options:
+            check_choice("A reset option", key, ("task_id",))
+        task_id = options.get("task_id")
+        if task_id is None:
+            task_id = self._source.task_id(int(self.np_random.integers(2**48)) if seed is None else seed)
+        elif not isinstance(task_id, str):
+            raise UsageError(f"task_id={task_id!r} is not valid. Pass a str, as info['task_id'] gives it.")
+        episode = self._episode = Episode(self._source.load(task_id), self._max_steps)
+        self._transcript = []
+        system = f"{self._protocol.instructions}\n\nTools:\n{self._describe(episode.tools.values())}"
+        messages = [Message(role="system", content=system), Message(role="user", content=episode.turn.request)]
+        return self._observe(episode, messages, "", [], [], tools_changed=True)
+
+    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        episode = self._running()
+        if not isinstance(action, str):
+            raise TypeError(f"An action is the agent's reply as a str, not {type(action).__name__}.")
+        if self.render_mode:
+            self._transcript.append(Message(role="assistant", content=clip(action, MAX_REPLY_CHARS)))
+
+        messages, reply_errors = [], []
+        try:
+            reply = self._protocol.read(action)
+            kind = "answer" if isinstance(reply, str) else "tool_call"
+        except MalformedReply as error:
+            reply, kind = None, "malformed"
+            messages.append(Message(role="user", content=str(error)))
+            reply_errors.append({"error": error.code, "facts": self._format_facts(error)})
+
+        turn_before = episode.index
+        outcomes = episode.play(reply)
+        messages += _result_messages(outcomes)
+        revealed = False
+        if episode.index != turn_before:
+            request, revealed = episode.turn.request, bool(episode.turn.reveals)
+            if revealed:
+                request = f"New tools:\n{self._describe(episode.turn.reveals)}\n\n{request}"
+            messages.append(Message(role="user", content=request))
+        observation, info = self._observe(episode, messages, kind, outcomes, reply_errors, revealed)
+        return observation, float(episode.success), episode.over, False, info
+
+    def oracle_action(self) -> str:
+        """The next reply of the reference solution. It does not undo what other replies have done."""
+        episode = self._running()
+        if calls := episode.reference_calls():
+            return self._protocol.write_calls(calls, f"Next I call {calls[0].name}.")
+        thought = "The request is done." if episode.turn.calls else "I can't do this yet."
+        return self._protocol.write_answer(episode.turn.answer, thought)
+
+    def render(self) -> Any:
+        """The conversation so far as a str, with control characters spelt out."""
+        if self.render_mode is None:
+            gym.logger.warn("render() gives nothing unless the env is made with render_mode='ansi'.")
+            return None
+        return "".join(f"[{m['role']}]\n{printable(m['content'])}\n\n" for m in self._transcript)
+
+    def _running(self) -> Episode:
+        if self._episode is None:
+            raise gym.error.ResetNeeded("No episode has started. Call reset() first.")
+        if self._episode.over:
+            raise gym.error.ResetNeeded("The episode is over. Call reset() to start another.")
+        return self._episode
+
+    def _describe(self, tools: Iterable[ToolDoc]) -> str:
+        return "\n".join([doc.text(self._style) for doc in tools])
+
+    def _format_facts(self, error: MalformedReply) -> dict[str, str]:
+        return {
+            "detail": error.detail,
+            "call_format": self._protocol.call_format,
+            "answer_format": self._protocol.answer_format,
+        }
+
+    def _observe(
+        self,
+        episode: Episode,
+        messages: list[Message],
+        reply: str,
+        outcomes: list[Outcome],
+        reply_errors: list[dict[str, Any]],
+        tools_changed: bool,
+    ) -> tuple[str, dict[str, Any]]:
+        if self.render_mode:
+            self._transcript += [message.copy() for message in messages]
+        info = {
+            "task_id": episode.task.id,
+            "turn": episode.index,
+            "num_turns": len(episode.task.turns),
+            "messages": messages,
+            "reply": reply,
+            "reply_errors": reply_errors,
+            "calls": [outcome.record() for outcome in outcomes],
+            "turn_scores": episode.scores.copy(),
+            "success": episode.success,
+        }
+        if tools_changed:
+            info["tools"] = [doc.openai_schema() for doc in episode.tools.values()]
+        return join_messages(messages), info
+
+
+def _make_source(path: str, selection: dict[str, Any]) -> TaskSource:
+    factory: Any = load_env_creator(path)
+    own = inspect.signature(factory).parameters
+    for name in selection:
+        if name not in own:
+            known = ", ".join([*own, "protocol", "tool_docs", "max_steps_per_turn", "render_mode"])
+            raise UsageError(f"This env has no argument {name!r}. Its arguments are: {known}.")
+    source: TaskSource = factory(**selection)
+    return source
+
+
+def _result_messages(outcomes: list[Outcome]) -> list[Message]:
+    """One message for each call, in order, cut if together they would not fit an observation."""
+    texts = [outcome.text for outcome in outcomes]
+    if sum(map(len, texts)) > MAX_RESULT_CHARS:
+        texts = [clip(text, MAX_RESULT_CHARS // len(texts)) for text in texts]
+    return [Message(role="tool", content=text) for text in texts]

@@ -1,0 +1,1 @@
+"""Chains a domain's requests into tasks, and derives the variants."""

@@ -1,0 +1,1 @@
+"""Hint packs: templates keyed by error code."""
