@@ -9,7 +9,7 @@ from typing import Any, overload
 from gymnasium.spaces import Text
 from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory, write_to_shared_memory
 
-_SAMPLE_CHARS = string.ascii_letters + string.digits + " <>/{}[]\":,é語"
+_SAMPLE_CHARS = string.ascii_letters + string.digits + ' <>/{}[]":,é語'
 _SAMPLE_LENGTH = 64
 _HEADER = struct.Struct("<I")
 

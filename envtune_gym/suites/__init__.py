@@ -1,0 +1,1 @@
+"""Public benchmarks as sources of tasks, and the cache for their data."""

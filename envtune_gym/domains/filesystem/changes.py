@@ -167,7 +167,9 @@ def copy_into_folder(scene: FileScene) -> Request | None:
     if file is None:
         return None
     folder = scene.draw.choice(_folders_for(file))
-    wording = scene.draw.say("Copy {} into {}.", "Please copy {} over to {}.", "Back up {} to {}, under the same name.")
+    wording = scene.draw.say(
+        "Copy {} into {}.", "Please copy {} over to {}.", "Back up {} to {}, under the same name."
+    )
     return Request(
         wording.format(file.phrase, f"the '{folder}' folder"),
         file.place.then("cp", source=file.name, destination=folder),

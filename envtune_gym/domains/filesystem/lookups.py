@@ -113,7 +113,9 @@ def read_lost_file(scene: FileScene) -> Request | None:
         f"Wherever '{path[-1]}' has got to, I need to read it.",
     )
     search = Call("find", {"path": "/", "name": path[-1]}, incidental=True)
-    return Request(text, [search, *scene.route_to(path[:-1]), Call("cat", {"file_name": path[-1]})], subject=path)
+    return Request(
+        text, [search, *scene.route_to(path[:-1]), Call("cat", {"file_name": path[-1]})], subject=path
+    )
 
 
 def last_lines(scene: FileScene) -> Request | None:

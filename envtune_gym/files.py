@@ -1,0 +1,64 @@
+"""Reading files that people write, and writing files that are either whole or absent."""
+
+import codecs
+import json
+import os
+import re
+import shutil
+import tempfile
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from envtune_gym.errors import UsageError
+
+
+def read_text(path: Path) -> str:
+    """Read a file however an editor saved it: with a byte order mark, as UTF-16, or with CRLF."""
+    try:
+        data = path.read_bytes()
+        text = data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise UsageError(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+
+
+def toml_line(path: Path, key: str) -> int | None:
+    """The line that sets a dotted key or opens that table, for error messages: the parser keeps none."""
+    table = ""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if header := re.match(r"\s*\[\s*([\w.-]+)\s*\]", line):
+            table = f"{header[1]}."
+        name = re.match(r"\s*([\w.-]+)\s*=", line)
+        if (header and header[1] == key) or (name and table + name[1] == key):
+            return number
+    return None
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Give a scratch path for a file or folder, which becomes `path` only if the block succeeds."""
+    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
+    try:
+        yield scratch / path.name
+        os.replace(scratch / path.name, path)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def append_jsonl(path: Path, records: Iterable[dict[str, Any]]) -> None:
+    """Add lines to a JSON Lines file, in one write."""
+    with path.open("a", encoding="utf-8") as file:
+        file.write("".join([json.dumps(record) + "\n" for record in records]))

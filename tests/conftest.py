@@ -1,0 +1,47 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from envtune_gym import DataError
+from envtune_gym.registry import ENTRIES
+from envtune_gym.suites.bfcl.data import find_wheel
+from tests.helpers import unavailable
+from tests.tiny_models import make_model, make_tokenizer, need_train_extra
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def bfcl_wheel():
+    try:
+        return find_wheel()
+    except DataError as error:
+        unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def bfcl_replays(bfcl_wheel):
+    path = Path(os.environ.get("ENVTUNE_DATA", ""), "bfcl_replays.jsonl")
+    if not path.is_file():
+        unavailable("The recorded BFCL episodes are not at $ENVTUNE_DATA/bfcl_replays.jsonl.")
+    return path
+
+
+@pytest.fixture(params=ENTRIES, ids=lambda entry: entry.name)
+def env_id(request):
+    if ".bfcl." in request.param.source:
+        request.getfixturevalue("bfcl_wheel")
+    return request.param.id
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """The path of a saved model."""
+    need_train_extra()
+    path = tmp_path_factory.mktemp("tiny-model")
+    make_model().save_pretrained(path)
+    make_tokenizer().save_pretrained(path)
+    return str(path)

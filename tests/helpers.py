@@ -1,0 +1,98 @@
+import json
+import os
+
+import gymnasium as gym
+import pytest
+
+from envtune_gym.core.checks import ACTION_CHECKS, HoldsBack
+from envtune_gym.core.task import Task, Turn
+from envtune_gym.core.world import Call, World
+from envtune_gym.domains.filesystem.tools import FileSystem
+from envtune_gym.env import ToolEnv
+
+FILE_SYSTEM = "EnvTune/FileSystem-v0"
+ANSWER = "<think></think><answer>Done.</answer>"
+
+
+def unavailable(reason):
+    """Skip for a user who lacks some data or a model. CI must have them all."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason, allow_module_level=True)
+
+
+def reply(*calls):
+    """A reply in the tags protocol, written without the product's help."""
+    listed = [{"name": name, "arguments": arguments} for name, arguments in calls]
+    return f"<think>Go.</think><tool_call>{json.dumps(listed, ensure_ascii=False)}</tool_call>"
+
+
+def call(tool, /, **arguments):
+    return reply((tool, arguments))
+
+
+def finish(env):
+    """Let the oracle play to the end, and return each step's results."""
+    steps = []
+    while not steps or not steps[-1][2]:
+        steps.append(env.step(env.unwrapped.oracle_action()))
+    return steps
+
+
+def scores(env, *replies):
+    for text in replies:
+        info = env.step(text)[4]
+    return info["turn_scores"]
+
+
+def task_of(env):
+    return env.unwrapped._episode.task
+
+
+def world_of(env):
+    return env.unwrapped._episode.world
+
+
+def small_files():
+    root = {
+        "a.txt": "one\ntwo\nthree",
+        "b.txt": "uno\ndos\ntres!",
+        ".hidden": "",
+        "docs": {"notes.md": "hi", "old": {}},
+        "empty": {},
+    }
+    return FileSystem("home", root)
+
+
+def act(*calls, reveals=()):
+    docs = tuple(FileSystem.tools[name].doc for name in reveals)
+    calls = tuple(Call(name, arguments, incidental=name == "cd") for name, arguments in calls)
+    return Turn("Do it.", calls, ACTION_CHECKS, docs)
+
+
+def ask(final_tool):
+    return Turn("Do something.", (), (HoldsBack(final_tool),))
+
+
+class OneTask:
+    task_ids = ("only",)
+
+    def __init__(self, task):
+        self.task = task
+
+    def task_id(self, number):
+        return "only"
+
+    def load(self, task_id):
+        return self.task
+
+
+def env_with(*turns, files=None, **arguments) -> gym.Env:
+    """A reset env on a small, known tree."""
+    turns = turns or (act(("mkdir", {"dir_name": "new"})),)
+    withheld = {doc.name for turn in turns for doc in turn.reveals}
+    docs = tuple(tool.doc for name, tool in FileSystem.tools.items() if name not in withheld)
+    task = Task("only", World((files or small_files(),)), docs, turns)
+    env = ToolEnv("tests.helpers:OneTask", task=task, **arguments)
+    env.reset()
+    return env
