@@ -1,0 +1,1 @@
+"""The `envtune` command."""

@@ -1,0 +1,39 @@
+"""Compares a model's results before and after training, on the same tasks."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from envtune_gym.agents.driver import Transcript
+from envtune_gym.agents.evaluation import summarize
+from envtune_gym.agents.intervals import paired_change
+
+# Each test task is played once in each of these ways, by temperature.
+DECODINGS = {"sampled": 1.0, "greedy": 0.0}
+
+Results = Mapping[str, Sequence[Transcript]]
+
+
+def compare(before: Results, after: Results, oracle: Sequence[Transcript]) -> dict[str, Any]:
+    """Figures over all tasks, and for each tool if every task's reference solution is a single call."""
+    calls = {t.task_id: [call["name"] for step in t.steps for call in step["calls"]] for t in oracle}
+    by_tool = defaultdict(set)
+    if all(len(names) == 1 for names in calls.values()):
+        for task_id, (name,) in calls.items():
+            by_tool[name].add(task_id)
+    return {
+        "all": _compare_on(set(calls), before, after),
+        "by_tool": {name: _compare_on(by_tool[name], before, after) for name in sorted(by_tool)},
+    }
+
+
+def _compare_on(task_ids: set[str], before: Results, after: Results) -> dict[str, Any]:
+    figures = {}
+    for decoding in DECODINGS:
+        old, new = (
+            sorted((t for t in results[decoding] if t.task_id in task_ids), key=lambda t: t.task_id)
+            for results in (before, after)
+        )
+        change = paired_change([t.success for t in old], [t.success for t in new])
+        figures[decoding] = {"before": summarize(old), "after": summarize(new), "change": change._asdict()}
+    return figures

@@ -1,0 +1,151 @@
+"""A recipe holds every setting of a training run. It is a typed TOML file."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import tomli_w
+from pydantic import Field, ValidationError, model_validator
+
+from envtune_gym.agents.settings import EnvSettings, Sampling, Settings
+from envtune_gym.errors import UsageError
+from envtune_gym.files import read_toml, toml_line
+
+FORMAT = 1
+_BUILT_IN = Path(__file__).with_name("recipes")
+
+
+class Model(Settings):
+    """What to train. A `lora_rank` of 0 trains every weight; `lora_layers` of 0 adapts every layer."""
+
+    name: str
+    lora_rank: int = Field(0, ge=0)
+    lora_layers: int = Field(0, ge=0)
+
+
+class Training(Settings):
+    """GRPO's settings. The defaults are the paper's; docs/training.md explains each."""
+
+    steps: int = Field(ge=1)
+    reward: Literal["progress", "format", "success"] = "progress"
+    hints: bool = True
+    tasks_per_step: int = Field(32, ge=1)
+    group_size: int = Field(16, ge=2)
+    micro_batch: int = Field(0, ge=0)
+    updates_per_batch: int = Field(1, ge=1)
+    learning_rate: float = Field(1e-6, gt=0)
+    schedule: Literal["constant", "linear", "cosine"] = "constant"
+    kl_weight: float = Field(0.1, ge=0)
+    clip_low: float = Field(0.2, gt=0, lt=1)
+    clip_high: float = Field(0.28, gt=0)
+    entropy_bonus: float = Field(0.001, ge=0)
+    max_grad_norm: float = Field(1.0, gt=0)
+
+    @property
+    def episodes_per_step(self) -> int:
+        return self.tasks_per_step * self.group_size
+
+    @model_validator(mode="after")
+    def _micro_batches_are_even(self) -> Self:
+        if self.micro_batch and self.episodes_per_step % self.micro_batch:
+            raise ValueError(f"micro_batch must divide the {self.episodes_per_step} episodes of a step")
+        return self
+
+
+class Evaluation(Settings):
+    """The test before and after training, which has no hints. With 0 `tasks` there is none."""
+
+    tasks: int = Field(128, ge=0)
+    split: str = "test"
+    batch_size: int = Field(32, ge=1)
+
+
+class Recipe(Settings):
+    """Every setting of a run."""
+
+    format: int
+    seed: int = Field(0, ge=0, lt=2**32)
+    model: Model
+    env: EnvSettings
+    training: Training
+    sampling: Sampling = Sampling()
+    evaluation: Evaluation = Evaluation()
+
+    @model_validator(mode="after")
+    def _rollouts_differ(self) -> Self:
+        if self.sampling.temperature == 0:
+            raise ValueError("sampling.temperature must be above 0, or a group's episodes are all alike")
+        return self
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump(exclude_none=True))
+
+
+def load_recipe(name: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    """Read a built-in recipe or a file, and replace the settings that have dotted keys in `overrides`."""
+    built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
+    path = built_in.get(name.lower(), Path(name))
+    if not path.is_file():
+        raise UsageError(f"There is no recipe {name!r}. Give a TOML file, or one of: {', '.join(built_in)}.")
+    data = read_toml(path)
+    if data.get("format") != FORMAT:
+        found = f"has format = {data['format']!r}" if "format" in data else "has no format"
+        raise UsageError(f"{path} {found}. This version reads recipes whose first line is: format = {FORMAT}")
+    overrides = overrides or {}
+    for key, value in overrides.items():
+        *sections, last = key.split(".")
+        table = data
+        for section in sections:
+            table = table.setdefault(section, {})
+            if not isinstance(table, dict):
+                raise UsageError(f"Can't set {key}: {section} is a setting, not a section.")
+        table[last] = value
+    try:
+        return Recipe.model_validate(data)
+    except ValidationError as error:
+        problems = [_explain(problem, path, overrides) for problem in error.errors()]
+        raise UsageError("\n".join(problems)) from None
+
+
+def parse_override(text: str) -> tuple[str, Any]:
+    """Split `training.steps=5` into a key and a TOML value. A string needs no quotes."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not key or not equals:
+        raise UsageError(f"Can't read the setting {text!r}. Write it as key=value, such as training.steps=5.")
+    try:
+        literal = value.lower() if value.lower() in ("true", "false") else value
+        return key, tomllib.loads(f"value = {literal}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
+def _explain(problem: Any, path: Path, overrides: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    flagged = problem["type"] != "value_error" and any(f"{k}.".startswith(f"{key}.") for k in overrides)
+    line = None if flagged else toml_line(path, key)
+    where = ", ".join(
+        filter(None, ["On the command line" if flagged else str(path), line and f"line {line}", key])
+    )
+    if problem["type"] == "extra_forbidden":
+        known = _keys(Recipe.model_json_schema(), "")
+        same_name = [other for other in known if other.rpartition(".")[2] == str(problem["loc"][-1]).lower()]
+        (nearest,) = same_name[:1] or difflib.get_close_matches(key.lower(), known, 1, 0)
+        return f"{where}: there is no such setting. The nearest is {nearest}."
+    if problem["type"] == "missing":
+        return f"{where}: this is required."
+    if problem["type"] == "value_error":
+        return f"{where}: {problem['ctx']['error']}."
+    return f"{where}: {problem['msg'].lower()}, not {problem['input']!r}."
+
+
+def _keys(schema: dict[str, Any], prefix: str, table: dict[str, Any] | None = None) -> list[str]:
+    """The dotted key of every section and setting."""
+    keys = []
+    for name, field in (table or schema)["properties"].items():
+        keys.append(prefix + name)
+        for option in field.get("anyOf", [field]):
+            if "$ref" in option:
+                keys += _keys(schema, f"{prefix}{name}.", schema["$defs"][option["$ref"].rpartition("/")[2]])
+    return keys

@@ -1,0 +1,103 @@
+"""Sets up TRL's GRPO trainer from a recipe."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets import Dataset
+from peft import LoraConfig, PeftModel
+from transformers.pytorch_utils import Conv1D
+from transformers.trainer_callback import PrinterCallback, TrainerCallback
+from trl.trainer.grpo_config import GRPOConfig
+
+from envtune_gym.agents.models import has_bf16_gpu
+from envtune_gym.baselines.recipe import Model, Recipe
+from envtune_gym.baselines.rollout import Rollouts, env_reward
+from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
+
+
+class _StepReporter(TrainerCallback):
+    def __init__(self, on_step: Callable[[int, dict[str, Any]], None]) -> None:
+        self._on_step = on_step
+
+    def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        if "loss" in kwargs["logs"]:  # the closing summary has none
+            self._on_step(state.global_step, kwargs["logs"])
+
+
+def build_trainer(
+    recipe: Recipe,
+    model: Any,
+    tokenizer: Any,
+    rollouts: Rollouts,
+    folder: Path,
+    on_step: Callable[[int, dict[str, Any]], None],
+) -> SharedPromptTrainer:
+    """A trainer that calls `on_step` with each step's number and TRL's metrics."""
+    os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")  # we pin the version whose hook we use
+    training = recipe.training
+    micro_batch = training.micro_batch or training.episodes_per_step
+    gpu = torch.cuda.is_available()
+    config = GRPOConfig(
+        output_dir=str(folder),
+        seed=recipe.seed,
+        max_steps=training.steps,
+        num_generations=training.group_size,
+        per_device_train_batch_size=micro_batch,
+        gradient_accumulation_steps=training.episodes_per_step // micro_batch,
+        num_iterations=training.updates_per_batch,
+        shuffle_dataset=False,
+        learning_rate=training.learning_rate,
+        lr_scheduler_type=training.schedule,
+        max_grad_norm=training.max_grad_norm,
+        beta=training.kl_weight,
+        use_bias_correction_kl=False,
+        epsilon=training.clip_low,
+        epsilon_high=training.clip_high,
+        entropy_coef=training.entropy_bonus,
+        loss_type="dapo",  # the mean over all of a step's agent tokens
+        scale_rewards="group",
+        temperature=recipe.sampling.temperature,
+        disable_dropout=True,  # or the policy in the loss is not the one that sampled
+        use_cpu=not gpu,
+        bf16=has_bf16_gpu(),
+        activation_checkpointing=gpu,
+        dataloader_pin_memory=False,
+        logging_steps=1,
+        save_strategy="no",
+        report_to="none",
+        disable_tqdm=True,
+    )
+    # Rollouts run on one device; left alone, the trainer would multiply the batch by the GPU count.
+    config._n_gpu = min(config.n_gpu, 1)
+    numbers = range(training.steps * training.tasks_per_step)
+    trainer = SharedPromptTrainer(
+        model=model,
+        reward_funcs=env_reward,  # type: ignore[arg-type]
+        args=config,
+        train_dataset=Dataset.from_dict({"prompt": [str(number) for number in numbers]}),
+        processing_class=tokenizer,
+        callbacks=[_StepReporter(on_step)],
+        peft_config=_lora(recipe.model, model),
+        rollout_func=rollouts,
+    )
+    trainer.remove_callback(PrinterCallback)
+    return trainer
+
+
+def _lora(settings: Model, model: Any) -> LoraConfig | None:
+    """A new adapter for the linear layers of the top blocks. A model that has one goes on with it."""
+    if not settings.lora_rank or isinstance(model, PeftModel):
+        return None
+    targets: str | list[str] = "all-linear"
+    if settings.lora_layers:
+        count = model.config.get_text_config().num_hidden_layers
+        top = [f".{index}." for index in range(count)][-settings.lora_layers :]
+        linear = (
+            name for name, module in model.named_modules() if isinstance(module, torch.nn.Linear | Conv1D)
+        )
+        targets = [name for name in linear if any(block in name for block in top)]
+    rank = settings.lora_rank
+    return LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets, task_type="CAUSAL_LM")

@@ -1,0 +1,1 @@
+"""Policies, the driver that plays them on envs, and evaluation."""

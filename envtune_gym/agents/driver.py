@@ -1,0 +1,95 @@
+"""Plays a policy on several envs at once, through the Gymnasium API alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Protocol, TypeAlias
+
+import gymnasium as gym
+
+from envtune_gym.core.text import Message
+
+TextEnv: TypeAlias = gym.Env[str, str]
+LOG_FORMAT = 1
+
+
+@dataclass
+class Transcript:
+    """The record of one episode; as JSON, a line of an episode log.
+
+    Attributes:
+        reward: The sum of the env's rewards, whichever wrappers paid them.
+        cut: The policy ran out of context, so the episode was scored as it stood.
+        steps: For each reply, the `reply`, `reply_errors` and `calls` of its `info`.
+    """
+
+    task_id: str
+    num_turns: int
+    messages: list[Message]
+    reward: float = 0.0
+    success: bool = False
+    cut: bool = False
+    turn_scores: list[float] = field(default_factory=list)
+    steps: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def progress(self) -> float:
+        return sum(self.turn_scores) / self.num_turns
+
+    def as_json(self, **context: Any) -> dict[str, Any]:
+        return {"format": LOG_FORMAT, **context, **asdict(self)}
+
+
+class Policy(Protocol):
+    """Writes the agent's replies for a batch of episodes, which it knows by their row numbers."""
+
+    def start(self, envs: Sequence[TextEnv]) -> None:
+        """Begin a batch: these envs have just been reset."""
+
+    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+        """Reply to each running episode's new messages. Leaving a row out cuts its episode short."""
+
+    def finish(self) -> None:
+        """The batch is over."""
+
+
+class Oracle:
+    """Plays the reference solution."""
+
+    def start(self, envs: Sequence[TextEnv]) -> None:
+        self._actions = [env.get_wrapper_attr("oracle_action") for env in envs]
+
+    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+        return {row: self._actions[row]() for row in news}
+
+    def finish(self) -> None:
+        del self._actions
+
+
+def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> list[Transcript]:
+    """Play each task to its end, on an env of its own.
+
+    A vector env would not do, since it can't leave a finished episode idle while the others go on.
+    """
+    envs = envs[: len(task_ids)]
+    transcripts, news = [], {}
+    for row, (env, task_id) in enumerate(zip(envs, task_ids, strict=True)):
+        _, info = env.reset(options={"task_id": task_id})
+        transcripts.append(Transcript(task_id, info["num_turns"], list(info["messages"])))
+        news[row] = info["messages"]
+    policy.start(envs)
+    while news:
+        replies = policy.reply(news)
+        for row in news.keys() - replies.keys():
+            transcripts[row].cut = True
+        news = {}
+        for row, reply in replies.items():
+            _, reward, terminated, truncated, info = envs[row].step(reply)
+            transcript = transcripts[row]
+            transcript.messages += [Message(role="assistant", content=reply), *info["messages"]]
+            transcript.steps.append({key: info[key] for key in ("reply", "reply_errors", "calls")})
+            transcript.reward += float(reward)
+            transcript.turn_scores, transcript.success = info["turn_scores"], info["success"]
+            if not (terminated or truncated):
+                news[row] = info["messages"]
+    policy.finish()
+    return transcripts

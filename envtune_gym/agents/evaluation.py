@@ -1,0 +1,48 @@
+"""Plays a policy on a set of tasks and sums up how it did."""
+
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from envtune_gym.agents.driver import Policy, TextEnv, Transcript, play
+from envtune_gym.agents.intervals import share
+
+GENERATED_TASKS = 100
+
+
+def choose_tasks(env: TextEnv, count: int | None) -> list[str]:
+    """`count` task ids, the same every time. None means a whole suite, or 100 generated tasks."""
+    suite = env.get_wrapper_attr("task_ids")
+    if suite is None:
+        return [env.reset(seed=seed)[1]["task_id"] for seed in range(count or GENERATED_TASKS)]
+    if count is None or count >= len(suite):
+        return list(suite)
+    return [suite[index] for index in sorted(Random(0).sample(range(len(suite)), count))]
+
+
+def evaluate(
+    make_env: Callable[[], TextEnv], task_ids: Sequence[str], policy: Policy, batch_size: int, repeats: int = 1
+) -> Iterator[list[Transcript]]:
+    """Yield the transcripts batch by batch. The repeats of a task are next to each other."""
+    tasks_per_batch = max(1, batch_size // repeats)
+    envs = [make_env() for _ in range(min(tasks_per_batch, len(task_ids)) * repeats)]
+    # Prompts that begin alike go in one batch, where a local model computes the common part once.
+    ordered = sorted(task_ids, key=lambda task_id: envs[0].reset(options={"task_id": task_id})[0])
+    for start in range(0, len(ordered), tasks_per_batch):
+        batch = ordered[start : start + tasks_per_batch]
+        yield play(envs, [task_id for task_id in batch for _ in range(repeats)], policy)
+
+
+def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
+    """Success with its 95% interval, mean progress, and the shares of good replies and failed calls."""
+    steps = [step for transcript in transcripts for step in transcript.steps]
+    calls = [call for step in steps for call in step["calls"]]
+    return {
+        "episodes": len(transcripts),
+        "success": share([transcript.success for transcript in transcripts])._asdict(),
+        "progress": fmean(transcript.progress for transcript in transcripts),
+        "well_formed": fmean(step["reply"] != "malformed" for step in steps) if steps else None,
+        "failed_calls": fmean(bool(call["error"]) for call in calls) if calls else None,
+        "cut": sum(transcript.cut for transcript in transcripts),
+    }

@@ -1,0 +1,98 @@
+"""A transformers model as a policy."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle, islice
+from typing import Any
+
+import torch
+
+from envtune_gym.agents.chat import ChatEncoder
+from envtune_gym.agents.driver import TextEnv
+from envtune_gym.agents.sampler import Sampler
+from envtune_gym.agents.settings import Sampling
+from envtune_gym.core.text import Message
+from envtune_gym.errors import UsageError
+
+
+@dataclass
+class TokenTrace:
+    """The very tokens of an episode, as the model read and wrote them.
+
+    Attributes:
+        completion: All that follows the prompt, up to the end of the last reply.
+        sampled: For each token of the completion, 1 if the model wrote it and 0 if the env did.
+        logprobs: The log-probability that each token was sampled with; 0 for the env's.
+    """
+
+    prompt: list[int] = field(default_factory=list)
+    completion: list[int] = field(default_factory=list)
+    sampled: list[int] = field(default_factory=list)
+    logprobs: list[float] = field(default_factory=list)
+
+
+class LocalModelPolicy:
+    """Samples replies from a causal language model that has a chat template.
+
+    Args:
+        temperatures: Given to the rows of a batch in turn, in place of the one in `sampling`. Playing
+            a task twice in one batch, sampled and greedy, computes its prompt only once.
+
+    Attributes:
+        traces: One for each episode of the current batch.
+    """
+
+    def __init__(
+        self, model: Any, tokenizer: Any, sampling: Sampling, seed: int, temperatures: Sequence[float] = ()
+    ) -> None:
+        self._temperatures = temperatures or (sampling.temperature,)
+        self._model = model
+        self._sampling = sampling
+        ends = model.generation_config.eos_token_id
+        self._stop = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        self._chat = ChatEncoder(tokenizer, self._stop)
+        self._generator = torch.Generator(model.device).manual_seed(seed)
+        window = getattr(model.config.get_text_config(), "max_position_embeddings", sampling.max_context)
+        self._max_context = min(sampling.max_context, window)
+        self.traces: list[TokenTrace] = []
+
+    def start(self, envs: Sequence[TextEnv]) -> None:
+        self.traces = [TokenTrace() for _ in envs]
+        temperatures = list(islice(cycle(self._temperatures), len(envs)))
+        self._sampler = Sampler(self._model, temperatures, self._stop, self._generator)
+
+    def finish(self) -> None:
+        del self._sampler  # and with it the KV cache, whose memory training needs
+
+    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+        feed, budgets = {}, {}
+        for row, messages in news.items():
+            trace = self.traces[row]
+            if trace.prompt:
+                tokens = self._chat.after_reply(trace.completion, messages)
+            else:
+                tokens = self._prompt(messages)
+            room = self._max_context - len(trace.prompt) - len(trace.completion) - len(tokens)
+            if room > 0:
+                feed[row], budgets[row] = tokens, min(room, self._sampling.max_reply_tokens)
+
+        replies = {}
+        for row, sample in self._sampler.sample(feed, budgets).items():
+            trace, read = self.traces[row], feed[row]
+            if not trace.prompt:
+                trace.prompt, read = read, []
+            trace.completion += read + sample.tokens
+            trace.sampled += [0] * len(read) + [1] * len(sample.tokens)
+            trace.logprobs += [0.0] * len(read) + sample.logprobs
+            replies[row] = self._chat.decode(sample.tokens)
+        return replies
+
+    def _prompt(self, messages: Sequence[Message]) -> list[int]:
+        example = self._sampling.example
+        tokens = self._chat.prompt([messages[0], *(example.messages if example else ()), *messages[1:]])
+        if len(tokens) >= self._max_context:
+            raise UsageError(
+                f"A task's prompt has {len(tokens)} tokens, and the context holds {self._max_context}. "
+                "Raise max_context, use compact tool docs, or choose a model with a longer context."
+            )
+        return tokens

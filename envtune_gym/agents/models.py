@@ -1,0 +1,46 @@
+"""Loading a transformers model and its tokenizer."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from peft import AutoPeftModelForCausalLM
+
+from envtune_gym.errors import DataError
+
+
+def has_bf16_gpu() -> bool:
+    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def load_model(name: str, *, for_training: bool = False) -> tuple[Any, Any]:
+    """Load a hub model, a folder of weights or a LoRA adapter, on the GPU if there is one."""
+    # Training keeps float32 weights: an update at the paper's learning rate would vanish in bfloat16.
+    dtype = torch.bfloat16 if has_bf16_gpu() and not for_training else torch.float32
+    transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    _show_downloads()
+    model: Any
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        if (Path(name) / "adapter_config.json").is_file():
+            model = AutoPeftModelForCausalLM.from_pretrained(name, dtype=dtype, is_trainable=for_training)
+            model = model if for_training else model.merge_and_unload()
+        else:
+            model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise DataError(
+            f"Can't load the model {name!r}. Give the id of a causal language model on the Hugging Face Hub "
+            f"(which needs the network the first time), or a folder of saved weights. The loader said: {reason}"
+        ) from None
+    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval(), tokenizer
+
+
+def _show_downloads() -> None:
+    """transformers switches the hub's bars off with its own, and a silent download looks like a hang."""
+    from huggingface_hub import constants
+    from huggingface_hub.utils.tqdm import enable_progress_bars
+
+    if not constants.HF_HUB_DISABLE_PROGRESS_BARS:
+        enable_progress_bars()

@@ -1,0 +1,120 @@
+"""Samples continuations of many sequences, and keeps their KV cache from one reply to the next."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+from envtune_gym.agents.token_tree import TokenTree, suits_tree
+from envtune_gym.errors import EnvTuneError
+
+# Bounds the size of the attention mask when a long prompt goes in.
+_CHUNK = 512
+_FEW_TOKENS = 128
+
+
+class Sample(NamedTuple):
+    """Sampled tokens, with a stop token last if one came, and the log-probability of each."""
+
+    tokens: list[int]
+    logprobs: list[float]
+
+
+class _WeightsFirst(TorchFunctionMode):
+    """Computes linear layers as `(W @ x.T).T`. For a few tokens on a CPU, that is up to twice as fast."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        if func is not torch.nn.functional.linear or kwargs or len(args) != 3:
+            return func(*args, **(kwargs or {}))
+        x, weight, bias = args
+        y = (weight @ x.reshape(-1, x.shape[-1]).T).T.contiguous().view(*x.shape[:-1], -1)
+        return y if bias is None else y + bias
+
+
+class _Context:
+    """Rows that share one tree and its KV cache."""
+
+    def __init__(self, model: Any, rows: int) -> None:
+        self._model = model
+        self._tree = TokenTree(rows)
+        self._cache: Any = None
+
+    def advance(self, feed: Mapping[int, Sequence[int]]) -> torch.Tensor:
+        """Append tokens to rows, and return the logits that follow each of those rows."""
+        model, tree, start = self._model, self._tree, len(self._tree)
+        ends = [tree.extend(row, tokens, ends_from=start) for row, tokens in feed.items()]
+        logits = {}
+        for low in range(start, len(tree), _CHUNK):
+            high = min(low + _CHUNK, len(tree))
+            wanted = sorted({end for end in ends if low <= end < high} or {high - 1})
+            with _WeightsFirst() if model.device.type == "cpu" and high - low <= _FEW_TOKENS else nullcontext():
+                output = model(
+                    **tree.inputs(low, high, model.device, model.dtype),
+                    cache=self._cache,
+                    use_cache=True,
+                    logits_to_keep=torch.tensor(wanted, device=model.device) - low,
+                )
+            self._cache = output.cache
+            logits.update(zip(wanted, output.logits[0], strict=True))
+        return torch.stack([logits[end] for end in ends]).float()
+
+
+class Sampler:
+    """A batch of growing sequences. No token goes through the model twice.
+
+    Args:
+        temperatures: One for each row; 0 takes the likeliest token. No other filter applies, so that
+            the samples come from the very distribution that training computes gradients for.
+    """
+
+    def __init__(
+        self, model: Any, temperatures: Sequence[float], stop: Collection[int], generator: torch.Generator
+    ) -> None:
+        self._stop = stop
+        self._temperatures = torch.tensor(temperatures, device=model.device)[:, None]
+        rows = len(temperatures)
+        self._generator = generator
+        self._shared = suits_tree(model.config)
+        self._contexts = [_Context(model, rows)] if self._shared else [_Context(model, 1) for _ in range(rows)]
+        self._unread: list[list[int]] = [[] for _ in range(rows)]  # a reply's last token, until it is needed
+
+    @torch.no_grad()
+    def sample(self, feed: Mapping[int, Sequence[int]], budgets: Mapping[int, int]) -> dict[int, Sample]:
+        """Append tokens to some rows, then continue each until it stops or has spent its budget."""
+        samples = {row: Sample([], []) for row in feed}
+        running = {row: [*self._unread[row], *tokens] for row, tokens in feed.items()}
+        while running:
+            rows = list(running)
+            tokens, logprobs = self._choose(self._advance(running), self._temperatures[rows])
+            running = {}
+            for row, token, logprob in zip(rows, tokens, logprobs, strict=True):
+                samples[row].tokens.append(token)
+                samples[row].logprobs.append(logprob)
+                if token in self._stop or len(samples[row].tokens) >= budgets[row]:
+                    self._unread[row] = [token]
+                else:
+                    running[row] = [token]
+        return samples
+
+    def _advance(self, feed: Mapping[int, Sequence[int]]) -> torch.Tensor:
+        if self._shared:
+            return self._contexts[0].advance(feed)
+        return torch.cat([self._contexts[row].advance({0: tokens}) for row, tokens in feed.items()])
+
+    def _choose(self, logits: torch.Tensor, temperatures: torch.Tensor) -> tuple[list[int], list[float]]:
+        greedy = temperatures == 0
+        logprobs = torch.log_softmax(logits / temperatures.masked_fill(greedy, 1.0), dim=-1)
+        # One uniform draw for each row; `torch.multinomial` makes one for each word of the vocabulary.
+        totals = logprobs.exp().cumsum(dim=-1, dtype=torch.float64)
+        if not totals[:, -1].isfinite().all():
+            raise EnvTuneError(
+                "The model's outputs are not finite. If it is in training, lower the learning rate."
+            )
+        draws = torch.rand(greedy.shape, generator=self._generator, dtype=totals.dtype, device=totals.device)
+        sampled = torch.searchsorted(totals, (1 - draws) * totals[:, -1:])
+        tokens = torch.where(greedy, logprobs.argmax(dim=-1, keepdim=True), sampled)
+        return tokens[:, 0].tolist(), logprobs.gather(1, tokens)[:, 0].tolist()

@@ -1,0 +1,78 @@
+"""Typed settings for envs and for sampling, shared by the command line and by recipes."""
+
+from typing import Any, Literal
+
+import gymnasium as gym
+from pydantic import BaseModel, ConfigDict, Field
+
+from envtune_gym.agents.driver import TextEnv
+from envtune_gym.core.text import Message
+from envtune_gym.errors import UsageError
+from envtune_gym.registry import ENTRIES
+from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
+
+
+class Settings(BaseModel):
+    """Frozen, and strict about names and types, so that a typo can't pass for a default."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class EnvSettings(Settings):
+    """An env id and its `gym.make` arguments. Those left out keep the env's defaults."""
+
+    id: str
+    level: int | None = None
+    variant: str | None = None
+    scoring: str | None = None
+    protocol: str | None = None
+    tool_docs: str | None = None
+    max_steps_per_turn: int | None = None
+
+    def make(
+        self,
+        split: str | None,
+        *,
+        hints: bool = False,
+        reward: Literal["progress", "format", "success"] = "progress",
+    ) -> TextEnv:
+        arguments: dict[str, Any] = self.model_dump(exclude={"id"}, exclude_none=True)
+        if split:
+            arguments["split"] = split
+        try:
+            env = gym.make(full_id(self.id), **arguments)
+        except (gym.error.Error, ModuleNotFoundError) as error:
+            raise UsageError(f"There is no env {self.id!r}. `envtune list` shows the ids. ({error})") from None
+        if hints:
+            env = ActionableFeedback(env)
+        if reward == "success":
+            return env
+        return ProgressReward(env) if reward == "progress" else FormatReward(env)
+
+
+class Example(Settings):
+    """One exchange, shown before the first request, from which a small model picks up the format."""
+
+    request: str
+    reply: str
+
+    @property
+    def messages(self) -> list[Message]:
+        return [Message(role="user", content=self.request), Message(role="assistant", content=self.reply)]
+
+
+class Sampling(Settings):
+    """How a model writes its replies. `max_context` is in tokens, and the model's own limit holds too."""
+
+    temperature: float = Field(1.0, ge=0)
+    max_reply_tokens: int = Field(512, ge=1)
+    max_context: int = Field(32_768, ge=1)
+    example: Example | None = None
+
+
+def full_id(name: str) -> str:
+    """The id that a person means: `filesystem` will do for `EnvTune/FileSystem-v0`."""
+    for entry in ENTRIES:
+        if name.lower() in (entry.id.lower(), entry.name.lower(), f"{entry.name}-v0".lower()):
+            return entry.id
+    return name

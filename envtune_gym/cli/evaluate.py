@@ -1,0 +1,116 @@
+"""`envtune eval`: scores the oracle or a transformers model on any id."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.table import Table
+
+from envtune_gym.agents import evaluation
+from envtune_gym.agents.driver import Oracle, Policy, Transcript
+from envtune_gym.agents.settings import EnvSettings, Sampling
+from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.cli import options
+from envtune_gym.cli.terminal import console, percent, progress_bars, say
+from envtune_gym.errors import UsageError
+from envtune_gym.files import append_jsonl
+
+
+def evaluate(
+    env_id: options.EnvId,
+    model: Annotated[
+        str, typer.Option(help="oracle, a hub id, a folder of weights or a run folder.")
+    ] = "oracle",
+    tasks: Annotated[
+        int | None, typer.Option(min=1, help="How many. Default: a whole suite, or 100 generated tasks.")
+    ] = None,
+    temperature: Annotated[float, typer.Option(min=0, max=100, help="0 is greedy.")] = 0.0,
+    max_reply_tokens: Annotated[int | None, typer.Option(min=1, help="Default: 512, or the run's.")] = None,
+    max_context: Annotated[int | None, typer.Option(min=1, help="Tokens before an episode is cut.")] = None,
+    batch_size: Annotated[int, typer.Option(min=1, help="Episodes played at once.")] = 16,
+    seed: Annotated[int, typer.Option(min=0, max=2**32, help="For sampling; the tasks are fixed.")] = 0,
+    output: Annotated[Path | None, typer.Option(help="Write the transcripts to this new JSONL file.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    hints: options.Hints = False,
+    split: options.Split = "test",
+    level: options.Level = None,
+    variant: options.Variant = None,
+    scoring: options.Scoring = None,
+    protocol: options.Protocol = None,
+    tool_docs: options.ToolDocs = None,
+    max_steps_per_turn: options.MaxSteps = None,
+) -> None:
+    """Score the oracle or a model. A run folder's model is prompted as it was in training."""
+    if output and output.exists():
+        raise UsageError(f"{output} already exists, and is never overwritten. Use another --output.")
+    weights, sampling = model, Sampling()
+    if (run := RunFolder(Path(model))).holds_a_run:
+        if not run.weights.is_dir():
+            raise UsageError(
+                f"The run {model} has no weights: it is still going, or ended before its first step."
+            )
+        recipe = run.read_recipe()
+        weights, sampling = str(run.weights), recipe.sampling
+        protocol, tool_docs = protocol or recipe.env.protocol, tool_docs or recipe.env.tool_docs
+    sampling = sampling.model_copy(
+        update={
+            "temperature": temperature,
+            "max_reply_tokens": max_reply_tokens or sampling.max_reply_tokens,
+            "max_context": max_context or sampling.max_context,
+        }
+    )
+    settings = EnvSettings(
+        id=env_id,
+        level=level,
+        variant=variant,
+        scoring=scoring,
+        protocol=protocol,
+        tool_docs=tool_docs,
+        max_steps_per_turn=max_steps_per_turn,
+    )
+    make_env = partial(settings.make, split, hints=hints)
+    task_ids = evaluation.choose_tasks(make_env(), tasks)
+    policy = _policy(weights, sampling, seed)
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+
+    context = {"model": model, "env": settings.model_dump(exclude_none=True), "split": split, "hints": hints}
+    transcripts: list[Transcript] = []
+    with progress_bars() as report:
+        report("Evaluating", 0, len(task_ids), "")
+        for batch in evaluation.evaluate(make_env, task_ids, policy, batch_size):
+            transcripts += batch
+            if output:
+                append_jsonl(output, [t.as_json(**context, temperature=temperature) for t in batch])
+            report(
+                "Evaluating", len(transcripts), len(task_ids), f"{sum(t.success for t in transcripts)} solved"
+            )
+    summary = evaluation.summarize(transcripts)
+    if as_json:
+        print(json.dumps({**context, "temperature": temperature, **summary}, indent=2))
+    else:
+        say(f"{model} on {env_id}, {split} split, hints {'on' if hints else 'off'}", "bold")
+        console().print(_table(summary))
+
+
+def _policy(model: str, sampling: Sampling, seed: int) -> Policy:
+    if model.lower() == "oracle":
+        return Oracle()
+    options.require_train_extra("Running a model")
+    from envtune_gym.agents.local_model import LocalModelPolicy
+    from envtune_gym.agents.models import load_model
+
+    return LocalModelPolicy(*load_model(model), sampling, seed)
+
+
+def _table(summary: dict[str, Any]) -> Table:
+    table = Table(box=None, show_header=False)
+    table.add_row("Episodes", str(summary["episodes"]))
+    table.add_row("Success (95% interval)", percent(summary["success"]))
+    labels = {"progress": "Progress", "well_formed": "Well-formed replies", "failed_calls": "Failed calls"}
+    for key, label in labels.items():
+        table.add_row(label, "-" if summary[key] is None else f"{summary[key]:.1%}")
+    table.add_row("Cut at the context limit", str(summary["cut"]))
+    return table

@@ -1,0 +1,59 @@
+"""The entry point. It turns a user's mistake into a message, and leaves bugs their tracebacks."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+from rich.table import Table
+
+from envtune_gym import __version__
+from envtune_gym.cli.evaluate import evaluate
+from envtune_gym.cli.play import play
+from envtune_gym.cli.terminal import console
+from envtune_gym.cli.train import train
+from envtune_gym.core.text import printable
+from envtune_gym.errors import EnvTuneError
+from envtune_gym.registry import ENTRIES
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Play, evaluate and train on environments for multi-turn tool use."""
+
+
+@app.command("list")
+def _list() -> None:
+    """List the env ids."""
+    table = Table(box=None)
+    table.add_column("Id", no_wrap=True)
+    table.add_column("Tasks")
+    for entry in ENTRIES:
+        table.add_row(entry.id, entry.summary)
+    console().print(table)
+
+
+app.command("play")(play)
+app.command("eval")(evaluate)
+app.command("train")(train)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a model may write what the locale can't show
+    try:
+        app(prog_name="envtune")
+    except (EnvTuneError, OSError) as error:
+        sys.exit(f"Error: {printable(str(error))}")

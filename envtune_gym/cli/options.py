@@ -1,0 +1,30 @@
+"""Arguments and checks that several commands share."""
+
+import importlib.util
+from typing import Annotated
+
+import typer
+
+from envtune_gym.errors import EnvTuneError
+
+_ENV = "Env"
+
+EnvId = Annotated[str, typer.Argument(metavar="ID", help="An id from `envtune list`, or just its name.")]
+Split = Annotated[str | None, typer.Option(help="train, validation, test, or all.", rich_help_panel=_ENV)]
+Level = Annotated[int | None, typer.Option(help="0 to 3, for generated tasks.", rich_help_panel=_ENV)]
+Variant = Annotated[
+    str | None, typer.Option(help="base, miss_param, miss_func, long_context or all.", rich_help_panel=_ENV)
+]
+Scoring = Annotated[str | None, typer.Option(help="strict or official, for benchmarks.", rich_help_panel=_ENV)]
+Protocol = Annotated[str | None, typer.Option(help="tags or native.", rich_help_panel=_ENV)]
+ToolDocs = Annotated[str | None, typer.Option(help="full or compact.", rich_help_panel=_ENV)]
+MaxSteps = Annotated[int | None, typer.Option(help="Replies before a turn is judged.", rich_help_panel=_ENV)]
+Hints = Annotated[bool, typer.Option(help="Follow errors with hints.", rich_help_panel=_ENV)]
+
+
+def require_train_extra(purpose: str) -> None:
+    for module in ("torch", "transformers", "trl", "peft", "accelerate", "datasets"):
+        if importlib.util.find_spec(module) is None:
+            raise EnvTuneError(
+                f'{purpose} needs {module}. In a clone of the project, run: pip install ".[train]"'
+            )

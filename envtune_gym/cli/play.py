@@ -1,0 +1,130 @@
+"""`envtune play`: a person plays an episode, or watches the oracle."""
+
+import ast
+import contextlib
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from envtune_gym.agents.driver import TextEnv
+from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.cli import options
+from envtune_gym.cli.terminal import say, show_messages
+from envtune_gym.core.protocol import PROTOCOLS, ReplyProtocol
+from envtune_gym.core.text import Message, to_json
+from envtune_gym.core.world import Call
+
+_HELP = """Type one reply on a line:
+  cd(folder="docs")   calls a tool
+  /answer Done.       answers the user, which closes the turn
+  /oracle             plays the next reply of the reference solution
+  /quit               ends the game
+Anything else goes to the env as it stands."""
+
+
+def play(
+    env_id: options.EnvId = "EnvTune/FileSystem-v0",
+    oracle: Annotated[bool, typer.Option("--oracle", help="Watch the reference solution.")] = False,
+    seed: Annotated[int | None, typer.Option(min=0, help="Fixes the task; random otherwise.")] = None,
+    task_id: Annotated[str | None, typer.Option(help="Play this very task.")] = None,
+    hints: options.Hints = True,
+    split: options.Split = None,
+    level: options.Level = None,
+    variant: options.Variant = None,
+    scoring: options.Scoring = None,
+    protocol: options.Protocol = "tags",
+    tool_docs: options.ToolDocs = "compact",
+    max_steps_per_turn: options.MaxSteps = None,
+) -> None:
+    """Play an episode yourself, or watch the oracle."""
+    env = EnvSettings(
+        id=env_id,
+        level=level,
+        variant=variant,
+        scoring=scoring,
+        protocol=protocol,
+        tool_docs=tool_docs,
+        max_steps_per_turn=max_steps_per_turn,
+    ).make(split, hints=hints)
+    _, info = env.reset(seed=seed, options={"task_id": task_id})
+    say(f"Task {info['task_id']}", "bold")
+    show_messages(info["messages"])
+    if oracle:
+        show_episode(env, env.get_wrapper_attr("oracle_action"))
+        return
+    say(f"\n{_HELP}", "dim")
+    if sys.stdin.isatty():
+        with contextlib.suppress(ImportError):
+            import readline  # noqa: F401  (gives input() editing and history)
+    show_episode(env, lambda: _ask(env, PROTOCOLS[protocol or "tags"]))
+
+
+def show_episode(env: TextEnv, next_reply: Callable[[], str | None]) -> None:
+    """Play and print an episode that has been reset, until it ends or the replies do."""
+    total, closed, over = 0.0, 0, False
+    while not over:
+        reply = next_reply()
+        if reply is None:
+            say(f"Stopped. Progress so far: {total:.2f}", "bold")
+            return
+        _, reward, terminated, truncated, info = env.step(reply)
+        total, over = total + float(reward), terminated or truncated
+        messages = [Message(role="assistant", content=reply), *info["messages"]]
+        if len(info["turn_scores"]) > closed:
+            closed = len(info["turn_scores"])
+            verdict = "passed" if info["turn_scores"][-1] else "failed"
+            note = f"{float(reward):+.2f}: turn {closed} of {info['num_turns']} {verdict}"
+            # It goes before the next request, if there is one.
+            messages.insert(len(messages) - (not over), Message(role="reward", content=note))
+        show_messages(messages)
+    say(f"{'Success' if info['success'] else 'Failure'}. Progress reward: {total:.2f}", "bold")
+
+
+def _ask(env: TextEnv, protocol: ReplyProtocol) -> str | None:
+    while True:
+        try:
+            line = input("> ").strip()
+        except EOFError:
+            return None
+        command, _, rest = line.partition(" ")
+        match command.lower():
+            case "/quit":
+                return None
+            case "/oracle":
+                return str(env.get_wrapper_attr("oracle_action")())
+            case "/answer":
+                return protocol.write_answer(rest or "Done.", "")
+        if not line:
+            continue
+        try:
+            call = _read_shorthand(line)
+        except (ValueError, TypeError):
+            say('Name each argument and quote its text, as in: cd(folder="docs")', "dim")
+            continue
+        if call:
+            return protocol.write_calls([call], "")
+        if not line.startswith("/"):
+            return line
+        say(_HELP, "dim")
+
+
+def _read_shorthand(line: str) -> Call | None:
+    """The call in a line such as `ls(a=true)`. Nothing is evaluated."""
+    try:
+        node = ast.parse(line, mode="eval").body
+    except (SyntaxError, RecursionError, MemoryError):
+        return None
+    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name):
+        return None
+    if node.args:
+        raise ValueError("a positional argument")
+    arguments = {str(keyword.arg): _literal(keyword.value) for keyword in node.keywords}
+    to_json(arguments)  # raises for literals that JSON lacks, such as bytes
+    return Call(node.func.id, arguments)
+
+
+def _literal(node: ast.expr) -> Any:
+    words = {"true": True, "false": False, "null": None}
+    return words[node.id] if isinstance(node, ast.Name) and node.id in words else ast.literal_eval(node)

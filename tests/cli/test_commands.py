@@ -1,0 +1,88 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from envtune_gym.cli import demo
+from envtune_gym.registry import ENTRIES
+from tests.cli import envtune
+
+
+def test_list():
+    listing = envtune("list")
+    assert all(entry.id in listing for entry in ENTRIES)
+
+
+def test_watching_the_oracle(env_id):
+    assert envtune("play", env_id, "--oracle", "--seed", 1).endswith("Success. Progress reward: 1.00\n")
+
+
+def test_a_person_plays():
+    typed = [
+        'rm(file_name="letters/grades.txt")',
+        "",
+        "cd(letters)",
+        "ls(a=true)",
+        "[bold]\x1b[2J",
+        'cd(folder="letters")',
+        "/oracle",
+        "/answer Gone.",
+    ]
+    output = envtune("play", "filesystem", "--task-id", demo.TASK_ID, typed="\r\n".join(typed))
+    for part in ("paths are not allowed", "Name each argument", "[bold]\\x1b[2J", "+0.50: turn 1 of 2 passed"):
+        assert part in output
+    assert output.endswith("Stopped. Progress so far: 0.50\n")
+
+
+def test_the_demo_shows_a_hint_and_progress(capsys):
+    demo.show_demo()
+    output = capsys.readouterr().out
+    assert output.index("Hint: ") < output.index("+0.50: turn 1") < output.index("+0.50: turn 2")
+    assert "paths are not allowed" in output
+    assert output.count('"error"') == 1
+
+
+def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, tmp_path):
+    log = tmp_path / "new" / "episodes.jsonl"
+    summary = json.loads(envtune("eval", env_id, "--tasks", 5, "--variant", "all", "--json", "--output", log))
+    assert (summary["episodes"], summary["success"]["value"], summary["split"]) == (5, 1.0, "test")
+    written = log.read_text()
+    records = [json.loads(line) for line in written.splitlines()]
+    assert len({record["task_id"] for record in records if record["format"] == 1 and record["success"]}) == 5
+    assert "never overwritten" in envtune("eval", env_id, "--output", log, status=1)
+    assert log.read_text() == written
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["play", "Nothing"], "envtune list"),
+        (["play", "--level", "7"], "0, 1, 2, 3"),
+        (["play", "--task-id", "x"], "no task 'x'"),
+        (["eval", "filesystem", "--scoring", "official"], "no argument 'scoring'"),
+        (["train", "slow"], "one of: quick"),
+        (["train", "--set", "steps"], "key=value"),
+        (["train", "--steps", "0"], "training.steps"),
+        (["train", "--set", "env.level=9"], "0, 1, 2, 3"),
+        (["train", "--output", "tests"], "never overwritten"),
+    ],
+)
+def test_a_users_mistake_gets_a_message(arguments, message, pytestconfig, monkeypatch):
+    monkeypatch.chdir(pytestconfig.rootpath)
+    assert message in envtune(*arguments, status=1)
+
+
+def test_without_the_train_extra_the_envs_work_and_train_names_the_fix():
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(["torch", "transformers", "trl", "peft", "accelerate", "datasets"]))
+from envtune_gym.cli.main import main
+main()
+"""
+
+    def run(*arguments):
+        return subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
+
+    assert "100.0%" in run("eval", "filesystem", "--tasks", "3").stdout
+    assert 'pip install ".[train]"' in run("train").stderr

@@ -1,0 +1,46 @@
+"""The documentation's code runs, and the package is complete."""
+
+import doctest
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from envtune_gym.wrappers import feedback, rewards
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = [
+    pytest.param(code, id=page.name)
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+]
+
+
+@pytest.mark.parametrize("code", SAMPLES)
+def test_the_manuals_samples_run(code, request, tmp_path):
+    if "BFCL" in code:
+        request.getfixturevalue("bfcl_wheel")
+    done = subprocess.run(
+        [sys.executable, "-W", "error", "-c", code], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("module", [feedback, rewards])
+def test_the_wrappers_examples(module):
+    results = doctest.testmod(module)
+    assert results.attempted
+    assert not results.failed
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {
+        "envtune_gym." * (top != "envtune_gym") + ".".join(file.parent.relative_to(ROOT).parts)
+        for top in ("envtune_gym", "wrappers", "baselines")
+        for file in (ROOT / top).rglob("__init__.py")
+    }
+    assert found == set(listed)

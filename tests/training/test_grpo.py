@@ -1,0 +1,140 @@
+"""What TRL's loss really gets from our rollouts."""
+
+import pytest
+
+from tests.tiny_models import need_train_extra
+
+need_train_extra()
+
+import torch
+from trl import GRPOTrainer
+
+from envtune_gym.agents.models import load_model
+from envtune_gym.agents.sampler import Sampler
+from envtune_gym.baselines import shared_prompts
+from envtune_gym.baselines.recipe import load_recipe
+from envtune_gym.baselines.rollout import Rollouts
+from envtune_gym.baselines.trainer import build_trainer
+
+SMALL = {
+    "training.steps": 1,
+    "training.tasks_per_step": 2,
+    "training.group_size": 2,
+    "sampling.max_reply_tokens": 12,
+    "sampling.temperature": 0.8,
+}
+
+
+def make_trainer(model, folder, **overrides):
+    recipe = load_recipe("quick", {"model.name": model, **SMALL, **overrides})
+    batches = []
+    rollouts = Rollouts(recipe, batches.append)
+    trainer = build_trainer(recipe, *load_model(model, for_training=True), rollouts, folder, lambda *_: None)
+    return trainer, batches
+
+
+def spy(monkeypatch, owner, name, after):
+    original = getattr(owner, name)
+
+    def wrapper(*args, **kwargs):
+        result = original(*args, **kwargs)
+        after(args, result)
+        return result
+
+    monkeypatch.setattr(owner, name, wrapper)
+
+
+@pytest.mark.parametrize("tree_limit", [100_000, 0], ids=["shared prompts", "stock pass"])
+def test_the_loss_is_on_exactly_the_sampled_tokens(tiny_model, tmp_path, monkeypatch, tree_limit):
+    monkeypatch.setattr(shared_prompts, "MAX_TREE_TOKENS", tree_limit)
+    multi_turn = {"env.level": 0, "env.variant": "miss_param", "env.max_steps_per_turn": 2}
+    trainer, batches = make_trainer(tiny_model, tmp_path, **multi_turn, **{"training.kl_weight": 0.0})
+    # A random model solves nothing, and without a difference in rewards no token has a gradient.
+    trainer.reward_funcs[0] = lambda completions, **_: [float(index) for index in range(len(completions))]
+
+    sampled, seen = {row: ([], []) for row in range(4)}, {}
+
+    def note_samples(args, samples):
+        for row, sample in samples.items():
+            sampled[row][0].extend(sample.tokens)
+            sampled[row][1].extend(sample.logprobs)
+
+    def note_pass(args, result):
+        seen.update(
+            ids=args[1][:, -args[3] :],
+            logprobs=result[0],
+            read=[ids[m == 1] for ids, m in zip(*args[1:3], strict=True)],
+        )
+        result[0].retain_grad()
+
+    spy(monkeypatch, Sampler, "sample", note_samples)
+    spy(monkeypatch, trainer, "_get_per_token_logps_and_entropies", note_pass)
+    trainer.train()
+
+    tokenizer, (transcripts,) = trainer.processing_class, batches
+    in_loss = seen["logprobs"].grad != 0
+    rows = {
+        tuple(ids[mask].tolist()): index
+        for index, (ids, mask) in enumerate(zip(seen["ids"], in_loss, strict=True))
+    }
+    assert set(rows) == {tuple(tokens) for tokens, _ in sampled.values()}
+    for (tokens, logprobs), transcript in zip(sampled.values(), transcripts, strict=True):
+        index = rows[tuple(tokens)]
+        # Equal probabilities show that each token had the same context in training as when it was sampled.
+        assert seen["logprobs"][index][in_loss[index]].tolist() == pytest.approx(logprobs, abs=2e-3)
+        assert (len(transcript.turn_scores), len(transcript.steps)) == (2, 4)
+        assert tokenizer.encode(tokenizer.decode(tokens)) != tokens  # tokenizing again would have shown
+        text = tokenizer.decode(seen["read"][index])
+        assert all(m["content"] in text for m in transcript.messages[:-1] if m["role"] != "assistant")
+        assert text.count("Hint:") == 3
+
+
+@pytest.mark.parametrize("lora_rank", [0, 4])
+def test_shared_prompts_give_trls_own_gradients(tiny_model, tmp_path, monkeypatch, lora_rank):
+    settings = {"model.lora_rank": lora_rank, "training.entropy_bonus": 0.1, "env.max_steps_per_turn": 2}
+    trainer, _ = make_trainer(tiny_model, tmp_path, **settings)
+    trained = [parameter for parameter in trainer.model.parameters() if parameter.requires_grad]
+    with torch.no_grad():
+        for parameter in trained:  # away from the reference, so that the KL term counts
+            parameter += 0.02 * torch.randn_like(parameter)
+    trainer.model.train()
+    trainer.current_gradient_accumulation_steps = 1
+    batch = trainer._generate_and_score_completions([{"prompt": prompt} for prompt in "0011"])
+    batch["advantages"] = torch.tensor([1.0, -1.0, 0.5, -0.5], device=trainer.model.device)
+    stock_passes = []
+    spy(monkeypatch, GRPOTrainer, "_get_per_token_logps_and_entropies", lambda *_: stock_passes.append(1))
+
+    gradients = []
+    for limit in (100_000, 0):
+        monkeypatch.setattr(shared_prompts, "MAX_TREE_TOKENS", limit)
+        loss = trainer.compute_loss(trainer.model, batch)
+        gradients.append(torch.cat([part.flatten() for part in torch.autograd.grad(loss, trained)]))
+        assert len(stock_passes) == (limit == 0)
+    assert (gradients[0] - gradients[1]).norm() < 1e-3 * gradients[1].norm()
+
+
+def test_a_group_has_one_task_and_trl_gets_the_envs_rewards(tiny_model, tmp_path, monkeypatch):
+    settings = {"training.steps": 2, "training.group_size": 3, "training.micro_batch": 2}
+    trainer, batches = make_trainer(tiny_model, tmp_path, **settings)
+    paid, received = iter(range(100)), []
+    for env in trainer.rollout_func._envs:
+        monkeypatch.setattr(env, "_score", lambda info: float(next(paid)))
+    spy(monkeypatch, trainer, "_calculate_rewards", lambda _, rewards: received.extend(rewards[:, 0].tolist()))
+    trainer.train()
+
+    transcripts = [transcript for batch in batches for transcript in batch]
+    ids = [transcript.task_id for transcript in transcripts]
+    assert ids == [task_id for task_id in dict.fromkeys(ids) for _ in range(3)]
+    assert len(ids) == 12
+    assert all("/train/" in task_id for task_id in ids)
+    assert received == [transcript.reward for transcript in transcripts]
+    assert len(set(received)) == 12
+    assert (trainer.beta, trainer.epsilon_low, trainer.epsilon_high) == (0.1, 0.2, 0.28)
+
+
+def test_a_finite_suite_is_gone_through_in_epochs(bfcl_wheel):
+    rollouts = Rollouts(load_recipe("quick", {"env": {"id": "bfcl", "variant": "all"}}), print)
+    suite = rollouts._suite
+    first, second = ([rollouts.task_id(epoch * len(suite) + n) for n in range(len(suite))] for epoch in (0, 1))
+    assert sorted(first) == sorted(second) == sorted(suite)
+    assert first != second

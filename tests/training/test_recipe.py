@@ -1,0 +1,65 @@
+import pytest
+
+from envtune_gym import UsageError
+from envtune_gym.baselines.recipe import load_recipe, parse_override
+
+MINIMAL = 'format = 1\n\n[model]\nname = "modèle"\n[env]\nid = "filesystem"\n[training]\nsteps = 3\n'
+
+
+def load(tmp_path, data, overrides=None):
+    path = tmp_path / "mine.toml"
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    return load_recipe(str(path), overrides)
+
+
+def test_the_defaults_are_the_papers(tmp_path):
+    training = load(tmp_path, MINIMAL).training
+    assert (training.kl_weight, training.clip_low, training.clip_high) == (0.1, 0.2, 0.28)
+    assert (training.group_size, training.tasks_per_step, training.learning_rate) == (16, 32, 1e-6)
+
+
+def test_a_saved_recipe_reads_back_the_same(tmp_path):
+    assert load(tmp_path, load_recipe("Quick").to_toml()) == load_recipe("quick")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
+    assert load(tmp_path, MINIMAL.replace("\n", "\r\n").encode(encoding)) == load(tmp_path, MINIMAL)
+
+
+def test_overrides_are_typed():
+    given = ["training.learning_rate = 2e-4", "training.hints=False", "model.name=org/m-1.5", "env.level=3"]
+    recipe = load_recipe("quick", dict(map(parse_override, given)))
+    assert (recipe.training.learning_rate, recipe.training.hints) == (2e-4, False)
+    assert (recipe.model.name, recipe.env.level) == ("org/m-1.5", 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            MINIMAL + "learning_rat = 1.0",
+            r"mine.toml, line 9, training.learning_rat: .* training.learning_rate",
+        ),
+        (MINIMAL + "Hints = true", r"line 9, .* nearest is training.hints"),
+        (MINIMAL + "level = 1", r"nearest is env.level"),
+        (MINIMAL + 'group_size = "8"', r"line 9, training.group_size: .* integer"),
+        (MINIMAL + "group_size = 1", r"greater than or equal to 2"),
+        (MINIMAL + "learning_rate = nan", r"finite"),
+        (MINIMAL + "micro_batch = 7", r"must divide the 512"),
+        (MINIMAL + "[sampling]\ntemperature = 0", r"above 0"),
+        (MINIMAL + "hints = yes", r"mine.toml is not valid TOML.* line 9"),
+        (MINIMAL.replace("steps = 3", ""), r"training.steps: this is required"),
+        (MINIMAL.replace("format = 1", "format = 2"), r"has format = 2"),
+        ("", r"has no format"),
+        (MINIMAL.encode("latin-1"), r"mine.toml, line 4: .* UTF-8"),
+    ],
+)
+def test_a_mistake_is_located_and_explained(tmp_path, text, message):
+    with pytest.raises(UsageError, match=message):
+        load(tmp_path, text)
+
+
+def test_a_mistake_in_a_flag_is_not_blamed_on_the_file():
+    with pytest.raises(UsageError, match=r"On the command line, steps: .* training.steps"):
+        load_recipe("quick", {"steps": 3})
