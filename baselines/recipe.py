@@ -21,8 +21,8 @@ class Model(Settings):
     """What to train. A `lora_rank` of 0 trains every weight; `lora_layers` of 0 adapts every layer."""
 
     name: str
-    lora_rank: int = Field(0, ge=0)
-    lora_layers: int = Field(0, ge=0)
+    lora_rank: int = Field(default=0, ge=0)
+    lora_layers: int = Field(default=0, ge=0)
 
 
 class Training(Settings):
@@ -31,42 +31,37 @@ class Training(Settings):
     steps: int = Field(ge=1)
     reward: Literal["progress", "format", "success"] = "progress"
     hints: bool = True
-    tasks_per_step: int = Field(32, ge=1)
-    group_size: int = Field(16, ge=2)
-    micro_batch: int = Field(0, ge=0)
-    updates_per_batch: int = Field(1, ge=1)
-    learning_rate: float = Field(1e-6, gt=0)
+    tasks_per_step: int = Field(default=32, ge=1)
+    group_size: int = Field(default=16, ge=2)
+    rollout_batch: int = Field(default=32, ge=1)
+    micro_batch: int = Field(default=4, ge=1)
+    updates_per_batch: int = Field(default=1, ge=1)
+    learning_rate: float = Field(default=1e-6, gt=0)
     schedule: Literal["constant", "linear", "cosine"] = "constant"
-    kl_weight: float = Field(0.1, ge=0)
-    clip_low: float = Field(0.2, gt=0, lt=1)
-    clip_high: float = Field(0.28, gt=0)
-    entropy_bonus: float = Field(0.001, ge=0)
-    max_grad_norm: float = Field(1.0, gt=0)
+    kl_weight: float = Field(default=0.1, ge=0)
+    clip_low: float = Field(default=0.2, gt=0, lt=1)
+    clip_high: float = Field(default=0.28, gt=0)
+    entropy_bonus: float = Field(default=0.001, ge=0)
+    max_grad_norm: float = Field(default=1.0, gt=0)
 
     @property
     def episodes_per_step(self) -> int:
         return self.tasks_per_step * self.group_size
 
-    @model_validator(mode="after")
-    def _micro_batches_are_even(self) -> Self:
-        if self.micro_batch and self.episodes_per_step % self.micro_batch:
-            raise ValueError(f"micro_batch must divide the {self.episodes_per_step} episodes of a step")
-        return self
-
 
 class Evaluation(Settings):
     """The test before and after training, which has no hints. With 0 `tasks` there is none."""
 
-    tasks: int = Field(128, ge=0)
+    tasks: int = Field(default=128, ge=0)
     split: str = "test"
-    batch_size: int = Field(32, ge=1)
+    batch_size: int = Field(default=32, ge=1)
 
 
 class Recipe(Settings):
     """Every setting of a run."""
 
     format: int
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     model: Model
     env: EnvSettings
     training: Training
@@ -123,11 +118,13 @@ def parse_override(text: str) -> tuple[str, Any]:
 
 def _explain(problem: Any, path: Path, overrides: Mapping[str, Any]) -> str:
     key = ".".join(map(str, problem["loc"]))
-    flagged = problem["type"] != "value_error" and any(f"{k}.".startswith(f"{key}.") for k in overrides)
-    line = None if flagged else toml_line(path, key)
-    where = ", ".join(
-        filter(None, ["On the command line" if flagged else str(path), line and f"line {line}", key])
-    )
+    if not key:  # a rule about several settings, which its message names
+        return f"{path}: {problem['ctx']['error']}."
+    if any(f"{given}.".startswith(f"{key}.") for given in overrides):
+        where = f"On the command line, {key}"
+    else:
+        line = toml_line(path, key)
+        where = f"{path}, line {line}, {key}" if line else f"{path}, {key}"
     if problem["type"] == "extra_forbidden":
         known = _keys(Recipe.model_json_schema(), "")
         same_name = [other for other in known if other.rpartition(".")[2] == str(problem["loc"][-1]).lower()]
@@ -135,8 +132,8 @@ def _explain(problem: Any, path: Path, overrides: Mapping[str, Any]) -> str:
         return f"{where}: there is no such setting. The nearest is {nearest}."
     if problem["type"] == "missing":
         return f"{where}: this is required."
-    if problem["type"] == "value_error":
-        return f"{where}: {problem['ctx']['error']}."
+    if problem["type"] == "model_type":
+        return f"{where}: this is a section, so it holds settings and not a value."
     return f"{where}: {problem['msg'].lower()}, not {problem['input']!r}."
 
 

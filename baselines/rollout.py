@@ -25,7 +25,7 @@ class Rollouts:
         self._on_batch = on_batch
         self._envs = [
             recipe.env.make("train", hints=training.hints, reward=training.reward)
-            for _ in range(training.episodes_per_step)
+            for _ in range(min(training.rollout_batch, training.episodes_per_step))
         ]
         self._suite: list[str] | None = self._envs[0].get_wrapper_attr("task_ids")
 
@@ -44,16 +44,20 @@ class Rollouts:
         # TRL leaves the model in training mode, where activation checkpointing switches the KV cache off.
         was_training = model.training
         model.eval()
+        transcripts, traces = [], []
         try:
-            transcripts = play(self._envs, [task_ids[prompt] for prompt in prompts], policy)
+            for start in range(0, len(prompts), len(self._envs)):
+                batch = prompts[start : start + len(self._envs)]
+                transcripts += play(self._envs, [task_ids[prompt] for prompt in batch], policy)
+                traces += policy.traces
         finally:
             model.train(was_training)
         self._on_batch(transcripts)
         return {
-            "prompt_ids": [trace.prompt for trace in policy.traces],
-            "completion_ids": [trace.completion for trace in policy.traces],
-            "logprobs": [trace.logprobs for trace in policy.traces],
-            "env_mask": [trace.sampled for trace in policy.traces],
+            "prompt_ids": [trace.prompt for trace in traces],
+            "completion_ids": [trace.completion for trace in traces],
+            "logprobs": [trace.logprobs for trace in traces],
+            "env_mask": [trace.sampled for trace in traces],
             "env_reward": [transcript.reward for transcript in transcripts],
         }
 

@@ -14,7 +14,7 @@ MAX_TREE_TOKENS = 4096
 class SharedPromptTrainer(GRPOTrainer):
     """`GRPOTrainer` with the same loss and gradients. It falls back on TRL's pass where a tree won't do."""
 
-    def _get_per_token_logps_and_entropies(  # type: ignore[override]
+    def _get_per_token_logps_and_entropies(
         self,
         model: Any,
         input_ids: torch.Tensor,
@@ -22,7 +22,8 @@ class SharedPromptTrainer(GRPOTrainer):
         logits_to_keep: int,
         compute_entropy: bool = False,
         **options: Any,
-    ) -> tuple[torch.Tensor, torch.Tensor | None, torch.Tensor | None]:
+    ) -> Any:
+        """The completion tokens' log-probabilities, their entropies if asked for, and no auxiliary loss."""
         base = self.accelerator.unwrap_model(model)
         tree = _build_tree(input_ids, attention_mask) if suits_tree(base.config) else None
         if tree is None:
@@ -34,7 +35,7 @@ class SharedPromptTrainer(GRPOTrainer):
         scored = attention_mask[:, -logits_to_keep:].bool()
         counts = scored.sum(dim=1).tolist()
         parents = [node for path, n in zip(tree.paths, counts, strict=True) for node in path[-n - 1 : -1]]
-        nodes, which = torch.tensor(parents, device=input_ids.device).unique(return_inverse=True)
+        nodes, which = torch.unique(torch.tensor(parents, device=input_ids.device), return_inverse=True)
         inputs = tree.inputs(0, len(tree), input_ids.device, base.dtype)
         with self.accelerator.autocast():
             logits = model(**inputs, logits_to_keep=nodes, use_cache=False).logits[0]

@@ -38,7 +38,9 @@ def build_trainer(
     """A trainer that calls `on_step` with each step's number and TRL's metrics."""
     os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")  # we pin the version whose hook we use
     training = recipe.training
-    micro_batch = training.micro_batch or training.episodes_per_step
+    # TRL splits a step into passes of equal size.
+    sizes = range(1, min(training.micro_batch, training.episodes_per_step) + 1)
+    micro_batch = max(size for size in sizes if training.episodes_per_step % size == 0)
     gpu = torch.cuda.is_available()
     config = GRPOConfig(
         output_dir=str(folder),

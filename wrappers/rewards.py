@@ -9,6 +9,8 @@ import gymnasium as gym
 class _ScoreReward(gym.Wrapper[str, str, str, str], gym.utils.RecordConstructorArgs, ABC):
     """Replaces the reward with the change in a score, so that the rewards so far sum to the score."""
 
+    _paid: float
+
     def __init__(self, env: gym.Env[str, str]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
@@ -73,7 +75,7 @@ class FormatReward(_ScoreReward):
 
     def _score(self, info: dict[str, Any]) -> float:
         self._replies += 1
-        self._well_formed += info["reply"] != "malformed"
+        self._well_formed += int(info["reply"] != "malformed")
         if info["reply"] == "tool_call":
             self._call_steps += 1
             self._valid_call_steps += all(call["valid"] for call in info["calls"])

@@ -47,7 +47,7 @@ class _Context:
         """Append tokens to rows, and return the logits that follow each of those rows."""
         model, tree, start = self._model, self._tree, len(self._tree)
         ends = [tree.extend(row, tokens, ends_from=start) for row, tokens in feed.items()]
-        logits = {}
+        logits: dict[int, torch.Tensor] = {}
         for low in range(start, len(tree), _CHUNK):
             high = min(low + _CHUNK, len(tree))
             wanted = sorted({end for end in ends if low <= end < high} or {high - 1})

@@ -64,9 +64,9 @@ class Example(Settings):
 class Sampling(Settings):
     """How a model writes its replies. `max_context` is in tokens, and the model's own limit holds too."""
 
-    temperature: float = Field(1.0, ge=0)
-    max_reply_tokens: int = Field(512, ge=1)
-    max_context: int = Field(32_768, ge=1)
+    temperature: float = Field(default=1.0, ge=0)
+    max_reply_tokens: int = Field(default=512, ge=1)
+    max_context: int = Field(default=32_768, ge=1)
     example: Example | None = None
 
 

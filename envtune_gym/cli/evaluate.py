@@ -10,7 +10,7 @@ from rich.table import Table
 
 from envtune_gym.agents import evaluation
 from envtune_gym.agents.driver import Oracle, Policy, Transcript
-from envtune_gym.agents.settings import EnvSettings, Sampling
+from envtune_gym.agents.settings import EnvSettings, Sampling, full_id
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, percent, progress_bars, say
@@ -62,7 +62,7 @@ def evaluate(
         }
     )
     settings = EnvSettings(
-        id=env_id,
+        id=full_id(env_id),
         level=level,
         variant=variant,
         scoring=scoring,
@@ -91,7 +91,7 @@ def evaluate(
     if as_json:
         print(json.dumps({**context, "temperature": temperature, **summary}, indent=2))
     else:
-        say(f"{model} on {env_id}, {split} split, hints {'on' if hints else 'off'}", "bold")
+        say(f"{model} on {settings.id}, {split} split, hints {'on' if hints else 'off'}", "bold")
         console().print(_table(summary))
 
 

@@ -7,6 +7,8 @@ from envtune_gym.core.replies import Reply
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import Call, Outcome, World
 
+_ALWAYS_KEPT_CHARS = 4096
+
 
 class Episode:
     """The state that changes as a task is played.
@@ -41,9 +43,9 @@ class Episode:
         if isinstance(reply, str) or (reply is None and rules.malformed_closes_turn):
             self._close_turn(reply)
             return []
-        available = None if rules.withheld_tools_work else self.tools
-        outcomes = [self.world.run(call, available) for call in reply or ()]
-        self._outcomes += outcomes
+        only_shown = not rules.withheld_tools_work
+        outcomes = [self.world.run(call, self.tools, only_shown=only_shown) for call in reply or ()]
+        self._outcomes += [o if len(o.text) <= _ALWAYS_KEPT_CHARS else self._lighten(o) for o in outcomes]
         self._steps += 1
         if not rules.overrun_fails_episode and self._steps == self._max_steps:
             self._close_turn(None)
@@ -61,6 +63,11 @@ class Episode:
                 done += 1
         left = self.turn.calls[done:]
         return left if self._steps + 1 >= self._max_steps else left[:1]
+
+    def _lighten(self, outcome: Outcome) -> Outcome:
+        """Drop a result far longer than any that a check asks for. Kept, such results could fill memory."""
+        longest = max((len(o.text) for turn in self.task.expected for o in turn.outcomes), default=0)
+        return outcome if len(outcome.text) <= 4 * longest else outcome._replace(text="", error="dropped")
 
     def _open_turn(self, index: int) -> None:
         self.index = index

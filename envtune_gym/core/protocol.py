@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-from envtune_gym.core.limits import MAX_REPLY_CHARS
+from envtune_gym.core.limits import MAX_CALLS, MAX_REPLY_CHARS
 from envtune_gym.core.replies import MalformedReply, Reply, read_calls, read_json
 from envtune_gym.core.text import to_json
 from envtune_gym.core.world import Call
@@ -96,8 +96,7 @@ class Native(ReplyProtocol):
         return "plain text, with no tags"
 
     def _read(self, text: str) -> Reply:
-        # Some chat templates open the thought themselves, so that the reply only closes it.
-        if text.startswith("<think>") or "</think>" in text.partition("<tool_call>")[0]:
+        if text.startswith("<think>") or _closes_a_thought(text):
             text = _after_thought(text)
         values, end = [], 0
         while (start := text.find("<tool_call>", end)) >= 0:
@@ -120,13 +119,29 @@ def _after_thought(text: str) -> str:
     return rest.lstrip()
 
 
+def _closes_a_thought(text: str) -> bool:
+    """Some chat templates open the thought themselves. A `</think>` that an argument quotes is no sign."""
+    position = 0
+    for _ in range(MAX_CALLS + 1):
+        closing = text.find("</think>", position)
+        call = text.find("<tool_call>", position, closing)
+        if closing < 0 or call < 0:
+            return closing >= 0
+        position = _skip_json(text, call + len("<tool_call>"))
+    return False
+
+
+def _skip_json(text: str, start: int) -> int:
+    match = _JSON_TEXT.match(text, start)
+    return match.end() if match else start
+
+
 def _block(text: str, tag: str, start: int) -> tuple[str, int]:
     """The body of the block that opens at `start`, and the position after its closing tag."""
     start += len(f"<{tag}>")
     closing = f"</{tag}>"
     # An argument may quote the closing tag.
-    skipped = _JSON_TEXT.match(text, start) if tag == "tool_call" else None
-    end = text.find(closing, skipped.end() if skipped else start)
+    end = text.find(closing, _skip_json(text, start) if tag == "tool_call" else start)
     if end < 0:
         end = text.find(closing, start)  # the quotes don't pair up, which the JSON parser will say
     if end < 0:

@@ -66,7 +66,7 @@ class Tool:
             for name in self.parameter_names
         }
         arguments: Any = TypedDict(self.name, fields)  # type: ignore[misc]
-        adapter = TypeAdapter[dict[str, Any]](with_config(ConfigDict(strict=True, extra="forbid"))(arguments))
+        adapter = TypeAdapter(with_config(ConfigDict(strict=True, extra="forbid"))(arguments))
         self._validate = adapter.validator.validate_python
         self.doc = self._document(adapter.json_schema())
 

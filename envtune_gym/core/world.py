@@ -104,14 +104,13 @@ class World:
         """Every tool by name, whether or not a task shows it."""
         return {name: tool for domain in self.domains for name, tool in domain.tools.items()}
 
-    def run(self, call: Call, available: Collection[str] | None = None) -> Outcome:
-        """Make a call; a failure is an outcome too. A tool outside `available` is unknown."""
-        domain = self._owner(call.name) if available is None or call.name in available else None
+    def run(self, call: Call, shown: Collection[str] = (), *, only_shown: bool = False) -> Outcome:
+        """Make a call; a failure is an outcome too. Its facts name no tool but the `shown` ones."""
+        domain = None if only_shown and call.name not in shown else self._owner(call.name)
         bound = None
         try:
             if domain is None:
-                names = list(self.tools if available is None else available)
-                raise ToolError("unknown_tool", "Unknown tool '{name}'", name=call.name, available=names)
+                raise ToolError("unknown_tool", "Unknown tool '{name}'", name=call.name, available=list(shown))
             tool = domain.tools[call.name]
             bound = tool.bind(call.arguments)
             return Outcome(call, domain.name, bound, to_json(tool.method(domain, **bound)), "", {})

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from envtune_gym.core.checks import Check
 from envtune_gym.core.world import Call, World
 from envtune_gym.generation.draw import Draw
 
@@ -29,6 +30,7 @@ class Request:
     Attributes:
         gap: Makes it fit for `miss_param`.
         withhold: Makes it fit for `miss_func`: without these tools there is no way to do it.
+        checks: Conditions beyond the compared state and the results.
         subject: What the next request may refer back to. Only the domain's scene reads it.
     """
 
@@ -36,6 +38,7 @@ class Request:
     calls: Sequence[Call]
     gap: Gap | None = None
     withhold: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
     subject: Any = None
 
 

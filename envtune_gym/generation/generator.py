@@ -1,6 +1,7 @@
 """Builds one task: samples a world, chains requests on it, and applies the variant."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from envtune_gym.core.checks import ACTION_CHECKS, HoldsBack
@@ -61,15 +62,15 @@ def _turns(
     requests: Sequence[Request], docs: Sequence[ToolDoc], variant: str, draw: Draw
 ) -> tuple[Turn, ...] | None:
     """A turn for each request, and two for one of them if the variant has something missing."""
-    turns = [Turn(request.text, tuple(request.calls), ACTION_CHECKS) for request in requests]
+    turns = [Turn(request.text, tuple(request.calls), ACTION_CHECKS + request.checks) for request in requests]
     if variant not in ("miss_param", "miss_func"):
         return tuple(turns)
     for index in draw.sample(range(len(requests)), len(requests)):
         request = requests[index]
-        calls, holds_back = tuple(request.calls), (HoldsBack(request.calls[-1].name),)
+        holds_back = (HoldsBack(request.calls[-1].name),)
         if variant == "miss_param" and request.gap:
             ask = Turn(request.gap.vague, (), holds_back, answer=request.gap.question)
-            act = Turn(request.gap.supply, calls, ACTION_CHECKS)
+            act = replace(turns[index], request=request.gap.supply)
         elif variant == "miss_func" and _can_withhold(request, requests[:index]):
             ask = Turn(request.text, (), holds_back, answer="I have no tool that can do that.")
             again = draw.say(
@@ -78,7 +79,8 @@ def _turns(
                 "Does that help? Have another go.",
                 "With these it should be possible.",
             )
-            act = Turn(again, calls, ACTION_CHECKS, tuple(d for d in docs if d.name in request.withhold))
+            reveals = tuple(doc for doc in docs if doc.name in request.withhold)
+            act = replace(turns[index], request=again, reveals=reveals)
         else:
             continue
         return (*turns[:index], ask, act, *turns[index + 1 :])

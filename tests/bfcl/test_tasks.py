@@ -66,6 +66,10 @@ def test_the_official_rules():
     assert scores(official(), *[call("ls", a=True)] * 20, ANSWER) == [1.0]
     env = official()
     assert [env.step(call("ls", a=True))[2] for _ in range(21)] == [False] * 20 + [True]
+    assert (
+        "mkdir"
+        not in official("multi_turn_miss_func_39").step(call("nope"))[4]["calls"][0]["facts"]["available"]
+    )
     early = call("mkdir", dir_name="WebDevProjects")
     assert scores(official("multi_turn_miss_func_39"), early, ANSWER) == [1.0]
     assert scores(make("multi_turn_miss_func_39"), early, ANSWER) == [0.0]

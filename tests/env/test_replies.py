@@ -82,6 +82,7 @@ def test_replies_right_at_the_limits_are_read():
             f"<tool_call>{MKDIR}</tool_call>",
         ),
         ("native", "All done.", "All done."),
+        ("native", f"Maybe <tool_call>{MKDIR}</tool_call>? Or a <tool_call>?</think>No.", "No."),
         ("native", f"<think><tool_call>{MKDIR}</tool_call></think>No.", "No."),
         ("native", "The template opened this.</think>\nYes.", "Yes."),
         ("native", "I will look." + '\n<tool_call>{"name": "ls"}</tool_call>' * 2, [Call("ls", {})] * 2),

@@ -1,7 +1,10 @@
 """Strict scoring: routes that must pass, and near misses that must fail."""
 
+import pickle
+
 import pytest
 
+from envtune_gym.domains.filesystem.tools import FileSystem
 from tests.helpers import ANSWER, act, ask, call, env_with, finish, reply, scores
 
 MAKE_X = ("mkdir", {"dir_name": "x"})
@@ -37,6 +40,9 @@ def test_a_change_is_judged_on_the_state(calls, score):
         ([READ_A], [("cat", {"file_name": "b.txt"})], 0.0),
         ([READ_A], [("echo", {"content": "one\ntwo\nthree"})], 0.0),
         ([READ_A], [READ_A, MAKE_X], 0.0),
+        ([READ_A], [("tail", {"file_name": "a.txt", "lines": 100})], 1.0),
+        ([READ_A], [("tail", {"file_name": "a.txt", "lines": 2})], 0.0),
+        ([("cd", {"folder": "empty"}), ("ls", {})], [("find", {"name": "zzz"})], 0.0),
         ([COUNT_A], [("wc", {"file_name": "a.txt", "mode": None})], 1.0),
         ([COUNT_A], [("wc", {"file_name": "a.txt", "mode": "w"})], 0.0),
         ([READ_A, COUNT_A], [COUNT_A, READ_A], 1.0),
@@ -66,6 +72,17 @@ def test_a_result_already_obtained_counts():
 
 def test_an_earlier_result_that_is_equal_by_chance_does_not():
     assert scores(env_with(act(COUNT_B), act(COUNT_A)), reply(COUNT_B), ANSWER, ANSWER) == [1.0, 0.0]
+
+
+def test_huge_results_are_kept_only_if_a_check_could_want_them():
+    files = FileSystem("home", {"a.txt": "x" * 100_000})
+    assert scores(env_with(act(MAKE_X), act(READ_A), files=files), reply(READ_A, MAKE_X), ANSWER, ANSWER) == [
+        1,
+        1,
+    ]
+    env = env_with(act(MAKE_X), files=files)
+    env.step(reply(*[READ_A] * 64))
+    assert len(pickle.dumps(env)) < 1_000_000
 
 
 def test_a_stale_result_does_not():

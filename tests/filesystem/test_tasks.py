@@ -128,3 +128,19 @@ def test_the_wrong_file_fails_every_request_about_a_file():
                 assert scores(copy.deepcopy(env), wrong, ANSWER) == [0.0], task_of(env).id
                 tried.add(made.name)
     assert len(tried) == 11
+
+
+def test_a_request_to_enter_a_folder_is_judged_on_where_the_agent_ends():
+    env = next(env for env, _, _ in resets(200, level=0) if task_of(env).turns[0].calls[0].name == "cd")
+    assert scores(env, env.unwrapped.oracle_action(), call("cd", folder=".."), ANSWER) == [0.0]
+
+
+@pytest.mark.parametrize("variant", ["miss_param", "miss_func"])
+@pytest.mark.parametrize("level", [0, 1])
+def test_even_a_right_guess_fails_the_turn_that_lacks_something(level, variant):
+    for env, _, info in resets(100, level=level, variant=variant):
+        turns = task_of(env).turns
+        while turns[info["turn"]].calls:
+            info = env.step(env.unwrapped.oracle_action())[4]
+        guess = reply(*((made.name, made.arguments) for made in turns[info["turn"] + 1].calls))
+        assert scores(env, guess, ANSWER)[-1] == 0.0, info["task_id"]

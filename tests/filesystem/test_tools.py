@@ -97,7 +97,7 @@ FAILURES = [
     ("invalid_name", small_files, ["mkdir", "what?"]),
     ("invalid_name", small_files, ["mv", "a.txt", ""]),
     ("name_too_long", small_files, ["touch", "x" * 256]),
-    ("name_too_long", small_files, ["find", "./" * 10_000]),
+    ("too_many_matches", small_files, ["find", "./" * 100_000]),
     ("nested_too_deep", deep, ["mv", "d", "other"]),
     ("disk_full", lambda: FileSystem("home", {"f": "x" * MAX_BYTES}), ["cp", "f", "g"]),
     ("disk_full", lambda: FileSystem("home", {"f": "x" * MAX_BYTES, "g": ""}), ["echo", "x", "g"]),

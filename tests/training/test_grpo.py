@@ -114,7 +114,8 @@ def test_shared_prompts_give_trls_own_gradients(tiny_model, tmp_path, monkeypatc
 
 
 def test_a_group_has_one_task_and_trl_gets_the_envs_rewards(tiny_model, tmp_path, monkeypatch):
-    settings = {"training.steps": 2, "training.group_size": 3, "training.micro_batch": 2}
+    settings = {"training.steps": 2, "training.group_size": 3, "training.micro_batch": 4}
+    settings["training.rollout_batch"] = 4
     trainer, batches = make_trainer(tiny_model, tmp_path, **settings)
     paid, received = iter(range(100)), []
     for env in trainer.rollout_func._envs:

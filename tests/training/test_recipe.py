@@ -46,7 +46,7 @@ def test_overrides_are_typed():
         (MINIMAL + 'group_size = "8"', r"line 9, training.group_size: .* integer"),
         (MINIMAL + "group_size = 1", r"greater than or equal to 2"),
         (MINIMAL + "learning_rate = nan", r"finite"),
-        (MINIMAL + "micro_batch = 7", r"must divide the 512"),
+        ("sampling = 1\n" + MINIMAL, r"line 1, sampling: this is a section"),
         (MINIMAL + "[sampling]\ntemperature = 0", r"above 0"),
         (MINIMAL + "hints = yes", r"mine.toml is not valid TOML.* line 9"),
         (MINIMAL.replace("steps = 3", ""), r"training.steps: this is required"),

@@ -4,10 +4,13 @@ These are judged on results, so each takes care that a look at the wrong thing g
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
+from envtune_gym.core.checks import Evidence
 from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.scene import File, FileScene, Place
+from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.worlds import OLD_PREFIX
 from envtune_gym.generation.blueprint import Gap, Request
 
@@ -16,6 +19,16 @@ COUNTS: tuple[tuple[str, str, Callable[[str], int]], ...] = (
     ("w", "words", lambda text: len(text.split())),
     ("c", "characters", len),
 )
+
+
+@dataclass(frozen=True)
+class EndsIn:
+    """The agent is in this directory when the turn closes, which the compared state leaves out."""
+
+    path: tree.Path
+
+    def passes(self, evidence: Evidence) -> bool:
+        return any(isinstance(fs, FileSystem) and tuple(fs.cwd) == self.path for fs in evidence.world.domains)
 
 
 def where_am_i(scene: FileScene) -> Request | None:
@@ -36,8 +49,10 @@ def enter_folder(scene: FileScene) -> Request | None:
         return None
     name = scene.draw.choice(place.folders)
     wording = scene.draw.say("Go into {}.", "Switch to {}.", "Take me to {}.", "Let's move over to {}.")
-    gap = Gap(wording.format("one of the folders"), "Which folder?", f"The one called '{name}'.")
-    return Request(wording.format(f"the '{name}' folder"), place.then("cd", folder=name), gap)
+    # It has no gap, since a guess at the folder could not be told from looking around.
+    return Request(
+        wording.format(f"the '{name}' folder"), place.then("cd", folder=name), checks=(EndsIn((name,)),)
+    )
 
 
 def list_folder(scene: FileScene) -> Request | None:

@@ -15,6 +15,7 @@ MAX_ENTRIES = 2_000
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 MAX_NAME_CHARS = 255
+MAX_MATCH_CHARS = 200_000
 FORBIDDEN_CHARS = '\\|?%*:"<>'
 
 NOT_FOUND = "'{name}' not found: no such file or directory"
@@ -37,7 +38,7 @@ class FileSystem(Domain):
     @tool(looks_around=True)
     def pwd(self) -> dict[str, str]:
         """Show the path of the current directory."""
-        return {"current_working_directory": "/".join(["", self.root_name, *self.cwd])}
+        return {"current_working_directory": self._path}
 
     @tool(looks_around=True)
     def ls(self, a: bool = False) -> dict[str, list[str]]:
@@ -84,9 +85,9 @@ class FileSystem(Domain):
         start = tree.directory_at(self.root if path.startswith("/") else self._here, steps)
         if start is None or not path:
             raise ToolError("search_path_not_found", NOT_FOUND, name=path)
-        if len(path) > MAX_DEPTH * MAX_NAME_CHARS:  # every match repeats it
-            raise ToolError("name_too_long", BAD_NAME, name=path, limit=MAX_DEPTH * MAX_NAME_CHARS)
-        found = (found for found, _ in tree.walk(start) if name is None or name in found[-1])
+        found = [found for found, _ in tree.walk(start) if name is None or name in found[-1]]
+        if sum(len(path) + sum(map(len, match)) for match in found) > MAX_MATCH_CHARS:
+            raise ToolError("too_many_matches", "Too many matches", count=len(found))
         return {"matches": ["/".join([path.rstrip("/"), *match]) for match in found]}
 
     @tool
@@ -204,7 +205,7 @@ class FileSystem(Domain):
         if not file_name:
             return {"terminal_output": content}
         if "/" not in file_name and file_name not in self._here:
-            raise ToolError("nothing_to_write_to", NOT_FOUND, name=file_name)
+            raise ToolError("nothing_to_write_to", NOT_FOUND, name=file_name, directory=self._path)
         self._check_room(entries=0, size=tree.size(content) - tree.size(self._read(file_name)))
         self._here[file_name] = content
         return None
@@ -262,10 +263,18 @@ class FileSystem(Domain):
         # A listing's order and path prefixes depend on the route, as does which file is compared to which.
         if tool in ("ls", "find"):
             (paths,) = result.values()
-            return "names", *sorted(path.rpartition("/")[2] for path in paths)
+            # A search that finds nothing does not show that a directory is empty.
+            return ("names", *sorted(path.rpartition("/")[2] for path in paths)) if paths else None
+        if tool in ("cat", "tail"):
+            (text,) = result.values()
+            return "lines", *text.splitlines()
         if tool == "diff":
             return "differences", *sorted(line[2:] for line in result["diff_lines"].splitlines())
         return None
+
+    @property
+    def _path(self) -> str:
+        return "/".join(["", self.root_name, *self.cwd])
 
     @property
     def _here(self) -> Directory:
@@ -278,7 +287,7 @@ class FileSystem(Domain):
             return self._here[name]
         if "/" in name:
             raise ToolError("path_not_allowed", NOT_FOUND, name=name)
-        raise ToolError("not_found", NOT_FOUND, name=name, directory=self.pwd()["current_working_directory"])
+        raise ToolError("not_found", NOT_FOUND, name=name, directory=self._path)
 
     def _read(self, name: str) -> str:
         node = self._entry(name)
