@@ -4,12 +4,12 @@ import difflib
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import tomli_w
 from pydantic import Field, ValidationError, model_validator
 
-from envtune_gym.agents.settings import EnvSettings, Sampling, Settings
+from envtune_gym.agents.settings import AnyCase, EnvSettings, Keyword, Sampling, Settings
 from envtune_gym.errors import UsageError
 from envtune_gym.files import read_toml, toml_line
 
@@ -29,7 +29,7 @@ class Training(Settings):
     """GRPO's settings. The defaults are the paper's; docs/training.md explains each."""
 
     steps: int = Field(ge=1)
-    reward: Literal["progress", "format", "success"] = "progress"
+    reward: Annotated[Literal["progress", "format", "success"], AnyCase] = "progress"
     hints: bool = True
     tasks_per_step: int = Field(default=32, ge=1)
     group_size: int = Field(default=16, ge=2)
@@ -37,7 +37,7 @@ class Training(Settings):
     micro_batch: int = Field(default=4, ge=1)
     updates_per_batch: int = Field(default=1, ge=1)
     learning_rate: float = Field(default=1e-6, gt=0)
-    schedule: Literal["constant", "linear", "cosine"] = "constant"
+    schedule: Annotated[Literal["constant", "linear", "cosine"], AnyCase] = "constant"
     kl_weight: float = Field(default=0.1, ge=0)
     clip_low: float = Field(default=0.2, gt=0, lt=1)
     clip_high: float = Field(default=0.28, gt=0)
@@ -53,7 +53,7 @@ class Evaluation(Settings):
     """The test before and after training, which has no hints. With 0 `tasks` there is none."""
 
     tasks: int = Field(default=128, ge=0)
-    split: str = "test"
+    split: Keyword = "test"
     batch_size: int = Field(default=32, ge=1)
 
 
@@ -78,8 +78,13 @@ class Recipe(Settings):
         return tomli_w.dumps(self.model_dump(exclude_none=True))
 
 
-def load_recipe(name: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
-    """Read a built-in recipe or a file, and replace the settings that have dotted keys in `overrides`."""
+def load_recipe(name: str, overrides: Mapping[str, Any] | None = None, *, try_env: bool = False) -> Recipe:
+    """Read a built-in recipe or a file.
+
+    Args:
+        overrides: Settings to replace, by dotted key.
+        try_env: Make the env too, since only it knows which arguments it takes. That may download data.
+    """
     built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
     path = built_in.get(name.lower(), Path(name))
     if not path.is_file():
@@ -98,10 +103,13 @@ def load_recipe(name: str, overrides: Mapping[str, Any] | None = None) -> Recipe
                 raise UsageError(f"Can't set {key}: {section} is a setting, not a section.")
         table[last] = value
     try:
-        return Recipe.model_validate(data)
+        recipe = Recipe.model_validate(data)
     except ValidationError as error:
         problems = [_explain(problem, path, overrides) for problem in error.errors()]
         raise UsageError("\n".join(problems)) from None
+    if try_env:
+        _try_env(recipe, path, overrides)
+    return recipe
 
 
 def parse_override(text: str) -> tuple[str, Any]:
@@ -116,15 +124,32 @@ def parse_override(text: str) -> tuple[str, Any]:
         return key, value
 
 
+def _try_env(recipe: Recipe, path: Path, overrides: Mapping[str, Any]) -> None:
+    """Give the env one more argument at a time, which shows the one that it refuses."""
+    arguments: dict[str, Any] = {}
+    key = ""
+    try:
+        for name, value in recipe.env.model_dump(exclude_none=True).items():
+            key, arguments[name] = f"env.{name}", value
+            EnvSettings(**arguments).make("train")
+        key = "evaluation.split"
+        recipe.env.make(recipe.evaluation.split)
+    except UsageError as error:
+        raise UsageError(f"{_where(key, path, overrides)}: {error}") from None
+
+
+def _where(key: str, path: Path, overrides: Mapping[str, Any]) -> str:
+    if any(f"{given}.".startswith(f"{key}.") for given in overrides):
+        return f"On the command line, {key}"
+    line = toml_line(path, key)
+    return f"{path}, line {line}, {key}" if line else f"{path}, {key}"
+
+
 def _explain(problem: Any, path: Path, overrides: Mapping[str, Any]) -> str:
     key = ".".join(map(str, problem["loc"]))
     if not key:  # a rule about several settings, which its message names
         return f"{path}: {problem['ctx']['error']}."
-    if any(f"{given}.".startswith(f"{key}.") for given in overrides):
-        where = f"On the command line, {key}"
-    else:
-        line = toml_line(path, key)
-        where = f"{path}, line {line}, {key}" if line else f"{path}, {key}"
+    where = _where(key, path, overrides)
     if problem["type"] == "extra_forbidden":
         known = _keys(Recipe.model_json_schema(), "")
         same_name = [other for other in known if other.rpartition(".")[2] == str(problem["loc"][-1]).lower()]

@@ -1,15 +1,19 @@
 """Typed settings for envs and for sampling, shared by the command line and by recipes."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import gymnasium as gym
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.core.text import Message
 from envtune_gym.errors import UsageError
 from envtune_gym.registry import ENTRIES
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
+
+# For a keyword that a person types, in whatever letter case.
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Keyword = Annotated[str, AnyCase]
 
 
 class Settings(BaseModel):
@@ -23,10 +27,10 @@ class EnvSettings(Settings):
 
     id: str
     level: int | None = None
-    variant: str | None = None
-    scoring: str | None = None
-    protocol: str | None = None
-    tool_docs: str | None = None
+    variant: Keyword | None = None
+    scoring: Keyword | None = None
+    protocol: Keyword | None = None
+    tool_docs: Keyword | None = None
     max_steps_per_turn: int | None = None
 
     def make(
@@ -38,7 +42,7 @@ class EnvSettings(Settings):
     ) -> TextEnv:
         arguments: dict[str, Any] = self.model_dump(exclude={"id"}, exclude_none=True)
         if split:
-            arguments["split"] = split
+            arguments["split"] = split.lower()
         try:
             env = gym.make(full_id(self.id), **arguments)
         except (gym.error.Error, ModuleNotFoundError) as error:

@@ -39,7 +39,7 @@ def play(
     max_steps_per_turn: options.MaxSteps = None,
 ) -> None:
     """Play an episode yourself, or watch the oracle."""
-    env = EnvSettings(
+    settings = EnvSettings(
         id=env_id,
         level=level,
         variant=variant,
@@ -47,7 +47,8 @@ def play(
         protocol=protocol,
         tool_docs=tool_docs,
         max_steps_per_turn=max_steps_per_turn,
-    ).make(split, hints=hints)
+    )
+    env = settings.make(split, hints=hints)
     _, info = env.reset(seed=seed, options={"task_id": task_id})
     say(f"Task {info['task_id']}", "bold")
     show_messages(info["messages"])
@@ -58,7 +59,7 @@ def play(
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401  (gives input() editing and history)
-    show_episode(env, lambda: _ask(env, PROTOCOLS[protocol or "tags"]))
+    show_episode(env, lambda: _ask(env, PROTOCOLS[settings.protocol or "tags"]))
 
 
 def show_episode(env: TextEnv, next_reply: Callable[[], str | None]) -> None:

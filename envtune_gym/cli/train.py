@@ -28,7 +28,7 @@ def train(
     """Train a model with GRPO, and test it before and after."""
     flags = {"model.name": model, "training.steps": steps, "seed": seed}
     overrides = dict(map(parse_override, settings or ())) | {k: v for k, v in flags.items() if v is not None}
-    chosen = load_recipe(recipe, overrides)
+    chosen = load_recipe(recipe, overrides, try_env=True)
     folder = RunFolder(output) if output else RunFolder.named_after(recipe)
     folder.check_unused()
     options.require_train_extra("Training")

@@ -6,10 +6,10 @@ from envtune_gym.baselines.recipe import load_recipe, parse_override
 MINIMAL = 'format = 1\n\n[model]\nname = "modèle"\n[env]\nid = "filesystem"\n[training]\nsteps = 3\n'
 
 
-def load(tmp_path, data, overrides=None):
+def load(tmp_path, data):
     path = tmp_path / "mine.toml"
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return load_recipe(str(path), overrides)
+    return load_recipe(str(path), try_env=True)
 
 
 def test_the_defaults_are_the_papers(tmp_path):
@@ -25,6 +25,11 @@ def test_a_saved_recipe_reads_back_the_same(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert load(tmp_path, MINIMAL.replace("\n", "\r\n").encode(encoding)) == load(tmp_path, MINIMAL)
+
+
+def test_keywords_read_in_any_letter_case(tmp_path):
+    recipe = load(tmp_path, MINIMAL.replace("[training]", 'variant = "ALL"\n[training]\nreward = "Format"'))
+    assert (recipe.env.variant, recipe.training.reward) == ("all", "format")
 
 
 def test_overrides_are_typed():
@@ -51,6 +56,8 @@ def test_overrides_are_typed():
         (MINIMAL + "hints = yes", r"mine.toml is not valid TOML.* line 9"),
         (MINIMAL.replace("steps = 3", ""), r"training.steps: this is required"),
         (MINIMAL.replace("format = 1", "format = 2"), r"has format = 2"),
+        (MINIMAL.replace("[training]", 'protocol = "xml"\n[training]'), r"line 7, env.protocol: .* 'native'"),
+        (MINIMAL.replace("filesystem", "files"), r"line 6, env.id: .*envtune list"),
         ("", r"has no format"),
         (MINIMAL.encode("latin-1"), r"mine.toml, line 4: .* UTF-8"),
     ],

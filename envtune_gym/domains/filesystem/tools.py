@@ -212,7 +212,7 @@ class FileSystem(Domain):
 
     @tool
     def mv(self, source: str, destination: str) -> dict[str, str]:
-        """Move a file or directory into a directory, or rename it.
+        """Rename a file or directory, or move it into a directory.
 
         Args:
             source: A name in the current directory.
@@ -224,7 +224,7 @@ class FileSystem(Domain):
 
     @tool
     def cp(self, source: str, destination: str) -> dict[str, str]:
-        """Copy a file or directory into a directory, or to a new name.
+        """Copy something to a new name, or into a directory.
 
         Args:
             source: A name in the current directory.
