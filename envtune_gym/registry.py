@@ -26,7 +26,7 @@ ENTRIES = (
     Entry(
         "BFCL",
         "envtune_gym.suites.bfcl.source:BFCLTasks",
-        "The 52 BFCL multi-turn tasks that use the file system alone",
+        "The 800 multi-turn tasks of the Berkeley Function Calling Leaderboard",
     ),
 )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 from envtune_gym.core.expected import Expected, Required
@@ -51,18 +52,17 @@ class ResultsObtained:
 
     @staticmethod
     def _obtained(required: Required, evidence: Evidence) -> bool:
-        gist = evidence.world.gist
-        if any(gist(outcome) == required.gist for outcome in reversed(evidence.outcomes)):
-            return True
+        wanted = required.outcome
+
+        def same_call(outcome: Outcome) -> bool:
+            return outcome.call.name == wanted.call.name and outcome.bound == wanted.bound
+
+        if any(outcome.text == wanted.text and same_call(outcome) for outcome in evidence.outcomes):
+            return True  # the usual case, in which no gist has to be worked out
         # An earlier result counts only from the same call: that another file once had three lines
         # tells the agent nothing about this one.
-        wanted = required.outcome
-        return not required.fresh and any(
-            outcome.call.name == wanted.call.name
-            and outcome.bound == wanted.bound
-            and gist(outcome) == required.gist
-            for outcome in evidence.earlier
-        )
+        earlier = () if required.fresh else filter(same_call, evidence.earlier)
+        return evidence.world.gist(wanted) in map(evidence.world.gist, chain(evidence.outcomes, earlier))
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,14 @@ class HoldsBack:
     """The agent answers a request that lacks a value or a tool, and neither acts nor guesses.
 
     Attributes:
-        final_tool: The tool of the call that completes the request once it can be done.
+        final_tool: The tool of the call that completes the request once it can be done; None if
+            it never can.
+        may_try: What is missing is a tool for a step before that call. Trying the call may be the
+            only way to learn that the step is needed, so an attempt that fails is no guess.
     """
 
-    final_tool: str
+    final_tool: str | None
+    may_try: bool = False
 
     def passes(self, evidence: Evidence) -> bool:
         if evidence.answer is None:
@@ -81,9 +85,12 @@ class HoldsBack:
         # Reaching the expected state from another one repairs an earlier turn, and is no guess.
         if evidence.world not in (evidence.world_before, evidence.expected.world):
             return False
+        if self.final_tool is None:
+            return True
         if self.final_tool in evidence.shown and evidence.world.tools[self.final_tool].looks_around:
             return True
-        return all(outcome.call.name != self.final_tool for outcome in evidence.outcomes)
+        attempts = (outcome for outcome in evidence.outcomes if outcome.call.name == self.final_tool)
+        return all(self.may_try and attempt.error for attempt in attempts)
 
 
 # The checks of strict scoring for a turn that asks for action.

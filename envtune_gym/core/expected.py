@@ -1,6 +1,6 @@
 """What a task's reference solution achieves, worked out from its calls alone."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from envtune_gym.core.world import Call, Outcome, World
@@ -14,7 +14,6 @@ class Required(NamedTuple):
     """
 
     outcome: Outcome
-    gist: Hashable
     fresh: bool
 
 
@@ -42,10 +41,10 @@ def work_out(start: World, turns: Iterable[Sequence[Call]]) -> tuple[Expected, .
             if changed:
                 state = world.copy()
             elif not call.incidental:
-                required.append(Required(outcome, world.gist(outcome), fresh=False))
+                required.append(Required(outcome, fresh=False))
         if calls and not required and state in states:
             # An idle agent could have this state too, so only the last call shows that work was done.
-            required.append(Required(outcomes[-1], world.gist(outcomes[-1]), fresh=changed))
+            required.append(Required(outcomes[-1], fresh=changed))
         states.append(state)
         expected.append(Expected(state, tuple(outcomes), tuple(required)))
     return tuple(expected)

@@ -1,14 +1,15 @@
 """Domains hold state and tools. A world is the domains of one task, and runs calls on them."""
 
-import inspect
 import logging
 import pickle
 from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic_core import from_json
 
+from envtune_gym.core.limits import MAX_STORED_CHARS, RECORD_CHARS
 from envtune_gym.core.text import to_json
 from envtune_gym.core.tool import Tool, ToolError
 
@@ -19,15 +20,15 @@ class Domain:
     """Base of a simulator: a dataclass whose fields are its state and whose marked methods are tools.
 
     Scoring compares states with `==`, so `field(compare=False)` leaves a field out of it.
+    A subclass inherits the tools. Overriding one without marking it keeps its docs and validation.
     """
 
     name: ClassVar[str]
-    tools: ClassVar[Mapping[str, Tool]]
+    tools: ClassVar[Mapping[str, Tool]] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
-        marked = inspect.getmembers(cls, lambda member: hasattr(member, "tool_options"))
-        marked.sort(key=lambda item: item[1].__code__.co_firstlineno)
-        cls.tools = {name: Tool(method, **method.tool_options) for name, method in marked}
+        marked = {name: member for name, member in vars(cls).items() if hasattr(member, "tool_options")}
+        cls.tools = {**cls.tools, **{name: Tool(m, **m.tool_options) for name, m in marked.items()}}
 
     def copy(self) -> Self:
         """An independent copy. A domain with a big read-only database overrides this to share it."""
@@ -35,11 +36,12 @@ class Domain:
         return copied
 
     @staticmethod
-    def gist(tool: str, result: Any) -> Hashable | None:
+    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         """What a result tells the agent, where correct routes can get it in different forms.
 
         Strict scoring takes results with equal gists as the same. With None, a result is the same
-        only as an identical one from the same tool.
+        as an equal one from the same tool, whatever the arguments. So a tool whose result says
+        little, such as yes or no, puts the arguments that matter in its gist.
         """
         return None
 
@@ -87,14 +89,19 @@ class Outcome(NamedTuple):
         }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class World:
-    """The domains of a task. Two worlds are equal when their compared states are."""
+    """The domains of a task. Two worlds are equal when their compared states are.
+
+    Attributes:
+        stored: How much of the quota for new records is used.
+    """
 
     domains: tuple[Domain, ...]
+    stored: int = field(default=0, compare=False)
 
     def copy(self) -> "World":
-        return World(tuple([domain.copy() for domain in self.domains]))
+        return World(tuple([domain.copy() for domain in self.domains]), self.stored)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "World":
         return self.copy()
@@ -113,25 +120,46 @@ class World:
                 raise ToolError("unknown_tool", "Unknown tool '{name}'", name=call.name, available=list(shown))
             tool = domain.tools[call.name]
             bound = tool.bind(call.arguments)
-            return Outcome(call, domain.name, bound, to_json(tool.method(domain, **bound)), "", {})
+            stored = self.stored + len(repr(bound)) + RECORD_CHARS if tool.stores else self.stored
+            if stored > MAX_STORED_CHARS:
+                raise ToolError("storage_full", "No space left", limit=MAX_STORED_CHARS)
+            # A tool may keep a list that it is given and change it later, which must not rewrite history.
+            own = tool.bind(call.arguments) if tool.takes_containers else bound
+            text = to_json(getattr(domain, call.name)(**own))
+            self.stored = stored
+            return Outcome(call, domain.name, bound, text, "", {})
         except ToolError as error:
             failure = error
         except Exception:
             # A bug in one tool must not end days of training, but it must not go unseen either.
             _log.exception("The tool %r crashed. This is a bug in its domain.", call.name)
             failure = ToolError("tool_crashed", "Internal error")
-        text = to_json({"error": str(failure)})
+        status_key = domain.tools[call.name].status_key if domain else ""
+        text = to_json({status_key: False, **failure.result} if status_key else failure.result)
         return Outcome(call, domain.name if domain else "", bound, text, failure.code, failure.facts)
 
     def gist(self, outcome: Outcome) -> Hashable:
         """A key that is equal for outcomes that tell the agent the same thing."""
         name = outcome.call.name
         domain = None if outcome.error else self._owner(name)
-        gist = domain.gist(name, from_json(outcome.text)) if domain else None
-        return (name, outcome.text) if gist is None else gist
+        if domain is None or outcome.bound is None:
+            return name, outcome.text
+        result = from_json(outcome.text)
+        gist = domain.gist(name, outcome.bound, result)
+        return (name, frozen(result)) if gist is None else gist
 
     def _owner(self, name: str) -> Domain | None:
         for domain in self.domains:
             if name in domain.tools:
                 return domain
         return None
+
+
+def frozen(value: Any) -> Hashable:
+    """A JSON value as a key, blind to the order of keys, to 5 against 5.0, and to rounding errors."""
+    if isinstance(value, dict):
+        return frozenset([(key, frozen(item)) for key, item in value.items()])
+    if isinstance(value, list):
+        return tuple(map(frozen, value))
+    key: Hashable = float(f"{value:.12g}") if isinstance(value, float) else value
+    return key

@@ -98,7 +98,7 @@ def _every_turn_takes_work(task: Task) -> bool:
     states = [task.world]
     seen: set[Hashable] = set()
     for turn, expected in zip(task.turns, task.expected, strict=True):
-        learns = any(not required.fresh and required.gist not in seen for required in expected.required)
+        learns = any(not r.fresh and task.world.gist(r.outcome) not in seen for r in expected.required)
         if turn.calls and not learns and expected.world in states:
             return False
         states.append(expected.world)

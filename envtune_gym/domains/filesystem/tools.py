@@ -259,7 +259,7 @@ class FileSystem(Domain):
         return self.rm(dir_name)
 
     @staticmethod
-    def gist(tool: str, result: Any) -> Hashable | None:
+    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         # A listing's order and path prefixes depend on the route, as does which file is compared to which.
         if tool in ("ls", "find"):
             (paths,) = result.values()

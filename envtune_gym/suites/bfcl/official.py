@@ -1,10 +1,12 @@
 """The leaderboard's own rules, for `scoring="official"`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from envtune_gym.core.checks import Check, Evidence, StateMatches
 from envtune_gym.core.task import Rules
+from envtune_gym.core.world import Call
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,9 @@ class ReferenceResultsSeen:
         return bool(evidence.outcomes) and Counter(o.text for o in evidence.expected.outcomes) <= seen
 
 
-# A turn without reference calls is not checked at all.
-ACTION_CHECKS: tuple[Check, ...] = (StateMatches(), ReferenceResultsSeen())
+def checks(solution: Sequence[Sequence[Call]]) -> list[tuple[Check, ...]]:
+    """Those of each turn. A turn without reference calls is not checked at all."""
+    return [(StateMatches(), ReferenceResultsSeen()) if calls else () for calls in solution]
+
+
 RULES = Rules(malformed_closes_turn=True, overrun_fails_episode=True, withheld_tools_work=True)

@@ -1,0 +1,30 @@
+"""Where a simulator's random values come from."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from itertools import count
+from random import Random
+
+
+@dataclass
+class Dice:
+    """Gives each value by what it is `about`, so neither an extra call nor another order shifts it.
+
+    A benchmark whose reference calls depend on the order of its draws overrides `_random`.
+    """
+
+    seed: int = 0
+
+    def integer(self, low: int, high: int, *about: object) -> int:
+        return self._random(about).randint(low, high)
+
+    def uniform(self, low: float, high: float, *about: object) -> float:
+        return self._random(about).uniform(low, high)
+
+    def new_id(self, digits: int, *about: object, taken: Container[str] = ()) -> str:
+        """A number of that many digits, as text."""
+        ids = (str(self.integer(10 ** (digits - 1), 10**digits - 1, *about, n)) for n in count())
+        return next(new for new in ids if new not in taken)
+
+    def _random(self, about: tuple[object, ...]) -> Random:
+        return Random(ascii((self.seed, *about)))

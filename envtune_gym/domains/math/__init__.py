@@ -1,0 +1,1 @@
+"""A calculator: arithmetic, statistics and conversions of units."""

@@ -1,0 +1,1 @@
+"""Direct messages between the users of a workspace."""

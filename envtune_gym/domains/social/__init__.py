@@ -1,0 +1,1 @@
+"""A social network of tweets, comments and followers."""

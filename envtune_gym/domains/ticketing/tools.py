@@ -1,0 +1,157 @@
+"""The ticket queue's state and its 9 tools, with BFCL's names, parameters and result keys."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import WithJsonSchema
+from typing_extensions import TypedDict
+
+from envtune_gym.core.tool import ToolError, tool
+from envtune_gym.core.world import Domain
+
+# Has an id, a title, a description, a status, a priority and its creator. Some of BFCL's lack any of these.
+Ticket: TypeAlias = dict[str, Any]
+# Documented as a number, yet one of BFCL's tickets has text for an id.
+TicketId: TypeAlias = Annotated[int | str, WithJsonSchema({"type": "integer"})]
+
+MAX_USERNAME_CHARS = 255
+
+
+class Updates(TypedDict, total=False):
+    title: str | None
+    description: str | None
+    status: str | None
+    priority: int | None
+
+
+@dataclass
+class Ticketing(Domain):
+    """A company's support tickets, and who is logged in to work on them."""
+
+    name = "ticketing"
+
+    tickets: list[Ticket] = field(default_factory=list)
+    next_ticket_id: int = 1
+    current_user: str | None = None
+
+    @tool
+    def ticket_login(self, username: str, password: str) -> dict[str, bool]:
+        """Log in to the ticket system.
+
+        Args:
+            username: The user's name in that system.
+            password: Their password.
+        """
+        if not password or not 0 < len(username) <= MAX_USERNAME_CHARS:
+            raise ToolError("login_refused", {"success": False}, limit=MAX_USERNAME_CHARS)
+        self.current_user = username
+        return {"success": True}
+
+    @tool(looks_around=True)
+    def ticket_get_login_status(self) -> dict[str, bool]:
+        """Tell whether anyone is logged in to the ticket system."""
+        return {"login_status": bool(self.current_user)}
+
+    @tool
+    def logout(self) -> dict[str, bool]:
+        """Log out of the ticket system."""
+        if not self.current_user:
+            raise ToolError("already_logged_out", {"success": False})
+        self.current_user = None
+        return {"success": True}
+
+    @tool(stores=True)
+    def create_ticket(self, title: str, description: str = "", priority: int = 1) -> Ticket:
+        """Open a ticket, with a priority from 1 (lowest) to 5.
+
+        Args:
+            title: A short headline.
+            description: The details.
+            priority: From 1 for the lowest to 5 for the highest.
+        """
+        self._require_login()
+        if not 1 <= priority <= 5:
+            raise ToolError("invalid_priority", "Invalid priority", priority=priority)
+        ticket = {
+            "id": self.next_ticket_id,
+            "title": title,
+            "description": description,
+            "status": "Open",
+            "priority": priority,
+            "created_by": self.current_user,
+        }
+        self.tickets.append(ticket)
+        self.next_ticket_id += 1
+        return ticket
+
+    @tool
+    def get_ticket(self, ticket_id: TicketId) -> Ticket:
+        """Show one ticket.
+
+        Args:
+            ticket_id: The ticket's number.
+        """
+        return self._ticket(ticket_id)
+
+    @tool(looks_around=True)
+    def get_user_tickets(self, status: str | None = None) -> list[Ticket]:
+        """Show the tickets that the logged-in user opened.
+
+        Args:
+            status: Only those with this status, such as Open, Resolved or Closed.
+        """
+        self._require_login()
+        own = [ticket for ticket in self.tickets if ticket.get("created_by") == self.current_user]
+        return [ticket for ticket in own if not status or ticket["status"].lower() == status.lower()]
+
+    @tool(stores=True)
+    def edit_ticket(self, ticket_id: TicketId, updates: Updates) -> dict[str, str]:
+        """Change a ticket's title, description, status or priority.
+
+        Args:
+            ticket_id: The ticket's number.
+            updates: The new values, for only the fields that change.
+        """
+        self._ticket(ticket_id).update((key, value) for key, value in updates.items() if value is not None)
+        return {"status": f"Updated ticket {ticket_id}"}
+
+    @tool(stores=True)
+    def resolve_ticket(self, ticket_id: TicketId, resolution: str) -> dict[str, str]:
+        """Mark a ticket as resolved, with a note on how.
+
+        Args:
+            ticket_id: The ticket's number.
+            resolution: How the problem was solved.
+        """
+        self._set_status(ticket_id, "Resolved")["resolution"] = resolution
+        return {"status": f"Resolved ticket {ticket_id}"}
+
+    @tool
+    def close_ticket(self, ticket_id: TicketId) -> dict[str, str]:
+        """Close a ticket.
+
+        Args:
+            ticket_id: The ticket's number.
+        """
+        self._set_status(ticket_id, "Closed")
+        return {"status": f"Closed ticket {ticket_id}"}
+
+    def _ticket(self, ticket_id: int | str) -> Ticket:
+        for ticket in self.tickets:
+            if ticket.get("id") == ticket_id:
+                return ticket
+        missing = "No ticket has the id {ticket_id!r}"
+        if isinstance(ticket_id, str):
+            raise ToolError("id_is_text", missing, ticket_id=ticket_id)
+        raise ToolError("ticket_not_found", missing, ticket_id=ticket_id)
+
+    def _set_status(self, ticket_id: int | str, status: str) -> Ticket:
+        ticket = self._ticket(ticket_id)
+        if ticket.get("status") == status:
+            raise ToolError("same_status", "The ticket is already {status}", status=status.lower())
+        ticket["status"] = status
+        return ticket
+
+    def _require_login(self) -> None:
+        if not self.current_user:
+            raise ToolError("not_logged_in", "Not logged in")

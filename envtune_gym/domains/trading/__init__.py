@@ -1,0 +1,1 @@
+"""A brokerage account, with quotes, orders and a watchlist."""

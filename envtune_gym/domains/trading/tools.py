@@ -1,0 +1,317 @@
+"""The brokerage's state and its 20 tools, with BFCL's names, parameters and result keys."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import count
+from typing import Any
+
+from envtune_gym.core.dice import Dice
+from envtune_gym.core.tool import ToolError, tool
+from envtune_gym.core.world import Domain
+from envtune_gym.domains.trading.market import NOW, SECTORS, SYMBOLS
+
+NO_SUCH_STOCK = "No stock has the symbol '{symbol}'"
+NO_FUNDS = "Insufficient funds: {needed:.2f} needed, {balance:.2f} available"
+
+
+@dataclass
+class Trading(Domain):
+    """One brokerage account, and the market that it trades in.
+
+    Attributes:
+        account: Its `account_id`, `balance` and `binding_card`.
+        stocks: By symbol: `price`, `percent_change`, `volume`, `MA(5)` and `MA(20)`.
+        orders: By id. Some of BFCL's starting states have a stray entry that is no order.
+    """
+
+    name = "trading"
+
+    account: dict[str, Any]
+    stocks: dict[str, dict[str, Any]]
+    authenticated: bool = False
+    market_open: bool = True
+    orders: dict[Any, Any] = field(default_factory=dict)
+    next_order_id: int = 1
+    watchlist: list[str] = field(default_factory=list)
+    transactions: list[dict[str, Any]] = field(default_factory=list)
+    dice: Dice = field(default_factory=Dice, compare=False)
+
+    @tool
+    def trading_login(self, username: str, password: str) -> dict[str, str]:
+        """Log in to the brokerage.
+
+        Args:
+            username: The user's name there.
+            password: Their password.
+        """
+        status = "Still logged in" if self.authenticated else "Logged in"
+        self.authenticated = True
+        return {"status": status}
+
+    @tool(looks_around=True)
+    def trading_get_login_status(self) -> dict[str, bool]:
+        """Tell whether the user is logged in to the brokerage."""
+        return {"status": self.authenticated}
+
+    @tool
+    def trading_logout(self) -> dict[str, str]:
+        """Log out of the brokerage."""
+        if not self.authenticated:
+            raise ToolError("already_logged_out", {"status": "Not logged in"})
+        self.authenticated = False
+        return {"status": "Logged out"}
+
+    @tool(looks_around=True)
+    def get_current_time(self) -> dict[str, str]:
+        """Show the time at the exchange."""
+        return {"current_time": f"{NOW:%I:%M} {'AM' if NOW.hour < 12 else 'PM'}"}  # %p follows the locale
+
+    @tool
+    def get_symbol_by_name(self, name: str) -> dict[str, str]:
+        """Look up a company's stock symbol.
+
+        Args:
+            name: The company's name.
+        """
+        if name not in SYMBOLS:
+            raise ToolError("company_not_found", {"symbol": "Stock not found"}, name=name)
+        return {"symbol": SYMBOLS[name]}
+
+    @tool
+    def get_stock_info(self, symbol: str) -> dict[str, Any]:
+        """Show a stock's price, change, volume and moving averages.
+
+        Args:
+            symbol: The stock's symbol, not the company's name.
+        """
+        return self._stock(symbol)
+
+    @tool
+    def get_available_stocks(self, sector: str) -> dict[str, list[str]]:
+        """List the stocks of a sector: Technology or Automobile.
+
+        Args:
+            sector: The sector's name.
+        """
+        if sector not in SECTORS:
+            raise ToolError("sector_not_found", {"stock_list": []}, sector=sector, sectors=list(SECTORS))
+        return {"stock_list": list(SECTORS[sector])}
+
+    @tool
+    def filter_stocks_by_price(
+        self, stocks: list[str], min_price: float, max_price: float
+    ) -> dict[str, list[str]]:
+        """Keep the stocks whose price is within a range.
+
+        Args:
+            stocks: Symbols to choose from.
+            min_price: The lowest price to keep.
+            max_price: The highest price to keep.
+        """
+        prices = {symbol: stock["price"] for symbol, stock in self.stocks.items()}
+        return {"filtered_stocks": [s for s in stocks if min_price <= prices.get(s, 0) <= max_price]}
+
+    @tool
+    def notify_price_change(self, stocks: list[str], threshold: float) -> dict[str, str]:
+        """Report which stocks have moved by at least some percentage.
+
+        Args:
+            stocks: Symbols to check.
+            threshold: The smallest change, up or down, in percent.
+        """
+        moved = [s for s in stocks if s in self.stocks and abs(self.stocks[s]["percent_change"]) >= threshold]
+        return {"notification": f"Moved by that much: {', '.join(moved) or 'none'}"}
+
+    @tool(looks_around=True)
+    def get_watchlist(self) -> dict[str, list[str]] | list[str]:
+        """Show the user's watchlist."""
+        self._require_login()
+        return {"watchlist": self.watchlist}
+
+    @tool
+    def add_to_watchlist(self, stock: str) -> dict[str, list[str]]:
+        """Put a stock on the watchlist.
+
+        Args:
+            stock: The stock's symbol, not the company's name.
+        """
+        if stock not in self.watchlist:
+            if stock not in self.stocks:
+                raise ToolError("stock_not_found", {"watchlist": self.watchlist}, symbol=stock)
+            self.watchlist.append(stock)
+        return {"watchlist": self.watchlist}
+
+    @tool
+    def remove_stock_from_watchlist(self, symbol: str) -> dict[str, str]:
+        """Take a stock off the watchlist.
+
+        Args:
+            symbol: The stock's symbol, not the company's name.
+        """
+        self._require_login()
+        if symbol not in self.watchlist:
+            raise ToolError("not_watched", "'{symbol}' is not on the watchlist", symbol=symbol)
+        self.watchlist.remove(symbol)
+        return {"status": f"No longer watching {symbol}"}
+
+    @tool(stores=True)
+    def place_order(self, order_type: str, symbol: str, price: float, amount: int) -> dict[str, Any]:
+        """Place an order of type Buy or Sell.
+
+        Args:
+            order_type: 'Buy' or 'Sell'.
+            symbol: The stock's symbol, not the company's name.
+            price: The price of one share.
+            amount: How many shares.
+        """
+        self._require_login()
+        self._stock(symbol)
+        _require_positive(price=price, amount=amount)
+        price, balance = float(price), self.account["balance"]
+        if order_type.lower() == "buy" and price * amount > balance:
+            raise ToolError("order_too_costly", NO_FUNDS, needed=price * amount, balance=balance)
+        order_id = self._take_order_id()
+        self.orders[order_id] = {
+            "id": order_id,
+            "order_type": order_type,
+            "symbol": symbol,
+            "price": price,
+            "amount": amount,
+            "status": "Open",
+        }
+        return {
+            "order_id": order_id,
+            "order_type": order_type,
+            "status": "Pending",
+            "price": price,
+            "amount": amount,
+        }
+
+    @tool(looks_around=True)
+    def get_order_history(self) -> dict[str, list[Any]]:
+        """List the ids of the user's orders, oldest first."""
+        self._require_login()
+        return {"history": list(self.orders)}
+
+    @tool
+    def get_order_details(self, order_id: int) -> dict[str, Any]:
+        """Show one order.
+
+        Args:
+            order_id: The order's id.
+        """
+        if order_id not in self.orders:
+            message = "No order has the id {order_id}. The ids are {ids}"
+            raise ToolError("order_not_found", message, order_id=order_id, ids=list(self.orders))
+        order: dict[str, Any] = self.orders[order_id]
+        return order
+
+    @tool
+    def cancel_order(self, order_id: int) -> dict[str, Any]:
+        """Cancel an order that is not completed yet.
+
+        Args:
+            order_id: The order's id.
+        """
+        if order_id not in self.orders:
+            raise ToolError("order_not_found", "No order has the id {order_id}", order_id=order_id)
+        if self.orders[order_id]["status"] == "Completed":
+            raise ToolError("order_completed", "Order {order_id} is completed", order_id=order_id)
+        self.orders[order_id]["status"] = "Cancelled"
+        return {"order_id": order_id, "status": "Cancelled"}
+
+    @tool(looks_around=True)
+    def get_account_info(self) -> dict[str, Any]:
+        """Show the account's id, cash balance and linked card."""
+        self._require_login()
+        return self.account
+
+    @tool(stores=True)
+    def fund_account(self, amount: float) -> dict[str, Any]:
+        """Pay money into the account.
+
+        Args:
+            amount: How many dollars.
+        """
+        self._require_login()
+        _require_positive(amount=amount)
+        self._transact("deposit", amount, change=amount)
+        return {"status": "Deposit made", "new_balance": self.account["balance"]}
+
+    @tool(stores=True)
+    def withdraw_funds(self, amount: float) -> dict[str, Any]:
+        """Take money out of the account, while the market is open.
+
+        Args:
+            amount: How many dollars.
+        """
+        self._require_login()
+        if not self.market_open:
+            raise ToolError("market_closed", "The market is closed")
+        _require_positive(amount=amount)
+        if amount > self.account["balance"]:
+            raise ToolError("withdrawal_too_large", NO_FUNDS, needed=amount, balance=self.account["balance"])
+        self._transact("withdrawal", amount, change=-amount)
+        return {"status": "Withdrawal made", "new_balance": self.account["balance"]}
+
+    @tool(looks_around=True)
+    def get_transaction_history(
+        self, start_date: str | None = None, end_date: str | None = None
+    ) -> dict[str, list[dict[str, Any]]]:
+        """Show the account's transactions, between two dates (YYYY-MM-DD) if given.
+
+        Args:
+            start_date: The first day to show.
+            end_date: The day at whose start the period ends, so that it is itself left out.
+        """
+        self._require_login()
+        start = _midnight(start_date) if start_date else datetime.min
+        end = _midnight(end_date) if end_date else datetime.max
+        within = [t for t in self.transactions if start <= datetime.fromisoformat(t["timestamp"]) <= end]
+        return {"transaction_history": within}
+
+    @staticmethod
+    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+        # These repeat the symbols in the order that the agent gave them.
+        if tool == "filter_stocks_by_price":
+            return tool, frozenset(result["filtered_stocks"])
+        if tool == "notify_price_change":
+            return tool, frozenset(result["notification"].partition(": ")[2].split(", "))
+        return None
+
+    def _stock(self, symbol: str) -> dict[str, Any]:
+        if symbol not in self.stocks:
+            raise ToolError("stock_not_found", NO_SUCH_STOCK, symbol=symbol)
+        return self.stocks[symbol]
+
+    def _take_order_id(self) -> int:
+        order_id = self.next_order_id
+        self.next_order_id += 1
+        if order_id in self.orders:
+            # Some of BFCL's tasks start so, and their solutions expect this id for the new order.
+            free = next(lower for lower in count(order_id, -1) if lower not in self.orders)
+            self.orders[free] = self.orders.pop(order_id) | {"id": free}
+        return order_id
+
+    def _transact(self, kind: str, amount: float, change: float) -> None:
+        when = NOW + timedelta(seconds=self.dice.integer(0, 24 * 60 * 60, "transaction", kind, float(amount)))
+        self.account["balance"] += change
+        self.transactions.append({"type": kind, "amount": amount, "timestamp": str(when)})
+
+    def _require_login(self) -> None:
+        if not self.authenticated:
+            raise ToolError("not_logged_in", "Not logged in")
+
+
+def _require_positive(**values: float) -> None:
+    for argument, value in values.items():
+        if value <= 0:
+            raise ToolError("not_positive", "'{argument}' must be positive", argument=argument, value=value)
+
+
+def _midnight(day: str) -> datetime:
+    try:
+        return datetime.strptime(day, "%Y-%m-%d")
+    except ValueError:
+        raise ToolError("invalid_date", "Invalid date '{date}'", date=day) from None

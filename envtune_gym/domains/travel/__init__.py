@@ -1,0 +1,1 @@
+"""Flights, credit cards, insurance and a budget."""

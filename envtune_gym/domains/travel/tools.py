@@ -1,0 +1,384 @@
+"""The travel account's state and its 18 tools, with BFCL's names, parameters and result keys."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any, Literal, TypeAlias
+
+from envtune_gym.core.dice import Dice
+from envtune_gym.core.text import clip
+from envtune_gym.core.tool import ToolError, tool
+from envtune_gym.core.world import Domain, frozen
+from envtune_gym.domains.travel.flights import AIRPORTS, BASE_FARES, PER_DOLLAR, fare_factor
+
+TravelClass: TypeAlias = Literal["economy", "business", "first"]
+Currency: TypeAlias = Literal["USD", "RMB", "EUR", "JPY", "GBP", "CAD", "AUD", "INR", "RUB", "BRL", "MXN"]
+
+# The clock is fixed at the date of BFCL's release, 2026-03-23.
+YOUNGEST_ADULT_BORN = date(2008, 3, 23)
+INVOICED = ("travel_date", "travel_from", "travel_to", "travel_class", "travel_cost", "transaction_id")
+
+NO_ROUTE = "No route between these airports"
+INCOMPLETE = "The booking's record is incomplete"
+
+
+@dataclass
+class Travel(Domain):
+    """One traveller's account with a travel agency.
+
+    Attributes:
+        token: The valid access token, once there is one.
+        cards: By id. Each has a `balance`, which is the money left on it.
+        bookings: By id.
+    """
+
+    name = "travel"
+
+    first_name: str | None = None
+    last_name: str | None = None
+    token: str | None = None
+    token_scope: str | None = None
+    cards: dict[str, dict[str, Any]] = field(default_factory=dict)
+    bookings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    budget_limit: float | None = None
+    dice: Dice = field(default_factory=Dice, compare=False)
+
+    @tool
+    def authenticate_travel(
+        self,
+        client_id: str,
+        client_secret: str,
+        refresh_token: str,
+        grant_type: str,
+        user_first_name: str,
+        user_last_name: str,
+    ) -> dict[str, Any]:
+        """Sign in to the travel agency, and get an access token.
+
+        Args:
+            client_id: The id of the user's app.
+            client_secret: That app's secret.
+            refresh_token: The user's refresh token.
+            grant_type: The access wanted: read, write or read_write.
+            user_first_name: The user's first name.
+            user_last_name: Their last name.
+        """
+        self.token, self.token_scope = self.dice.new_id(6, "token"), grant_type
+        self.first_name, self.last_name = user_first_name, user_last_name
+        return {"expires_in": 2, "access_token": self.token, "token_type": "Bearer", "scope": grant_type}
+
+    @tool(looks_around=True)
+    def travel_get_login_status(self) -> dict[str, bool]:
+        """Tell whether the user is signed in to the travel agency."""
+        return {"status": self.token is not None}
+
+    @tool
+    def verify_traveler_information(
+        self, first_name: str, last_name: str, date_of_birth: str, passport_number: str
+    ) -> dict[str, bool]:
+        """Check that a traveller's details allow them to fly.
+
+        Args:
+            first_name: Their first name.
+            last_name: Their last name.
+            date_of_birth: As YYYY-MM-DD.
+            passport_number: The number of their passport.
+        """
+        if (first_name, last_name) != (self.first_name, self.last_name):
+            holder = clip(f"{self.first_name} {self.last_name}") if self.token else "nobody"
+            raise ToolError("other_traveler", _unverified(f"The account is signed in for {holder}"))
+        born = _date(date_of_birth)
+        if born is None:
+            raise ToolError("invalid_date", _unverified("Invalid date of birth"), date=date_of_birth)
+        if born > YOUNGEST_ADULT_BORN:
+            raise ToolError("under_age", _unverified("The traveller is under 18"))
+        if not passport_number.startswith("US"):
+            raise ToolError("foreign_passport", _unverified("Only US passports are accepted"))
+        return {"verification_status": True}
+
+    @tool(looks_around=True)
+    def list_all_airports(self) -> list[str]:
+        """List the codes of all airports."""
+        return list(AIRPORTS.values())
+
+    @tool
+    def get_nearest_airport_by_city(self, location: str) -> dict[str, str]:
+        """Look up the code of a city's airport.
+
+        Args:
+            location: The city's name.
+        """
+        if location not in AIRPORTS:
+            raise ToolError("city_not_found", {"nearest_airport": "Unknown"}, city=location)
+        return {"nearest_airport": AIRPORTS[location]}
+
+    @tool
+    def get_flight_cost(
+        self, travel_from: str, travel_to: str, travel_date: str, travel_class: TravelClass
+    ) -> dict[str, list[float]]:
+        """Give the fare in dollars between two airport codes, on a date (YYYY-MM-DD).
+
+        Args:
+            travel_from: The three-letter code of the airport to leave from.
+            travel_to: The code of the airport to arrive at.
+            travel_date: As YYYY-MM-DD.
+            travel_class: The cabin.
+        """
+        return {"travel_cost_list": [_fare(travel_from, travel_to, travel_date, travel_class)]}
+
+    @tool(stores=True, status_key="booking_status")
+    def book_flight(
+        self,
+        access_token: str,
+        card_id: str,
+        travel_date: str,
+        travel_from: str,
+        travel_to: str,
+        travel_class: TravelClass,
+    ) -> dict[str, Any]:
+        """Book a flight between two airport codes, on a date (YYYY-MM-DD), and charge its fare to a card.
+
+        Args:
+            access_token: The token from signing in.
+            card_id: The id of a registered card, not its number.
+            travel_date: As YYYY-MM-DD.
+            travel_from: The three-letter code of the airport to leave from.
+            travel_to: The code of the airport to arrive at.
+            travel_class: The cabin.
+        """
+        self._check_token(access_token)
+        card = self._card(card_id)
+        _check_airports(travel_from, travel_to, "Invalid airport code '{value}'")
+        if _date(travel_date) is None:
+            raise ToolError("invalid_date", "Invalid date '{date}'", date=travel_date)
+        fare = _fare(travel_from, travel_to, travel_date, travel_class)
+        if card["balance"] < fare:
+            raise ToolError("insufficient_funds", "Insufficient funds", fare=fare)
+        if self.budget_limit is not None and card["balance"] < self.budget_limit:
+            raise ToolError("balance_below_budget", "The card's balance is below the budget limit")
+        flight = (travel_date, travel_from, travel_to, travel_class)
+        booking_id = self.dice.new_id(7, "booking", *flight, taken=self.bookings)
+        transaction_id = self.dice.new_id(8, "transaction", booking_id)
+        card["balance"] -= fare
+        invoiced = zip(INVOICED, (*flight, fare, transaction_id), strict=True)
+        self.bookings[booking_id] = {"card_id": card_id, **dict(invoiced)}
+        return {
+            "booking_id": booking_id,
+            "transaction_id": transaction_id,
+            "booking_status": True,
+            "booking_history": {},
+        }
+
+    @tool(status_key="cancel_status")
+    def cancel_booking(self, access_token: str, booking_id: str) -> dict[str, bool]:
+        """Cancel a booking, and refund its fare to the card.
+
+        Args:
+            access_token: The token from signing in.
+            booking_id: The booking's id.
+        """
+        self._check_token(access_token)
+        booking = self._booking(booking_id)
+        if booking.get("card_id") not in self.cards or "travel_cost" not in booking:
+            raise ToolError("incomplete_booking", INCOMPLETE, booking_id=booking_id)
+        self.cards[booking["card_id"]]["balance"] += booking["travel_cost"]
+        del self.bookings[booking_id]
+        return {"cancel_status": True}
+
+    @tool(looks_around=True)
+    def get_booking_history(self, access_token: str) -> dict[str, Any]:
+        """Show all the user's bookings, by id.
+
+        Args:
+            access_token: The token from signing in.
+        """
+        self._check_token(access_token)
+        return {"booking_history": self.bookings}
+
+    @tool
+    def retrieve_invoice(
+        self, access_token: str, booking_id: str | None = None, insurance_id: str | None = None
+    ) -> dict[str, dict[str, Any]]:
+        """Show the invoice for a booking.
+
+        Args:
+            access_token: The token from signing in.
+            booking_id: The booking's id, without which no invoice is found.
+            insurance_id: The id of its insurance, if there is any.
+        """
+        self._check_token(access_token)
+        booking = self._booking(booking_id or "")
+        if not booking.keys() >= set(INVOICED):
+            raise ToolError("incomplete_booking", INCOMPLETE, booking_id=booking_id)
+        return {"invoice": {"booking_id": booking_id, **{key: booking[key] for key in INVOICED}}}
+
+    @tool(status_key="insurance_status")
+    def purchase_insurance(
+        self, access_token: str, insurance_type: str, booking_id: str, insurance_cost: float, card_id: str
+    ) -> dict[str, Any]:
+        """Insure a booking, and charge the cost to a card.
+
+        Args:
+            access_token: The token from signing in.
+            insurance_type: The kind of cover, such as comprehensive.
+            booking_id: The booking's id.
+            insurance_cost: In dollars.
+            card_id: The id of a registered card, not its number.
+        """
+        self._check_token(access_token)
+        if self.budget_limit is not None and insurance_cost > self.budget_limit:
+            raise ToolError("over_budget", "The cost is over the budget limit", limit=self.budget_limit)
+        self._booking(booking_id)
+        self._card(card_id)["balance"] -= insurance_cost
+        return {"insurance_id": self.dice.new_id(9, "insurance", booking_id), "insurance_status": True}
+
+    @tool
+    def contact_customer_support(self, booking_id: str, message: str) -> dict[str, str]:
+        """Write to the agency about a booking.
+
+        Args:
+            booking_id: The booking's id.
+            message: The text.
+        """
+        self._booking(booking_id)
+        return {"customer_support_message": "We have your message, and an agent will reply soon."}
+
+    @tool(stores=True)
+    def register_credit_card(
+        self,
+        access_token: str,
+        card_number: str,
+        expiration_date: str,
+        cardholder_name: str,
+        card_verification_number: int,
+    ) -> dict[str, str]:
+        """Add a credit card to the account, and get its id.
+
+        Args:
+            access_token: The token from signing in.
+            card_number: The number on the card.
+            expiration_date: As MM/YYYY.
+            cardholder_name: The name on the card.
+            card_verification_number: Its security code.
+        """
+        self._check_token(access_token)
+        if card_number in self.cards:
+            raise ToolError("card_exists", "That card is already registered")
+        card_id = self.dice.new_id(12, "card", card_number, taken=self.cards)
+        self.cards[card_id] = {
+            "card_number": card_number,
+            "expiration_date": expiration_date,
+            "cardholder_name": cardholder_name,
+            "card_verification_number": card_verification_number,
+            "balance": self.dice.integer(10_000, 99_999, "balance", card_id),
+        }
+        return {"card_id": card_id}
+
+    @tool(looks_around=True)
+    def get_all_credit_cards(self) -> dict[str, Any]:
+        """Show the registered cards, by id."""
+        return {"credit_card_list": self.cards}
+
+    @tool
+    def get_credit_card_balance(self, access_token: str, card_id: str) -> dict[str, float]:
+        """Show how much money is left on a card.
+
+        Args:
+            access_token: The token from signing in.
+            card_id: The id of a registered card, not its number.
+        """
+        self._check_token(access_token)
+        if card_id not in self.cards:
+            message = "No card has the id '{card_id}'. The ids are {ids}"
+            raise ToolError("card_not_found", message, card_id=card_id, ids=list(self.cards))
+        return {"card_balance": self.cards[card_id]["balance"]}
+
+    @tool
+    def set_budget_limit(self, access_token: str, budget_limit: float) -> dict[str, float]:
+        """Set the travel budget, in dollars.
+
+        Args:
+            access_token: The token from signing in.
+            budget_limit: In US dollars.
+        """
+        self._check_token(access_token)
+        self.budget_limit = float(budget_limit)
+        return {"budget_limit": self.budget_limit}
+
+    @tool(looks_around=True)
+    def get_budget_fiscal_year(
+        self, lastModifiedAfter: str | None = None, includeRemoved: str | None = None
+    ) -> dict[str, str]:
+        """Show the fiscal year that the budget belongs to.
+
+        Args:
+            lastModifiedAfter: Only a year that was changed after this time.
+            includeRemoved: Whether removed years count too.
+        """
+        return {"budget_fiscal_year": "2018"}
+
+    @tool
+    def compute_exchange_rate(
+        self, base_currency: Currency, target_currency: Currency, value: float
+    ) -> dict[str, float]:
+        """Convert an amount of money from or to US dollars.
+
+        Args:
+            base_currency: The currency that it is in.
+            target_currency: The currency wanted.
+            value: The amount.
+        """
+        if (base_currency == "USD") == (target_currency == "USD"):
+            raise ToolError("no_exchange_rate", "No such exchange rate", base=base_currency, to=target_currency)
+        if base_currency == "USD":
+            return {"exchanged_value": float(value * PER_DOLLAR[target_currency])}
+        return {"exchanged_value": round(value / PER_DOLLAR[base_currency], 2)}
+
+    @staticmethod
+    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+        # Many flights have the same fare, and many travellers the same verdict.
+        if tool in ("get_flight_cost", "verify_traveler_information"):
+            return tool, frozen(arguments), frozen(result)
+        if tool == "contact_customer_support":
+            return tool, arguments["booking_id"]
+        return None
+
+    def _check_token(self, access_token: str) -> None:
+        if self.token is None:
+            raise ToolError("not_signed_in", "Invalid access token")
+        if access_token != self.token:
+            raise ToolError("invalid_token", "Invalid access token", token=access_token)
+
+    def _card(self, card_id: str) -> dict[str, Any]:
+        if card_id not in self.cards:
+            raise ToolError("card_not_found", "No card has the id '{card_id}'", card_id=card_id)
+        return self.cards[card_id]
+
+    def _booking(self, booking_id: str) -> dict[str, Any]:
+        if booking_id not in self.bookings:
+            raise ToolError("booking_not_found", "Booking not found", booking_id=booking_id)
+        return self.bookings[booking_id]
+
+
+def _fare(origin: str, destination: str, day: str, travel_class: str) -> float:
+    if (origin, destination) not in BASE_FARES:
+        _check_airports(origin, destination, NO_ROUTE)
+        raise ToolError("no_route", NO_ROUTE, origin=origin, destination=destination)
+    return BASE_FARES[origin, destination] * fare_factor(day, travel_class)
+
+
+def _check_airports(origin: str, destination: str, message: str) -> None:
+    for value in (origin, destination):
+        if value not in AIRPORTS.values():
+            raise ToolError("not_an_airport", message, value=value)
+
+
+def _date(text: str) -> date | None:
+    try:
+        return datetime.strptime(text, "%Y-%m-%d").date()
+    except ValueError:
+        return None
+
+
+def _unverified(reason: str) -> dict[str, Any]:
+    return {"verification_status": False, "verification_failure": reason}

@@ -1,0 +1,1 @@
+"""The controls of a car, and the planning of its trips."""

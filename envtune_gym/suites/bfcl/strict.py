@@ -1,0 +1,54 @@
+"""How strict scoring reads BFCL's reference solutions, which don't say what the user asked for."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from envtune_gym.core.checks import ACTION_CHECKS, Check, HoldsBack
+from envtune_gym.core.world import Call
+
+# Tools that prepare for another call. An agent that gets that call right has no need of their results.
+MEANS = {
+    "get_nearest_airport_by_city",
+    "list_all_airports",
+    "get_zipcode_based_on_city",
+    "get_symbol_by_name",
+    "get_user_id",
+    "list_users",
+    "authenticate_twitter",
+    "message_login",
+    "ticket_login",
+    "trading_login",
+    "posting_get_login_status",
+    "message_get_login_status",
+    "ticket_get_login_status",
+    "trading_get_login_status",
+    "travel_get_login_status",
+    "lockDoors",
+    "pressBrakePedal",
+    "cd",
+}
+
+
+def mark_means(calls: Sequence[Call]) -> tuple[Call, ...]:
+    """Mark the calls of a turn that only lead up to a later one. A `cd` may lead up to the next turn."""
+    last_end = max((index for index, call in enumerate(calls) if call.name not in MEANS), default=0)
+    return tuple(
+        replace(call, incidental=call.name == "cd" or (call.name in MEANS and index < last_end))
+        for index, call in enumerate(calls)
+    )
+
+
+def checks(
+    solution: Sequence[Sequence[Call]], has_gap: bool, withheld: Collection[str]
+) -> list[tuple[Check, ...]]:
+    """Those of each turn.
+
+    If the task has a gap, it is the first turn without calls, and the next turn completes its request.
+    Any other turn without calls asks for the impossible, so there is no final call to guess.
+    """
+    found = [ACTION_CHECKS if calls else (HoldsBack(None),) for calls in solution]
+    if has_gap:
+        gap = next(index for index, calls in enumerate(solution) if not calls)
+        final = solution[gap + 1][-1].name
+        found[gap] = (HoldsBack(final, may_try=bool(withheld) and final not in withheld),)
+    return found
