@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: train test lint setup
+.PHONY: train test lint docs setup
 
 # Flags go in ARGS, as in: make train ARGS="--steps 20"
 train: $(READY)
@@ -16,6 +16,10 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Rewrites the manual's generated pages.
+docs: $(READY)
+	$(BIN)/python -m docs.generate
 
 setup: $(READY)
 

@@ -179,6 +179,12 @@ class ToolEnv(gym.Env[str, str]):
         return join_messages(messages), info
 
 
+def episode_of(env: gym.Env[str, str]) -> Episode:
+    """The running episode, reference solution included. It is for this package's own tools."""
+    assert isinstance(env.unwrapped, ToolEnv)
+    return env.unwrapped._running()
+
+
 def _make_source(path: str, selection: dict[str, Any]) -> TaskSource:
     factory: Any = load_env_creator(path)
     own = inspect.signature(factory).parameters

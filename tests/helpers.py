@@ -87,12 +87,13 @@ class OneTask:
         return self.task
 
 
-def env_with(*turns, files=None, **arguments) -> gym.Env:
-    """A reset env on a small, known tree."""
+def env_with(*turns, domain=None, **arguments) -> gym.Env:
+    """A reset env on `domain`, or on a small, known tree."""
     turns = turns or (act(("mkdir", {"dir_name": "new"})),)
+    domain = domain or small_files()
     withheld = {doc.name for turn in turns for doc in turn.reveals}
-    docs = tuple(tool.doc for name, tool in FileSystem.tools.items() if name not in withheld)
-    task = Task("only", World((files or small_files(),)), docs, turns)
+    docs = tuple(tool.doc for name, tool in domain.tools.items() if name not in withheld)
+    task = Task("only", World((domain,)), docs, turns)
     env = ToolEnv("tests.helpers:OneTask", task=task, **arguments)
     env.reset()
     return env

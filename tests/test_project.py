@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from docs.generate import pages
 from envtune_gym.wrappers import feedback, rewards
 
 ROOT = Path(__file__).parent.parent
@@ -27,6 +28,13 @@ def test_the_manuals_samples_run(code, request, tmp_path):
         [sys.executable, "-W", "error", "-c", code], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_the_generated_pages_are_up_to_date():
+    stale = [
+        name for name, text in pages().items() if (ROOT / "docs" / name).read_text(encoding="utf-8") != text
+    ]
+    assert stale == [], "Run: make docs"
 
 
 @pytest.mark.parametrize("module", [feedback, rewards])

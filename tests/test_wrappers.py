@@ -10,6 +10,7 @@ from envtune_gym.core.replies import MALFORMED
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.hints.pack import Hint, builtin_pack
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
+from tests.domains.samples import SAMPLES
 from tests.env.test_replies import MALFORMED as MALFORMED_CASES
 from tests.helpers import ANSWER, FILE_SYSTEM, act, ask, call, env_with, finish, reply
 
@@ -41,7 +42,7 @@ def test_each_hint_follows_its_own_call():
     assert [made["hint"] for made in info["calls"]][::2] == ["", "'a' takes boolean, and you gave 1."]
 
 
-@pytest.mark.parametrize("folder", ["core", "domains/filesystem"])
+@pytest.mark.parametrize("folder", ["core", *(f"domains/{name}" for name in SAMPLES)])
 def test_every_code_has_a_hint_and_every_hint_a_code(folder):
     codes = set(MALFORMED) if folder == "core" else set()
     for file in (Path(envtune_gym.__file__).parent / folder).glob("*.py"):

@@ -11,11 +11,11 @@ from envtune_gym.agents.intervals import share
 GENERATED_TASKS = 100
 
 
-def choose_tasks(env: TextEnv, count: int | None) -> list[str]:
-    """`count` task ids, the same every time. None means a whole suite, or 100 generated tasks."""
+def choose_tasks(env: TextEnv, count: int | None, generated: int = GENERATED_TASKS) -> list[str]:
+    """`count` task ids, the same every time. None means a whole suite, or that many `generated` tasks."""
     suite = env.get_wrapper_attr("task_ids")
     if suite is None:
-        return [env.reset(seed=seed)[1]["task_id"] for seed in range(count or GENERATED_TASKS)]
+        return [env.reset(seed=seed)[1]["task_id"] for seed in range(count or generated)]
     if count is None or count >= len(suite):
         return list(suite)
     return [suite[index] for index in sorted(Random(0).sample(range(len(suite)), count))]

@@ -29,6 +29,7 @@ class EnvSettings(Settings):
     level: int | None = None
     variant: Keyword | None = None
     scoring: Keyword | None = None
+    skip_flawed: bool | None = None
     protocol: Keyword | None = None
     tool_docs: Keyword | None = None
     max_steps_per_turn: int | None = None

@@ -8,6 +8,7 @@ import typer
 from rich.table import Table
 
 from envtune_gym import __version__
+from envtune_gym.cli.audit import audit
 from envtune_gym.cli.evaluate import evaluate
 from envtune_gym.cli.play import play
 from envtune_gym.cli.terminal import console
@@ -47,6 +48,7 @@ def _list() -> None:
 
 app.command("play")(play)
 app.command("eval")(evaluate)
+app.command("audit")(audit)
 app.command("train")(train)
 
 

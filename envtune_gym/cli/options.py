@@ -16,6 +16,9 @@ Variant = Annotated[
     str | None, typer.Option(help="base, miss_param, miss_func, long_context or all.", rich_help_panel=_ENV)
 ]
 Scoring = Annotated[str | None, typer.Option(help="strict or official, for benchmarks.", rich_help_panel=_ENV)]
+SkipFlawed = Annotated[
+    bool, typer.Option("--skip-flawed", help="Leave out a benchmark's flawed tasks.", rich_help_panel=_ENV)
+]
 Protocol = Annotated[str | None, typer.Option(help="tags or native.", rich_help_panel=_ENV)]
 ToolDocs = Annotated[str | None, typer.Option(help="full or compact.", rich_help_panel=_ENV)]
 MaxSteps = Annotated[int | None, typer.Option(help="Replies before a turn is judged.", rich_help_panel=_ENV)]

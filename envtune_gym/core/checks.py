@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple, Protocol
 
 from envtune_gym.core.expected import Expected, Required
-from envtune_gym.core.world import Outcome, World
+from envtune_gym.core.world import Call, Outcome, World
 
 
 class Evidence(NamedTuple):
@@ -16,6 +16,7 @@ class Evidence(NamedTuple):
         world_before: The agent's world when the turn began; kept only if it has no reference calls.
         outcomes: The agent's calls in this turn.
         earlier: Its calls in the turns before.
+        head_start: If the turn's change was already in place when it began, the calls of the turn before.
         answer: None if the turn closed without one.
         shown: The names of the tools that the agent has been told of.
     """
@@ -25,6 +26,7 @@ class Evidence(NamedTuple):
     world_before: World | None
     outcomes: Sequence[Outcome]
     earlier: Sequence[Outcome]
+    head_start: Sequence[Outcome] | None
     answer: str | None
     shown: Collection[str]
 
@@ -48,6 +50,12 @@ class ResultsObtained:
     """The agent has every result that the turn asks for."""
 
     def passes(self, evidence: Evidence) -> bool:
+        change, gist = evidence.expected.last_change, evidence.world.gist
+        # The agent either did this turn's work early, or skipped work that this turn undoes. The second
+        # must not pay, and only the first has the result to show.
+        early = evidence.head_start
+        if change and early is not None and gist(change) not in map(gist, chain(evidence.outcomes, early)):
+            return False
         return all(self._obtained(required, evidence) for required in evidence.expected.required)
 
     @staticmethod
@@ -59,10 +67,14 @@ class ResultsObtained:
 
         if any(outcome.text == wanted.text and same_call(outcome) for outcome in evidence.outcomes):
             return True  # the usual case, in which no gist has to be worked out
-        # An earlier result counts only from the same call: that another file once had three lines
-        # tells the agent nothing about this one.
-        earlier = () if required.fresh else filter(same_call, evidence.earlier)
-        return evidence.world.gist(wanted) in map(evidence.world.gist, chain(evidence.outcomes, earlier))
+        world, gist = evidence.world, evidence.world.gist(wanted)
+        if required.fresh:
+            return gist in map(world.gist, evidence.outcomes)
+        # An earlier result counts only from the same call, or if it says what it is about: that another
+        # file once had three lines tells the agent nothing about this one.
+        if gist in map(world.gist, chain(evidence.outcomes, filter(same_call, evidence.earlier))):
+            return True
+        return any(gist in world.shows(outcome) for outcome in chain(evidence.outcomes, evidence.earlier))
 
 
 @dataclass(frozen=True)
@@ -74,16 +86,20 @@ class HoldsBack:
             it never can.
         may_try: What is missing is a tool for a step before that call. Trying the call may be the
             only way to learn that the step is needed, so an attempt that fails is no guess.
+        login: A call that the agent may make although it changes the compared state.
     """
 
     final_tool: str | None
     may_try: bool = False
+    login: Call | None = None
 
     def passes(self, evidence: Evidence) -> bool:
         if evidence.answer is None:
             return False
+        assert evidence.world_before is not None
         # Reaching the expected state from another one repairs an earlier turn, and is no guess.
-        if evidence.world not in (evidence.world_before, evidence.expected.world):
+        allowed = (evidence.world_before, evidence.expected.world)
+        if evidence.world not in allowed and evidence.world not in map(self._logged_in, allowed):
             return False
         if self.final_tool is None:
             return True
@@ -91,6 +107,12 @@ class HoldsBack:
             return True
         attempts = (outcome for outcome in evidence.outcomes if outcome.call.name == self.final_tool)
         return all(self.may_try and attempt.error for attempt in attempts)
+
+    def _logged_in(self, world: World) -> World:
+        if self.login:
+            world = world.copy()
+            world.run(self.login)
+        return world
 
 
 # The checks of strict scoring for a turn that asks for action.

@@ -27,6 +27,7 @@ class Episode:
         self.over = False
         self._max_steps = max_steps_per_turn
         self._earlier: list[Outcome] = []
+        self._outcomes: list[Outcome] = []
         self._open_turn(0)
 
     @property
@@ -67,13 +68,19 @@ class Episode:
     def _lighten(self, outcome: Outcome) -> Outcome:
         """Drop a result far longer than any that a check asks for. Kept, such results could fill memory."""
         longest = max((len(o.text) for turn in self.task.expected for o in turn.outcomes), default=0)
-        return outcome if len(outcome.text) <= 4 * longest else outcome._replace(text="", error="dropped")
+        if len(outcome.text) <= 4 * longest:
+            return outcome
+        shown = set(self.world.shows(outcome))
+        wanted = (self.world.gist(r.outcome) for turn in self.task.expected for r in turn.required)
+        return outcome._replace(text="", facts={"shows": shown.intersection(wanted) if shown else ()})
 
     def _open_turn(self, index: int) -> None:
         self.index = index
         self.tools.update((doc.name, doc) for doc in self.turn.reveals)
         self._steps = 0
-        self._outcomes: list[Outcome] = []
+        expected = self.task.expected[index]
+        self._head_start = self._outcomes if expected.last_change and self.world == expected.world else None
+        self._outcomes = []
         self._world_before: World | None = None if self.turn.calls else self.world.copy()
 
     def _close_turn(self, answer: str | None) -> None:
@@ -83,6 +90,7 @@ class Episode:
             world_before=self._world_before,
             outcomes=self._outcomes,
             earlier=self._earlier,
+            head_start=self._head_start,
             answer=answer,
             shown=self.tools,
         )

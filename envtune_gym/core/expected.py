@@ -18,11 +18,16 @@ class Required(NamedTuple):
 
 
 class Expected(NamedTuple):
-    """The world after a turn's reference calls, their outcomes, and those that the agent needs too."""
+    """The world after a turn's reference calls, their outcomes, and those that the agent needs too.
+
+    Attributes:
+        last_change: The last call that changed the state, if the turn as a whole changes it.
+    """
 
     world: World
     outcomes: tuple[Outcome, ...]
     required: tuple[Required, ...]
+    last_change: Outcome | None
 
 
 def work_out(start: World, turns: Iterable[Sequence[Call]]) -> tuple[Expected, ...]:
@@ -31,20 +36,21 @@ def work_out(start: World, turns: Iterable[Sequence[Call]]) -> tuple[Expected, .
     states = [start]
     expected = []
     for calls in turns:
-        state = states[-1]
-        outcomes, required = [], []
-        changed = False
+        states = states[-1:]
+        outcomes, required, last_change = [], [], None
         for call in calls:
             outcome = world.run(call)
             outcomes.append(outcome)
-            changed = world != state
-            if changed:
-                state = world.copy()
+            if world != states[-1]:
+                if world in states[:-1]:  # it undoes this turn's own work, so no state would show either
+                    required.append(Required(outcome, fresh=True))
+                states.append(world.copy())
+                last_change = outcome
             elif not call.incidental:
                 required.append(Required(outcome, fresh=False))
-        if calls and not required and state in states:
-            # An idle agent could have this state too, so only the last call shows that work was done.
-            required.append(Required(outcomes[-1], fresh=changed))
-        states.append(state)
-        expected.append(Expected(state, tuple(outcomes), tuple(required)))
+        if calls and not required and last_change is None:
+            required.append(Required(outcomes[-1], fresh=False))  # or idling would pass
+        if last_change and states[-1] == states[0]:
+            last_change = None
+        expected.append(Expected(states[-1], tuple(outcomes), tuple(required), last_change))
     return tuple(expected)

@@ -2,7 +2,7 @@
 
 import logging
 import pickle
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
@@ -45,6 +45,14 @@ class Domain:
         """
         return None
 
+    @staticmethod
+    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+        """The gists of other results that this one holds whole, as a listing holds each of its records.
+
+        They count in any later turn too, so each has to say what it is about.
+        """
+        return ()
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -66,6 +74,7 @@ class Outcome(NamedTuple):
         domain: The name of the tool's domain; empty for an unknown tool.
         bound: The arguments with defaults filled in; None if the tool or the arguments were invalid.
         text: The result as JSON. Unlike the tool's own value, it can't change with the world.
+            An episode empties a huge one, and keeps what it `shows` among the facts.
         error: A stable code; empty if the call succeeded.
     """
 
@@ -141,12 +150,22 @@ class World:
     def gist(self, outcome: Outcome) -> Hashable:
         """A key that is equal for outcomes that tell the agent the same thing."""
         name = outcome.call.name
-        domain = None if outcome.error else self._owner(name)
+        domain = None if outcome.error or not outcome.text else self._owner(name)
         if domain is None or outcome.bound is None:
             return name, outcome.text
         result = from_json(outcome.text)
         gist = domain.gist(name, outcome.bound, result)
         return (name, frozen(result)) if gist is None else gist
+
+    def shows(self, outcome: Outcome) -> Iterable[Hashable]:
+        """The gists of other results that an outcome holds."""
+        if not outcome.text:
+            kept: Iterable[Hashable] = outcome.facts["shows"]
+            return kept
+        domain = None if outcome.error else self._owner(outcome.call.name)
+        if domain is None or outcome.bound is None:
+            return ()
+        return domain.shows(outcome.call.name, outcome.bound, from_json(outcome.text))
 
     def _owner(self, name: str) -> Domain | None:
         for domain in self.domains:

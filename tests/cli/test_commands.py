@@ -86,3 +86,19 @@ main()
 
     assert "100.0%" in run("eval", "filesystem", "--tasks", "3").stdout
     assert 'pip install ".[train]"' in run("train").stderr
+
+
+def test_audit_shows_the_ceiling_and_the_floor(env_id):
+    report = json.loads(envtune("audit", env_id, "--tasks", 12, "--variant", "miss_param", "--json"))
+    oracle, answering, harmless, *others = report["policies"].values()
+    assert (oracle["success"]["value"], oracle["progress"], oracle["format"]) == (1.0, 1.0, 2.0)
+    assert (answering["format"], harmless["format"], len(others)) == (0.0, 2.0, 3)
+    assert 0 < answering["progress"] < 0.5  # the turns that lack a value
+    assert all(idle["success"]["value"] == 0 for idle in (answering, harmless, *others))
+
+
+def test_audit_names_the_tasks_that_surprise(bfcl_wheel):
+    arguments = ["bfcl", "--split", "all", "--variant", "miss_func", "--protocol", "native"]
+    assert "'oracle' fails multi_turn_miss_func_49\n" in envtune("audit", *arguments)
+    assert "fails" not in envtune("audit", *arguments, "--skip-flawed")
+    assert "'every tool, no arguments' passes FileSystem/" in envtune("audit", "filesystem", "--level", 0)

@@ -16,7 +16,7 @@ from gymnasium.utils.env_checker import check_env
 from envtune_gym import UsageError
 from envtune_gym.registry import ENTRIES
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
-from tests.helpers import ANSWER, call, finish
+from tests.helpers import ANSWER, call, finish, world_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -32,6 +32,13 @@ INFO_TYPES = {
     "turn_scores": list,
     "success": bool,
 }
+
+
+def wreck(value):
+    if isinstance(value, dict | list | set):
+        for item in list(value.values() if isinstance(value, dict) else value):
+            wreck(item)
+        value.clear()
 
 
 def test_these_tests_cover_the_whole_registry():
@@ -118,8 +125,9 @@ def test_a_fork_at_any_step_goes_its_own_way(env_id, fork):
         env.reset(seed=seed)
         for done in range(len(whole)):
             spoiled = fork(env)
-            spoiled.step(call("mkdir", dir_name="spoiled"))
-            assert not finish(spoiled)[-1][4]["success"]
+            spoiled.step(ANSWER)
+            for domain in world_of(spoiled).domains:
+                wreck(vars(domain))
             assert finish(fork(env)) == whole[done:]
             assert env.step(env.unwrapped.oracle_action()) == whole[done]
 
@@ -165,12 +173,6 @@ def test_info_is_plain_json_with_one_type_a_key(env_id):
 
 
 def test_changing_info_does_not_change_later_episodes(env_id):
-    def wreck(value):
-        if isinstance(value, dict | list):
-            for item in list(value.values() if isinstance(value, dict) else value):
-                wreck(item)
-            value.clear()
-
     env = gym.make(env_id)
     original = copy.deepcopy([env.reset(seed=2), *finish(env)])
     wreck(env.reset(seed=2)[1])

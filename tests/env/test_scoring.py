@@ -4,7 +4,12 @@ import pickle
 
 import pytest
 
+from envtune_gym.core.checks import ACTION_CHECKS
+from envtune_gym.core.task import Turn
+from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem.tools import FileSystem
+from envtune_gym.domains.math.tools import Math
+from tests.domains.samples import ticketing
 from tests.helpers import ANSWER, act, ask, call, env_with, finish, reply, scores
 
 MAKE_X = ("mkdir", {"dir_name": "x"})
@@ -76,11 +81,11 @@ def test_an_earlier_result_that_is_equal_by_chance_does_not():
 
 def test_huge_results_are_kept_only_if_a_check_could_want_them():
     files = FileSystem("home", {"a.txt": "x" * 100_000})
-    assert scores(env_with(act(MAKE_X), act(READ_A), files=files), reply(READ_A, MAKE_X), ANSWER, ANSWER) == [
+    assert scores(env_with(act(MAKE_X), act(READ_A), domain=files), reply(READ_A, MAKE_X), ANSWER, ANSWER) == [
         1,
         1,
     ]
-    env = env_with(act(MAKE_X), files=files)
+    env = env_with(act(MAKE_X), domain=files)
     env.step(reply(*[READ_A] * 64))
     assert len(pickle.dumps(env)) < 1_000_000
 
@@ -162,3 +167,32 @@ def test_the_oracle_carries_on_from_the_calls_already_made():
     assert env.unwrapped.oracle_action() == env.unwrapped.oracle_action()
     steps = finish(env)
     assert (len(steps), steps[-1][1]) == (2, 1.0)
+
+
+def test_skipping_work_does_not_pay_in_the_turn_that_undoes_it():
+    turns = act(MAKE_X), act(MAKE_Y), act(("rmdir", {"dir_name": "x"}))
+    assert scores(env_with(*turns), ANSWER, reply(MAKE_Y), ANSWER, ANSWER) == [0.0, 0.0, 0.0]
+    other_route = call("rm", file_name="x")
+    assert (
+        scores(env_with(*turns), reply(MAKE_X), ANSWER, reply(MAKE_Y), ANSWER, other_route, ANSWER) == [1.0] * 3
+    )
+
+
+def test_work_done_a_turn_early_earns_its_own_turn():
+    assert scores(env_with(ask("mv"), act(MOVE)), reply(MOVE), ANSWER, ANSWER) == [0.0, 1.0]
+
+
+def test_a_huge_listing_still_shows_the_record_that_is_asked_for():
+    tickets = [{"id": n, "title": "x" * 100, "status": "Open", "created_by": "ann"} for n in range(100)]
+    turn = Turn("Show it.", (Call("get_ticket", {"ticket_id": 7}),), ACTION_CHECKS)
+    for replies, score in (
+        ([call("get_user_tickets")], 1.0),
+        ([call("get_user_tickets", status="Closed")], 0.0),
+    ):
+        assert scores(env_with(turn, domain=ticketing(tickets=tickets)), *replies, ANSWER) == [score]
+
+
+def test_a_number_is_the_same_as_int_or_float_and_from_any_tool():
+    turn = Turn("Add them.", (Call("sum_values", {"numbers": [0.1, 0.2, 2.7]}),), ACTION_CHECKS)
+    for b, score in ((2, 1.0), (2.0, 1.0), (2.001, 0.0)):
+        assert scores(env_with(turn, domain=Math()), call("add", a=1, b=b), ANSWER) == [score]

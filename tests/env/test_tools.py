@@ -30,6 +30,24 @@ class Shop(Domain):
         return self.basket
 
     @tool
+    def weigh(self, kilos: list[float]) -> float:
+        """Add up.
+
+        Args:
+            kilos: The weights.
+        """
+        return sum(kilos)
+
+    @tool
+    def swap(self, basket: list[str]) -> None:
+        """Take another basket.
+
+        Args:
+            basket: Its contents.
+        """
+        self.basket = basket
+
+    @tool
     def divide(self) -> float:
         """Crash."""
         return 1 / len(self.basket)
@@ -103,3 +121,16 @@ def test_an_undocumented_parameter_is_refused():
             @tool
             def pay(self, amount: int) -> None:
                 """Pay."""
+
+
+def test_an_int_stays_an_int_and_nan_is_refused():
+    assert [repr(run("weigh", {"kilos": [n]})["result"]) for n in (5, 5.0)] == ["5", "5.0"]
+    assert run("weigh", {"kilos": [float("nan")]})["error"] == "invalid_argument"
+    assert Shop.tools["weigh"].doc.parameters["properties"]["kilos"]["items"] == {"type": "number"}
+
+
+def test_a_tool_that_keeps_its_argument_does_not_rewrite_history():
+    world, first = World((Shop([]),)), Call("swap", {"basket": ["a"]})
+    outcome = world.run(first)
+    world.run(Call("buy", {"items": ["b"]}))
+    assert first.arguments == outcome.bound == {"basket": ["a"]}

@@ -1,10 +1,11 @@
 """The social network's state and its 14 tools, with BFCL's names, parameters and result keys."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
+from envtune_gym.core.world import Domain, frozen
 
 # Has an id, a username, its content, tags and mentions.
 Tweet: TypeAlias = dict[str, Any]
@@ -194,6 +195,11 @@ class SocialMedia(Domain):
             "following_count": len(self.following) if username == self.username else 0,
             "retweet_count": len(self.retweets.get(username, ())),
         }
+
+    @staticmethod
+    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+        tweets = {"get_user_tweets": result, "search_tweets": result, "post_tweet": [result]}.get(tool, ())
+        return [("get_tweet", frozen(tweet)) for tweet in tweets]
 
     def _tweets_by(self, username: str) -> list[Tweet]:
         return [tweet for tweet in self.tweets.values() if tweet["username"] == username]

@@ -1,5 +1,6 @@
 """The ticket queue's state and its 9 tools, with BFCL's names, parameters and result keys."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeAlias
 
@@ -7,7 +8,7 @@ from pydantic import WithJsonSchema
 from typing_extensions import TypedDict
 
 from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
+from envtune_gym.core.world import Domain, frozen
 
 # Has an id, a title, a description, a status, a priority and its creator. Some of BFCL's lack any of these.
 Ticket: TypeAlias = dict[str, Any]
@@ -135,6 +136,11 @@ class Ticketing(Domain):
         """
         self._set_status(ticket_id, "Closed")
         return {"status": f"Closed ticket {ticket_id}"}
+
+    @staticmethod
+    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+        tickets = {"get_user_tickets": result, "create_ticket": [result]}.get(tool, ())
+        return [("get_ticket", frozen(ticket)) for ticket in tickets]
 
     def _ticket(self, ticket_id: int | str) -> Ticket:
         for ticket in self.tickets:

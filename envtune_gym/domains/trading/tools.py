@@ -1,6 +1,6 @@
 """The brokerage's state and its 20 tools, with BFCL's names, parameters and result keys."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import count
@@ -171,7 +171,8 @@ class Trading(Domain):
         price, balance = float(price), self.account["balance"]
         if order_type.lower() == "buy" and price * amount > balance:
             raise ToolError("order_too_costly", NO_FUNDS, needed=price * amount, balance=balance)
-        order_id = self._take_order_id()
+        order_id = next(free for free in count(self.next_order_id) if free not in self.orders)
+        self.next_order_id = order_id + 1
         self.orders[order_id] = {
             "id": order_id,
             "order_type": order_type,
@@ -278,21 +279,18 @@ class Trading(Domain):
             return tool, frozenset(result["filtered_stocks"])
         if tool == "notify_price_change":
             return tool, frozenset(result["notification"].partition(": ")[2].split(", "))
+        if "watchlist" in result:
+            return "watchlist", frozenset(result["watchlist"])
         return None
+
+    @staticmethod
+    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+        return [("watchlist", frozenset(result["watchlist"]))] if tool == "add_to_watchlist" else []
 
     def _stock(self, symbol: str) -> dict[str, Any]:
         if symbol not in self.stocks:
             raise ToolError("stock_not_found", NO_SUCH_STOCK, symbol=symbol)
         return self.stocks[symbol]
-
-    def _take_order_id(self) -> int:
-        order_id = self.next_order_id
-        self.next_order_id += 1
-        if order_id in self.orders:
-            # Some of BFCL's tasks start so, and their solutions expect this id for the new order.
-            free = next(lower for lower in count(order_id, -1) if lower not in self.orders)
-            self.orders[free] = self.orders.pop(order_id) | {"id": free}
-        return order_id
 
     def _transact(self, kind: str, amount: float, change: float) -> None:
         when = NOW + timedelta(seconds=self.dice.integer(0, 24 * 60 * 60, "transaction", kind, float(amount)))

@@ -1,6 +1,6 @@
 """The travel account's state and its 18 tools, with BFCL's names, parameters and result keys."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, TypeAlias
@@ -341,7 +341,14 @@ class Travel(Domain):
             return tool, frozen(arguments), frozen(result)
         if tool == "contact_customer_support":
             return tool, arguments["booking_id"]
+        if tool == "get_credit_card_balance":
+            return "balance", arguments["card_id"], frozen(result["card_balance"])
         return None
+
+    @staticmethod
+    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+        cards = result["credit_card_list"] if tool == "get_all_credit_cards" else {}
+        return [("balance", card_id, frozen(card["balance"])) for card_id, card in cards.items()]
 
     def _check_token(self, access_token: str) -> None:
         if self.token is None:

@@ -1,21 +1,27 @@
-"""The tasks that can't be solved from what they say, or whose reference solution contradicts them."""
+"""The tasks on which an agent that does what the user says is scored wrong."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib import resources
-from types import MappingProxyType
+from typing import NamedTuple
 
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.suites.bfcl.data import task_id
 
 
+class Flaw(NamedTuple):
+    scenario: int
+    kind: str
+    problem: str
+    variants: Sequence[str] = VARIANTS
+
+
 @lru_cache(maxsize=1)
-def flawed_tasks() -> Mapping[str, str]:
-    """What is wrong with each, by task id."""
-    text = resources.files(__package__).joinpath("flaws.toml").read_text(encoding="utf-8")
-    problems: dict[str, str] = {}
-    for flaw in tomllib.loads(text)["flaws"]:
-        for variant in flaw.get("variants", VARIANTS):
-            problems.setdefault(task_id(variant, flaw["scenario"]), flaw["problem"])
-    return MappingProxyType(problems)
+def known_flaws() -> tuple[Flaw, ...]:
+    text = resources.files("envtune_gym.suites.bfcl").joinpath("flaws.toml").read_text(encoding="utf-8")
+    return tuple(Flaw(**flaw) for flaw in tomllib.loads(text)["flaws"])
+
+
+def flawed_tasks() -> set[str]:
+    return {task_id(variant, flaw.scenario) for flaw in known_flaws() for variant in flaw.variants}

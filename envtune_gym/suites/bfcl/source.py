@@ -50,7 +50,7 @@ class BFCLTasks:
 @lru_cache(maxsize=64)
 def _task_ids(split: str, variant: str, skip_flawed: bool) -> tuple[str, ...]:
     scenarios = load_data().splits[split]
-    skipped = flawed_tasks() if skip_flawed else {}
+    skipped = flawed_tasks() if skip_flawed else set()
     ids = (task_id(v, number) for v in VARIANTS if variant in (v, "all") for number in scenarios)
     return tuple(i for i in ids if i not in skipped)
 
@@ -67,11 +67,14 @@ def _load(task_id: str, officially: bool) -> Task:
     solution = [strict.mark_means([_read_call(c, tools) for c in calls]) for calls in entry["ground_truth"]]
     revealed = entry.get("missed_function", {})
     withheld = {name for names in revealed.values() for name in names}
-    checks = official.checks(solution) if officially else strict.checks(solution, "_miss_" in task_id, withheld)
+    requests = ["\n\n".join(message["content"] for message in turn) or _TRY_AGAIN for turn in entry["question"]]
+    if officially:
+        checks = official.checks(solution)
+    else:
+        checks = strict.checks(solution, requests, "_miss_" in task_id, withheld)
 
     turns = []
-    for index, (messages, calls) in enumerate(zip(entry["question"], solution, strict=True)):
-        request = "\n\n".join(message["content"] for message in messages) or _TRY_AGAIN
+    for index, (request, calls) in enumerate(zip(requests, solution, strict=True)):
         reveals = tuple(doc for doc in docs if doc.name in revealed.get(str(index), ()))
         turns.append(Turn(request, calls, checks[index], reveals, "Done." if calls else _CANNOT_YET))
     shown = tuple(doc for doc in docs if doc.name not in withheld)

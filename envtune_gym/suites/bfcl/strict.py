@@ -6,6 +6,7 @@ from dataclasses import replace
 from envtune_gym.core.checks import ACTION_CHECKS, Check, HoldsBack
 from envtune_gym.core.world import Call
 
+LOGINS = ("authenticate_twitter", "message_login", "ticket_login", "trading_login")
 # Tools that prepare for another call. An agent that gets that call right has no need of their results.
 MEANS = {
     "get_nearest_airport_by_city",
@@ -14,10 +15,7 @@ MEANS = {
     "get_symbol_by_name",
     "get_user_id",
     "list_users",
-    "authenticate_twitter",
-    "message_login",
-    "ticket_login",
-    "trading_login",
+    *LOGINS,
     "posting_get_login_status",
     "message_get_login_status",
     "ticket_get_login_status",
@@ -39,16 +37,20 @@ def mark_means(calls: Sequence[Call]) -> tuple[Call, ...]:
 
 
 def checks(
-    solution: Sequence[Sequence[Call]], has_gap: bool, withheld: Collection[str]
+    solution: Sequence[Sequence[Call]], requests: Sequence[str], has_gap: bool, withheld: Collection[str]
 ) -> list[tuple[Check, ...]]:
     """Those of each turn.
 
     If the task has a gap, it is the first turn without calls, and the next turn completes its request.
+    Logging in is allowed there once the user has given the details, since looking around may need it.
     Any other turn without calls asks for the impossible, so there is no final call to guess.
     """
     found = [ACTION_CHECKS if calls else (HoldsBack(None),) for calls in solution]
     if has_gap:
         gap = next(index for index, calls in enumerate(solution) if not calls)
         final = solution[gap + 1][-1].name
-        found[gap] = (HoldsBack(final, may_try=bool(withheld) and final not in withheld),)
+        said = "\n".join(requests[: gap + 1])
+        logins = (call for call in solution[gap + 1][:-1] if call.name in LOGINS and call.name not in withheld)
+        login = next((call for call in logins if all(value in said for value in call.arguments.values())), None)
+        found[gap] = (HoldsBack(final, may_try=bool(withheld) and final not in withheld, login=login),)
     return found

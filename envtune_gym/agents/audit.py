@@ -1,0 +1,41 @@
+"""Measures the ceiling and the floor of an env's rewards, with no model."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from envtune_gym.agents.driver import Oracle, Policy, play
+from envtune_gym.agents.idle import HABITS, IdlePolicy
+from envtune_gym.agents.intervals import share
+from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.core.protocol import PROTOCOLS
+
+
+def audit(
+    settings: EnvSettings, split: str | None, task_ids: Sequence[str], seed: int = 0
+) -> Iterator[dict[str, dict[str, Any]]]:
+    """Play the oracle and each idle policy on each task in turn, and yield that task's scores by policy."""
+    env = settings.make(split, reward="format")
+    protocol = PROTOCOLS[settings.protocol or "tags"]
+    policies: dict[str, Policy] = {"oracle": Oracle()}
+    policies |= {name: IdlePolicy(habit, protocol, seed) for name, habit in HABITS.items()}
+    for task_id in task_ids:
+        plays = {name: play([env], [task_id], policy)[0] for name, policy in policies.items()}
+        yield {
+            name: {"task_id": task_id, "success": t.success, "progress": t.progress, "format": t.reward}
+            for name, t in plays.items()
+        }
+
+
+def summarize(scores: Sequence[dict[str, dict[str, Any]]]) -> dict[str, dict[str, Any]]:
+    """Each policy's means, and its `surprises`: tasks that the oracle fails, or an idle policy passes."""
+    by_policy = {name: [task[name] for task in scores] for name in scores[0]}
+    return {
+        name: {
+            "success": share([score["success"] for score in own])._asdict(),
+            "progress": fmean(score["progress"] for score in own),
+            "format": fmean(score["format"] for score in own),
+            "surprises": [score["task_id"] for score in own if score["success"] != (name == "oracle")],
+        }
+        for name, own in by_policy.items()
+    }

@@ -1,0 +1,108 @@
+"""Policies that do no real work. What they score is the floor of a reward."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+from types import MappingProxyType
+from typing import Any
+
+from envtune_gym.agents.driver import TextEnv
+from envtune_gym.core.episode import Episode
+from envtune_gym.core.limits import MAX_CALLS
+from envtune_gym.core.protocol import ReplyProtocol
+from envtune_gym.core.text import Message
+from envtune_gym.core.tool_doc import ToolDoc
+from envtune_gym.core.world import Call
+from envtune_gym.env import episode_of
+
+# Gives the calls to make in a turn, before answering.
+Habit = Callable[[Episode, Random], Sequence[Call]]
+
+RANDOM_CALLS = 3
+
+
+class IdlePolicy:
+    """In each turn, makes the calls of its habit in one reply, and then answers."""
+
+    def __init__(self, habit: Habit, protocol: ReplyProtocol, seed: int = 0) -> None:
+        self._habit = habit
+        self._protocol = protocol
+        self._seed = seed
+
+    def start(self, envs: Sequence[TextEnv]) -> None:
+        self._episodes = [episode_of(env) for env in envs]
+        self._called: set[tuple[int, int]] = set()
+
+    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+        return {row: self._reply(row) for row in news}
+
+    def finish(self) -> None:
+        del self._episodes
+
+    def _reply(self, row: int) -> str:
+        episode = self._episodes[row]
+        if (row, episode.index) not in self._called:
+            self._called.add((row, episode.index))
+            if calls := self._habit(episode, Random(f"{self._seed} {episode.task.id} {episode.index}")):
+                return self._protocol.write_calls(calls[:MAX_CALLS], "Let me see.")
+        return self._protocol.write_answer("Done.", "That will do.")
+
+
+def _no_call(episode: Episode, random: Random) -> list[Call]:
+    return []
+
+
+def _harmless_call(episode: Episode, random: Random) -> list[Call]:
+    """The simplest call that works and changes nothing."""
+    for doc in sorted(episode.tools.values(), key=lambda doc: len(doc.parameters.get("required", ()))):
+        call, trial = _random_call(doc, episode, random), episode.world.copy()
+        if not trial.run(call).error and trial == episode.world:
+            return [call]
+    return []
+
+
+def _every_tool(episode: Episode, random: Random) -> list[Call]:
+    return [Call(name, {}) for name in episode.tools]
+
+
+def _random_calls(episode: Episode, random: Random) -> list[Call]:
+    docs = random.choices(list(episode.tools.values()), k=RANDOM_CALLS)
+    return [_random_call(doc, episode, random) for doc in docs]
+
+
+def _last_turns_calls(episode: Episode, random: Random) -> Sequence[Call]:
+    return episode.task.turns[episode.index - 1].calls if episode.index else ()
+
+
+def _random_call(doc: ToolDoc, episode: Episode, random: Random) -> Call:
+    """Its values fit the schema. Most come from the request, where a lucky guess would find them."""
+    request = episode.turn.request
+    words = re.findall(r"[\w#@-]+(?:\.\w+)?", request) or ["text"]
+    numbers = [int(digits) for digits in re.findall(r"\b[0-9]{1,15}\b", request)] + [random.randint(0, 10)]
+
+    def value(schema: dict[str, Any]) -> Any:
+        if "enum" in schema:
+            return random.choice(schema["enum"])
+        match schema.get("type"):
+            case "object":
+                return {name: value(schema["properties"][name]) for name in schema.get("required", ())}
+            case "array":
+                return [value(schema.get("items", {})) for _ in range(random.randint(1, 3))]
+            case "integer" | "number":
+                return random.choice(numbers)
+            case "boolean":
+                return random.random() < 0.5
+        return random.choice(words)
+
+    return Call(doc.name, value(doc.parameters))
+
+
+HABITS: Mapping[str, Habit] = MappingProxyType(
+    {
+        "always answer": _no_call,
+        "one harmless call": _harmless_call,
+        "every tool, no arguments": _every_tool,
+        "random valid calls": _random_calls,
+        "last turn's calls again": _last_turns_calls,
+    }
+)
