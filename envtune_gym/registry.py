@@ -21,7 +21,25 @@ ENTRIES = (
     Entry(
         "FileSystem",
         "envtune_gym.domains.filesystem.tasks:TASKS",
-        "Generated file system tasks; offline and unlimited",
+        "Generated: files and folders",
+    ),
+    Entry(
+        "Travel", "envtune_gym.domains.travel.tasks:TASKS", "Generated: flights, cards, insurance and budgets"
+    ),
+    Entry("Vehicle", "envtune_gym.domains.vehicle.tasks:TASKS", "Generated: a car's controls, fuel and trips"),
+    Entry("SocialMedia", "envtune_gym.domains.social.tasks:TASKS", "Generated: tweets, comments and followers"),
+    Entry(
+        "Trading", "envtune_gym.domains.trading.tasks:TASKS", "Generated: quotes, orders, funds and a watchlist"
+    ),
+    Entry(
+        "Messaging", "envtune_gym.domains.messaging.tasks:TASKS", "Generated: direct messages in a workspace"
+    ),
+    Entry("Ticketing", "envtune_gym.domains.ticketing.tasks:TASKS", "Generated: support tickets"),
+    Entry("Math", "envtune_gym.domains.math.tasks:TASKS", "Generated: arithmetic, statistics and units"),
+    Entry(
+        "Mixed",
+        "envtune_gym.domains.mixed.tasks:TASKS",
+        "Generated: two domains, with a result of one used in the other",
     ),
     Entry(
         "BFCL",

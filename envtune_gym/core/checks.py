@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from envtune_gym.core.expected import Expected, Required
 from envtune_gym.core.world import Call, Outcome, World
@@ -75,6 +75,19 @@ class ResultsObtained:
         if gist in map(world.gist, chain(evidence.outcomes, filter(same_call, evidence.earlier))):
             return True
         return any(gist in world.shows(outcome) for outcome in chain(evidence.outcomes, evidence.earlier))
+
+
+@dataclass(frozen=True)
+class Leaves:
+    """A field that the compared state leaves out, such as who is logged in, has this value."""
+
+    domain: str
+    field: str
+    value: Any
+
+    def passes(self, evidence: Evidence) -> bool:
+        (domain,) = (domain for domain in evidence.world.domains if domain.name == self.domain)
+        return bool(getattr(domain, self.field) == self.value)
 
 
 @dataclass(frozen=True)

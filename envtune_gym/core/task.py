@@ -1,7 +1,7 @@
 """Tasks are frozen data, and a source hands them out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, Self
 
@@ -64,6 +64,13 @@ class Task:
     def expected(self) -> tuple[Expected, ...]:
         """What the reference solution achieves in each turn."""
         return work_out(self.world, [turn.calls for turn in self.turns])
+
+    def reworded(self, requests: Sequence[str]) -> "Task":
+        """The same task with other words for its requests."""
+        turns = (replace(turn, request=text) for turn, text in zip(self.turns, requests, strict=True))
+        task = replace(self, turns=tuple(turns))
+        vars(task)["expected"] = self.expected  # words make no difference to it
+        return task
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

@@ -3,10 +3,11 @@
 import logging
 import pickle
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
+from pydantic import ConfigDict
 from pydantic_core import from_json
 
 from envtune_gym.core.limits import MAX_STORED_CHARS, RECORD_CHARS
@@ -19,9 +20,11 @@ _log = logging.getLogger(__name__)
 class Domain:
     """Base of a simulator: a dataclass whose fields are its state and whose marked methods are tools.
 
-    Scoring compares states with `==`, so `field(compare=False)` leaves a field out of it.
+    Scoring compares `essence`, and in a benchmark `==`, which `field(compare=False)` leaves a field out of.
     A subclass inherits the tools. Overriding one without marking it keeps its docs and validation.
     """
+
+    __pydantic_config__ = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)  # for task files
 
     name: ClassVar[str]
     tools: ClassVar[Mapping[str, Tool]] = MappingProxyType({})
@@ -34,6 +37,16 @@ class Domain:
         """An independent copy. A domain with a big read-only database overrides this to share it."""
         copied: Self = pickle.loads(pickle.dumps(self))  # several times faster than deepcopy
         return copied
+
+    def essence(self) -> object:
+        """The part of the state that a user would care about, where that is less than `==` compares.
+
+        It leaves out what correct routes may leave different, such as a login or the order of a list.
+        """
+        return self
+
+    def validate(self) -> None:
+        """Raise `ValueError("field: problem")` if a state from a file breaks a rule that the tools rely on."""
 
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
@@ -98,19 +111,28 @@ class Outcome(NamedTuple):
         }
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class World:
     """The domains of a task. Two worlds are equal when their compared states are.
 
     Attributes:
+        exact: Whole states are compared, as a benchmark does, and not just their essence.
         stored: How much of the quota for new records is used.
     """
 
     domains: tuple[Domain, ...]
-    stored: int = field(default=0, compare=False)
+    exact: bool = False
+    stored: int = 0
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, World):
+            return NotImplemented
+        if self.exact:
+            return self.domains == other.domains
+        return [domain.essence() for domain in self.domains] == [domain.essence() for domain in other.domains]
 
     def copy(self) -> "World":
-        return World(tuple([domain.copy() for domain in self.domains]), self.stored)
+        return World(tuple([domain.copy() for domain in self.domains]), self.exact, self.stored)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "World":
         return self.copy()

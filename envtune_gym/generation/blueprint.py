@@ -1,72 +1,83 @@
 """What a domain supplies in order to get generated tasks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from envtune_gym.core.checks import Check
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import Call, Domain, Outcome, World
 from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.people import Person
+from envtune_gym.generation.request import Fact, Request
+
+DomainT = TypeVar("DomainT", bound=Domain)
 
 
-class Gap(NamedTuple):
-    """A request with one value left out that the agent has no way to find.
+class Setting(NamedTuple):
+    """What the domains of one task have in common. `padded` asks for the bulk of `long_context`."""
 
-    Attributes:
-        vague: The request without the value.
-        question: What the oracle asks.
-        supply: The user's reply, with the value.
-    """
-
-    vague: str
-    question: str
-    supply: str
+    draw: Draw
+    level: int
+    padded: bool
+    user: Person
 
 
-@dataclass(frozen=True)
-class Request:
-    """One thing that a user asks for, and the calls that do it.
+class Scene(ABC, Generic[DomainT]):
+    """A domain's state as the reference calls so far have left it, and what the conversation has covered.
 
     Attributes:
-        gap: Makes it fit for `miss_param`.
-        withhold: Makes it fit for `miss_func`: without these tools there is no way to do it.
-        checks: Conditions beyond the compared state and the results.
-        subject: What the next request may refer back to. Only the domain's scene reads it.
+        opening: No request has been made yet, so the agent has had no chance to move or log in.
+        subject: That of the request just before, if it was in this domain.
     """
 
-    text: str
-    calls: Sequence[Call]
-    gap: Gap | None = None
-    withhold: tuple[str, ...] = ()
-    checks: tuple[Check, ...] = ()
-    subject: Any = None
+    def __init__(self, setting: Setting) -> None:
+        self.draw, self.level, self.padded, self.user = setting
+        self.opening = True
+        self.subject: Any = None
+        self.domain = self.sample()
+
+    @abstractmethod
+    def sample(self) -> DomainT:
+        """The state to start from. At level 0, no request may need a call to prepare for it."""
+
+    def prepare(self, request: Request) -> Request:
+        """Add what many kinds of request need first, such as logging in. It changes nothing itself."""
+        return request
+
+    def note(self, outcomes: Sequence[Outcome]) -> None:
+        """Remember what later requests may refer to. These calls, of one request, have just run."""
+
+    def result_of(self, *calls: Call) -> Any:
+        """What the last of these calls would give, if they ran now."""
+        world = World((self.domain.copy(),))
+        return [world.run(call) for call in calls][-1].record()["result"]
 
 
-class Scene(Protocol):
-    """A world as the reference calls so far have left it, and what the conversation has covered."""
-
-    @property
-    def world(self) -> World: ...
-
-    def note(self, request: Request) -> None:
-        """Take note of a request whose calls have just run."""
-
-
-SceneT = TypeVar("SceneT", bound=Scene)
+SceneT = TypeVar("SceneT", bound=Scene[Any])
 
 
 @dataclass(frozen=True)
 class Blueprint(Generic[SceneT]):
-    """A domain's part in generating tasks.
+    """A domain's part in generating tasks. Its functions return None if they don't suit the scene.
+
+    None of them changes the scene, since the generator may discard what they make. The first line
+    of a kind's docstring goes in the manual.
 
     Attributes:
-        name: The start of every task id.
-        scene: Samples a world, given the level and whether to pad it for `long_context`.
-        kinds: Each makes a request that suits the scene, or returns None. None changes the scene.
+        name: That of the env, and the start of every task id.
+        kinds: Each makes a request.
+        follow_ups: Kinds that refer to an earlier request. They are favoured whenever they suit.
         kits: Sets of at most six tools. A level-0 task shows the one that holds its call.
+        remark: Makes a sentence that sounds relevant, asks for nothing, and holds no value to use.
+        facts: For `Mixed`: what another domain's request may build on.
+        uses: For `Mixed`: kinds of request that build on another domain's fact.
     """
 
     name: str
-    scene: Callable[[Draw, int, bool], SceneT]
+    scene: Callable[[Setting], SceneT]
     kinds: tuple[Callable[[SceneT], Request | None], ...]
+    follow_ups: tuple[Callable[[SceneT], Request | None], ...]
     kits: tuple[tuple[str, ...], ...]
+    remark: Callable[[Draw], str]
+    facts: tuple[Callable[[SceneT], Fact | None], ...] = ()
+    uses: tuple[Callable[[SceneT, Fact], Request | None], ...] = ()

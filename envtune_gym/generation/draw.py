@@ -1,7 +1,13 @@
 """Seeded choices that keep some names and wordings for the test split."""
 
 from collections.abc import Sequence
+from datetime import date, timedelta
 from random import Random
+
+
+def pool(text: str) -> tuple[str, ...]:
+    """Words for `Draw.word`, from text that has commas between them, or else spaces."""
+    return tuple(" ".join(entry.split()) for entry in text.split("," if "," in text else None) if entry.strip())
 
 
 class Draw(Random):
@@ -25,7 +31,11 @@ class Draw(Random):
 
     def word(self, pool: Sequence[str]) -> str:
         """One of `pool`. Only the test split gets its last quarter."""
-        return pool[self.randrange(len(pool) if self._test else len(pool) * 3 // 4)]
+        return pool[self.randrange(self._reach(pool))]
+
+    def words(self, pool: Sequence[str], count: int) -> list[str]:
+        """That many different ones, as for `word`."""
+        return self.sample(pool[: self._reach(pool)], count)
 
     def fresh(self, pool: Sequence[str]) -> str:
         """A `word` that this task has not had yet, numbered if the pool runs low."""
@@ -35,3 +45,9 @@ class Draw(Random):
             word = self.word(pool) + (str(tries) if tries > 10 else "")
         self._taken.add(word)
         return word
+
+    def day(self, first: date, last: date) -> date:
+        return first + timedelta(self.randint(0, (last - first).days))
+
+    def _reach(self, pool: Sequence[str]) -> int:
+        return len(pool) if self._test else len(pool) * 3 // 4

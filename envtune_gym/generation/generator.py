@@ -1,106 +1,109 @@
-"""Builds one task: samples a world, chains requests on it, and applies the variant."""
+"""Builds one task: samples a conversation, applies the variant, and keeps it if every turn takes work."""
 
+import zlib
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from envtune_gym.core.checks import ACTION_CHECKS, HoldsBack
-from envtune_gym.core.task import Task, Turn
-from envtune_gym.core.tool_doc import ToolDoc
-from envtune_gym.generation.blueprint import Blueprint, Request, Scene
+from envtune_gym.core.task import Task
+from envtune_gym.generation.blueprint import Blueprint, Setting
+from envtune_gym.generation.conversation import Conversation
 from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.people import sample_person
+from envtune_gym.generation.script import assemble
+from envtune_gym.generation.variants import bury, write_lines
 
+SPLITS = ("train", "validation", "test")
 # For each level, the numbers of requests to choose from. Level 2 has BFCL's mean.
 REQUESTS_BY_LEVEL = ((1,), (1, 2), (2, 3, 3, 4, 4, 4, 5, 5), (6, 7, 8))
+LEVEL_0_TOOLS = 6
+# A long-context task whose results hold less than this gets its bulk in a request.
+BULK_CHARS = 4000
+_GREETINGS = (
+    "",
+    "Hi. ",
+    "Hi! ",
+    "Hello. ",
+    "Hello! ",
+    "Hey. ",
+    "Hey! ",
+    "Hi there. ",
+    "Morning. ",
+    "Good day. ",
+)
+_REMARK = 0.2
 _ATTEMPTS = 500
 
 
-def generate(blueprint: Blueprint[Any], task_id: str, draw: Draw, level: int, variant: str) -> Task:
-    """Sample tasks until one suits the variant and has work in every turn."""
-    length = draw.choice(REQUESTS_BY_LEVEL[level])
+class Order(NamedTuple):
+    """What a task's id says."""
+
+    task_id: str
+    split: str
+    level: int
+    variant: str
+
+
+def generate(blueprints: Sequence[Blueprint[Any]], order: Order) -> Task:
+    """The task that an id stands for. Given several blueprints, it spans two of them."""
+    draw = Draw(order.task_id, test=order.split == "test")
+    length = draw.choice(REQUESTS_BY_LEVEL[order.level])
     for _ in range(_ATTEMPTS):
-        scene = blueprint.scene(draw, level, variant == "long_context")
-        world = scene.world.copy()
-        requests = _chain(blueprint, scene, draw, level, length)
-        if len(requests) < length:
-            continue
-        docs = {name: tool.doc for name, tool in world.tools.items()}
-        if level == 0:
-            kit = next(kit for kit in blueprint.kits if requests[0].calls[0].name in kit)
-            docs = {name: docs[name] for name in kit}
-        turns = _turns(requests, list(docs.values()), variant, draw)
-        if turns is None:
-            continue
-        withheld = {doc.name for turn in turns for doc in turn.reveals}
-        shown = tuple(doc for name, doc in docs.items() if name not in withheld)
-        task = Task(task_id, world, shown, turns)
-        if _every_turn_takes_work(task):
+        setting = Setting(draw, order.level, order.variant == "long_context", sample_person(draw))
+        conversation = Conversation(draw.sample(blueprints, min(2, len(blueprints))), setting)
+        if conversation.grow_to(length) and (task := _finish(conversation, order, draw)):
             return task
-    raise RuntimeError(f"{blueprint.name}'s kinds of request can't make the task {task_id}.")
+    raise RuntimeError(f"The kinds of request can't make the task {order.task_id}.")
 
 
-def _chain(blueprint: Blueprint[Any], scene: Scene, draw: Draw, level: int, length: int) -> list[Request]:
-    """Up to `length` requests of different kinds, each made for the world that the last one left."""
-    requests: list[Request] = []
-    for kind in draw.sample(blueprint.kinds, len(blueprint.kinds)):
-        request = kind(scene)
-        if request is None or (level == 0 and len(request.calls) > 1):
-            continue
-        if level == 1 and not requests and len(request.calls) == 1:
-            continue  # it has no prerequisite
-        for call in request.calls:
-            if (outcome := scene.world.run(call)).error:
-                raise RuntimeError(f"{kind.__name__} made the failing call {call}: {outcome.text}")
-        scene.note(request)
-        requests.append(request)
-        if len(requests) == length:
-            break
-    return requests
+def _finish(conversation: Conversation, order: Order, draw: Draw) -> Task | None:
+    requests = conversation.requests
+    remark = draw.choice(conversation.parts).blueprint.remark
+    if order.level >= 2:
+        requests = [r.after(aside=remark(draw)) if draw.chance(_REMARK) else r for r in requests]
+    tools = _kit(conversation, draw) if order.level == 0 else list(conversation.start.tools)
+    lines = write_lines(requests, tools, order.variant, draw)
+    if not lines:
+        return None
+    task = assemble(order.task_id, conversation.start, tools, lines)
+    if not _every_turn_takes_work(task):
+        return None
+    texts = [line.request for line in lines]
+    if order.variant == "long_context" and _result_chars(task) < BULK_CHARS:
+        index = draw.randrange(len(texts))
+        texts[index] = bury(texts[index], remark, draw)
+    # Each possible first message belongs to one split, so no two splits can share a task.
+    openings = [greeting + texts[0] for greeting in _GREETINGS if _split_of(greeting + texts[0]) == order.split]
+    if not openings:
+        return None
+    return task.reworded([draw.choice(openings), *texts[1:]])
 
 
-def _turns(
-    requests: Sequence[Request], docs: Sequence[ToolDoc], variant: str, draw: Draw
-) -> tuple[Turn, ...] | None:
-    """A turn for each request, and two for one of them if the variant has something missing."""
-    turns = [Turn(request.text, tuple(request.calls), ACTION_CHECKS + request.checks) for request in requests]
-    if variant not in ("miss_param", "miss_func"):
-        return tuple(turns)
-    for index in draw.sample(range(len(requests)), len(requests)):
-        request = requests[index]
-        holds_back = (HoldsBack(request.calls[-1].name),)
-        if variant == "miss_param" and request.gap:
-            ask = Turn(request.gap.vague, (), holds_back, answer=request.gap.question)
-            act = replace(turns[index], request=request.gap.supply)
-        elif variant == "miss_func" and _can_withhold(request, requests[:index]):
-            ask = Turn(request.text, (), holds_back, answer="I have no tool that can do that.")
-            again = draw.say(
-                "You have more tools now. Please try again.",
-                "I've added what you were missing, so go ahead.",
-                "Does that help? Have another go.",
-                "With these it should be possible.",
-            )
-            reveals = tuple(doc for doc in docs if doc.name in request.withhold)
-            act = replace(turns[index], request=again, reveals=reveals)
-        else:
-            continue
-        return (*turns[:index], ask, act, *turns[index + 1 :])
-    return None
+def _kit(conversation: Conversation, draw: Draw) -> list[str]:
+    """The tools of a level-0 task. With a second domain, two of them are that domain's."""
+    needed = conversation.requests[0].calls[0].name
+    kit = list(next(kit for part in conversation.parts for kit in part.blueprint.kits if needed in kit))
+    for domain in conversation.start.domains:
+        if needed not in domain.tools:
+            others = [name for name in kit if name != needed][: LEVEL_0_TOOLS - 3]
+            kit = [needed, *others, *draw.sample(list(domain.tools), 2)]
+    return kit
 
 
-def _can_withhold(request: Request, earlier: Sequence[Request]) -> bool:
-    """The tools are missing from the start, so no earlier request may need them."""
-    used = {call.name for other in earlier for call in other.calls}
-    return bool(request.withhold) and used.isdisjoint(request.withhold)
+def _split_of(opening: str) -> str:
+    return SPLITS[zlib.crc32(opening.encode()) % len(SPLITS)]
+
+
+def _result_chars(task: Task) -> int:
+    return sum(len(outcome.text) for expected in task.expected for outcome in expected.outcomes)
 
 
 def _every_turn_takes_work(task: Task) -> bool:
-    """Each turn that asks for action leads to a new state, or to a result not seen before."""
-    states = [task.world]
+    """Each turn that asks for action changes the state, or asks for a result that no earlier call gave."""
     seen: set[Hashable] = set()
     for turn, expected in zip(task.turns, task.expected, strict=True):
-        learns = any(not r.fresh and task.world.gist(r.outcome) not in seen for r in expected.required)
-        if turn.calls and not learns and expected.world in states:
+        learns = any(task.world.gist(required.outcome) not in seen for required in expected.required)
+        if turn.calls and not learns and not expected.last_change:
             return False
-        states.append(expected.world)
-        seen.update(map(task.world.gist, expected.outcomes))
+        for outcome in expected.outcomes:
+            seen.update((task.world.gist(outcome), *task.world.shows(outcome)))
     return True

@@ -7,7 +7,7 @@ from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem.lookups import COUNTS
 from envtune_gym.domains.filesystem.scene import File, FileScene, Place
 from envtune_gym.domains.filesystem.worlds import FOLDERS, file_name, line
-from envtune_gym.generation.blueprint import Gap, Request
+from envtune_gym.generation.request import Gap, Request
 
 
 def create_folder(scene: FileScene) -> Request | None:

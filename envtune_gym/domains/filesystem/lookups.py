@@ -4,31 +4,19 @@ These are judged on results, so each takes care that a look at the wrong thing g
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from envtune_gym.core.checks import Evidence
+from envtune_gym.core.checks import Leaves
 from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.scene import File, FileScene, Place
-from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.worlds import OLD_PREFIX
-from envtune_gym.generation.blueprint import Gap, Request
+from envtune_gym.generation.request import Gap, Request
 
 COUNTS: tuple[tuple[str, str, Callable[[str], int]], ...] = (
     ("l", "lines", lambda text: len(text.splitlines())),
     ("w", "words", lambda text: len(text.split())),
     ("c", "characters", len),
 )
-
-
-@dataclass(frozen=True)
-class EndsIn:
-    """The agent is in this directory when the turn closes, which the compared state leaves out."""
-
-    path: tree.Path
-
-    def passes(self, evidence: Evidence) -> bool:
-        return any(isinstance(fs, FileSystem) and tuple(fs.cwd) == self.path for fs in evidence.world.domains)
 
 
 def where_am_i(scene: FileScene) -> Request | None:
@@ -51,7 +39,9 @@ def enter_folder(scene: FileScene) -> Request | None:
     wording = scene.draw.say("Go into {}.", "Switch to {}.", "Take me to {}.", "Let's move over to {}.")
     # It has no gap, since a guess at the folder could not be told from looking around.
     return Request(
-        wording.format(f"the '{name}' folder"), place.then("cd", folder=name), checks=(EndsIn((name,)),)
+        wording.format(f"the '{name}' folder"),
+        place.then("cd", folder=name),
+        leaves=(Leaves("filesystem", "cwd", [name]),),
     )
 
 
@@ -227,5 +217,5 @@ def compare_versions(scene: FileScene) -> Request | None:
 def _telling(scene: FileScene, file: File, view: Callable[[str], object]) -> bool:
     """No file with other contents looks the same in this view."""
     wanted = view(file.text)
-    others = (node for _, node in tree.walk(scene.fs.root) if isinstance(node, str) and node != file.text)
+    others = (node for _, node in tree.walk(scene.domain.root) if isinstance(node, str) and node != file.text)
     return all(view(text) != wanted for text in others)

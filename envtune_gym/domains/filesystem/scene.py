@@ -1,14 +1,15 @@
 """What the kinds of request share: choosing files and folders, naming them, and getting to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import Call, Outcome
 from envtune_gym.domains.filesystem import tree
+from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory, Path
 from envtune_gym.domains.filesystem.worlds import FILLER_SUFFIX, sample_world
-from envtune_gym.generation.blueprint import Gap, Request
-from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.blueprint import Scene, Setting
+from envtune_gym.generation.request import Gap
 
 
 class Place(NamedTuple):
@@ -61,25 +62,23 @@ class File(NamedTuple):
         return Gap(vague, "Which file do you mean?", f"I mean '{self.name}'.")
 
 
-class FileScene:
+class FileScene(Scene[FileSystem]):
     """A file system in the course of a generated conversation.
 
     Requests name folders outright, never as "the current directory": an agent that looked around
     may well be somewhere other than the reference solution is.
     """
 
-    def __init__(self, draw: Draw, level: int, padded: bool) -> None:
-        self.draw = draw
-        self.level = level
-        self.fs = sample_world(draw, level, padded)
-        self.world = World((self.fs,))
-        self._original = dict(tree.walk(self.fs.copy().root))
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self._original = dict(tree.walk(self.domain.copy().root))
         self._visited: set[Path] = set()
-        self._last_file: Path | None = None
 
-    def note(self, request: Request) -> None:
-        self._last_file = request.subject
-        self._visited.update(tuple(self.fs.cwd[:end]) for end in range(len(self.fs.cwd) + 1))
+    def sample(self) -> FileSystem:
+        return sample_world(self.draw, self.level, self.padded)
+
+    def note(self, outcomes: Sequence[Outcome]) -> None:
+        self._visited.update(tuple(self.domain.cwd[:end]) for end in range(len(self.domain.cwd) + 1))
 
     def untouched(self, place: Place, name: str) -> bool:
         """Whether an entry is as it was at the start.
@@ -90,23 +89,23 @@ class FileScene:
         return self._original.get((*place.path, name)) == place.entries[name]
 
     def all_files(self) -> dict[Path, str]:
-        found = tree.walk(self.fs.root)
+        found = tree.walk(self.domain.root)
         return {path: node for path, node in found if isinstance(node, str) and _of_interest(path[-1])}
 
     def place(self, suits: Callable[[Place], object] = lambda place: True) -> Place | None:
         """A folder that `suits`, by preference the one that the conversation is in."""
         paths: list[Path] = [()]
         if self.level > 0:
-            paths += [path for path, node in tree.walk(self.fs.root) if isinstance(node, dict)]
+            paths += [path for path, node in tree.walk(self.domain.root) if isinstance(node, dict)]
             self.draw.shuffle(paths)
         if self._visited and self.draw.chance(0.85):
-            paths.insert(0, tuple(self.fs.cwd))
+            paths.insert(0, tuple(self.domain.cwd))
         return next(filter(suits, map(self.place_at, paths)), None)
 
     def file(self, suits: Callable[[File], object] = lambda file: True) -> File | None:
         """A file that `suits`, often the one that the last request was about."""
-        if self._last_file and self.draw.chance(0.5):
-            last = self._file_in(self.place_at(self._last_file[:-1]), self._last_file[-1])
+        if self.subject and self.draw.chance(0.5):
+            last = self._file_in(self.place_at(self.subject[:-1]), self.subject[-1])
             if suits(last):
                 return last._replace(phrase="that file")
 
@@ -117,7 +116,7 @@ class FileScene:
         return self.draw.choice(candidates(place)) if place else None
 
     def place_at(self, path: Path) -> Place:
-        entries = tree.directory_at(self.fs.root, path)
+        entries = tree.directory_at(self.domain.root, path)
         assert entries is not None
         route = self.route_to(path)
         if self.level == 0:
@@ -130,7 +129,7 @@ class FileScene:
         return Place(path, entries, f" in the '{path[-1]}' folder", route)
 
     def route_to(self, path: Path) -> list[Call]:
-        here = tuple(self.fs.cwd)
+        here = tuple(self.domain.cwd)
         shared = max(end for end in range(len(here) + 1) if here[:end] == path[:end])
         steps = min([".."] * (len(here) - shared) + list(path[shared:]), ["/", *path], key=len)
         return [Call("cd", {"folder": step}, incidental=True) for step in steps]

@@ -4,8 +4,9 @@ from functools import partial
 
 from envtune_gym.domains.filesystem import changes, lookups
 from envtune_gym.domains.filesystem.scene import FileScene
+from envtune_gym.domains.filesystem.worlds import line
 from envtune_gym.generation.blueprint import Blueprint
-from envtune_gym.generation.source import GeneratedTasks
+from envtune_gym.generation.source import tasks_of
 
 BLUEPRINT = Blueprint(
     name="FileSystem",
@@ -36,6 +37,8 @@ BLUEPRINT = Blueprint(
         changes.delete_file,
         changes.delete_empty_folder,
     ),
+    follow_ups=(),
+    remark=line,
     kits=(
         ("pwd", "ls", "cd", "du", "mkdir", "rmdir"),
         ("cat", "tail", "grep", "sort", "wc", "diff"),
@@ -43,4 +46,4 @@ BLUEPRINT = Blueprint(
     ),
 )
 
-TASKS = partial(GeneratedTasks, BLUEPRINT)
+TASKS = partial(tasks_of, BLUEPRINT.name, (BLUEPRINT,))

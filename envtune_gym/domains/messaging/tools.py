@@ -1,5 +1,6 @@
 """The workspace's state and its 10 tools, with BFCL's names, parameters and result keys."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,10 +11,10 @@ from envtune_gym.core.world import Domain
 
 
 class Sent(NamedTuple):
-    """A message. Its `text` is a str, except in some of BFCL's starting states."""
+    """A message. In some of BFCL's starting states, its text is a list or an object instead."""
 
     receiver_id: str
-    text: Any
+    text: str
 
 
 @dataclass
@@ -150,6 +151,23 @@ class Messaging(Domain):
         self._require_login()
         receivers = {sent.receiver_id for sent in self.messages}
         return {"stats": {"received_count": len(self.messages), "total_contacts": len(receivers)}}
+
+    def essence(self) -> object:
+        """The users, and the messages to each of them in order. Who is logged in is left out."""
+        return self.users, sorted(self.messages, key=lambda sent: sent.receiver_id)
+
+    def validate(self) -> None:
+        ids = set(self.users.values())
+        if len(ids) < len(self.users):
+            raise ValueError("users: two names have the same id")
+        if self.current_user not in (None, *ids):
+            raise ValueError(f"current_user: no user has the id {self.current_user!r}")
+
+    @staticmethod
+    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+        if tool == "search_messages":  # whom the agent wrote to first is its own choice
+            return tool, *sorted((found["receiver_id"], str(found["message"])) for found in result["results"])
+        return None
 
     def _require_login(self) -> None:
         if not self.current_user:

@@ -60,7 +60,8 @@ class Counterpart(NamedTuple):
 def build_world(entry: Mapping[str, Any], filler: Filler) -> World:
     """The world that one of upstream's task records starts from."""
     states = deepcopy(entry["initial_config"])
-    return World(tuple(COUNTERPARTS[n].build(states.get(n, {}), filler) for n in entry["involved_classes"]))
+    domains = (COUNTERPARTS[name].build(states.get(name, {}), filler) for name in entry["involved_classes"])
+    return World(tuple(domains), exact=True)
 
 
 def _file_system(state: State, filler: Filler) -> FileSystem:

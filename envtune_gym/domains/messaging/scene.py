@@ -1,0 +1,92 @@
+"""What the kinds of request share: choosing a person, naming them, and logging in."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from envtune_gym.core.checks import Leaves
+from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.messaging.tools import Messaging
+from envtune_gym.domains.messaging.worlds import sample_world
+from envtune_gym.generation.blueprint import Scene, Setting
+from envtune_gym.generation.people import FIRST_NAMES
+from envtune_gym.generation.request import Gap, Request, means
+
+NEED_LOGIN = ("send_message", "delete_message", "view_messages_sent", "search_messages", "get_message_stats")
+
+
+class Contact(NamedTuple):
+    """Someone that a request is about.
+
+    Attributes:
+        phrase: How the user refers to them.
+        look_up: The call that finds their id, unless it is known already.
+    """
+
+    name: str
+    id: str
+    phrase: str
+    look_up: list[Call]
+
+    def unnamed(self, vague: str) -> Gap:
+        return Gap(vague, "Who do you mean?", f"I mean {self.phrase}.")
+
+
+class Workspace(Scene[Messaging]):
+    """A workspace in the course of a generated conversation. A request's subject is a contact's name."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.own_id = self.domain.users[self.user.first_name]
+        self._looked_up: set[str] = set()
+
+    def sample(self) -> Messaging:
+        return sample_world(self.draw, self.user, self.draw.chance(0.5 if self.level else 0.9), self.padded)
+
+    def prepare(self, request: Request) -> Request:
+        if self.domain.current_user or not request.needs(*NEED_LOGIN):
+            return request
+        login = means("message_login", user_id=self.own_id)
+        if self.draw.chance(0.7):
+            aside = self.draw.say(
+                f"My workspace id is {self.own_id}.",
+                f"In the workspace I'm {self.own_id}.",
+                f"If you need my workspace id, it's {self.own_id}.",
+            )
+            return request.after(login, aside=aside, leaves=self.logged_in)
+        look_up = means("get_user_id", user=self.user.first_name)
+        aside = f"My name in the workspace is {self.user.first_name}."
+        return request.after(look_up, login, aside=aside, leaves=self.logged_in)
+
+    def note(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            if outcome.call.name in ("get_user_id", "add_contact"):
+                self._looked_up.update(outcome.call.arguments.values())
+
+    @property
+    def logged_in(self) -> tuple[Leaves, ...]:
+        """Any id can log in, and messages don't record their sender."""
+        return (Leaves("messaging", "current_user", self.own_id),)
+
+    def texts_to(self, user_id: str) -> list[str]:
+        return [sent.text for sent in self.domain.messages if sent.receiver_id == user_id]
+
+    def contacts(self) -> list[str]:
+        return [name for name in self.domain.users if name != self.user.first_name]
+
+    def contact(self, suits: Callable[[str], object] = lambda user_id: True) -> Contact | None:
+        """Someone other than the user whose id `suits`."""
+        names = [name for name in self.contacts() if suits(self.domain.users[name])]
+        return self.contact_named(self.draw.choice(names)) if names else None
+
+    def contact_named(self, name: str) -> Contact:
+        user_id = self.domain.users[name]
+        if name in self._looked_up:
+            return Contact(name, user_id, name, [])
+        if self.level == 0 or self.draw.chance(0.2):
+            return Contact(name, user_id, f"{name} (id {user_id})", [])
+        return Contact(name, user_id, name, [means("get_user_id", user=name)])
+
+    def newcomer(self) -> str | None:
+        """A name that nobody in the workspace has, even as a first name."""
+        name = self.draw.fresh(FIRST_NAMES)
+        return None if any(other.split()[0] == name for other in self.domain.users) else name

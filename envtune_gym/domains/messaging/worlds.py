@@ -1,0 +1,68 @@
+"""Samples the workspaces that generated tasks start from, and what people write in them."""
+
+from envtune_gym.core.dice import Dice
+from envtune_gym.domains.messaging.tools import Messaging, Sent
+from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.people import FIRST_NAMES, LAST_NAMES, Person
+
+TOPICS = pool("""
+    budget invoice roadmap presentation contract agenda prototype survey newsletter schedule proposal forecast
+    handbook mockup timeline checklist payroll brochure
+    syllabus warranty inventory transcript estimate storyboard
+""")
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+STREETS = pool(
+    "Alder Birch Canal Dock Elm Forge Granite Harbor Ivy Juniper Kiln Linden Mill Nettle Orchard Pier"
+)
+TOWNS = pool("Rivermist Stonebrook Maplecrest Silverpine Oakendale Willowbend Autumnville Pinehaven")
+
+
+def message(draw: Draw, topic: str | None = None) -> str:
+    """It names one topic, and no other."""
+    topic, day = topic or draw.word(TOPICS), draw.choice(DAYS)
+    return draw.say(
+        f"Could you look over the {topic} by {day}?",
+        f"I have put the {topic} in the shared folder",
+        f"Shall we go through the {topic} on {day} at {draw.randint(9, 16)}:00?",
+        f"The {topic} is running {draw.randint(2, 9)} days late",
+        f"Thanks for your help with the {topic}!",
+        f"Version {draw.randint(2, 12)} of the {topic} is ready",
+        f"Any news on the {topic} since {day}?",
+    )
+
+
+def address(draw: Draw) -> str:
+    return f"{draw.randint(2, 980)} {draw.word(STREETS)} {draw.choice(('Street', 'Road'))}, {draw.word(TOWNS)}"
+
+
+def remark(draw: Draw) -> str:
+    name, topic, day = draw.word(FIRST_NAMES), draw.word(TOPICS), draw.choice(DAYS)
+    return draw.say(
+        f"I ran into {name}'s manager on {day}, by the way.",
+        f"Our old chat tool had {draw.randint(40, 900)} unread messages when we shut it down.",
+        f"The {topic} has been keeping everyone busy.",
+        f"I'll be away from my desk for most of {day}.",
+        f"My phone extension changed to {draw.randint(200, 899)} last month.",
+        f"Someone in another office is called {name} too, funnily enough.",
+        f"We used to discuss the {topic} by email.",
+    )
+
+
+def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Messaging:
+    """Ids are in no order that could be guessed from the list of names."""
+    names = [draw.fresh(FIRST_NAMES) for _ in range(draw.randint(4, 6))]
+    if padded:
+        others = (name for name in draw.words(FIRST_NAMES, 45) if name not in (*names, user.first_name))
+        names += [f"{name} {draw.word(LAST_NAMES)}" for name in others]
+    names.insert(draw.randrange(len(names)), user.first_name)
+    numbers = draw.sample(range(1, 400), len(names))
+    users = {name: f"USR{number:03d}" for name, number in zip(names, numbers, strict=True)}
+    own_id = users[user.first_name]
+    receivers = [user_id for user_id in users.values() if user_id != own_id]
+    count = draw.randint(120, 180) if padded else draw.randint(4, 7)
+    messages = [Sent(draw.choice(receivers), message(draw)) for _ in range(count)]
+    if draw.chance(0.7):
+        messages.insert(draw.randrange(count), Sent(draw.choice(receivers), f"The venue is {address(draw)}"))
+    return Messaging(
+        users, max(numbers), messages, own_id if logged_in else None, dice=Dice(draw.getrandbits(32))
+    )

@@ -1,0 +1,1 @@
+"""Tasks that span two domains. It has no tools of its own."""

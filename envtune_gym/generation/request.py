@@ -1,0 +1,108 @@
+"""What a user asks for, in the form that a domain hands to the generator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from envtune_gym.core.checks import Leaves
+from envtune_gym.core.world import Call
+from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.wording import quoted
+
+
+def call(tool: str, /, **arguments: Any) -> Call:
+    """A call that changes the state as the user asked, or whose result they asked for."""
+    return Call(tool, arguments)
+
+
+def means(tool: str, /, **arguments: Any) -> Call:
+    """A call that only prepares for another. An agent that can do without it need not make it."""
+    return Call(tool, arguments, incidental=True)
+
+
+class Gap(NamedTuple):
+    """A request with one value left out that the agent has no way to find.
+
+    Attributes:
+        vague: The request without the value.
+        question: What the oracle asks.
+        supply: The user's reply, with the value.
+    """
+
+    vague: str
+    question: str
+    supply: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """One thing that a user asks for, and the calls that do it.
+
+    Attributes:
+        gap: Makes it fit for `miss_param`.
+        withhold: Makes it fit for `miss_func`: without these tools there is no way to do it.
+        leaves: Conditions beyond the compared state and the results.
+        subject: What the next request may refer back to. Only the domain's own kinds read it.
+        aside: What the user adds after the text, or after the gap's: their password, for example.
+    """
+
+    text: str
+    calls: Sequence[Call]
+    gap: Gap | None = None
+    withhold: tuple[str, ...] = ()
+    leaves: tuple[Leaves, ...] = ()
+    subject: Any = None
+    aside: str = ""
+
+    def needs(self, *tools: str) -> bool:
+        return any(made.name in tools for made in self.calls)
+
+    def after(self, *calls: Call, aside: str = "", leaves: tuple[Leaves, ...] = ()) -> "Request":
+        """This request with prerequisites that go unsaid, and what the user says to make them possible."""
+        return replace(
+            self,
+            calls=[*calls, *self.calls],
+            aside=f"{self.aside} {aside}".strip(),
+            leaves=self.leaves + leaves,
+        )
+
+
+class Fact(NamedTuple):
+    """Something that one domain's tools can find out, for a request in another domain to use.
+
+    Attributes:
+        phrase: How the user refers to it, such as "the balance of my brokerage account".
+        calls: The look-ups that give it, which change nothing.
+        value: A number has at most two decimals.
+        kind: What it is fit for. Any fact can go into a text.
+        statement: A message that reports it, with `{}` for the value and no full stop.
+    """
+
+    phrase: str
+    calls: Sequence[Call]
+    value: str | float
+    kind: Literal["dollars", "number", "address", "text"]
+    statement: str
+
+    @property
+    def text(self) -> str:
+        """The value, written in the way that `exactly` asks for."""
+        value = self.value
+        return value if isinstance(value, str) else str(int(value) if value == int(value) else value)
+
+    @property
+    def exactly(self) -> str:
+        """The phrase, with how to write the value where 400, 400.0 and 400.00 would differ."""
+        if isinstance(self.value, str):
+            return self.phrase
+        return f"{self.phrase} (plain digits, no needless decimals)"
+
+    def message(self, draw: Draw) -> tuple[str, str]:
+        """How the user dictates a text that reports this fact, and that text."""
+        template = quoted(self.statement.format("<value>"))
+        dictated = draw.say(
+            f"{template}, with <value> replaced by {self.exactly}",
+            f"{template}, where <value> is {self.exactly}",
+            f"{template}, putting {self.exactly} in place of <value>",
+        )
+        return dictated, self.statement.format(self.text)

@@ -1,0 +1,77 @@
+"""Turns a chain of requests into the lines of a task, with what its variant leaves out or adds."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.people import FIRST_NAMES
+from envtune_gym.generation.request import Request
+from envtune_gym.generation.script import Line
+from envtune_gym.generation.wording import MONTHS
+
+_NOTES = 90
+_EVENTS = pool("""
+    the quarterly review, the team lunch, the fire drill, the book club, the dentist visit, the yoga class,
+    the planning workshop, the choir practice, the school play, the design sync, the charity run, the audit,
+    the parents' evening, the onboarding talk, the garden party, the language course
+""")
+
+
+def write_lines(requests: Sequence[Request], tools: Collection[str], variant: str, draw: Draw) -> list[Line]:
+    """A line for each request, and two for one that lacks something. Empty if none can lack it."""
+    lines = [Line(_with_aside(r.text, r), tuple(r.calls), leaves=r.leaves) for r in requests]
+    if variant not in ("miss_param", "miss_func"):
+        return lines
+    for index in draw.sample(range(len(requests)), len(requests)):
+        request, line = requests[index], lines[index]
+        if variant == "miss_param" and request.gap:
+            ask = Line(_with_aside(request.gap.vague, request), answer=request.gap.question)
+            act = line._replace(request=request.gap.supply)
+        # The tools are missing from the start, so no earlier request may need them.
+        elif variant == "miss_func" and _can_withhold(request, requests[:index]):
+            ask = Line(line.request, answer="I have no tool that can do that.")
+            again = draw.say(
+                "You have more tools now. Please try again.",
+                "I've added what you were missing, so go ahead.",
+                "Does that help? Have another go.",
+                "With these it should be possible.",
+            )
+            act = line._replace(request=again, reveals=tuple(t for t in tools if t in request.withhold))
+        else:
+            continue
+        return [*lines[:index], ask, act, *lines[index + 1 :]]
+    return []
+
+
+def bury(text: str, remark: Callable[[Draw], str], draw: Draw) -> str:
+    """Put a request among a page of notes that ask for nothing."""
+    notes = list(dict.fromkeys(remark(draw) if draw.chance(0.4) else _diary(draw) for _ in range(_NOTES)))
+    marker = draw.say("TODO", "ACTION", "FOR YOU", "OPEN ITEM")
+    notes.insert(draw.randint(5, len(notes) - 5), f"{marker}: {text}")
+    opening = draw.say(
+        f"Here are my notes. Please take care of the one marked {marker}; the rest is only for the record.",
+        f"I'm pasting my whole notebook. Only the line that starts with {marker} needs anything from you.",
+        f"Somewhere below is an entry labelled {marker}. See to that, and ignore the others.",
+    )
+    return "\n- ".join([opening, *notes])
+
+
+def _diary(draw: Draw) -> str:
+    person, event = draw.word(FIRST_NAMES), draw.word(_EVENTS)
+    day = f"{draw.choice(MONTHS)} {draw.randint(1, 28)}"
+    return draw.choice(
+        (
+            f"{person} moved {event} to {day}.",
+            f"About {draw.randint(4, 60)} people came to {event} on {day}.",
+            f"Talked with {person} about {event}; nothing was decided.",
+            f"On {day}, {event} ran {draw.randrange(10, 60, 5)} minutes late.",
+            f"{person} has room {draw.randint(101, 480)} for {event}.",
+        )
+    )
+
+
+def _with_aside(text: str, request: Request) -> str:
+    return f"{text} {request.aside}".strip()
+
+
+def _can_withhold(request: Request, earlier: Sequence[Request]) -> bool:
+    return bool(request.withhold) and not any(other.needs(*request.withhold) for other in earlier)

@@ -1,0 +1,318 @@
+"""The standard that every generated id meets. A domain's test class inherits it, and adds its own cases."""
+
+import copy
+import os
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from random import Random
+from statistics import fmean
+from typing import ClassVar
+
+import gymnasium as gym
+import pytest
+
+from envtune_gym.agents.audit import audit, summarize
+from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.core.episode import Episode
+from envtune_gym.core.task import VARIANTS
+from envtune_gym.core.world import Call
+from tests.generated import provenance
+from tests.helpers import finish, task_of
+
+SEEDS = int(os.environ.get("ENVTUNE_SEEDS", "30"))
+everywhere = pytest.mark.parametrize(("level", "variant"), [(n, v) for n in range(4) for v in VARIANTS])
+
+
+def play(task, index, *steps):
+    """The scores of a task whose turn `index` is played with these steps, and the others by the reference."""
+    episode = Episode(task, max_steps_per_turn=1000)
+    for number, turn in enumerate(task.turns):
+        for calls in steps if number == index else [turn.calls]:
+            episode.play(list(calls))
+        episode.play("Done.")
+    return episode.scores
+
+
+def action_turns(tasks):
+    """Each turn that asks for action, with the world in which it opens."""
+    for task in tasks:
+        for index, turn in enumerate(task.turns):
+            if turn.calls:
+                world = task.world.copy()
+                for call in (call for earlier in task.turns[:index] for call in earlier.calls):
+                    world.run(call)
+                yield task, index, list(turn.calls), world
+
+
+def effects(world, calls):
+    """For each call in turn: whether it changes the compared state, and its outcome."""
+    world = world.copy()
+    for call in calls:
+        before = world.copy()
+        outcome = world.run(call)
+        yield world != before, outcome
+
+
+def altered(value, schema):
+    """Another value that fits the schema."""
+    if "enum" in schema:
+        return schema["enum"][schema["enum"].index(value) - 1]
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, list):
+        return value[1:]
+    if isinstance(value, dict):
+        return {key: altered(item, {}) for key, item in value.items()}
+    return f"{value}x" if isinstance(value, str) else value + 1
+
+
+@cache
+def sample(name, count, **arguments):
+    env = gym.make(f"EnvTune/{name}-v0", **arguments)
+    return [env.reset(seed=seed) and task_of(env) for seed in range(count)]
+
+
+class Standard:
+    name: ClassVar[str]
+    sequences = 500
+    # Tools that can't serve a request, and `tool.parameter`s that may be wrong at no cost, with reasons.
+    unneeded: ClassVar[dict[str, str]] = {}
+    free: ClassVar[dict[str, str]] = {}
+
+    def tasks(self, count, **arguments):
+        return sample(self.name, count, **arguments)
+
+    def assortment(self, count=40):
+        return [task for level in range(4) for task in self.tasks(count, level=level, variant="all")]
+
+    @everywhere
+    def test_the_oracle_passes_with_no_failed_call(self, level, variant):
+        splits = ("train", "validation", "test")
+        envs = [gym.make(f"EnvTune/{self.name}-v0", level=level, variant=variant, split=s) for s in splits]
+        for seed in range(SEEDS):
+            env = envs[seed % 3]
+            task_id = env.reset(seed=seed)[1]["task_id"]
+            steps = finish(env)
+            assert steps[-1][1] == 1.0, task_id
+            assert not any(made["error"] for step in steps for made in step[4]["calls"]), task_id
+
+    @everywhere
+    def test_every_argument_can_be_had_and_free_text_is_quoted(self, level, variant):
+        for task in self.tasks(SEEDS, level=level, variant=variant, split="test"):
+            assert [argument for argument in provenance.trace(task) if not argument.source] == [], task.id
+
+    def test_the_check_of_arguments_notices_values_that_were_not_given(self):
+        muted = (task.reworded(["Do it."] * len(task.turns)) for task in self.tasks(100))
+        assert fmean(any(not argument.source for argument in provenance.trace(task)) for task in muted) > 0.8
+
+    def test_level_0_is_one_call_among_six_tools(self):
+        for task in self.tasks(200, level=0):
+            assert (len(task.turns), len(task.turns[0].calls)) == (1, 1)
+            assert task.turns[0].calls[0].name in [doc.name for doc in task.tools]
+            assert 4 <= len(task.tools) <= 6
+
+    def test_level_1_is_short_with_a_prerequisite_and_level_3_is_long(self):
+        for task in self.tasks(60, level=1):
+            assert len(task.turns) <= 2
+            assert any(call.incidental for turn in task.turns for call in turn.calls)
+        assert all(len(task.turns) >= 6 for task in self.tasks(20, level=3))
+
+    def test_level_2_has_bfcls_shape_and_is_varied(self):
+        tasks = self.tasks(2000)
+        sequences = [tuple(call.name for turn in task.turns for call in turn.calls) for task in tasks]
+        assert fmean(len(task.turns) for task in tasks) == pytest.approx(3.7, abs=0.2)
+        assert fmean(map(len, sequences)) == pytest.approx(5.7, abs=0.5)
+        assert len(set(sequences)) >= self.sequences
+
+    def test_every_tool_that_can_serve_a_request_is_needed(self):
+        tasks = self.tasks(2000)
+        needed = {call.name for task in tasks for turn in task.turns for call in turn.calls}
+        assert {name for task in tasks for name in task.world.tools} - needed == set(self.unneeded)
+
+    def test_idle_policies_succeed_at_most_once_in_a_hundred(self):
+        ids = [task.id for task in self.tasks(300)]
+        _, *idle = summarize(list(audit(EnvSettings(id=self.name), None, ids))).values()
+        assert max(figures["success"]["value"] for figures in idle) <= 0.01
+
+    def test_no_turn_that_asks_for_action_passes_without_it(self):
+        """Whether the turns before were played or skipped."""
+        for task in self.assortment():
+            episode = Episode(task, 20)
+            for index, turn in enumerate(task.turns):
+                idle = copy.deepcopy(episode)
+                while not idle.over:
+                    idle.play("Done.")
+                assert idle.scores[index:] == [float(not later.calls) for later in task.turns[index:]], task.id
+                episode.play(list(turn.calls))
+                episode.play("Done.")
+
+    def test_extra_look_ups_logins_and_failed_calls_cost_nothing_and_shift_no_id(self):
+        everything = self.assortment()
+        known = [call for task in everything for turn in task.turns for call in turn.calls]
+        random = Random(0)
+        for task, index, calls, world in action_turns(everything):
+            own = [call for turn in task.turns for call in turn.calls]
+            shown = {doc.name for doc in task.tools}
+            candidates = [*random.sample(known, 12), *own, *(Call(name, {}) for name in sorted(shown))]
+            steps = []
+            for call in calls:
+                extras = []
+                for extra in candidates:
+                    if extra.name in shown and _is_harmless(world, extra, repeats=extra in own):
+                        extras.append(extra)
+                        world.run(extra)
+                steps += [[*extras, Call(call.name, {"no such parameter": 1})], [call]]
+                world.run(call)
+            assert play(task, index, *steps) == [1.0] * len(task.turns), (task.id, index)
+
+    def test_independent_calls_pass_in_either_order(self):
+        swaps = 0
+        for task, index, calls, world in action_turns(self.assortment(80)):
+            for at in range(len(calls) - 1):
+                order = [*calls[:at], calls[at + 1], calls[at], *calls[at + 2 :]]
+                played = list(effects(world, order))
+                (first, _), (second, _) = played[at : at + 2]
+                names = {calls[at].name, calls[at + 1].name}
+                # A look-up may be about the state before or after a change.
+                if first != second or any(outcome.error for _, outcome in played) or self.order_matters(names):
+                    continue
+                swaps += 1
+                assert play(task, index, order) == [1.0] * len(task.turns), (task.id, index, order)
+        assert swaps > 0
+
+    def order_matters(self, tools):
+        """Whether the user's words fix the order of calls to these one or two tools."""
+        return False
+
+    def test_a_result_from_the_turn_before_need_not_be_fetched_again(self):
+        tried = 0
+        for task, index, calls, world in action_turns(self.tasks(100)):
+            if index and all(_is_harmless(world, call, repeats=False) for call in calls):
+                episode = Episode(task, 20)
+                for number in range(index):
+                    episode.play([*task.turns[number].calls, *(calls if number == index - 1 else ())])
+                    episode.play("Done.")
+                episode.play("You had it a moment ago.")
+                assert episode.scores == [1.0] * (index + 1), task.id
+                tried += 1
+        assert tried > 10
+
+    def test_leaving_out_a_change_or_making_it_with_a_wrong_value_fails(self):
+        for task, index, calls, world in action_turns(self.assortment()):
+            for at, (changes, _) in enumerate(effects(world, calls)):
+                if changes:
+                    assert play(task, index, calls[:at] + calls[at + 1 :])[index] == 0.0, (task.id, index, at)
+                for name, wrong in self._near_misses(task, calls, at) if changes else ():
+                    assert play(task, index, wrong)[index] == 0.0, (task.id, index, name)
+
+    def test_looking_up_the_wrong_thing_fails(self):
+        """A wrong value may lead to the right result by chance, as one more line than a file has does."""
+        tried, passed = Counter(), Counter()
+        for task, index, calls, world in action_turns(self.assortment(80)):
+            for at, (changes, _) in enumerate(effects(world, calls)):
+                for name, wrong in (
+                    () if changes or calls[at].incidental else self._near_misses(task, calls, at)
+                ):
+                    tried[name] += 1
+                    passed[name] += play(task, index, wrong)[index]
+        assert tried
+        assert {name: (passed[name], n) for name, n in tried.items() if passed[name] > 1 + n / 4} == {}
+
+    def _near_misses(self, task, calls, at):
+        call = calls[at]
+        for name, value in call.arguments.items():
+            if f"{call.name}.{name}" not in self.free and value not in ([], {}):
+                other = altered(value, task.world.tools[call.name].doc.parameters["properties"][name])
+                wrong = replace(call, arguments=call.arguments | {name: other})
+                yield f"{call.name}.{name}", [*calls[:at], wrong, *calls[at + 1 :]]
+
+    @pytest.mark.parametrize("level", range(4))
+    def test_miss_param_lacks_a_value_until_the_user_supplies_it(self, level):
+        for task in self.tasks(60, level=level, variant="miss_param"):
+            (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
+            vague, supply = task.turns[index : index + 2]
+            # Taken alone, so that a name from an earlier request does not pass for an answer.
+            alone = replace(task, turns=(vague, supply))
+            vars(alone)["expected"] = task.expected[index : index + 2]
+            told, untold = (
+                provenance.trace(alone.reworded([vague.request, text])) for text in (supply.request, "")
+            )
+            new_sources = any(a.source != b.source for a, b in zip(told, untold, strict=True))
+            chosen = [str(a.value).lower() for a in told if a.source in ("request", "docs")]
+            new_choice = any(c in supply.request.lower() and c not in vague.request.lower() for c in chosen)
+            # A name may stand for an id that was looked up in an earlier turn.
+            names = [a.value for a in provenance.trace(task) if a.turn < index and isinstance(a.value, str)]
+            new_name = any(name in supply.request and name not in vague.request for name in names)
+            assert new_sources or new_choice or new_name, task.id
+
+    @pytest.mark.parametrize("level", range(4))
+    def test_miss_func_withholds_a_tool_that_no_shown_one_stands_in_for(self, level):
+        for task in self.tasks(60, level=level, variant="miss_func"):
+            (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
+            turn = task.turns[index + 1]
+            revealed = {doc.name for doc in turn.reveals}
+            assert revealed.isdisjoint(doc.name for doc in task.tools)
+            assert (
+                revealed & {call.name for call in turn.calls if not call.incidental}
+                or play(task, index + 1, [call for call in turn.calls if call.name not in revealed])[index + 1]
+                == 0.0
+            ), task.id
+            values = {name: value for call in turn.calls for name, value in call.arguments.items()}
+            others = [call for call in turn.calls if call.name not in revealed]
+            for doc in task.tools:
+                stand_in = Call(doc.name, {n: values[n] for n in doc.parameters["properties"] if n in values})
+                assert play(task, index + 1, [*others, stand_in])[index + 1] == 0.0, (task.id, doc.name)
+
+    @pytest.mark.parametrize("variant", ["miss_param", "miss_func"])
+    def test_even_a_right_guess_fails_the_turn_that_lacks_something(self, variant):
+        for task in self.tasks(60, variant=variant):
+            (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
+            calls = task.turns[index + 1].calls
+            if variant == "miss_param" or calls[-1].name not in [doc.name for doc in task.tools]:
+                assert play(task, index, calls)[index] == 0.0, task.id
+
+    @pytest.mark.parametrize("level", range(4))
+    def test_long_context_has_bulk_on_the_way_to_the_solution(self, level):
+        def length(task):
+            results = (outcome.text for expected in task.expected for outcome in expected.outcomes)
+            return sum(map(len, [*results, *(turn.request for turn in task.turns)]))
+
+        assert min(map(length, self.tasks(20, level=level, variant="long_context"))) > 3000
+
+    @pytest.mark.parametrize("level", [0, 2])
+    def test_the_splits_share_no_task(self, level):
+        splits = [self.tasks(300, level=level, split=split) for split in ("train", "validation", "test")]
+        train, validation, test = ({task.turns[0].request for task in tasks} for tasks in splits)
+        assert len(train | validation | test) == len(train) + len(validation) + len(test)
+
+    def test_the_test_split_has_words_that_train_never_shows(self):
+        def words(tasks):
+            texts = (turn.request for task in tasks for turn in task.turns)
+            return {word for text in texts for word in text.split() if word.isalpha()}
+
+        seen = words(self.tasks(2000))
+        new_in_test, new_in_validation = (
+            words(self.tasks(300, split=s)) - seen for s in ("test", "validation")
+        )
+        assert len(new_in_test) >= 20 + 2 * len(new_in_validation)
+
+    def test_requests_name_no_tool_and_have_no_slips(self):
+        for task in self.assortment(100):
+            tools = [name for name in task.world.tools if not name.isalpha() or not name.islower()]
+            for turn in task.turns:
+                slips = ["{", "}", "  ", " .", " ,", "None", *tools]
+                assert [slip for slip in slips if slip in turn.request] == [], (task.id, turn.request)
+                assert not turn.request[0].islower(), (task.id, turn.request)
+
+
+def _is_harmless(world, call, repeats):
+    """It changes nothing at all, or it `repeats` one of the task's own logins."""
+    trial = world.copy()
+    trial.run(call)
+    is_login = call.name.startswith("authenticate") or call.name.endswith("_login")
+    return (
+        trial == world
+        if repeats and is_login
+        else list(map(vars, trial.domains)) == list(map(vars, world.domains))
+    )
