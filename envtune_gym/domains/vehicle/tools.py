@@ -1,6 +1,6 @@
 """The car's state and its 22 tools, with BFCL's names, parameters and result keys."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -10,12 +10,14 @@ from envtune_gym.core.world import Domain
 from envtune_gym.domains.vehicle.roads import DISTANCES, TIRE_SHOP, ZIP_CODES
 
 Door: TypeAlias = Literal["driver", "passenger", "rear_left", "rear_right"]
+Lock: TypeAlias = Literal["locked", "unlocked"]
 Gauge: TypeAlias = Literal[
     "fuel", "battery", "doors", "climate", "headlights", "parkingBrake", "brakePedal", "engine"
 ]
 
 DOORS: tuple[Door, ...] = get_args(Door)
 TIRES = ("frontLeftTirePressure", "frontRightTirePressure", "rearLeftTirePressure", "rearRightTirePressure")
+PEDAL_TOOLS = ("pressBrakePedal", "releaseBrakePedal")
 TANK_GALLONS = 50
 MILES_PER_GALLON = 20.0
 FULL_PEDAL_FORCE = 1000.0
@@ -32,28 +34,41 @@ class Vehicle(Domain):
         temperature: What the climate control is set to, in Celsius.
         gap: The distance to keep from the vehicle ahead, in metres.
         tires: Their pressures in psi, in the order of `TIRES`.
+        pedal_force: From 0, released, to 1000, fully down.
+        cruise_speed: In mph.
+        screen: The lines that it shows.
+        zip_codes: By city. None stands for BFCL's, so that no copy of a world has to carry them.
+        distances: Miles from one zip code to others, which hold in both directions. None stands for BFCL's.
+        tire_shop: The address of the nearest one.
+        service_history: Entries that come with each reading of the dashboard or the tires.
     """
 
     name = "vehicle"
 
     fuel: float = 0.0
     battery: float = 12.6
-    engine: str = "stopped"
-    doors: dict[Door, str] = field(default_factory=lambda: dict.fromkeys(DOORS, "unlocked"))
+    engine: Literal["running", "stopped"] = "stopped"
+    doors: dict[Door, Lock] = field(default_factory=lambda: dict.fromkeys(DOORS, "unlocked"))
     temperature: float = 25.0
     fan_speed: int = 50
     climate_mode: str = "auto"
     humidity: float = 50.0
-    headlights: str = "off"
-    parking_brake: str = "released"
-    pedal: str = "released"
-    cruise: str = "inactive"
+    headlights: Literal["on", "off"] = "off"
+    parking_brake: Literal["engaged", "released"] = "released"
+    pedal: Literal["pressed", "released"] = "released"
+    cruise: Literal["active", "inactive"] = "inactive"
     gap: float = 50.0
     destination: str = "None"
-    tires: tuple[float, ...] = (32.0, 32.0, 30.0, 30.0)
+    tires: tuple[float, float, float, float] = (32.0, 32.0, 30.0, 30.0)
     parking_force: float = field(default=0.0, compare=False)
     pedal_force: float = field(default=0.0, compare=False)
     slope: float = field(default=0.0, compare=False)
+    cruise_speed: float = field(default=0.0, compare=False)
+    screen: list[str] = field(default_factory=list, compare=False)
+    zip_codes: dict[str, str] | None = field(default=None, compare=False)
+    distances: dict[str, dict[str, float]] | None = field(default=None, compare=False)
+    tire_shop: str = field(default=TIRE_SHOP, compare=False)
+    service_history: list[str] = field(default_factory=list, compare=False)
     dice: Dice = field(default_factory=Dice, compare=False)
 
     @tool
@@ -97,7 +112,7 @@ class Vehicle(Domain):
             unlock: True to unlock them, false to lock them.
             door: Which doors.
         """
-        status = "unlocked" if unlock else "locked"
+        status: Lock = "unlocked" if unlock else "locked"
         self.doors.update(dict.fromkeys(door, status))
         return {"lockStatus": status, "remainingUnlockedDoors": len(self._unlocked)}
 
@@ -148,7 +163,7 @@ class Vehicle(Domain):
         if activate and (not 0 <= speed <= 120 or speed % 5):
             raise ToolError("invalid_speed", "Invalid speed", speed=speed)
         self.cruise = "active" if activate else "inactive"
-        self.gap = float(distanceToNextVehicle)
+        self.cruise_speed, self.gap = float(speed), float(distanceToNextVehicle)
         return {"cruiseStatus": self.cruise, "currentSpeed": float(speed), "distanceToNextVehicle": self.gap}
 
     @tool
@@ -215,18 +230,19 @@ class Vehicle(Domain):
             "brakePedal": {"brakePedalStatus": self.pedal, "brakePedalForce": self.pedal_force},
             "engine": {"engineState": self.engine},
         }
-        return gauges[option]
+        return {"metadata": self._info, **gauges[option]} if self.service_history else gauges[option]
 
     @tool(looks_around=True)
     def check_tire_pressure(self) -> dict[str, Any]:
         """Read the four tires' pressures, in psi, and whether they are healthy on average."""
         healthy = 30 <= sum(self.tires) / 4 <= 35
-        return {**dict(zip(TIRES, self.tires, strict=True)), "healthy_tire_pressure": healthy, "car_info": {}}
+        pressures = dict(zip(TIRES, self.tires, strict=True))
+        return {**pressures, "healthy_tire_pressure": healthy, "car_info": self._info}
 
     @tool(looks_around=True)
     def find_nearest_tire_shop(self) -> dict[str, str]:
         """Give the address of the closest tire shop."""
-        return {"shopLocation": TIRE_SHOP}
+        return {"shopLocation": self.tire_shop}
 
     @tool(looks_around=True)
     def get_current_speed(self) -> dict[str, float]:
@@ -245,11 +261,12 @@ class Vehicle(Domain):
 
     @tool
     def display_log(self, messages: list[str]) -> dict[str, list[str]]:
-        """Show some messages on the car's screen.
+        """Show some messages on the car's screen, in place of those that are there.
 
         Args:
             messages: The lines to show.
         """
+        self.screen = messages
         return {"log": messages}
 
     @tool
@@ -259,9 +276,10 @@ class Vehicle(Domain):
         Args:
             city: The city's name.
         """
-        if city not in ZIP_CODES:
+        zip_codes = ZIP_CODES if self.zip_codes is None else self.zip_codes
+        if city not in zip_codes:
             raise ToolError("city_not_found", {"zipcode": "00000"}, city=city)
-        return {"zipcode": ZIP_CODES[city]}
+        return {"zipcode": zip_codes[city]}
 
     @tool
     def estimate_distance(self, cityA: str, cityB: str) -> dict[str, Any]:
@@ -274,7 +292,7 @@ class Vehicle(Domain):
         for city in (cityA, cityB):
             if not city.isdecimal():
                 raise ToolError("not_a_zip_code", NO_DISTANCE, value=city)
-        distance = DISTANCES.get((cityA, cityB)) or DISTANCES.get((cityB, cityA))
+        distance = self.miles_between(cityA, cityB)
         if distance is None:
             raise ToolError("distance_unknown", NO_DISTANCE, start=cityA, end=cityB)
         return {"distance": distance}
@@ -306,13 +324,64 @@ class Vehicle(Domain):
         """
         return {"liter": gallon * 3.78541}
 
+    def miles_between(self, start: str, end: str) -> float | None:
+        """None if the map has no road between these zip codes."""
+        distances = DISTANCES if self.distances is None else self.distances
+        return distances.get(start, {}).get(end) or distances.get(end, {}).get(start)
+
+    def essence(self) -> object:
+        """Every setting but the brake pedal, which is checked only in a request about it.
+
+        Fuel counts to a hundredth of a gallon, the cabin's temperature to a tenth of a degree Celsius,
+        and the cruise speed and gap only while cruise control is on. The screen's lines count too.
+        """
+        return (
+            round(self.fuel, 2),
+            self.engine,
+            self.doors,
+            (round(self.temperature, 1), self.fan_speed, self.climate_mode.lower()),
+            self.headlights,
+            self.parking_brake,
+            (self.cruise_speed, self.gap) if self.cruise == "active" else None,
+            self.destination.lower(),
+            "\n".join(self.screen),
+        )
+
+    def validate(self) -> None:
+        if not 0 <= self.fuel <= TANK_GALLONS:
+            raise ValueError(f"fuel: the tank holds from 0 to {TANK_GALLONS} gallons")
+        if len(self.doors) < len(DOORS):
+            raise ValueError(f"doors: give all of {', '.join(DOORS)}")
+        pressed = self.pedal == "pressed"
+        if not 0 <= self.pedal_force <= FULL_PEDAL_FORCE or pressed != (self.pedal_force > 0):
+            raise ValueError(f"pedal_force: 0 for a released pedal, else above 0 and up to {FULL_PEDAL_FORCE}")
+        if not all(code.isdecimal() for code in (self.zip_codes or {}).values()):
+            raise ValueError("zip_codes: a zip code has only digits")
+        for start, ends in (self.distances or {}).items():
+            for end, miles in ends.items():
+                if not (start.isdecimal() and end.isdecimal() and miles > 0):
+                    raise ValueError(f"distances: {start!r} to {end!r} needs two zip codes and miles above 0")
+
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         if tool == "estimate_drive_feasibility_by_mileage":
             return tool, arguments["distance"], result["canDrive"]
         if tool in ("get_current_speed", "get_outside_temperature_from_google"):
             return tool  # a random reading, which other readings before it may shift
+        if tool == "estimate_distance":  # two roads may be equally long
+            return tool, *sorted(arguments.values())
+        if tool in PEDAL_TOOLS:
+            return "pedal", result["brakePedalForce"]
         return None
+
+    @staticmethod
+    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+        # An agent that let go of the pedal after starting, by either tool, need not do so again.
+        return [("pedal", 0)] if tool in PEDAL_TOOLS and not result["brakePedalForce"] else ()
+
+    @property
+    def _info(self) -> dict[str, list[str]]:
+        return {"service_history": self.service_history} if self.service_history else {}
 
     @property
     def _unlocked(self) -> list[Door]:

@@ -1,0 +1,122 @@
+"""Samples the cars and maps that generated tasks start from, and what their drivers say."""
+
+from itertools import combinations
+from math import isqrt
+
+from envtune_gym.core.dice import Dice
+from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, Vehicle
+from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.people import FIRST_NAMES
+from envtune_gym.generation.wording import MONTHS
+
+CITIES = pool("""
+    Ashgrove, Birchford, Cedar Notch, Dunmere, Eastwick, Fernhollow, Glenmoor, Harrowgate, Ironbridge,
+    Juniper Flats, Kestrel Bay, Larkfield, Millhaven, Northwold, Otter Creek, Pebbleton, Quarry Hill, Redwater,
+    Saltmarsh, Thornbury, Upton Vale, Violet Springs, Westerby, Yarrowdale, Amberlake, Brackenridge,
+    Copper Mesa, Driftmoor, Elmstead, Foxmere, Goldcrest, Heron Point, Ivybank, Kingsmead, Lindenport, Mossgiel,
+    Nettlecombe, Oxbow Bend, Pinecliff, Ravensworth, Sagebrook, Tidewell, Umberfield, Vesper Ridge, Wrenfield,
+    Aspen Gate, Bellmarsh, Clovermead
+""")
+MODES = ("auto", "cool", "heat", "defrost")
+# Addresses are in towns off the map, so that none gives a city's zip code away.
+_TOWNS = pool("Alton Bexley Corby Denholm Epping Farley Hadley Kenton Marlow Norbury Oakley Penrith")
+_STREETS = pool("Acacia Beacon Chapel Dover Ferry Garnet Hazel Lake Market Prospect Ridge Spruce Tanner Vine")
+_ERRANDS = (
+    *pool("Pick up the dry cleaning, Buy milk and eggs, Return the library books, Post the parcel"),
+    *pool("Collect the prescription, Renew the parking permit, Get cash for the toll, Water the allotment"),
+)
+_PARTS = pool("""
+    wiper blades, cabin filter, spark plugs, brake pads, timing belt, oil filter, rear bulbs, coolant hose,
+    air filter, door seals, floor mats, wheel bearings
+""")
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+def address(draw: Draw) -> str:
+    street = f"{draw.word(_STREETS)} {draw.choice(('Avenue', 'Street', 'Road', 'Lane'))}"
+    return f"{draw.randint(2, 980)} {street}, {draw.word(_TOWNS)}, {draw.randint(10000, 99999)}"
+
+
+def note(draw: Draw) -> str:
+    """A line for the car's screen."""
+    name, day = draw.word(FIRST_NAMES), draw.choice(_DAYS)
+    return draw.say(
+        f"{draw.word(_ERRANDS)} on {day}",
+        f"Call {name} at {draw.randint(8, 19)}:30",
+        f"Welcome aboard, {name}!",
+        f"New {draw.word(_PARTS)} due in {draw.choice(MONTHS)}",
+        f"{name} needs a lift on {day}",
+    )
+
+
+def remark(draw: Draw) -> str:
+    name, day, month = draw.word(FIRST_NAMES), draw.choice(_DAYS), draw.choice(MONTHS)
+    return draw.say(
+        f"My previous car had done {draw.randint(90, 240)},000 miles when I sold it.",
+        f"{name} borrowed the car last {day} and brought it back spotless.",
+        f"The garage replaced the {draw.word(_PARTS)} back in {month}.",
+        f"I once spent {draw.randint(2, 6)} hours in a traffic jam, and never forgot it.",
+        f"{name} drives a pickup with {draw.randint(17, 22)}-inch wheels.",
+        f"My insurance went up by ${draw.randint(20, 140)} in {month}, by the way.",
+        f"I passed my driving test {draw.randint(3, 30)} years ago.",
+        f"{name} keeps telling me to go electric.",
+        f"The car wash had a queue around the block on {day}.",
+    )
+
+
+def sample_world(draw: Draw, ready: bool, padded: bool) -> Vehicle:
+    """A car that is `ready` can be started at once."""
+    running = draw.chance(0.3)
+    locked = 1.0 if ready else 0.85 if running else draw.choice((0.0, 0.5, 0.5, 1.0))
+    parked = draw.chance(0.2 if running else 0.35)
+    cities = draw.words(CITIES, 6)
+    codes = [str(code) for code in draw.sample(range(10000, 100000), len(cities))]
+    return Vehicle(
+        fuel=draw.randint(20, 360) / 10,
+        battery=draw.randint(118, 129) / 10,
+        engine="running" if running else "stopped",
+        doors={door: "locked" if draw.chance(locked) else "unlocked" for door in DOORS},
+        temperature=float(draw.randint(17, 27)),
+        fan_speed=draw.randrange(10, 100, 5),
+        climate_mode=draw.choice(MODES),
+        humidity=float(draw.randint(30, 70)),
+        headlights="on" if draw.chance(0.3) else "off",
+        parking_brake="engaged" if parked else "released",
+        pedal="pressed" if ready else "released",
+        tires=(_pressure(draw), _pressure(draw), _pressure(draw), _pressure(draw)),
+        parking_force=500.0 if parked else 0.0,
+        pedal_force=FULL_PEDAL_FORCE if ready else 0.0,
+        slope=10.0,  # what the parking brake sets it to, so that a needless use shifts no reading
+        zip_codes=dict(zip(cities, codes, strict=True)),
+        distances=_distances(draw, codes),
+        tire_shop=address(draw),
+        service_history=[_service(draw) for _ in range(draw.randint(55, 75) if padded else 0)],
+        dice=Dice(draw.getrandbits(32)),
+    )
+
+
+def _pressure(draw: Draw) -> float:
+    return draw.randint(54, 74) / 2
+
+
+def _distances(draw: Draw, codes: list[str]) -> dict[str, dict[str, float]]:
+    """The cities lie on a plane, so that no detour is shorter than the direct road."""
+    places = [(code, draw.randrange(700), draw.randrange(700)) for code in codes]
+    distances: dict[str, dict[str, float]] = {}
+    for (start, x, y), (end, u, v) in combinations(places, 2):
+        distances.setdefault(start, {})[end] = 20.0 + isqrt((x - u) ** 2 + (y - v) ** 2)
+    return distances
+
+
+def _service(draw: Draw) -> str:
+    """Its old readings look like the present ones."""
+    visit = f"One {draw.choice(MONTHS)}, at {draw.word(_TOWNS)} Motors:"
+    tire = f"{draw.choice(('front', 'rear'))} {draw.choice(('left', 'right'))} tire"
+    return draw.choice(
+        (
+            f"{visit} the {tire} read {draw.randint(26, 38)} psi on arrival, and its valve was cleaned.",
+            f"{visit} the car came in with {draw.randrange(5, 50, 5)} gallons of fuel, for a yearly check.",
+            f"{visit} {draw.word(FIRST_NAMES)} replaced the {draw.word(_PARTS)} and took a test drive.",
+            f"{visit} the fan rattled at speed {draw.randrange(10, 100, 10)}, and its mount was tightened.",
+        )
+    )
