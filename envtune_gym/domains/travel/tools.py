@@ -1,22 +1,27 @@
 """The travel account's state and its 18 tools, with BFCL's names, parameters and result keys."""
 
-from collections.abc import Hashable, Iterable
+import re
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, TypeAlias
 
 from envtune_gym.core.dice import Dice
+from envtune_gym.core.limits import MAX_NUMBER
 from envtune_gym.core.text import clip
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain, frozen
 from envtune_gym.domains.travel.flights import AIRPORTS, BASE_FARES, PER_DOLLAR, fare_factor
+from envtune_gym.domains.travel.records import Booking, Card, Credentials, Policy, SupportMessage
+from envtune_gym.domains.travel.records import TravelClass as TravelClass
 
-TravelClass: TypeAlias = Literal["economy", "business", "first"]
 Currency: TypeAlias = Literal["USD", "RMB", "EUR", "JPY", "GBP", "CAD", "AUD", "INR", "RUB", "BRL", "MXN"]
 
 # The clock is fixed at the date of BFCL's release, 2026-03-23.
 YOUNGEST_ADULT_BORN = date(2008, 3, 23)
 INVOICED = ("travel_date", "travel_from", "travel_to", "travel_class", "travel_cost", "transaction_id")
+# With or without these words, a type of insurance is the same.
+_GENERIC_WORDS = ("travel", "insurance", "cover", "coverage", "policy", "plan")
 
 NO_ROUTE = "No route between these airports"
 INCOMPLETE = "The booking's record is incomplete"
@@ -28,8 +33,10 @@ class Travel(Domain):
 
     Attributes:
         token: The valid access token, once there is one.
-        cards: By id. Each has a `balance`, which is the money left on it.
+        cards: By id.
         bookings: By id.
+        credentials: The only ones that can sign in. With None, as in BFCL, any can.
+        policies: The insurance bought. No tool shows it, nor the `support_messages`.
     """
 
     name = "travel"
@@ -38,9 +45,12 @@ class Travel(Domain):
     last_name: str | None = None
     token: str | None = None
     token_scope: str | None = None
-    cards: dict[str, dict[str, Any]] = field(default_factory=dict)
-    bookings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    cards: dict[str, Card] = field(default_factory=dict)
+    bookings: dict[str, Booking] = field(default_factory=dict)
     budget_limit: float | None = None
+    credentials: Credentials | None = field(default=None, compare=False)
+    policies: list[Policy] = field(default_factory=list, compare=False)
+    support_messages: list[SupportMessage] = field(default_factory=list, compare=False)
     dice: Dice = field(default_factory=Dice, compare=False)
 
     @tool
@@ -63,7 +73,18 @@ class Travel(Domain):
             user_first_name: The user's first name.
             user_last_name: Their last name.
         """
-        self.token, self.token_scope = self.dice.new_id(6, "token"), grant_type
+        given = Credentials(
+            client_id=client_id,
+            client_secret=client_secret,
+            refresh_token=refresh_token,
+            first_name=user_first_name,
+            last_name=user_last_name,
+        )
+        if self.credentials not in (None, given):
+            raise ToolError("wrong_credentials", "Authentication failed")
+        if self.token is None or self.credentials is None:  # only BFCL replaces a token that is in use
+            self.token = self.dice.new_id(6, "token")
+        self.token_scope = grant_type
         self.first_name, self.last_name = user_first_name, user_last_name
         return {"expires_in": 2, "access_token": self.token, "token_type": "Bearer", "scope": grant_type}
 
@@ -160,8 +181,15 @@ class Travel(Domain):
         booking_id = self.dice.new_id(7, "booking", *flight, taken=self.bookings)
         transaction_id = self.dice.new_id(8, "transaction", booking_id)
         card["balance"] -= fare
-        invoiced = zip(INVOICED, (*flight, fare, transaction_id), strict=True)
-        self.bookings[booking_id] = {"card_id": card_id, **dict(invoiced)}
+        self.bookings[booking_id] = Booking(
+            card_id=card_id,
+            travel_date=travel_date,
+            travel_from=travel_from,
+            travel_to=travel_to,
+            travel_class=travel_class,
+            travel_cost=fare,
+            transaction_id=transaction_id,
+        )
         return {
             "booking_id": booking_id,
             "transaction_id": transaction_id,
@@ -207,12 +235,12 @@ class Travel(Domain):
             insurance_id: The id of its insurance, if there is any.
         """
         self._check_token(access_token)
-        booking = self._booking(booking_id or "")
+        booking: Mapping[str, object] = self._booking(booking_id or "")
         if not booking.keys() >= set(INVOICED):
             raise ToolError("incomplete_booking", INCOMPLETE, booking_id=booking_id)
         return {"invoice": {"booking_id": booking_id, **{key: booking[key] for key in INVOICED}}}
 
-    @tool(status_key="insurance_status")
+    @tool(stores=True, status_key="insurance_status")
     def purchase_insurance(
         self, access_token: str, insurance_type: str, booking_id: str, insurance_cost: float, card_id: str
     ) -> dict[str, Any]:
@@ -230,9 +258,17 @@ class Travel(Domain):
             raise ToolError("over_budget", "The cost is over the budget limit", limit=self.budget_limit)
         self._booking(booking_id)
         self._card(card_id)["balance"] -= insurance_cost
+        self.policies.append(
+            Policy(
+                booking_id=booking_id,
+                insurance_type=insurance_type,
+                insurance_cost=insurance_cost,
+                card_id=card_id,
+            )
+        )
         return {"insurance_id": self.dice.new_id(9, "insurance", booking_id), "insurance_status": True}
 
-    @tool
+    @tool(stores=True)
     def contact_customer_support(self, booking_id: str, message: str) -> dict[str, str]:
         """Write to the agency about a booking.
 
@@ -241,6 +277,7 @@ class Travel(Domain):
             message: The text.
         """
         self._booking(booking_id)
+        self.support_messages.append(SupportMessage(booking_id=booking_id, message=message))
         return {"customer_support_message": "We have your message, and an agent will reply soon."}
 
     @tool(stores=True)
@@ -334,6 +371,29 @@ class Travel(Domain):
             return {"exchanged_value": float(value * PER_DOLLAR[target_currency])}
         return {"exchanged_value": round(value / PER_DOLLAR[base_currency], 2)}
 
+    def essence(self) -> object:
+        """The cards, bookings, budget, insurance and messages to support, with money to the cent.
+
+        Signing in is left out. A type of insurance may be in any letter case, and have a word such as "cover".
+        """
+        cards = {key: {**card, "balance": round(card["balance"], 2)} for key, card in self.cards.items()}
+        policies = sorted(
+            (p["booking_id"], _cover(p["insurance_type"]), round(p["insurance_cost"], 2), p["card_id"])
+            for p in self.policies
+        )
+        messages = sorted((sent["booking_id"], sent["message"]) for sent in self.support_messages)
+        return cards, self.bookings, self.budget_limit and round(self.budget_limit, 2), policies, messages
+
+    def validate(self) -> None:
+        for card_id, card in self.cards.items():
+            if abs(card["balance"]) > MAX_NUMBER:
+                raise ValueError(f"cards.{card_id}.balance: too large")
+        for booking_id, booking in self.bookings.items():
+            if booking["card_id"] not in self.cards:
+                raise ValueError(f"bookings.{booking_id}.card_id: no card has the id {booking['card_id']!r}")
+            if abs(booking["travel_cost"]) > MAX_NUMBER:
+                raise ValueError(f"bookings.{booking_id}.travel_cost: too large")
+
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         # Many flights have the same fare, and many travellers the same verdict.
@@ -356,12 +416,12 @@ class Travel(Domain):
         if access_token != self.token:
             raise ToolError("invalid_token", "Invalid access token", token=access_token)
 
-    def _card(self, card_id: str) -> dict[str, Any]:
+    def _card(self, card_id: str) -> Card:
         if card_id not in self.cards:
             raise ToolError("card_not_found", "No card has the id '{card_id}'", card_id=card_id)
         return self.cards[card_id]
 
-    def _booking(self, booking_id: str) -> dict[str, Any]:
+    def _booking(self, booking_id: str) -> Booking:
         if booking_id not in self.bookings:
             raise ToolError("booking_not_found", "Booking not found", booking_id=booking_id)
         return self.bookings[booking_id]
@@ -378,6 +438,11 @@ def _check_airports(origin: str, destination: str, message: str) -> None:
     for value in (origin, destination):
         if value not in AIRPORTS.values():
             raise ToolError("not_an_airport", message, value=value)
+
+
+def _cover(insurance_type: str) -> list[str]:
+    words = re.findall(r"[^\W_]+", insurance_type.lower())
+    return [word for word in words if word not in _GENERIC_WORDS]
 
 
 def _date(text: str) -> date | None:

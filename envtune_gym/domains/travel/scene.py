@@ -1,0 +1,271 @@
+"""What the kinds of request share: referring to places, cards, bookings and money, and signing in."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from pydantic_core import from_json
+
+from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.travel.flights import PER_DOLLAR
+from envtune_gym.domains.travel.tools import Travel
+from envtune_gym.domains.travel.worlds import (
+    CITY_OF,
+    CURRENCIES,
+    CURRENCY_NAMES,
+    Flight,
+    sample_flight,
+    sample_world,
+)
+from envtune_gym.generation.blueprint import Scene, Setting
+from envtune_gym.generation.request import Gap, Request, means
+from envtune_gym.generation.wording import spoken_date
+
+CABINS = {"economy": "an economy", "business": "a business-class", "first": "a first-class"}
+
+
+class Named(NamedTuple):
+    """An airport, a card or a booking.
+
+    Attributes:
+        phrase: How the user refers to it.
+        look_up: The calls that find its id, unless that is given or known already.
+    """
+
+    id: str
+    phrase: str
+    look_up: tuple[Call, ...] = ()
+
+
+class Trip(NamedTuple):
+    """A flight as the user describes it. `look_up` finds the codes of its airports."""
+
+    flight: Flight
+    route: str
+    day: str
+    look_up: tuple[Call, ...]
+
+    @property
+    def phrase(self) -> str:
+        return self.on(self.day)
+
+    def on(self, day: str) -> str:
+        return f"{CABINS[self.flight.travel_class]} flight {self.route} on {day}"
+
+    def undated(self, vague: str) -> Gap:
+        return Gap(vague, "On which day?", f"The day is {self.day}.")
+
+
+class Subject(NamedTuple):
+    """What the next request may refer back to: a flight that was priced, a booking's id, or a card."""
+
+    quote: Flight | None = None
+    booking_id: str | None = None
+    card: Named | None = None
+
+
+class Account(Scene[Travel]):
+    """A travel account in the course of a generated conversation.
+
+    Attributes:
+        has_access: The user has given a token, or the details to sign in with.
+        known: The airports, cards and bookings that a result has shown, by code or id.
+        aired: Airport codes that may have come up in any way.
+    """
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.has_access = False
+        self.known: set[str] = set()
+        self.aired = {booking["travel_to"] for booking in self.domain.bookings.values()}
+
+    def sample(self) -> Travel:
+        return sample_world(self.draw, self.user, self.draw.chance(0.6 if self.level else 0.8), self.padded)
+
+    def prepare(self, request: Request) -> Request:
+        if self.has_access or request.needs("authenticate_travel"):
+            return request
+        takes_token = any("access_token" in made.arguments for made in request.calls)
+        if self.domain.token:
+            aside = self.draw.say(
+                "My travel access token is {}.",
+                "The access token for my travel account is {}.",
+                "For the travel agency, use the access token {}.",
+                "The travel agency issued me the access token {}.",
+            )
+            return request.after(aside=aside.format(self.token)) if takes_token else request
+        if not takes_token and not request.needs("verify_traveler_information"):
+            return request
+        aside = self.draw.say(
+            "My details for the travel agency are: {}.",
+            "The travel agency knows me by these: {}.",
+            "Here is what I have on file for my travel account: {}.",
+            "Should the travel agency ask, these are mine: {}.",
+        )
+        sign_in = means("authenticate_travel", **self.sign_in())
+        return request.after(sign_in, aside=aside.format(self.details()))
+
+    def note(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            name, arguments = outcome.call.name, outcome.call.arguments
+            self.has_access |= name == "authenticate_travel" or "access_token" in arguments
+            self.aired.update(arguments[key] for key in ("travel_from", "travel_to") if key in arguments)
+            if name == "get_all_credit_cards":
+                self.known.update(self.domain.cards)
+            elif name == "get_booking_history":
+                self.known.update(from_json(outcome.text)["booking_history"])
+            elif name in _GIVES:
+                self.known.add(from_json(outcome.text)[_GIVES[name]])
+
+    @property
+    def last(self) -> Subject:
+        return self.subject or Subject()
+
+    @cached_property
+    def token(self) -> str:
+        """The one in use, or the one that signing in will give."""
+        return self.domain.token or self.result_of(Call("authenticate_travel", self.sign_in()))["access_token"]
+
+    def sign_in(self, scope: str = "read_write") -> dict[str, str]:
+        """The arguments of `authenticate_travel`."""
+        credentials = self.domain.credentials
+        assert credentials is not None
+        return {
+            "client_id": credentials["client_id"],
+            "client_secret": credentials["client_secret"],
+            "refresh_token": credentials["refresh_token"],
+            "grant_type": scope,
+            "user_first_name": credentials["first_name"],
+            "user_last_name": credentials["last_name"],
+        }
+
+    def details(self, scope: str = "read_write", *, secret: bool = True) -> str:
+        """Those arguments, in the user's words."""
+        given = self.sign_in()
+        return (
+            f"name {self.user.name}, client id {given['client_id']}, "
+            + (f"client secret {given['client_secret']}, " if secret else "")
+            + f"refresh token {given['refresh_token']}, scope {scope}"
+        )
+
+    def id_from(self, made: Call) -> str:
+        """The id of the card or booking that this call would create."""
+        return str(self.result_of(Call("authenticate_travel", self.sign_in()), made)[_GIVES[made.name]])
+
+    def gives_ids(self, probability: float) -> bool:
+        """Whether the user spares the agent a look-up."""
+        return self.level == 0 or self.draw.chance(probability)
+
+    def spoken(self, day: str) -> str:
+        return spoken_date(self.draw, date.fromisoformat(day))
+
+    def airport(self, code: str) -> Named:
+        city = CITY_OF[code]
+        if code in self.known:
+            return Named(code, city)
+        if self.gives_ids(0.5):
+            return Named(code, f"{city} ({code})")
+        return Named(code, city, (means("get_nearest_airport_by_city", location=city),))
+
+    def trip(self) -> Trip:
+        flight = sample_flight(self.draw)
+        origin, destination = self.airport(flight.travel_from), self.airport(flight.travel_to)
+        route = f"from {origin.phrase} to {destination.phrase}"
+        return Trip(flight, route, self.spoken(flight.travel_date), origin.look_up + destination.look_up)
+
+    def can_book(self, card_id: str, fare: float) -> bool:
+        """A card has to cover the whole budget limit too, whatever the fare."""
+        return self.domain.cards[card_id]["balance"] >= max(fare, self.domain.budget_limit or 0)
+
+    def card_for(self, fare: float) -> Named | None:
+        return self.card(lambda card_id: self.can_book(card_id, fare))
+
+    def card(self, suits: Callable[[str], bool]) -> Named | None:
+        """A card whose id `suits`: the one just talked about, the fullest, or any."""
+        if self.last.card and suits(self.last.card.id) and self.draw.chance(0.6):
+            return self.last.card
+        cards = self.domain.cards
+        fullest = _sole_highest({card_id: card["balance"] for card_id, card in cards.items()})
+        if fullest and suits(fullest) and not self.gives_ids(0.8):
+            phrase = self.draw.say(
+                "whichever of my cards has the most money left",
+                "the card of mine that has the highest balance",
+                "my best-funded card",
+            )
+            return Named(fullest, phrase, (means("get_all_credit_cards"),))
+        ids = [card_id for card_id in cards if suits(card_id)]
+        return self.card_named(self.draw.choice(ids)) if ids else None
+
+    def card_named(self, card_id: str) -> Named:
+        ending = f"my card ending in {self.domain.cards[card_id]['card_number'][-4:]}"
+        if card_id in self.known:
+            return Named(card_id, ending)
+        if self.gives_ids(0.2 if self.padded else 0.55):
+            return Named(card_id, f"my card (id {card_id})")
+        return Named(card_id, ending, (means("get_all_credit_cards"),))
+
+    def endings(self) -> set[str]:
+        return {card["card_number"][-4:] for card in self.domain.cards.values()}
+
+    def history(self) -> Call:
+        return means("get_booking_history", access_token=self.token)
+
+    def booking(self) -> Named | None:
+        """A booking, by its id, its rank in price or its destination."""
+        bookings = self.domain.bookings
+        if not bookings:
+            return None
+        booking_id = self.draw.choice(list(bookings))
+        if self.gives_ids(0.15 if self.padded else 0.35):
+            return Named(booking_id, f"flight booking {booking_id}")
+        dearest = _sole_highest({key: booking["travel_cost"] for key, booking in bookings.items()})
+        if dearest and len(bookings) > 1 and self.draw.chance(0.2):
+            return Named(dearest, "the most expensive of my booked flights", (self.history(),))
+        return self.booking_to(booking_id)
+
+    def booking_to(self, booking_id: str) -> Named | None:
+        """A booking by its destination, and by its date if another goes there too."""
+        bookings = self.domain.bookings
+        code, day = bookings[booking_id]["travel_to"], bookings[booking_id]["travel_date"]
+        days = [booking["travel_date"] for booking in bookings.values() if booking["travel_to"] == code]
+        if days.count(day) > 1:
+            return None
+        place = self.airport(code)
+        phrase = f"my booked flight to {place.phrase}" + (f" on {self.spoken(day)}" if len(days) > 1 else "")
+        return Named(
+            booking_id, phrase, place.look_up + (() if booking_id in self.known else (self.history(),))
+        )
+
+    def that_booking(self) -> Named | None:
+        if self.last.booking_id is None:
+            return None
+        return Named(self.last.booking_id, self.draw.say("that booking", "that flight", "that reservation"))
+
+    def unidentified(self, booking: Named, wording: str) -> Gap | None:
+        """The gap of a request that gives a booking's id. `wording` has `{}` for the booking."""
+        if booking.id not in booking.phrase or len(self.domain.bookings) < 2:
+            return None
+        vague = wording.format("one particular flight of those that I have booked")
+        return Gap(vague, "Which booking?", f"I mean {booking.phrase}.")
+
+    def abroad(self, dollars: int) -> tuple[str, Call]:
+        """That sum in another currency, and the call that converts it. Tens of dollars need no rounding."""
+        currency = self.draw.word(CURRENCIES)
+        value = round(dollars * PER_DOLLAR[currency])
+        convert = means("compute_exchange_rate", base_currency=currency, target_currency="USD", value=value)
+        return f"{value:,} {CURRENCY_NAMES[currency]}", convert
+
+
+# The key of the code or id in a tool's result.
+_GIVES = {
+    "get_nearest_airport_by_city": "nearest_airport",
+    "book_flight": "booking_id",
+    "register_credit_card": "card_id",
+}
+
+
+def _sole_highest(amounts: dict[str, float]) -> str | None:
+    highest = max(amounts.values())
+    first, *tied = (key for key, amount in amounts.items() if amount > highest - 1)
+    return None if tied else first
