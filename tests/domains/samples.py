@@ -29,7 +29,8 @@ def ticketing(**changes):
 
 def trading(**changes):
     stocks = {"AAPL": {"price": 10.0, "percent_change": 0.5}, "TSLA": {"price": 20.0, "percent_change": -2.0}}
-    state = {"authenticated": True, "orders": {1: {"status": "Completed"}}, "next_order_id": 2}
+    order = {"order_type": "Buy", "symbol": "AAPL", "price": 9.0, "amount": 1, "status": "Completed"}
+    state = {"authenticated": True, "orders": {1: order}, "next_order_id": 2}
     return Trading({"balance": 100.0}, stocks, **state | changes)
 
 

@@ -45,6 +45,7 @@ FAILURES = {
         ("not_logged_in", {"current_user": None}, ["create_ticket", "T"]),
         ("login_refused", {}, ["ticket_login", "bo", ""]),
         ("login_refused", {}, ["ticket_login", "x" * 256, "secret"]),
+        ("wrong_credentials", {"passwords": {"ann": "secret"}}, ["ticket_login", "ann", "guess"]),
         ("already_logged_out", {"current_user": None}, ["logout"]),
         ("invalid_priority", {}, ["create_ticket", "T", "", 6]),
         ("ticket_not_found", {}, ["get_ticket", 9]),
@@ -53,6 +54,7 @@ FAILURES = {
     ],
     "trading": [
         ("not_logged_in", {"authenticated": False}, ["get_watchlist"]),
+        ("wrong_credentials", {"credentials": {"username": "a", "password": "b"}}, ["trading_login", "a", "c"]),
         ("already_logged_out", {"authenticated": False}, ["trading_logout"]),
         ("company_not_found", {}, ["get_symbol_by_name", "apple"]),
         ("stock_not_found", {}, ["get_stock_info", "Apple"]),
@@ -70,6 +72,7 @@ FAILURES = {
     ],
     "travel": [
         ("not_signed_in", {"token": None}, ["get_booking_history", "t"]),
+        ("wrong_credentials", {"credentials": {"client_id": "app"}}, ["authenticate_travel", *"abcdef"]),
         ("invalid_token", {}, ["set_budget_limit", "guess", 1]),
         ("not_an_airport", {}, ["get_flight_cost", "Boston", "LAX", "2026-01-02", "first"]),
         ("no_route", {}, ["get_flight_cost", "BOS", "LAX", "2026-01-02", "first"]),

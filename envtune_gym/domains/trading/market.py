@@ -1,4 +1,4 @@
-"""The broker's fixed clock, and the companies and sectors that it knows."""
+"""The broker's fixed clock, and BFCL's companies and sectors, for worlds with none of their own."""
 
 from datetime import datetime
 

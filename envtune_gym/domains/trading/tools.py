@@ -4,15 +4,17 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import count
-from typing import Any
+from typing import Any, Literal, cast
 
 from envtune_gym.core.dice import Dice
 from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
+from envtune_gym.core.world import Domain, frozen
 from envtune_gym.domains.trading.market import NOW, SECTORS, SYMBOLS
+from envtune_gym.domains.trading.records import LIVE, Account, Credentials, Order, Stock, Transaction
 
 NO_SUCH_STOCK = "No stock has the symbol '{symbol}'"
 NO_FUNDS = "Insufficient funds: {needed:.2f} needed, {balance:.2f} available"
+MAX_ORDER_ID = 10**15
 
 
 @dataclass
@@ -20,21 +22,26 @@ class Trading(Domain):
     """One brokerage account, and the market that it trades in.
 
     Attributes:
-        account: Its `account_id`, `balance` and `binding_card`.
-        stocks: By symbol: `price`, `percent_change`, `volume`, `MA(5)` and `MA(20)`.
+        stocks: By symbol.
         orders: By id. Some of BFCL's starting states have a stray entry that is no order.
+        companies: Symbols by company name. None stands for BFCL's table, which no copy then carries.
+        sectors: Symbols by sector. None stands for BFCL's table.
+        credentials: The only ones that can log in. With None any can, as in BFCL.
     """
 
     name = "trading"
 
-    account: dict[str, Any]
-    stocks: dict[str, dict[str, Any]]
+    account: Account
+    stocks: dict[str, Stock]
     authenticated: bool = False
     market_open: bool = True
-    orders: dict[Any, Any] = field(default_factory=dict)
+    orders: dict[int, Order] = field(default_factory=dict)
     next_order_id: int = 1
     watchlist: list[str] = field(default_factory=list)
-    transactions: list[dict[str, Any]] = field(default_factory=list)
+    transactions: list[Transaction] = field(default_factory=list)
+    companies: dict[str, str] | None = None
+    sectors: dict[str, list[str]] | None = None
+    credentials: Credentials | None = None
     dice: Dice = field(default_factory=Dice, compare=False)
 
     @tool
@@ -45,6 +52,8 @@ class Trading(Domain):
             username: The user's name there.
             password: Their password.
         """
+        if self.credentials not in (None, {"username": username, "password": password}):
+            raise ToolError("wrong_credentials", {"status": "Wrong username or password"})
         status = "Still logged in" if self.authenticated else "Logged in"
         self.authenticated = True
         return {"status": status}
@@ -74,9 +83,10 @@ class Trading(Domain):
         Args:
             name: The company's name.
         """
-        if name not in SYMBOLS:
+        companies = SYMBOLS if self.companies is None else self.companies
+        if name not in companies:
             raise ToolError("company_not_found", {"symbol": "Stock not found"}, name=name)
-        return {"symbol": SYMBOLS[name]}
+        return {"symbol": companies[name]}
 
     @tool
     def get_stock_info(self, symbol: str) -> dict[str, Any]:
@@ -85,18 +95,19 @@ class Trading(Domain):
         Args:
             symbol: The stock's symbol, not the company's name.
         """
-        return self._stock(symbol)
+        return dict(self._stock(symbol))
 
     @tool
     def get_available_stocks(self, sector: str) -> dict[str, list[str]]:
-        """List the stocks of a sector: Technology or Automobile.
+        """List the stocks of a sector, such as Technology or Automobile.
 
         Args:
             sector: The sector's name.
         """
-        if sector not in SECTORS:
-            raise ToolError("sector_not_found", {"stock_list": []}, sector=sector, sectors=list(SECTORS))
-        return {"stock_list": list(SECTORS[sector])}
+        sectors = SECTORS if self.sectors is None else self.sectors
+        if sector not in sectors:
+            raise ToolError("sector_not_found", {"stock_list": []}, sector=sector, sectors=list(sectors))
+        return {"stock_list": list(sectors[sector])}
 
     @tool
     def filter_stocks_by_price(
@@ -205,8 +216,7 @@ class Trading(Domain):
         if order_id not in self.orders:
             message = "No order has the id {order_id}. The ids are {ids}"
             raise ToolError("order_not_found", message, order_id=order_id, ids=list(self.orders))
-        order: dict[str, Any] = self.orders[order_id]
-        return order
+        return cast(dict[str, Any], self.orders[order_id])
 
     @tool
     def cancel_order(self, order_id: int) -> dict[str, Any]:
@@ -226,7 +236,7 @@ class Trading(Domain):
     def get_account_info(self) -> dict[str, Any]:
         """Show the account's id, cash balance and linked card."""
         self._require_login()
-        return self.account
+        return dict(self.account)
 
     @tool(stores=True)
     def fund_account(self, amount: float) -> dict[str, Any]:
@@ -270,7 +280,38 @@ class Trading(Domain):
         start = _midnight(start_date) if start_date else datetime.min
         end = _midnight(end_date) if end_date else datetime.max
         within = [t for t in self.transactions if start <= datetime.fromisoformat(t["timestamp"]) <= end]
-        return {"transaction_history": within}
+        return {"transaction_history": cast(list[dict[str, Any]], within)}
+
+    def essence(self) -> object:
+        """The balance, the watchlist in any order, and the terms of the orders that are still live.
+
+        The login, the transactions and cancelled orders are left out, so a slip can be put right.
+        """
+        live = [
+            (order["order_type"].lower(), order["symbol"], round(order["price"], 6), order["amount"])
+            for order in self.orders.values()
+            if order["status"] in LIVE
+        ]
+        return round(self.account["balance"], 6), set(self.watchlist), sorted(live)
+
+    def validate(self) -> None:
+        if not 0 <= self.next_order_id <= MAX_ORDER_ID:
+            raise ValueError(f"next_order_id: must be from 0 to {MAX_ORDER_ID}")
+        for order_id, order in self.orders.items():
+            if order.get("id", order_id) != order_id:
+                raise ValueError(f"orders: the one under {order_id} has the id {order['id']}")
+            if order["order_type"] not in ("Buy", "Sell"):
+                raise ValueError(f"orders: the order_type of {order_id} must be 'Buy' or 'Sell'")
+        if len(set(self.watchlist)) < len(self.watchlist):
+            raise ValueError("watchlist: a symbol is on it twice")
+        listed = {"companies": list((self.companies or {}).values()), "watchlist": self.watchlist}
+        listed["sectors"] = [symbol for symbols in (self.sectors or {}).values() for symbol in symbols]
+        for name, symbols in listed.items():
+            if unknown := [symbol for symbol in symbols if symbol not in self.stocks]:
+                raise ValueError(f"{name}: no stock has the symbol {unknown[0]!r}")
+        for transaction in self.transactions:
+            if not _is_local_time(timestamp := transaction["timestamp"]):
+                raise ValueError(f"transactions: the timestamp {timestamp!r} is not YYYY-MM-DD HH:MM:SS")
 
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
@@ -279,6 +320,10 @@ class Trading(Domain):
             return tool, frozenset(result["filtered_stocks"])
         if tool == "notify_price_change":
             return tool, frozenset(result["notification"].partition(": ")[2].split(", "))
+        if tool == "trading_login":  # it says "Still" to an agent that logged in early
+            return tool
+        if tool == "get_order_details" and isinstance(result, dict) and "order_type" in result:
+            return tool, frozen(result | {"order_type": result["order_type"].lower()})
         if "watchlist" in result:
             return "watchlist", frozenset(result["watchlist"])
         return None
@@ -287,12 +332,12 @@ class Trading(Domain):
     def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         return [("watchlist", frozenset(result["watchlist"]))] if tool == "add_to_watchlist" else []
 
-    def _stock(self, symbol: str) -> dict[str, Any]:
+    def _stock(self, symbol: str) -> Stock:
         if symbol not in self.stocks:
             raise ToolError("stock_not_found", NO_SUCH_STOCK, symbol=symbol)
         return self.stocks[symbol]
 
-    def _transact(self, kind: str, amount: float, change: float) -> None:
+    def _transact(self, kind: Literal["deposit", "withdrawal"], amount: float, change: float) -> None:
         when = NOW + timedelta(seconds=self.dice.integer(0, 24 * 60 * 60, "transaction", kind, float(amount)))
         self.account["balance"] += change
         self.transactions.append({"type": kind, "amount": amount, "timestamp": str(when)})
@@ -306,6 +351,14 @@ def _require_positive(**values: float) -> None:
     for argument, value in values.items():
         if value <= 0:
             raise ToolError("not_positive", "'{argument}' must be positive", argument=argument, value=value)
+
+
+def _is_local_time(timestamp: str) -> bool:
+    """One with a time zone could not be compared with a date."""
+    try:
+        return datetime.fromisoformat(timestamp).tzinfo is None
+    except ValueError:
+        return False
 
 
 def _midnight(day: str) -> datetime:

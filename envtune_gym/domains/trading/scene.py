@@ -1,0 +1,193 @@
+"""What the kinds of request share: choosing a company or a list of stocks, naming it, and logging in."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.trading.records import LIVE, Stock
+from envtune_gym.domains.trading.tools import Trading
+from envtune_gym.domains.trading.worlds import sample_world
+from envtune_gym.generation.blueprint import Scene, Setting
+from envtune_gym.generation.request import Gap, Request, means
+from envtune_gym.generation.wording import listing
+
+NEED_LOGIN = (
+    "get_watchlist",
+    "remove_stock_from_watchlist",
+    "place_order",
+    "get_order_history",
+    "get_account_info",
+    "fund_account",
+    "withdraw_funds",
+    "get_transaction_history",
+)
+# These work without a login, which an agent has no way to know, so the user offers their details anyway.
+SEEM_TO_NEED_LOGIN = ("add_to_watchlist", "get_order_details", "cancel_order")
+SOME_COMPANY = "a company that I have in mind"
+
+
+def money(dollars: float) -> str:
+    return f"${dollars:,.0f}" if dollars == int(dollars) else f"${dollars:,.2f}"
+
+
+class Subject(NamedTuple):
+    """What "that stock" and "that order" mean in the next request."""
+
+    symbol: str
+    order_id: int | None = None
+
+
+class Company(NamedTuple):
+    """A company that a request is about.
+
+    Attributes:
+        phrase: How the user refers to it.
+        look_up: The call that finds its symbol, unless that is known already.
+    """
+
+    name: str
+    symbol: str
+    stock: Stock
+    phrase: str
+    look_up: list[Call]
+
+    @property
+    def quote(self) -> list[Call]:
+        """The calls that find its prices."""
+        return [*self.look_up, means("get_stock_info", symbol=self.symbol)]
+
+    def unnamed(self, vague: str) -> Gap:
+        return Gap(vague, "Which company do you mean?", f"I mean {self.phrase}.")
+
+
+class Basket(NamedTuple):
+    """Several stocks, how the user refers to them, and the call that lists them."""
+
+    symbols: list[str]
+    phrase: str
+    look_up: list[Call]
+
+
+class Brokerage(Scene[Trading]):
+    """A brokerage in the course of a generated conversation. A request's subject is a `Subject`.
+
+    Attributes:
+        called: The tools that the references have used.
+        covered: The symbols, names and order ids that they have dealt with.
+        placed: The ids of the orders that they have placed.
+        gave_details: The user has said their username and password, and not logged out since.
+    """
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.called: set[str] = set()
+        self.covered: set[object] = set()
+        self.placed: list[int] = []
+        self.gave_details = False
+        self.sectors = self.domain.sectors or {}
+        self._names = {symbol: name for name, symbol in (self.domain.companies or {}).items()}
+        self._quoted: set[str] = set()
+        self._was_logged_in = self.domain.authenticated
+
+    def sample(self) -> Trading:
+        return sample_world(self.draw, self.user, self.draw.chance(0.55 if self.level else 0.85), self.padded)
+
+    def prepare(self, request: Request) -> Request:
+        if self.domain.authenticated or not request.needs(*NEED_LOGIN, *SEEM_TO_NEED_LOGIN):
+            return request
+        username, password = self.user.username, self.user.password
+        aside = self.draw.say(
+            f'My brokerage username is {username} and the password is "{password}".',
+            f'At the brokerage I\'m {username}, password "{password}".',
+            f'In case you need them, my brokerage details are username {username}, password "{password}".',
+            f'The broker knows me as {username}, and "{password}" is my password there.',
+        )
+        if request.needs(*NEED_LOGIN):
+            request = request.after(means("trading_login", username=username, password=password))
+        return request if self.gave_details else request.after(aside=aside)
+
+    def note(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            name, arguments = outcome.call.name, outcome.call.arguments
+            self.called.add(name)
+            self.covered.update(
+                arguments[key] for key in ("symbol", "stock", "name", "order_id") if key in arguments
+            )
+            if "order_id" in arguments:  # the user may have named its company and symbol together
+                self.covered.add(self.domain.orders[arguments["order_id"]]["symbol"])
+            if name == "get_stock_info":
+                self._quoted.add(arguments["symbol"])
+            elif name == "place_order":
+                self.placed.append(self.domain.next_order_id - 1)
+            if not self._was_logged_in and name in ("trading_login", *SEEM_TO_NEED_LOGIN):
+                self.gave_details = True
+            elif name == "trading_logout":  # an agent may rightly not reuse them unasked
+                self.gave_details = False
+        self._was_logged_in = self.domain.authenticated
+
+    @property
+    def balance(self) -> float:
+        return round(self.domain.account["balance"], 2)
+
+    def is_quoted(self, symbol: str) -> bool:
+        return symbol in self._quoted
+
+    def is_watched(self, symbol: str) -> bool:
+        return symbol in self.domain.watchlist
+
+    def live_orders(self) -> list[int]:
+        return [order_id for order_id, order in self.domain.orders.items() if order["status"] in LIVE]
+
+    def company(self, suits: Callable[[str], object] = lambda symbol: True) -> Company | None:
+        """One whose symbol `suits`. It is often one that came up before."""
+        symbols = [symbol for symbol in self._names if suits(symbol)]
+        familiar = [symbol for symbol in symbols if self._names[symbol] in self.covered]
+        if familiar and self.draw.chance(0.3):
+            symbols = familiar
+        return self.company_of(self.draw.choice(symbols)) if symbols else None
+
+    def company_of(self, symbol: str) -> Company:
+        name, stock = self._names[symbol], self.domain.stocks[symbol]
+        if name in self.covered:
+            return Company(name, symbol, stock, name, [])
+        if self.level == 0 or self.draw.chance(0.3):
+            return Company(name, symbol, stock, self.draw.choice((symbol, f"{name} ({symbol})")), [])
+        return Company(name, symbol, stock, name, [means("get_symbol_by_name", name=name)])
+
+    def unfamiliar_company(self) -> Company | None:
+        """One that the user has not mentioned, and now refers to by name alone."""
+        company = self.company(lambda symbol: self.covered.isdisjoint((symbol, self._names[symbol])))
+        if company is None:
+            return None
+        return company._replace(phrase=company.name, look_up=[means("get_symbol_by_name", name=company.name)])
+
+    def sector(self) -> Basket:
+        sector = self.draw.choice(list(self.sectors))
+        look_up = [means("get_available_stocks", sector=sector)]
+        return Basket(list(self.sectors[sector]), f"the stocks in the {sector} sector", look_up)
+
+    def basket(self) -> Basket:
+        """A few symbols, the watchlist or a sector."""
+        if self.level == 0 or self.draw.chance(0.15):
+            symbols = self.draw.sample(list(self._names), self.draw.randint(3, 5))
+            return Basket(symbols, f"the stocks {listing(symbols)}", [])
+        if self.draw.chance(0.35):
+            return Basket(list(self.domain.watchlist), "the stocks on my watchlist", [means("get_watchlist")])
+        return self.sector()
+
+    def price_range(self, symbols: Sequence[str], most: int) -> tuple[int, int, list[str]] | None:
+        """Round bounds and the symbols between them: up to `most`, and neither none nor all."""
+        price = {symbol: self.domain.stocks[symbol]["price"] for symbol in symbols}
+        ordered = sorted(price.values())
+        if len(ordered) < 2:
+            return None
+        count = self.draw.randint(1, min(most, len(ordered) - 1))
+        first = self.draw.randint(0, len(ordered) - count)
+        low, high = int(ordered[first] // 5) * 5, int(ordered[first + count - 1] // 5) * 5 + 5
+        kept = [symbol for symbol in symbols if low <= price[symbol] <= high]
+        return (low, high, kept) if len(kept) == count else None
+
+    def shares(self, price: float) -> int | None:
+        """A round number that the balance covers with room to spare, whatever other orders are live."""
+        most = min(200, int(self.balance / 3 / price))
+        return self.draw.randrange(10, most + 1, 5) if most >= 10 else None
