@@ -3,14 +3,22 @@
 `withhold` also lists the tools that offer a way round: a copy and a deletion make a move, for example.
 """
 
-from envtune_gym.core.world import Call
-from envtune_gym.domains.filesystem.lookups import COUNTS
-from envtune_gym.domains.filesystem.scene import File, FileScene, Place
+from envtune_gym.domains.filesystem.scene import (
+    UNITS,
+    WRITERS,
+    File,
+    FileScene,
+    Place,
+    nameless,
+    view,
+    write_new,
+)
 from envtune_gym.domains.filesystem.worlds import FOLDERS, file_name, line
-from envtune_gym.generation.request import Gap, Request
+from envtune_gym.generation.request import Gap, Request, call, means
 
 
 def create_folder(scene: FileScene) -> Request | None:
+    """Create a folder."""
     place = scene.place()
     if place is None:
         return None
@@ -24,12 +32,13 @@ def create_folder(scene: FileScene) -> Request | None:
     return Request(
         wording.format(name=f" called '{name}'", where=place.where),
         place.then("mkdir", dir_name=name),
-        _nameless(wording.format(name="", where=place.where), name),
+        nameless(wording.format(name="", where=place.where), name),
         withhold=("mkdir", "cp"),
     )
 
 
 def create_file(scene: FileScene) -> Request | None:
+    """Create an empty file."""
     place = scene.place()
     if place is None:
         return None
@@ -43,13 +52,14 @@ def create_file(scene: FileScene) -> Request | None:
     return Request(
         wording.format(name=f" called '{name}'", where=place.where),
         place.then("touch", file_name=name),
-        _nameless(wording.format(name="", where=place.where), name),
+        nameless(wording.format(name="", where=place.where), name),
         withhold=("touch", "cp"),
         subject=(*place.path, name),
     )
 
 
 def overwrite_file(scene: FileScene) -> Request | None:
+    """Replace a file's text."""
     # Never over the conversation's own writing, which an agent could then skip for free.
     file = scene.file(lambda file: not file.text or scene.untouched(file.place, file.name))
     if file is None:
@@ -71,49 +81,53 @@ def overwrite_file(scene: FileScene) -> Request | None:
 
 
 def write_new_file(scene: FileScene) -> Request | None:
+    """Write to a file that has to be created first."""
     place = scene.place()
     if place is None:
         return None
     name, content = file_name(scene.draw), line(scene.draw)
     wording = scene.draw.say(
-        "Save {text} in a new file called '{name}'{where}.",
-        "I need a file '{name}'{where} that holds just {text}.",
-        "Jot down {text} for me, as '{name}'{where}.",
+        "Save '{text}' in a new file{name}{where}.",
+        "I need a new file{name}{where} that holds just '{text}'.",
+        "Put the words '{text}' in a fresh file{name}{where}.",
+        "Jot down '{text}' for me, in a file of its own{name}{where}.",
     )
-    vague = wording.format(text="a note of mine", name=name, where=place.where)
     return Request(
-        wording.format(text=f"'{content}'", name=name, where=place.where),
-        [*place.route, *_write(name, content)],
-        Gap(vague, "What should it say?", f"It should say '{content}'."),
-        withhold=("echo",),
+        wording.format(text=content, name=f" called '{name}'", where=place.where),
+        [*place.route, *write_new(name, content)],
+        nameless(wording.format(text=content, name="", where=place.where), name),
+        withhold=WRITERS,
         subject=(*place.path, name),
     )
 
 
 def record_count(scene: FileScene) -> Request | None:
+    """Save a count of one file in another."""
     file = scene.file(lambda file: file.text)
     if file is None:
         return None
-    mode, unit, count = scene.draw.choice(COUNTS)
+    mode, unit = scene.draw.choice(list(UNITS.items()))
     name = file_name(scene.draw)
     wording = scene.draw.say(
         "Count the {unit} in {file}, and save just that number next to it in a new file{name}.",
         "Next to {file}, I want a new file{name} that holds its number of {unit}, in digits and nothing else.",
         "Work out how many {unit} {file} has, and put the bare figure beside it in a new file{name}.",
     )
-    measure = Call("wc", {"file_name": file.name, "mode": mode}, incidental=True)
+    count = view(file.text, "wc", mode=mode)["count"]
     return Request(
         wording.format(unit=unit, file=file.phrase, name=f" called '{name}'"),
-        [*file.place.route, measure, *_write(name, str(count(file.text)))],
-        _nameless(wording.format(unit=unit, file=file.phrase, name=""), name),
+        [*file.place.route, means("wc", file_name=file.name, mode=mode), *write_new(name, str(count))],
+        nameless(wording.format(unit=unit, file=file.phrase, name=""), name),
+        withhold=WRITERS,
     )
 
 
 def rename_file(scene: FileScene) -> Request | None:
+    """Rename a file."""
     file = scene.file()
     if file is None:
         return None
-    name = _sibling_name(scene, file)
+    name = scene.name_like(file)
     text = scene.draw.say(
         f"Rename {file.phrase} to '{name}'.",
         f"Change the name of {file.phrase} to '{name}'.",
@@ -122,17 +136,18 @@ def rename_file(scene: FileScene) -> Request | None:
     return Request(
         text,
         file.place.then("mv", source=file.name, destination=name),
-        _nameless(f"Give {file.phrase} a different name.", name),
+        nameless(f"Give {file.phrase} a different name.", name),
         withhold=("mv", "rm"),
         subject=(*file.place.path, name),
     )
 
 
 def duplicate_file(scene: FileScene) -> Request | None:
+    """Copy a file to a new name."""
     file = scene.file(lambda file: file.text)
     if file is None:
         return None
-    name = _sibling_name(scene, file)
+    name = scene.name_like(file)
     beside = " Leave it in the same folder." if scene.level else ""
     wording = scene.draw.say(
         "Make a copy of {file}{name}.{beside}",
@@ -142,43 +157,46 @@ def duplicate_file(scene: FileScene) -> Request | None:
     return Request(
         wording.format(file=file.phrase, beside=beside, name=f", named '{name}'"),
         file.place.then("cp", source=file.name, destination=name),
-        _nameless(wording.format(file=file.phrase, beside=beside, name=""), name),
+        nameless(wording.format(file=file.phrase, beside=beside, name=""), name),
         withhold=("cp", "echo"),
     )
 
 
 def move_into_folder(scene: FileScene) -> Request | None:
-    file = scene.file(_folders_for)
+    """Move a file into a folder."""
+    file = scene.file(lambda file: file.destinations)
     if file is None:
         return None
-    folder = scene.draw.choice(_folders_for(file))
+    folder = scene.draw.choice(file.destinations)
     wording = scene.draw.say("Move {} into {}.", "Please move {} over to {}.", "Take {} and put it away in {}.")
     return Request(
         wording.format(file.phrase, f"the '{folder}' folder"),
         file.place.then("mv", source=file.name, destination=folder),
-        _which_folder(wording.format(file.phrase, "another folder"), folder),
+        _which_folder(wording, file, folder),
         withhold=("mv", "rm"),
         subject=(*file.place.path, folder, file.name),
     )
 
 
 def copy_into_folder(scene: FileScene) -> Request | None:
-    file = scene.file(lambda file: file.text and _folders_for(file))
+    """Copy a file into a folder."""
+    file = scene.file(lambda file: file.text and file.destinations)
     if file is None:
         return None
-    folder = scene.draw.choice(_folders_for(file))
+    folder = scene.draw.choice(file.destinations)
     wording = scene.draw.say(
         "Copy {} into {}.", "Please copy {} over to {}.", "Back up {} to {}, under the same name."
     )
     return Request(
         wording.format(file.phrase, f"the '{folder}' folder"),
         file.place.then("cp", source=file.name, destination=folder),
-        _which_folder(wording.format(file.phrase, "another folder"), folder),
+        _which_folder(wording, file, folder),
         withhold=("cp", "echo"),
     )
 
 
 def move_into_new_folder(scene: FileScene) -> Request | None:
+    """Move a file into a folder that has to be created first."""
     file = scene.file()
     if file is None:
         return None
@@ -188,17 +206,17 @@ def move_into_new_folder(scene: FileScene) -> Request | None:
         "Next to {file} I want a new folder{name}, with the file moved into it.",
         "Tuck {file} away in a subfolder of its own{name}, created on the spot.",
     )
-    move = Call("mv", {"source": file.name, "destination": folder})
     return Request(
         wording.format(file=file.phrase, name=f" called '{folder}'"),
-        [*file.place.then("mkdir", dir_name=folder), move],
-        _nameless(wording.format(file=file.phrase, name=""), folder),
-        withhold=("mv", "rm"),
+        [*file.place.route, means("mkdir", dir_name=folder), call("mv", source=file.name, destination=folder)],
+        nameless(wording.format(file=file.phrase, name=""), folder),
+        withhold=("mkdir", "cp"),
         subject=(*file.place.path, folder, file.name),
     )
 
 
 def delete_file(scene: FileScene) -> Request | None:
+    """Delete a file."""
     file = scene.file(lambda file: scene.untouched(file.place, file.name))
     if file is None:
         return None
@@ -213,6 +231,8 @@ def delete_file(scene: FileScene) -> Request | None:
 
 
 def delete_empty_folder(scene: FileScene) -> Request | None:
+    """Delete an empty folder."""
+
     def empty(place: Place) -> list[str]:
         return [name for name in place.folders if not place.entries[name] and scene.untouched(place, name)]
 
@@ -229,23 +249,7 @@ def delete_empty_folder(scene: FileScene) -> Request | None:
     return Request(text, place.then("rmdir", dir_name=name), withhold=("rmdir", "rm"))
 
 
-def _write(name: str, content: str) -> list[Call]:
-    return [Call("touch", {"file_name": name}), Call("echo", {"content": content, "file_name": name})]
-
-
-def _sibling_name(scene: FileScene, file: File) -> str:
-    """A new name with the extension of `file`."""
-    return f"{file_name(scene.draw).partition('.')[0]}.{file.name.partition('.')[2]}"
-
-
-def _folders_for(file: File) -> list[str]:
-    entries = file.place.entries
-    return [name for name in file.place.folders if file.name not in entries[name]]
-
-
-def _nameless(vague: str, name: str) -> Gap:
-    return Gap(f"{vague} I have a name in mind.", "What should it be called?", f"Call it '{name}'.")
-
-
-def _which_folder(vague: str, folder: str) -> Gap:
-    return Gap(vague, "Which folder?", f"The '{folder}' folder.")
+def _which_folder(wording: str, file: File, folder: str) -> Gap | None:
+    if len(file.destinations) < 2:
+        return None
+    return Gap(wording.format(file.phrase, "another folder"), "Which folder?", f"The '{folder}' folder.")

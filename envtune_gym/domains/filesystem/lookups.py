@@ -3,24 +3,16 @@
 These are judged on results, so each takes care that a look at the wrong thing gives another result.
 """
 
-from collections.abc import Callable
-
 from envtune_gym.core.checks import Leaves
-from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem import tree
-from envtune_gym.domains.filesystem.scene import File, FileScene, Place
+from envtune_gym.domains.filesystem.scene import UNITS, FileScene, Place
 from envtune_gym.domains.filesystem.worlds import OLD_PREFIX
-from envtune_gym.generation.request import Gap, Request
-
-COUNTS: tuple[tuple[str, str, Callable[[str], int]], ...] = (
-    ("l", "lines", lambda text: len(text.splitlines())),
-    ("w", "words", lambda text: len(text.split())),
-    ("c", "characters", len),
-)
+from envtune_gym.generation.request import Gap, Request, call, means
 
 
 def where_am_i(scene: FileScene) -> Request | None:
-    if scene.level > 0:  # later in a conversation, the answer would depend on the agent's route
+    """Show the working directory."""
+    if not scene.opening:  # later in a conversation, the answer would depend on the agent's route
         return None
     text = scene.draw.say(
         "Which directory am I in?",
@@ -28,24 +20,31 @@ def where_am_i(scene: FileScene) -> Request | None:
         "What is my working directory?",
         "Tell me the full path of where we are.",
     )
-    return Request(text, [Call("pwd", {})])
+    return Request(text, [call("pwd")])
 
 
 def enter_folder(scene: FileScene) -> Request | None:
-    place = scene.place(lambda place: place.folders)
-    if scene.level > 0 or place is None:
+    """Go into a folder, and end the turn there."""
+
+    def unvisited(place: Place) -> list[str]:
+        return [name for name in place.folders if not scene.visited((*place.path, name))]
+
+    place = scene.place(unvisited)
+    if place is None:
         return None
-    name = scene.draw.choice(place.folders)
+    name = scene.draw.choice(unvisited(place))
+    path = (*place.path, name)
     wording = scene.draw.say("Go into {}.", "Switch to {}.", "Take me to {}.", "Let's move over to {}.")
     # It has no gap, since a guess at the folder could not be told from looking around.
     return Request(
         wording.format(f"the '{name}' folder"),
-        place.then("cd", folder=name),
-        leaves=(Leaves("filesystem", "cwd", [name]),),
+        [*scene.place_at(path).route[:-1], call("cd", folder=name)],
+        leaves=(Leaves("filesystem", "cwd", list(path)),),
     )
 
 
 def list_folder(scene: FileScene) -> Request | None:
+    """List a folder, with or without its hidden files."""
     place = scene.place(lambda place: place.entries)
     if place is None:
         return None
@@ -64,6 +63,7 @@ def list_folder(scene: FileScene) -> Request | None:
 
 
 def disk_usage(scene: FileScene) -> Request | None:
+    """Measure a folder."""
     place = scene.place(lambda place: tree.size(place.entries))
     if place is None:
         return None
@@ -76,23 +76,29 @@ def disk_usage(scene: FileScene) -> Request | None:
     readable = scene.draw.chance(0.5)
     unit = "in human-readable form" if readable else "as a plain number of bytes"
     calls = place.then("du", human_readable=True) if readable else place.then("du")
-    return Request(wording.format(where=place.where or " here", unit=unit), calls)
+    return Request(
+        wording.format(where=place.where or " here", unit=unit), calls, withhold=scene.readers("du", "wc")
+    )
 
 
 def search_names(scene: FileScene) -> Request | None:
+    """Find everything that has a word in its name."""
     path = scene.draw.choice(list(scene.all_files()))
     word = path[-1].removeprefix(OLD_PREFIX).partition(".")[0]
-    text = scene.draw.say(
-        f"Search all my folders for names that contain '{word}'.",
-        f"Locate everything with '{word}' in its name, in any folder.",
-        f"Where are the files that have '{word}' in their name? Look everywhere.",
-        f"I've lost track of anything with '{word}' in the name. Hunt through every folder.",
+    wording = scene.draw.say(
+        "Search all my folders for names that contain {}.",
+        "Locate everything with {} in its name, in any folder.",
+        "Where are the files that have {} in their name? Look everywhere.",
+        "I've lost track of anything with {} in the name. Hunt through every folder.",
     )
-    return Request(text, [Call("find", {"path": "/", "name": word} if scene.level else {"name": word})])
+    # It has no gap, since a guess at the word could not be told from looking around.
+    search = call("find", path="/", name=word) if scene.level else call("find", name=word)
+    return Request(wording.format(f"'{word}'"), [search])
 
 
 def read_file(scene: FileScene) -> Request | None:
-    file = scene.file(lambda file: file.text)
+    """Read a file."""
+    file = scene.file(lambda file: scene.unread(file.text))
     if file is None:
         return None
     wording = scene.draw.say(
@@ -102,13 +108,16 @@ def read_file(scene: FileScene) -> Request | None:
         "Bring up the full text of {file}.",
     )
     calls = file.place.then("cat", file_name=file.name)
-    return Request(wording.format(file=file.phrase), calls, file.unnamed(wording), subject=file.path)
+    text = wording.format(file=file.phrase)
+    return Request(text, calls, file.unnamed(wording), scene.readers(), subject=file.path)
 
 
 def read_lost_file(scene: FileScene) -> Request | None:
+    """Read a file that has to be found first."""
     files = scene.all_files()
     names = [path[-1] for path in files]
-    lost = [path for path, text in files.items() if text and path[:-1] and names.count(path[-1]) == 1]
+    nested = (path for path, text in files.items() if path[:-1] and scene.unread(text))
+    lost = [path for path in nested if names.count(path[-1]) == 1]
     if not lost:
         return None
     path = scene.draw.choice(lost)
@@ -117,18 +126,21 @@ def read_lost_file(scene: FileScene) -> Request | None:
         f"There's a file called '{path[-1]}' somewhere. Show me its contents.",
         f"Wherever '{path[-1]}' has got to, I need to read it.",
     )
-    search = Call("find", {"path": "/", "name": path[-1]}, incidental=True)
-    return Request(
-        text, [search, *scene.route_to(path[:-1]), Call("cat", {"file_name": path[-1]})], subject=path
-    )
+    calls = [
+        means("find", path="/", name=path[-1]),
+        *scene.route_to(path[:-1]),
+        call("cat", file_name=path[-1]),
+    ]
+    return Request(text, calls, withhold=scene.readers(), subject=path)
 
 
 def last_lines(scene: FileScene) -> Request | None:
+    """Show the end of a file."""
     file = scene.file(lambda file: file.text.count("\n") >= 3)
     if file is None:
         return None
     count = scene.draw.randint(2, min(9, file.text.count("\n")))
-    if not _telling(scene, file, lambda text: text.splitlines()[-count:]):
+    if not scene.telling(file, "tail", lines=count):
         return None
     wording = scene.draw.say(
         "Show me the last {count} lines of {file}.",
@@ -141,16 +153,18 @@ def last_lines(scene: FileScene) -> Request | None:
         wording.format(count=count, file=file.phrase),
         file.place.then("tail", file_name=file.name, lines=count),
         Gap(vague, "How many lines?", f"The last {count}."),
+        scene.readers(),
         subject=file.path,
     )
 
 
 def matching_lines(scene: FileScene) -> Request | None:
+    """Show the lines of a file that contain a word."""
     file = scene.file(lambda file: "\n" in file.text)
     if file is None:
         return None
     word = scene.draw.choice(file.text.splitlines()).split()[2]  # the status
-    if not _telling(scene, file, lambda text: [line for line in text.splitlines() if word in line]):
+    if not scene.telling(file, "grep", pattern=word):
         return None
     wording = scene.draw.say(
         "Which lines of {file} contain {word}?",
@@ -162,12 +176,14 @@ def matching_lines(scene: FileScene) -> Request | None:
         wording.format(file=file.phrase, word=f"'{word}'"),
         file.place.then("grep", file_name=file.name, pattern=word),
         Gap(wording.format(file=file.phrase, word="a certain word"), "Which word?", f"It's '{word}'."),
+        scene.readers(),
         subject=file.path,
     )
 
 
 def sorted_lines(scene: FileScene) -> Request | None:
-    file = scene.file(lambda file: "\n" in file.text)
+    """Show a file's lines in order."""
+    file = scene.file(lambda file: "\n" in file.text and scene.unread(file.text))
     if file is None:
         return None
     wording = scene.draw.say(
@@ -177,12 +193,14 @@ def sorted_lines(scene: FileScene) -> Request | None:
         "Display {file} ordered from A to Z.",
     )
     calls = file.place.then("sort", file_name=file.name)
-    return Request(wording.format(file=file.phrase), calls, file.unnamed(wording), subject=file.path)
+    text = wording.format(file=file.phrase)
+    return Request(text, calls, file.unnamed(wording), scene.readers(), subject=file.path)
 
 
 def count_in_file(scene: FileScene) -> Request | None:
-    mode, unit, count = scene.draw.choice(COUNTS)
-    file = scene.file(lambda file: file.text and _telling(scene, file, count))
+    """Count a file's lines, words or characters."""
+    mode, unit = scene.draw.choice(list(UNITS.items()))
+    file = scene.file(lambda file: scene.telling(file, "wc", mode=mode))
     if file is None:
         return None
     wording = scene.draw.say(
@@ -192,10 +210,13 @@ def count_in_file(scene: FileScene) -> Request | None:
         f"How long is {{file}}, in {unit}?",
     )
     calls = file.place.then("wc", file_name=file.name, mode=mode)
-    return Request(wording.format(file=file.phrase), calls, file.unnamed(wording), subject=file.path)
+    text = wording.format(file=file.phrase)
+    return Request(text, calls, file.unnamed(wording), scene.readers("wc", "du"), subject=file.path)
 
 
 def compare_versions(scene: FileScene) -> Request | None:
+    """Compare a file with its earlier version."""
+
     def versioned(place: Place) -> list[str]:
         texts = place.entries
         return [name for name in place.files if texts.get(OLD_PREFIX + name, texts[name]) != texts[name]]
@@ -211,11 +232,4 @@ def compare_versions(scene: FileScene) -> Request | None:
         f"Show me which lines differ between '{old}' and '{new}'{place.where}.",
         f"What changed from '{old}' to '{new}'{place.where}?",
     )
-    return Request(text, place.then("diff", file_name1=old, file_name2=new))
-
-
-def _telling(scene: FileScene, file: File, view: Callable[[str], object]) -> bool:
-    """No file with other contents looks the same in this view."""
-    wanted = view(file.text)
-    others = (node for _, node in tree.walk(scene.domain.root) if isinstance(node, str) and node != file.text)
-    return all(view(text) != wanted for text in others)
+    return Request(text, place.then("diff", file_name1=old, file_name2=new), withhold=scene.readers())

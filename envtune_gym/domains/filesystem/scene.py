@@ -7,9 +7,14 @@ from envtune_gym.core.world import Call, Outcome
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory, Path
-from envtune_gym.domains.filesystem.worlds import FILLER_SUFFIX, sample_world
+from envtune_gym.domains.filesystem.worlds import FILLER_SUFFIX, file_name, sample_world
 from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Gap
+from envtune_gym.generation.request import Gap, call, means
+
+UNITS = {"l": "lines", "w": "words", "c": "characters"}
+# Each can show all that a file says, from which any question about it could be answered.
+READERS = ("cat", "tail", "grep", "sort", "diff")
+WRITERS = ("touch", "echo")
 
 
 class Place(NamedTuple):
@@ -35,7 +40,10 @@ class Place(NamedTuple):
 
     def then(self, tool: str, /, **arguments: Any) -> list[Call]:
         """The route, and a call at its end."""
-        return [*self.route, Call(tool, arguments)]
+        return [*self.route, call(tool, **arguments)]
+
+    def file(self, name: str) -> "File":
+        return File(self, name, str(self.entries[name]), f"'{name}'{self.where}")
 
 
 class File(NamedTuple):
@@ -54,6 +62,11 @@ class File(NamedTuple):
     def path(self) -> Path:
         return (*self.place.path, self.name)
 
+    @property
+    def destinations(self) -> list[str]:
+        """The folders beside it that have no entry of its name."""
+        return [name for name in self.place.folders if self.name not in self.place.entries[name]]
+
     def unnamed(self, wording: str) -> Gap | None:
         """`wording` with "one of the files" for `{file}`, if there are several that it could mean."""
         if len(self.place.files) < 2:
@@ -66,19 +79,62 @@ class FileScene(Scene[FileSystem]):
     """A file system in the course of a generated conversation.
 
     Requests name folders outright, never as "the current directory": an agent that looked around
-    may well be somewhere other than the reference solution is.
+    may well be somewhere other than the reference solution is. A request's subject is a file's path.
+
+    Attributes:
+        last: What came of the final call of the request just before, if that was in this domain.
     """
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self._original = dict(tree.walk(self.domain.copy().root))
         self._visited: set[Path] = set()
+        self._known: set[str] = set()
+        self.last: Outcome | None = None
 
     def sample(self) -> FileSystem:
-        return sample_world(self.draw, self.level, self.padded)
+        return sample_world(self.draw, self.user, self.level, self.padded)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         self._visited.update(tuple(self.domain.cwd[:end]) for end in range(len(self.domain.cwd) + 1))
+        self.last = outcomes[-1] if outcomes and not outcomes[-1].call.incidental else None
+        for outcome in outcomes:
+            if outcome.call.name == "cat":
+                self._known.add(outcome.record()["result"]["file_content"])
+            elif outcome.call.name == "echo":
+                self._known.add(outcome.call.arguments["content"])
+
+    def unread(self, text: str) -> bool:
+        """It is not empty, and the agent has neither read nor written it, so can't answer from memory."""
+        return bool(text) and text not in self._known
+
+    def just_did(self, *tools: str) -> Outcome | None:
+        return self.last if self.last and self.last.call.name in tools else None
+
+    @property
+    def here(self) -> Place:
+        """Where the reference calls so far have ended."""
+        return self.place_at(tuple(self.domain.cwd))
+
+    def visited(self, path: Path) -> bool:
+        return path in self._visited
+
+    def readers(self, *others: str) -> tuple[str, ...]:
+        """What to withhold from a question about a file. At level 0 that would be every tool shown."""
+        return (*READERS, *others) if self.level else ()
+
+    def name_like(self, file: File) -> str:
+        """A new name with the extension of `file`."""
+        return f"{file_name(self.draw).partition('.')[0]}.{file.name.partition('.')[2]}"
+
+    def telling(self, file: File, tool: str, /, **options: Any) -> bool:
+        """It is `unread`, and no file with other contents gives the same result."""
+        if not self.unread(file.text):
+            return False
+        wanted = view(file.text, tool, **options)
+        texts = (node for _, node in tree.walk(self.domain.root) if isinstance(node, str))
+        others = dict.fromkeys(text for text in texts if text != file.text)
+        return all(view(text, tool, **options) != wanted for text in others)
 
     def untouched(self, place: Place, name: str) -> bool:
         """Whether an entry is as it was at the start.
@@ -98,19 +154,23 @@ class FileScene(Scene[FileSystem]):
         if self.level > 0:
             paths += [path for path, node in tree.walk(self.domain.root) if isinstance(node, dict)]
             self.draw.shuffle(paths)
-        if self._visited and self.draw.chance(0.85):
+        if self.level == 2 and self.draw.chance(0.7):  # a nested folder takes three calls to reach
+            paths.sort(key=lambda path: len(path) > 1)
+        # Most of BFCL's turns need no change of directory. Level 1 opens with one, as its prerequisite.
+        stay = 0.9 if not self.opening else 0.4 if self.level > 1 else 0
+        if self.draw.chance(stay):
             paths.insert(0, tuple(self.domain.cwd))
         return next(filter(suits, map(self.place_at, paths)), None)
 
     def file(self, suits: Callable[[File], object] = lambda file: True) -> File | None:
         """A file that `suits`, often the one that the last request was about."""
         if self.subject and self.draw.chance(0.5):
-            last = self._file_in(self.place_at(self.subject[:-1]), self.subject[-1])
+            last = self.place_at(self.subject[:-1]).file(self.subject[-1])
             if suits(last):
                 return last._replace(phrase="that file")
 
         def candidates(place: Place) -> list[File]:
-            return [file for name in place.files if suits(file := self._file_in(place, name))]
+            return [file for name in place.files if suits(file := place.file(name))]
 
         place = self.place(candidates)
         return self.draw.choice(candidates(place)) if place else None
@@ -125,17 +185,28 @@ class FileScene(Scene[FileSystem]):
             return Place(path, entries, " in the top directory", route)
         if path[:-1] and path[:-1] not in self._visited:
             # The request names the folder alone, so the way there has to be looked up.
-            route.insert(0, Call("find", {"path": "/", "name": path[-1]}, incidental=True))
+            route.insert(0, means("find", path="/", name=path[-1]))
         return Place(path, entries, f" in the '{path[-1]}' folder", route)
 
     def route_to(self, path: Path) -> list[Call]:
         here = tuple(self.domain.cwd)
         shared = max(end for end in range(len(here) + 1) if here[:end] == path[:end])
         steps = min([".."] * (len(here) - shared) + list(path[shared:]), ["/", *path], key=len)
-        return [Call("cd", {"folder": step}, incidental=True) for step in steps]
+        return [means("cd", folder=step) for step in steps]
 
-    def _file_in(self, place: Place, name: str) -> File:
-        return File(place, name, str(place.entries[name]), f"'{name}'{place.where}")
+
+def view(text: str, tool: str, /, **options: Any) -> Any:
+    """What a tool that reads one file gives for this text."""
+    return getattr(FileSystem("", {"file": text}), tool)("file", **options)
+
+
+def write_new(name: str, content: str) -> list[Call]:
+    """The calls that make a file with this text in the current directory."""
+    return [means("touch", file_name=name), call("echo", content=content, file_name=name)]
+
+
+def nameless(vague: str, name: str) -> Gap:
+    return Gap(f"{vague} I have a name in mind.", "What should it be called?", f"Call it '{name}'.")
 
 
 def _of_interest(name: str) -> bool:

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from envtune_gym.domains.filesystem import changes, lookups
+from envtune_gym.domains.filesystem import bridges, changes, conditions, follow_ups, lookups
 from envtune_gym.domains.filesystem.scene import FileScene
-from envtune_gym.domains.filesystem.worlds import line
+from envtune_gym.domains.filesystem.worlds import remark
 from envtune_gym.generation.blueprint import Blueprint
 from envtune_gym.generation.source import tasks_of
 
@@ -36,14 +36,27 @@ BLUEPRINT = Blueprint(
         changes.move_into_new_folder,
         changes.delete_file,
         changes.delete_empty_folder,
+        conditions.delete_shorter,
+        conditions.keep_if_mentioned,
+        conditions.rename_by_content,
+        conditions.gather_by_extension,
     ),
-    follow_ups=(),
-    remark=line,
+    follow_ups=(
+        follow_ups.same_for_another,
+        follow_ups.save_count,
+        follow_ups.save_line,
+        follow_ups.delete_older,
+        follow_ups.fill_new_folder,
+        follow_ups.list_there,
+    ),
     kits=(
         ("pwd", "ls", "cd", "du", "mkdir", "rmdir"),
         ("cat", "tail", "grep", "sort", "wc", "diff"),
         ("find", "touch", "echo", "mv", "cp", "rm"),
     ),
+    remark=remark,
+    facts=(bridges.length_of_file, bridges.last_line, bridges.amount_due, bridges.address),
+    uses=(bridges.save_report, bridges.overwrite_with_value, bridges.that_many_lines),
 )
 
 TASKS = partial(tasks_of, BLUEPRINT.name, (BLUEPRINT,))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, Literal
 
+from envtune_gym.core.text import clip
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain
 from envtune_gym.domains.filesystem import tree
@@ -27,7 +28,12 @@ NO_SPACE = "No space left"
 
 @dataclass
 class FileSystem(Domain):
-    """A tree of text files under one named top directory, and the agent's place in it."""
+    """A tree of text files under one named top directory, and the agent's place in it.
+
+    Attributes:
+        root: The top directory's entries by name. A file is its text, and a directory is like this one.
+        cwd: The names that lead from the top directory to the current one.
+    """
 
     name = "filesystem"
 
@@ -258,6 +264,27 @@ class FileSystem(Domain):
             raise ToolError("directory_not_empty", "'{name}' is not empty", name=dir_name)
         return self.rm(dir_name)
 
+    def essence(self) -> object:
+        """Every folder, and every file's exact text. Their order and the working directory are left out."""
+        return self.root
+
+    def validate(self) -> None:
+        if tree.depth(self.root) - 1 > MAX_DEPTH:
+            raise ValueError(f"root: directories can be nested at most {MAX_DEPTH} deep")
+        if tree.count(self.root) > MAX_ENTRIES:
+            raise ValueError(f"root: there can be at most {MAX_ENTRIES - 1} files and directories in it")
+        if tree.size(self.root) > MAX_BYTES:
+            raise ValueError(f"root: the files can hold at most {MAX_BYTES} bytes in all")
+        names = [("root_name", self.root_name), *(("root", path[-1]) for path, _ in tree.walk(self.root))]
+        for owner, name in names:
+            if "/" in name or len(name) > MAX_NAME_CHARS or _is_reserved(name):
+                raise ValueError(
+                    f"{owner}: {clip(name)!r} is not a valid name. A name has 1 to {MAX_NAME_CHARS} "
+                    f"characters, none of /{FORBIDDEN_CHARS}, and is not '.' or '..'"
+                )
+        if tree.directory_at(self.root, self.cwd) is None:
+            raise ValueError(f"cwd: there is no directory {clip('/'.join(self.cwd))!r}")
+
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         # A listing's order and path prefixes depend on the route, as does which file is compared to which.
@@ -337,8 +364,12 @@ class FileSystem(Domain):
 def _check_name(name: str) -> None:
     if len(name) > MAX_NAME_CHARS:
         raise ToolError("name_too_long", BAD_NAME, name=name, limit=MAX_NAME_CHARS)
-    if name in ("", ".", "..") or any(char in name for char in FORBIDDEN_CHARS):
+    if _is_reserved(name):
         raise ToolError("invalid_name", BAD_NAME, name=name, forbidden=" ".join(FORBIDDEN_CHARS))
+
+
+def _is_reserved(name: str) -> bool:
+    return name in ("", ".", "..") or any(char in name for char in FORBIDDEN_CHARS)
 
 
 def _check_depth(depth: int) -> None:

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-Directory: TypeAlias = "dict[str, Node]"
-Node: TypeAlias = "str | Directory"
+from typing_extensions import TypeAliasType
+
+# Pydantic can follow a recursive alias only if it has a name of its own.
+Node = TypeAliasType("Node", "str | dict[str, Node]")
+Directory: TypeAlias = dict[str, Node]
 Path: TypeAlias = tuple[str, ...]
 
 
-def directory_at(root: Directory, path: Sequence[str]) -> "Directory | None":
+def directory_at(root: Directory, path: Sequence[str]) -> Directory | None:
     """The directory that `path` leads to from `root`, if it leads to one."""
     for name in path:
         node = root.get(name)

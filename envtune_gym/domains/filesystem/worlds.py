@@ -2,21 +2,16 @@
 
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory
-from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.people import FIRST_NAMES, LAST_NAMES, Person
 
-
-def _pool(words: str) -> tuple[str, ...]:
-    return tuple(words.split())
-
-
-OWNERS = _pool("ana ben chen dara eli farah gus hana ivan jo kofi lena mateo noor oskar priya")
-FOLDERS = _pool("""
+FOLDERS = pool("""
     projects archive drafts invoices photos research clients travel backups music reports design legal
     finance school recipes contracts slides exports meetings garden taxes samples vendors marketing
     training support hiring receipts events lab shipping sales studio letters office
     thesis grants podcast workshop insurance surveys campaigns fieldwork outreach permits rentals audits
 """)
-STEMS = _pool("""
+STEMS = pool("""
     budget agenda notes summary roadmap inventory schedule minutes ideas checklist proposal journal
     orders feedback outline contacts expenses changelog timeline goals payroll results manual status
     forecast menu guests tasks review estimate plan policy quotes routes scores shifts stock tickets
@@ -26,12 +21,12 @@ STEMS = _pool("""
     register syllabus tally usage warranty yields
 """)
 EXTENSIONS = ("txt", "txt", "md", "log", "csv")
-HIDDEN = _pool(".settings .history .cache .profile .lock .env .recent .trash")
-TOPICS = _pool("""
+HIDDEN = pool(".settings .history .cache .profile .lock .env .recent .trash")
+TOPICS = pool("""
     order invoice ticket parcel payment booking request contract sample report meeting refund
     permit shipment claim transfer
 """)
-STATUSES = _pool("""
+STATUSES = pool("""
     approved pending delayed cancelled urgent closed failed paid rejected reopened signed overdue
     escalated archived disputed expired
 """)
@@ -39,6 +34,10 @@ STATUSES = _pool("""
 FILLER_SUFFIX = ".jpg"
 # Marks the earlier version of a file, which gives `diff` something to compare.
 OLD_PREFIX = "old_"
+# How the one-line notes begin whose values another domain may use.
+AMOUNT_LABEL = "Amount due: $"
+ADDRESS_LABEL = "Address: "
+_TOWNS = pool("Ashford Brookvale Cedarholm Dunmere Eastwick Fernhill Glenrock Highmoor")
 
 
 def file_name(draw: Draw) -> str:
@@ -46,15 +45,43 @@ def file_name(draw: Draw) -> str:
     return f"{draw.fresh(STEMS)}.{draw.choice(EXTENSIONS)}"
 
 
+def record(draw: Draw) -> str:
+    """What an entry of a file is about, such as `Parcel 412`."""
+    return f"{draw.word(TOPICS).title()} {draw.randrange(100, 1000)}"
+
+
 def line(draw: Draw) -> str:
     """One entry of a file, such as `Parcel 412 delayed by Dara`."""
-    text = f"{draw.word(TOPICS).title()} {draw.randrange(100, 1000)} {draw.word(STATUSES)}"
-    return f"{text} by {draw.word(OWNERS).title()}" if draw.chance(0.5) else text
+    text = f"{record(draw)} {draw.word(STATUSES)}"
+    return f"{text} by {draw.word(FIRST_NAMES)}" if draw.chance(0.5) else text
 
 
-def sample_world(draw: Draw, level: int, padded: bool) -> FileSystem:
+def remark(draw: Draw) -> str:
+    name, topic = draw.word(FIRST_NAMES), draw.word(TOPICS)
+    return draw.say(
+        f"My old laptop had {draw.randint(200, 990)} files on its desktop alone.",
+        f"{name} keeps everything on paper, believe it or not.",
+        f"I once lost {draw.randint(2, 9)} weeks of work to a broken drive.",
+        f"{name} rang earlier about some {topic}, but that's settled.",
+        f"The office printer has been out of order for {draw.randint(2, 14)} days.",
+        f"We are getting new computers in about {draw.randint(2, 11)} months.",
+        f"It was {name} who taught me to keep things tidy.",
+        f"Every {topic} used to go in a ring binder.",
+        f"{name} swears by memory sticks, and owns {draw.randint(5, 40)} of them.",
+    )
+
+
+def sample_world(draw: Draw, user: Person, level: int, padded: bool) -> FileSystem:
     """A tree that is deeper at a higher level. No two files or folders in it share a name."""
-    return FileSystem(draw.word(OWNERS), _directory(draw, (1, 2, 2, 3)[level], padded, top=True))
+    root = _directory(draw, (1, 2, 2, 3)[level], padded, top=True)
+    if level:
+        homes = [root, *(node for node in root.values() if isinstance(node, dict) and node)]
+        amount = f"{AMOUNT_LABEL}{draw.randint(20, 900)}.{draw.randrange(100):02d}"
+        address = f"{ADDRESS_LABEL}{draw.randint(2, 980)} {draw.word(LAST_NAMES)} Avenue, {draw.word(_TOWNS)}"
+        for note in (amount, address):
+            if draw.chance(0.5):
+                draw.choice(homes)[file_name(draw)] = note
+    return FileSystem(user.first_name.lower(), root)
 
 
 def _directory(draw: Draw, levels_below: int, padded: bool, top: bool = False) -> Directory:

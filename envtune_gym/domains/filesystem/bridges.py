@@ -1,0 +1,111 @@
+"""For `Mixed`: what the files can tell another domain, and requests that use what another domain knows."""
+
+from collections.abc import Callable
+
+from envtune_gym.domains.filesystem.scene import UNITS, WRITERS, File, FileScene, nameless, view, write_new
+from envtune_gym.domains.filesystem.worlds import ADDRESS_LABEL, AMOUNT_LABEL, file_name
+from envtune_gym.generation.request import Fact, Request
+
+
+def length_of_file(scene: FileScene) -> Fact | None:
+    """A file's number of lines, words or characters."""
+    file = _named_file(scene, lambda file: "\n" in file.text)
+    if file is None:
+        return None
+    mode, unit = scene.draw.choice(list(UNITS.items()))
+    calls = file.place.then("wc", file_name=file.name, mode=mode)
+    count = view(file.text, "wc", mode=mode)["count"]
+    return Fact(f"the number of {unit} in {file.phrase}", calls, count, "number", f"The file has {{}} {unit}")
+
+
+def last_line(scene: FileScene) -> Fact | None:
+    """A file's last line."""
+    file = _named_file(scene, lambda file: "\n" in file.text)
+    if file is None:
+        return None
+    calls = file.place.then("cat", file_name=file.name)
+    return Fact(
+        f"the last line of {file.phrase}", calls, file.text.splitlines()[-1], "text", "Latest entry: {}"
+    )
+
+
+def amount_due(scene: FileScene) -> Fact | None:
+    """A sum of money that is noted in a file."""
+    file = _named_file(scene, lambda file: file.text.startswith(AMOUNT_LABEL))
+    if file is None:
+        return None
+    calls, amount = file.place.then("cat", file_name=file.name), float(file.text.removeprefix(AMOUNT_LABEL))
+    return Fact(f"the amount due according to {file.phrase}", calls, amount, "dollars", "We owe {} dollars")
+
+
+def address(scene: FileScene) -> Fact | None:
+    """An address that is noted in a file."""
+    file = _named_file(scene, lambda file: file.text.startswith(ADDRESS_LABEL))
+    if file is None:
+        return None
+    calls, place = file.place.then("cat", file_name=file.name), file.text.removeprefix(ADDRESS_LABEL)
+    return Fact(f"the address given in {file.phrase}", calls, place, "address", "The place to go is {}")
+
+
+def save_report(scene: FileScene, fact: Fact) -> Request | None:
+    """Save a sentence that reports it in a new file."""
+    place = scene.place()
+    if place is None:
+        return None
+    name, (dictated, content) = file_name(scene.draw), fact.message(scene.draw)
+    wording = scene.draw.say(
+        "Create a file{name}{where} that says {text}.",
+        "I need a new file{name}{where} holding just {text}.",
+        "Start a file{name}{where} with the text {text}.",
+        "For my records, a fresh file{name}{where} should read {text}.",
+    )
+    return Request(
+        wording.format(name=f" called '{name}'", where=place.where, text=dictated),
+        [*place.route, *write_new(name, content)],
+        nameless(wording.format(name="", where=place.where, text=dictated), name),
+        withhold=WRITERS,
+        subject=(*place.path, name),
+    )
+
+
+def overwrite_with_value(scene: FileScene, fact: Fact) -> Request | None:
+    """Replace a file's text with it."""
+    file = _named_file(scene, lambda file: scene.untouched(file.place, file.name))
+    if file is None:
+        return None
+    wording = scene.draw.say(
+        "Replace the contents of {file} with {value}, and nothing else.",
+        "Overwrite {file} so that it holds only {value}.",
+        "All I want in {file} is {value}, in place of what it has now.",
+        "Henceforth {file} should contain nothing but {value}.",
+    )
+    return Request(
+        wording.format(file=file.phrase, value=fact.exactly),
+        file.place.then("echo", content=fact.text, file_name=file.name),
+        withhold=("echo",),
+        subject=file.path,
+    )
+
+
+def that_many_lines(scene: FileScene, fact: Fact) -> Request | None:
+    """Show that many lines from the end of a file."""
+    if fact.kind != "number" or not fact.text.isdigit() or (count := int(fact.text)) < 2:
+        return None
+    file = _named_file(
+        scene, lambda file: file.text.count("\n") >= count and scene.telling(file, "tail", lines=count)
+    )
+    if file is None:
+        return None
+    text = scene.draw.say(
+        f"Show me the last lines of {file.phrase}, as many as {fact.phrase}.",
+        f"Take {fact.phrase}, and give me that many lines from the end of {file.phrase}.",
+        f"I want the final N lines of {file.phrase}, where N is {fact.phrase}.",
+    )
+    calls = file.place.then("tail", file_name=file.name, lines=count)
+    return Request(text, calls, withhold=scene.readers(), subject=file.path)
+
+
+def _named_file(scene: FileScene, suits: Callable[[File], object]) -> File | None:
+    """A file whose phrase needs no context."""
+    file = scene.file(suits)
+    return file._replace(phrase=f"the file '{file.name}'{file.place.where}") if file else None

@@ -1,0 +1,157 @@
+from collections import Counter
+
+import pytest
+from pydantic import TypeAdapter
+
+from envtune_gym.core.task import VARIANTS
+from envtune_gym.core.world import Call
+from envtune_gym.domains.filesystem import tree
+from envtune_gym.domains.filesystem.tools import MAX_BYTES, MAX_DEPTH, MAX_ENTRIES, FileSystem
+from envtune_gym.domains.filesystem.worlds import STEMS
+from tests.generated.standard import Standard, action_turns, play
+
+TOP = Call("cd", {"folder": "/"})
+
+
+def nested(depth):
+    return {"d": nested(depth - 1)} if depth else {}
+
+
+def directory_after(world, calls):
+    world = world.copy()
+    for call in calls:
+        world.run(call)
+    (files,) = world.domains
+    return tree.directory_at(files.root, files.cwd)
+
+
+class TestFileSystem(Standard):
+    name = "FileSystem"
+
+    def order_matters(self, tools):
+        # A call acts on the directory that the agent is in.
+        return "cd" in tools
+
+    def ending_in(self, *tools, count=150):
+        turns = [turn for turn in action_turns(self.tasks(count)) if turn[2][-1].name in tools]
+        assert turns
+        return turns
+
+    def test_a_seed_keeps_its_task(self):
+        """On any machine and Python version. Changing this changes what users' seeds mean."""
+        assert [turn.request for turn in self.tasks(1, level=1)[0].turns] == [
+            "Hey. There's a file called 'old_estimate.txt' somewhere. Show me its contents.",
+            "I need a duplicate of 'old_estimate.txt' in the 'support' folder, named 'tasks.txt'. "
+            "Leave it in the same folder.",
+        ]
+
+    def test_level_0_shows_one_of_three_kits_and_needs_every_tool(self):
+        tasks = self.tasks(300, level=0)
+        assert [len(kit) for kit in {tuple(doc.name for doc in task.tools) for task in tasks}] == [6, 6, 6]
+        assert {task.turns[0].calls[0].name for task in tasks} == set(FileSystem.tools)
+        assert not any('"' in task.turns[0].request for task in tasks)
+
+    def test_all_mixes_the_variants(self):
+        assert {task.id.split("/")[3] for task in self.tasks(4, variant="all")} == set(VARIANTS)
+
+    def test_only_the_test_split_has_the_last_names_and_wordings(self):
+        splits = [self.tasks(300, split=split) for split in ("train", "validation", "test")]
+        texts = [" ".join(turn.request for task in tasks for turn in task.turns) for tasks in splits]
+        for kept in (f"'{STEMS[-1]}.", "Please erase"):
+            assert [kept in text for text in texts] == [False, False, True]
+
+    def test_long_context_buries_the_files(self):
+        def entries(variant):
+            return sum(tree.count(task.world.domains[0].root) for task in self.tasks(10, variant=variant))
+
+        assert entries("long_context") > 5 * entries("base")
+
+    def test_a_copy_and_a_deletion_make_a_move(self):
+        for task, index, (*before, move), _ in self.ending_in("mv"):
+            copy, delete = Call("cp", move.arguments), Call("rm", {"file_name": move.arguments["source"]})
+            assert play(task, index, [*before, copy, delete]) == [1.0] * len(task.turns), task.id
+            assert play(task, index, [*before, copy])[index] == 0.0, task.id
+
+    def test_a_copy_may_be_written_out(self):
+        for task, index, (*before, copy), world in self.ending_in("cp"):
+            here = directory_after(world, before)
+            source, name = copy.arguments["source"], copy.arguments["destination"]
+            if name in here:
+                before, name = [*before, Call("cd", {"folder": name})], source
+            write = [
+                Call("touch", {"file_name": name}),
+                Call("echo", {"content": here[source], "file_name": name}),
+            ]
+            assert play(task, index, [*before, *write])[index] == 1.0, task.id
+
+    def test_the_wrong_file_fails_every_request_about_a_file(self):
+        tried = set()
+        for task, index, (*before, last), world in action_turns(self.tasks(200, level=0) + self.tasks(60)):
+            key = next((key for key in ("file_name", "file_name1", "source") if key in last.arguments), None)
+            here = directory_after(world, before)
+            for other, node in here.items() if key else ():
+                if isinstance(node, str) and node != here.get(last.arguments[key]):
+                    wrong = Call(last.name, last.arguments | {key: other})
+                    assert play(task, index, [*before, wrong])[index] == 0.0, (task.id, index, other)
+                    tried.add(last.name)
+        assert len(tried) == 11
+
+    def test_only_a_request_to_enter_a_folder_is_judged_on_where_the_agent_ends(self):
+        entered = 0
+        for task, index, calls, _ in action_turns(self.tasks(100) + self.tasks(100, level=0)):
+            enters = calls[-1].name == "cd"
+            assert play(task, index, [*calls, TOP])[index] == float(not enters), (task.id, index)
+            entered += enters
+        assert entered > 5
+
+    def test_the_working_directory_is_asked_for_only_at_the_opening(self):
+        assert {index for _, index, _, _ in self.ending_in("pwd", count=2000)} == {0}
+
+    def test_both_branches_of_a_condition_come_up_and_the_other_one_fails(self):
+        taken = Counter()
+        for task, index, (*before, last), _ in self.ending_in("mv", "rm", count=2000):
+            looks = [call for call in before if call.name in ("ls", "grep", "wc")]
+            names = [call.arguments.get("file_name") for call in looks]
+            if [call.name for call in looks] == ["wc", "wc"]:
+                at = names.index(last.arguments["file_name"])
+                taken[at] += 1
+                other = Call("rm", {"file_name": names[1 - at]})
+            elif [call.name for call in looks] == ["grep"]:
+                taken[last.name] += 1
+                other = Call("rm" if last.name == "mv" else "cat", {"file_name": names[0]})
+            else:
+                continue
+            assert play(task, index, [*before, other])[index] == 0.0, task.id
+        assert min(taken[branch] for branch in (0, 1, "mv", "rm")) > 20
+
+    def test_a_sampled_state_is_valid_and_survives_a_task_file(self):
+        adapter = TypeAdapter(FileSystem)
+        for task in self.assortment(8):
+            (files,) = task.world.domains
+            files.validate()
+            assert vars(adapter.validate_json(adapter.dump_json(files))) == vars(files)
+
+
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [
+        (FileSystem("home", nested(MAX_DEPTH + 1)), "root: .* deep"),
+        (FileSystem("home", {str(number): "" for number in range(MAX_ENTRIES)}), "root: .* files and"),
+        (FileSystem("home", {"a": "é" * (MAX_BYTES // 2 + 1)}), "root: .* bytes"),
+        *(
+            (FileSystem("home", {"d": {name: ""}}), "root: .* name")
+            for name in ("", "..", "a/b", "a?", "x" * 256)
+        ),
+        (FileSystem("a/b", {}), "root_name: "),
+        (FileSystem("home", {}, ["gone"]), "cwd: "),
+        (FileSystem("home", {"a.txt": ""}, ["a.txt"]), "cwd: "),
+    ],
+)
+def test_a_state_that_the_tools_could_not_have_made_is_refused(files, problem):
+    with pytest.raises(ValueError, match=f"^{problem}"):
+        files.validate()
+
+
+def test_a_state_at_the_limits_is_valid():
+    FileSystem("home", {**nested(MAX_DEPTH), "x" * 255: "x" * MAX_BYTES}, ["d", "d"]).validate()
+    FileSystem("home", {str(number): "" for number in range(MAX_ENTRIES - 1)}).validate()
