@@ -28,6 +28,8 @@ FACTORS = {
 # No float has a digit beyond this place, and Python would spend minutes on a far one.
 MAX_PLACES = 400
 
+EXTREMES = ("min_value", "max_value")
+
 UNSUPPORTED = "Can't convert '{unit_in}' to '{unit_out}'"
 UNDEFINED = "The result is undefined"
 TOO_LARGE = "The result is too large"
@@ -229,10 +231,20 @@ class Math(Domain):
             raise ToolError("not_a_unit_pair", UNSUPPORTED, unit_in=unit_in, unit_out=unit_out)
         return _result(value * FACTORS[unit_in, unit_out])
 
+    def essence(self) -> object:
+        """Nothing, as the calculator has no state. A turn is judged on its results alone."""
+        return None
+
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
-        # A number is the same from whichever tool, and summing in another order moves its last digits.
-        return "number", f"{result['result'] + 0.0:.10g}"
+        if tool in EXTREMES:  # the result is one of the arguments, and a part of the list may give it too
+            return tool, frozenset(map(significant, arguments["numbers"]))
+        return "number", significant(result["result"])  # the same from whichever tool
+
+
+def significant(number: float) -> str:
+    """The digits that count. Summing in another order moves the later ones."""
+    return f"{number + 0.0:.10g}"
 
 
 def _result(value: float) -> Result:

@@ -1,0 +1,144 @@
+"""Kinds of request that convert units.
+
+Most of the converter's factors have six digits, and are no exact inverses of each other. So a request
+fixes the route, or asks for a rounding that hides the difference, or uses only factors that are exact.
+"""
+
+from envtune_gym.domains.math.scene import Blank, Desk, Working, one_step
+from envtune_gym.domains.math.worlds import MATERIALS, PARTS, dollars, figure
+from envtune_gym.generation.request import Request
+
+NAMES = {
+    "km": "kilometers",
+    "m": "meters",
+    "cm": "centimeters",
+    "mm": "millimeters",
+    "um": "micrometers",
+    "nm": "nanometers",
+    "in": "inches",
+    "ft": "feet",
+    "yd": "yards",
+    "miles": "miles",
+    "kg": "kilograms",
+    "lb": "pounds",
+    "celsius": "degrees Celsius",
+    "fahrenheit": "degrees Fahrenheit",
+}
+# Something that is measured in each unit.
+_MEASURED = {
+    "km": "The trail runs for {}",
+    "m": "The footbridge spans {}",
+    "cm": "The shelf measures {}",
+    "mm": "The drawing gives a length of {}",
+    "um": "A fiber under the microscope measures {}",
+    "nm": "The coating has a thickness of {}",
+    "in": "The screen has a diagonal of {}",
+    "ft": "The mast rises {}",
+    "yd": "The paddock stretches for {}",
+    "miles": "The ferry crossing covers {}",
+    "kg": "The crate weighs {}",
+    "lb": "My luggage weighs {}",
+    "celsius": "The water bath is set to {}",
+    "fahrenheit": "The thermometer reads {}",
+}
+_METRIC = (("km", "m"), ("m", "km"), ("m", "mm"), ("cm", "m"), ("mm", "um"), ("um", "nm"), ("nm", "um"))
+_IMPERIAL = (("cm", "in"), ("m", "ft"), ("m", "yd"), ("km", "miles"), ("kg", "lb"), ("celsius", "fahrenheit"))
+# The metric step comes first. As the last, it is so easy that an agent might not use the tool for it.
+_CHAINS = (("km", "m", "ft"), ("km", "m", "yd"), ("mm", "cm", "in"), ("m", "cm", "in"), ("cm", "m", "ft"))
+
+
+def metric_length(scene: Desk) -> Request | None:
+    """Convert between metric lengths."""
+    start, end = scene.draw.choice(_METRIC)
+    value = figure(scene.draw, 11, 95, 2)
+    work = one_step("si_unit_conversion", value=value, unit_in=start, unit_out=end)
+    return _pose(scene, value, start, _by_converter(scene, end), work)
+
+
+def across_systems(scene: Desk) -> Request | None:
+    """Convert between a metric and an imperial unit."""
+    start, end = scene.draw.sample(scene.draw.choice(_IMPERIAL), 2)
+    value = figure(scene.draw, 35, 95, 1)
+    work = one_step("imperial_si_conversion", value=value, unit_in=start, unit_out=end)
+    return _pose(scene, value, start, _by_converter(scene, end), work)
+
+
+def by_way_of(scene: Desk) -> Request | None:
+    """Convert in two steps, by a route that the user names."""
+    chain = start, middle, end = scene.draw.choice(_CHAINS)
+    value, work = _in_two_steps(scene, *chain)
+    question = f"{_by_converter(scene, end)} " + scene.draw.say(
+        f"Go by way of {NAMES[middle]}.",
+        f"Take it through {NAMES[middle]} first.",
+        f"Use {NAMES[middle]} as the step in between.",
+        f"Let {NAMES[middle]} be the stepping stone.",
+    )
+    return _pose(scene, value, start, question, work)
+
+
+def far_unit(scene: Desk) -> Request | None:
+    """Convert between units that no tool pairs, such as kilometers and feet, and round."""
+    chain = start, _, end = scene.draw.choice(_CHAINS)
+    value, work = _in_two_steps(scene, *chain)
+    places = max(0, 4 - len(str(int(work.results[-1]))))
+    work.do("round_number", number=work.results[-1], decimal_places=places)
+    question = scene.draw.say(
+        f"What is that in {NAMES[end]}?",
+        f"My American colleague wants it in {NAMES[end]}.",
+        f"How many {NAMES[end]} is that?",
+        f"The paperwork insists on {NAMES[end]}.",
+    )
+    return _pose(scene, value, start, f"{question} {scene.rounded(places)}", work)
+
+
+def priced_by_the_meter(scene: Desk) -> Request | None:
+    """Price a length in feet or yards that is sold by the meter."""
+    draw, work = scene.draw, Working()
+    material, unit = draw.word(MATERIALS), draw.choice(("ft", "yd"))
+    length, price = figure(draw, 12, 240), figure(draw, 1, 15, 2)
+    work.do("multiply", a=work.do("imperial_si_conversion", value=length, unit_in=unit, unit_out="m"), b=price)
+    need, each = f"{length} {NAMES[unit]}", dollars(price)
+    text = draw.say(
+        f"I need {need} of {material}, which is cut to length at {each} a meter. What will it cost?",
+        f"The shop charges {each} a meter for {material}, cut to any length. How much for {need}?",
+        f"What do I pay for exactly {need} of {material}, at {each} per meter?",
+        f"A chandler quotes {each} a meter for {material}, pro rata. What would {need} set me back?",
+    )
+    return scene.pose(text, work, Blank(each, "a fixed price", "the price"), unit="dollars")
+
+
+def temperature_gap(scene: Desk) -> Request | None:
+    """Compare temperatures that are on different scales."""
+    draw, work = scene.draw, Working()
+    part, hot, cool = draw.word(PARTS), figure(draw, 90, 240, 1), figure(draw, 60, 150, 1)
+    converted = work.do("imperial_si_conversion", value=hot, unit_in="celsius", unit_out="fahrenheit")
+    work.do("subtract", a=converted, b=cool)
+    now, limit = f"{hot} degrees Celsius", f"{cool} degrees Fahrenheit"
+    text = draw.say(
+        f"A {part} is running at {now}, and its limit is {limit}. How many degrees Fahrenheit too hot is it?",
+        f"The oven is at {now}, and the dough at {limit}. How much hotter is the oven, in Fahrenheit?",
+        f"A {part} has to cool from {now} to {limit}. By how many degrees Fahrenheit is that?",
+        f"Steam enters at {now} and leaves as water at {limit}. How many degrees Fahrenheit does it lose?",
+    )
+    return scene.pose(text, work, Blank(limit, "a lower temperature", "the lower temperature"))
+
+
+def _in_two_steps(scene: Desk, start: str, middle: str, end: str) -> tuple[float, Working]:
+    value, work = figure(scene.draw, 1, 3, 3) if start == "km" else figure(scene.draw, 35, 240, 1), Working()
+    between = work.do("si_unit_conversion", value=value, unit_in=start, unit_out=middle)
+    work.do("imperial_si_conversion", value=between, unit_in=middle, unit_out=end)
+    return value, work
+
+
+def _by_converter(scene: Desk, unit: str) -> str:
+    return scene.draw.say(
+        f"What does your unit converter make that in {NAMES[unit]}?",
+        f"I need that in {NAMES[unit]}, as your unit converter gives it.",
+        f"How many {NAMES[unit]} is that, going by your unit converter?",
+        f"Kindly run it through your unit converter to get {NAMES[unit]}.",
+    )
+
+
+def _pose(scene: Desk, value: float, unit: str, question: str, work: Working) -> Request | None:
+    blank = Blank(f"{value} {NAMES[unit]}", f"a certain number of {NAMES[unit]}", "the measurement")
+    return scene.pose(f"{_MEASURED[unit].format(blank.shown)}. {question}", work, blank)

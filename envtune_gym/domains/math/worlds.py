@@ -1,0 +1,122 @@
+"""Samples what word problems are about. The calculator has no state, so all of it goes in the requests."""
+
+from typing import NamedTuple
+
+from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.people import FIRST_NAMES, LAST_NAMES
+from envtune_gym.generation.wording import listing
+
+GOODS = pool("""
+    notebooks mugs candles towels lamps cushions folders planters aprons baskets clocks frames kettles
+    mats bowls scarves trays vases
+    hammocks lanterns satchels teapots easels quilts
+""")
+GROUPS = pool("""
+    book club, choir, rowing team, chess society, drama group, hiking club, school committee, film society,
+    running club, sailing crew, pottery class, debating team
+""")
+MATERIALS = pool("rope cable fencing hose ribbon chain piping edging tubing webbing bunting cord")
+CULTURES = pool("yeast algae bacteria plankton amoebae rotifers diatoms paramecia")
+PARTS = pool("shaft bracket piston hinge valve spindle gasket bearing nozzle flange rivet sprocket")
+_FINISHES = pool("small large blue green plain striped classic deluxe")
+_SITES = pool("Road Lane Quay")
+
+
+class Measure(NamedTuple):
+    """What a list of figures may be of, and their range."""
+
+    unit: str
+    low: int
+    high: int
+    places: int
+
+
+# Each can be added up, and the sum means something.
+MEASURES = {
+    "daily takings": Measure("dollars", 200, 990, 2),
+    "monthly electricity bills": Measure("dollars", 90, 480, 2),
+    "weekly delivery distances": Measure("kilometers", 120, 900, 1),
+    "monthly rainfall readings": Measure("millimeters", 20, 190, 1),
+    "weekly visitor counts": Measure("visitors", 1000, 6000, 0),
+    "daily solar yields": Measure("kilowatt-hours", 20, 95, 2),
+    "weekly recycling weights": Measure("kilograms", 110, 700, 1),
+    "monthly repair costs": Measure("dollars", 100, 950, 2),
+}
+
+
+class Series(NamedTuple):
+    """The figures of one site.
+
+    Attributes:
+        table: The figures of every site, if the user gave a whole table.
+    """
+
+    what: str
+    unit: str
+    site: str
+    values: list[float]
+    table: dict[str, list[float]]
+
+    def introduce(self, draw: Draw) -> str:
+        """How the user gives the figures, ready for a question about them."""
+        what = self.what if self.unit == "visitors" else f"{self.what} (in {self.unit})"
+        if self.table:
+            rows = "\n".join(f"{site}: {', '.join(map(str, values))}" for site, values in self.table.items())
+            return f"Here are the {what} at all our sites.\n{rows}\nTake the figures for {self.site}."
+        return draw.say(
+            f"The {what} at our {self.site} site were {listing(self.values)}.",
+            f"Our {self.site} site has reported its {what}. They are {listing(self.values)}.",
+            f"I'm writing up the {what} for {self.site}, which are {listing(self.values)}.",
+            f"According to the logbook, the {what} at {self.site} were {listing(self.values)}.",
+        )
+
+
+def figure(draw: Draw, low: float, high: float, places: int = 0) -> float:
+    """A number whose last digit is not 0, so that nobody would do the sum in their head."""
+    scale = 10**places
+    digits = draw.randint(round(low * scale), round(high * scale))
+    digits += digits % 10 == 0
+    return round(digits / scale, places) if places else digits
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,}" if isinstance(amount, int) else f"${amount:,.2f}"
+
+
+def sample_series(draw: Draw, padded: bool) -> Series:
+    what = draw.word(tuple(MEASURES))
+    unit, low, high, places = MEASURES[what]
+    length = draw.randint(9, 12) if padded else draw.randint(4, 8)
+    names = draw.words(LAST_NAMES, 15 if padded else 1)
+    sites = [f"{name} {kind}" for name in names for kind in (_SITES if padded else [draw.choice(_SITES)])]
+    draw.shuffle(sites)
+    table = {site: [figure(draw, low, high, places) for _ in range(length)] for site in sites}
+    site = draw.choice(sites)
+    return Series(what, unit, site, table[site], table if padded else {})
+
+
+def sample_prices(draw: Draw, padded: bool, count: int) -> tuple[str, list[tuple[str, float]]]:
+    """What the user says about prices, and that many of the goods with the price of each."""
+    if not padded:
+        chosen = [(goods, figure(draw, 3, 60, 2)) for goods in draw.words(GOODS, count)]
+        quotes = listing([f"{goods} for {dollars(price)} each" for goods, price in chosen])
+        return f"{draw.say('Our supplier sells', 'The shop has', 'A wholesaler offers')} {quotes}.", chosen
+    names = [f"{finish} {goods}" for goods in draw.words(GOODS, 16) for finish in _FINISHES]
+    prices = [(name, figure(draw, 3, 60, 2)) for name in draw.sample(names, len(names))]
+    rows = "\n".join(f"{name}: {dollars(price)} each" for name, price in prices)
+    return f"Here is a supplier's price list.\n{rows}\nUse those prices.", draw.sample(prices, count)
+
+
+def remark(draw: Draw) -> str:
+    name, group = draw.word(FIRST_NAMES), draw.word(GROUPS)
+    return draw.say(
+        f"I haven't done this kind of sum for {draw.randint(5, 30)} years.",
+        f"{name} tried it on paper, and gave up after {draw.randint(5, 45)} minutes.",
+        f"My slide rule has been on loan to {name} for {draw.randint(2, 9)} weeks.",
+        f"I have to leave for the {group} in {draw.randint(10, 50)} minutes.",
+        f"{name} usually looks after the numbers, but is away.",
+        f"Our spreadsheet has {draw.randint(12, 60)} tabs, and I trust none of them.",
+        f"{name} from the {group} was always better at math than me.",
+        f"The meeting about all this is in room {draw.randint(101, 480)}.",
+        f"My abacus, a present from {name}, is purely decorative.",
+    )
