@@ -2,13 +2,25 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict
 
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain, frozen
 
-# Has an id, a username, its content, tags and mentions.
-Tweet: TypeAlias = dict[str, Any]
+
+class Tweet(TypedDict):
+    id: int
+    username: str
+    content: str
+    tags: NotRequired[list[str]]
+    mentions: NotRequired[list[str]]
+
+
+class Comment(TypedDict):
+    username: str
+    content: str
 
 
 @dataclass
@@ -27,7 +39,7 @@ class SocialMedia(Domain):
     authenticated: bool = False
     tweets: dict[int, Tweet] = field(default_factory=dict)
     next_tweet_id: int = 0
-    comments: dict[int, list[dict[str, str]]] = field(default_factory=dict)
+    comments: dict[int, list[Comment]] = field(default_factory=dict)
     retweets: dict[str, list[int]] = field(default_factory=dict)
     following: list[str] = field(default_factory=list)
 
@@ -61,13 +73,14 @@ class SocialMedia(Domain):
             mentions: Usernames, each with an '@' in front.
         """
         self._require_login()
-        tweet = self.tweets[self.next_tweet_id] = {
+        tweet: Tweet = {
             "id": self.next_tweet_id,
             "username": self.username,
             "content": content,
             "tags": tags or [],
             "mentions": mentions or [],
         }
+        self.tweets[self.next_tweet_id] = tweet
         self.next_tweet_id += 1
         return tweet
 
@@ -170,11 +183,11 @@ class SocialMedia(Domain):
         return [
             tweet
             for tweet in self.tweets.values()
-            if keyword in tweet["content"].lower() or keyword in map(str.lower, tweet["tags"])
+            if keyword in tweet["content"].lower() or keyword in map(str.lower, tweet.get("tags", ()))
         ]
 
     @tool
-    def get_tweet_comments(self, tweet_id: int) -> list[dict[str, str]]:
+    def get_tweet_comments(self, tweet_id: int) -> list[Comment]:
         """Show the comments under a tweet.
 
         Args:
@@ -196,10 +209,47 @@ class SocialMedia(Domain):
             "retweet_count": len(self.retweets.get(username, ())),
         }
 
+    def essence(self) -> object:
+        """The tweets, comments, retweets and followed accounts, in any order. The login is left out.
+
+        Tags and usernames count in any letter case, and with or without their '#' or '@'.
+        """
+        return (
+            {tweet_id: _substance(tweet) for tweet_id, tweet in self.tweets.items()},
+            sorted((at, c["username"], c["content"]) for at, thread in self.comments.items() for c in thread),
+            {(username, tweet_id) for username, ids in self.retweets.items() for tweet_id in ids},
+            _bare(self.following, "@"),
+        )
+
+    def validate(self) -> None:
+        for tweet_id, tweet in self.tweets.items():
+            if tweet["id"] != tweet_id:
+                raise ValueError(f"tweets: the tweet under {tweet_id} has the id {tweet['id']}")
+            if tweet_id >= self.next_tweet_id:
+                raise ValueError(f"next_tweet_id: it has to be above every tweet's id, and one is {tweet_id}")
+        retweeted = [tweet_id for ids in self.retweets.values() for tweet_id in ids]
+        for name, ids in (("comments", self.comments), ("retweets", retweeted)):
+            if unknown := [tweet_id for tweet_id in ids if tweet_id not in self.tweets]:
+                raise ValueError(f"{name}: no tweet has the id {unknown[0]}")
+        if len(set(self.following)) < len(self.following):
+            raise ValueError("following: a username is there twice")
+
+    @staticmethod
+    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+        if tool == "get_tweet":
+            return tool, _substance(result)
+        if tool in ("get_user_tweets", "search_tweets"):
+            return tool, *map(_substance, result)
+        if tool == "list_all_following":
+            return tool, _bare(result["following_list"], "@")
+        if tool in ("get_tweet_comments", "get_user_stats"):  # neither result says what it is about
+            return tool, frozen(arguments), frozen(result)
+        return None
+
     @staticmethod
     def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         tweets = {"get_user_tweets": result, "search_tweets": result, "post_tweet": [result]}.get(tool, ())
-        return [("get_tweet", frozen(tweet)) for tweet in tweets]
+        return [("get_tweet", _substance(tweet)) for tweet in tweets]
 
     def _tweets_by(self, username: str) -> list[Tweet]:
         return [tweet for tweet in self.tweets.values() if tweet["username"] == username]
@@ -212,3 +262,13 @@ class SocialMedia(Domain):
     def _require_login(self) -> None:
         if not self.authenticated:
             raise ToolError("not_logged_in", "Not logged in")
+
+
+def _substance(tweet: Tweet) -> Hashable:
+    """What is the same in a tweet by every correct route. Some of BFCL's tweets lack a field."""
+    tags, mentions = _bare(tweet.get("tags", ()), "#"), _bare(tweet.get("mentions", ()), "@")
+    return tweet.get("id"), tweet.get("username"), tweet.get("content"), tags, mentions
+
+
+def _bare(names: Iterable[str], sign: str) -> frozenset[str]:
+    return frozenset([name.removeprefix(sign).lower() for name in names])

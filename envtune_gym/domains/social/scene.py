@@ -1,0 +1,148 @@
+"""What the kinds of request share: choosing a tweet or an account, naming it, and logging in."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.social.tools import SocialMedia, Tweet
+from envtune_gym.domains.social.worlds import TOPICS, sample_world
+from envtune_gym.generation.blueprint import Scene, Setting
+from envtune_gym.generation.request import Gap, Request, means
+from envtune_gym.generation.wording import quoted
+
+NEED_LOGIN = ("post_tweet", "retweet", "comment", "follow_user", "unfollow_user", "list_all_following")
+# A search for the empty text lists every tweet, so each of these can stand in for the others.
+FINDERS = ("get_tweet", "get_user_tweets", "search_tweets")
+
+
+class Named(NamedTuple):
+    """A tweet that a request is about.
+
+    Attributes:
+        phrase: How the user refers to it.
+        look_up: The call that finds its id, unless the phrase has it.
+    """
+
+    id: int
+    author: str
+    phrase: str
+    look_up: list[Call]
+
+    def unnamed(self, vague: str) -> Gap:
+        return Gap(vague, "Which tweet do you mean?", f"I mean {self.phrase}.")
+
+
+class Timeline(Scene[SocialMedia]):
+    """A network in the course of a generated conversation.
+
+    A request's subject is a tweet's id or a username.
+
+    Attributes:
+        first_new_id: Tweets from this id on were posted by the agent.
+    """
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.first_new_id = self.domain.next_tweet_id
+        self._gave_password = False
+        self._seen: set[int] = set()
+
+    def sample(self) -> SocialMedia:
+        return sample_world(self.draw, self.user, self.draw.chance(0.4 if self.level else 0.9), self.padded)
+
+    def prepare(self, request: Request) -> Request:
+        if self.domain.authenticated or not request.needs(*NEED_LOGIN, "mention"):
+            return request
+        name, password = self.user.username, self.user.password
+        aside = self.draw.say(
+            f"My Twitter username is {name} and the password is '{password}'.",
+            f"On Twitter I'm {name}, with the password '{password}'.",
+            f"In case you need them, my Twitter details are {name} and '{password}'.",
+            f"The password '{password}' goes with my Twitter account, {name}.",
+        )
+        if self._gave_password:
+            aside = ""
+        # A mention works without a login, but no doc says so, and a careful agent would stop to ask.
+        # At level 0 it has no tool to log in with, so there the login is added and rules the request out.
+        if self.level and not request.needs(*NEED_LOGIN):
+            return request.after(aside=aside)
+        if aside and request.withhold and request.calls[-1].name in NEED_LOGIN and self.draw.chance(0.25):
+            request = replace(request, withhold=("authenticate_twitter",))
+        return request.after(means("authenticate_twitter", username=name, password=password), aside=aside)
+
+    def note(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            self._gave_password |= outcome.call.name == "mention"
+            if outcome.call.name in FINDERS:
+                found = outcome.record()["result"]
+                self._seen.update(tweet["id"] for tweet in (found if isinstance(found, list) else [found]))
+
+    def has_seen(self, tweet: Tweet) -> bool:
+        return tweet["id"] in self._seen
+
+    @property
+    def that_tweet(self) -> Tweet | None:
+        """The tweet that the request just before was about."""
+        return self.domain.tweets.get(self.subject)
+
+    def tweets_by(self, username: str) -> list[Tweet]:
+        return [tweet for tweet in self.domain.tweets.values() if tweet["username"] == username]
+
+    def tweets_about(self, topic: str) -> list[Tweet]:
+        return [tweet for tweet in self.domain.tweets.values() if topic in tweet["content"].lower()]
+
+    def people(self) -> list[str]:
+        """Everyone who has tweeted, but the user."""
+        authors = dict.fromkeys(tweet["username"] for tweet in self.domain.tweets.values())
+        return [name for name in authors if name != self.user.username]
+
+    def strangers(self) -> list[str]:
+        return [name for name in self.people() if name not in self.domain.following]
+
+    def can_retweet(self, tweet: Tweet) -> bool:
+        return tweet["id"] not in self.domain.retweets.get(self.user.username, ())
+
+    def tweet(
+        self, suits: Callable[[Tweet], object] = lambda tweet: True, *, anonymous: bool = False
+    ) -> Named | None:
+        """Someone else's tweet that `suits`. The phrase for an `anonymous` one leaves its author out."""
+        tweets = [t for t in self.domain.tweets.values() if t["username"] != self.user.username and suits(t)]
+        if not tweets:
+            return None
+        tweet = self.draw.choice(tweets)
+        ways = self._descriptions(tweet, anonymous) if self.level and self.draw.chance(0.7) else []
+        if not ways:
+            return Named(tweet["id"], tweet["username"], f"tweet {tweet['id']}", [])
+        phrase, look_up = self.draw.choice(ways)
+        return Named(tweet["id"], tweet["username"], phrase, [look_up])
+
+    def _descriptions(self, tweet: Tweet, anonymous: bool) -> list[tuple[str, Call]]:
+        """The phrases that fit this tweet and no other, each with the call that finds it."""
+        author, topic = tweet["username"], topic_of(tweet)
+        alike = self.tweets_about(topic) if topic else []
+        ways = []
+        if len(alike) == 1:
+            ways.append((f"the tweet about {topic}", means("search_tweets", keyword=topic)))
+        if anonymous:
+            return ways
+        theirs, listing = self.tweets_by(author), means("get_user_tweets", username=author)
+        if sum(other["username"] == author for other in alike) == 1:
+            ways.append((f"{author}'s tweet about {topic}", listing))
+        if tweet is theirs[-1]:
+            ways += [(f"{author}'s latest tweet", listing), (f"the most recent tweet by {author}", listing)]
+        elif tweet is theirs[0]:
+            ways.append((f"{author}'s oldest tweet", listing))
+        return ways
+
+
+def topic_of(tweet: Tweet) -> str | None:
+    return next((topic for topic in TOPICS if topic in tweet["content"]), None)
+
+
+def wordless(vague: str, text: str) -> Gap:
+    return Gap(vague, "What should it say?", f"It should say {quoted(text)}.")
+
+
+def nameless(vague: str, username: str) -> Gap:
+    return Gap(vague, "Which account do you mean?", f"The username is {username}.")

@@ -1,0 +1,108 @@
+"""Samples the networks that generated tasks start from, and what people write on them."""
+
+from envtune_gym.domains.social.tools import Comment, SocialMedia, Tweet
+from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.people import FIRST_NAMES, Person
+
+# A search finds parts of words, so no topic is part of another, or of any other text here.
+TOPICS = pool("""
+    gardening chess pottery cycling astronomy baking jazz photography kayaking knitting origami birdwatching
+    calligraphy woodworking surfing poetry camping robotics archery karaoke beekeeping fencing
+    juggling snorkeling genealogy quilting bouldering ballet sudoku taekwondo
+""")
+TAGS = pool("""
+    WeekendPlans MondayMotivation SmallWins NewHobby GoodVibes LifeLately NeverTooLate DailyHabit SlowLiving
+    Throwback JustForFun KeepGoing ProTip Community Grateful
+    FreshStart LessonLearned SundayMood Milestone Curious
+""")
+_HANDLE_ENDINGS = pool(
+    "daily online hq world live official here now studio blog lab ink zone central journal weekly"
+)
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_STREETS = pool("Aspen Bridge Chapel Dover Fern Garnet Heron Laurel Meadow Quarry Rowan Willow")
+_TOWNS = pool("Rivermist Stonebrook Maplecrest Silverpine Oakendale Willowbend Autumnville Pinehaven")
+MEETUP, SALE = "Our meetup is at ", "Selling my old guitar for $"
+
+
+def tweet_text(draw: Draw, topic: str | None = None) -> str:
+    """It names one topic, and no other."""
+    topic, day = topic or draw.word(TOPICS), draw.choice(_DAYS)
+    return draw.say(
+        f"Spent all of {day} on {topic} and I regret nothing",
+        f"Day {draw.randint(6, 90)} of learning {topic}!",
+        f"Does anyone know a good book on {topic}?",
+        f"Our {topic} club meets again on {day}",
+        f"Nobody warned me that {topic} would be this much fun",
+        f"Who wants to try {topic} with me next {day}?",
+        f"After {draw.randint(6, 30)} years I am returning to {topic}",
+        f"Honestly, {topic} beats television every time",
+    )
+
+
+def comment_text(draw: Draw) -> str:
+    return draw.say(
+        "Thanks for sharing this!",
+        "This made my day",
+        f"Tell me more on {draw.choice(_DAYS)}",
+        "I could not agree more",
+        f"I have been saying this for {draw.randint(6, 20)} years",
+        "Keep us posted, please",
+        f"You should talk to {draw.word(FIRST_NAMES)} about this",
+        "What a lovely surprise",
+    )
+
+
+def handle(draw: Draw) -> str:
+    return f"{draw.word(FIRST_NAMES).lower()}_{draw.word(_HANDLE_ENDINGS)}"
+
+
+def remark(draw: Draw) -> str:
+    name, day = draw.word(FIRST_NAMES), draw.choice(_DAYS)
+    return draw.say(
+        f"My cousin {name} quit social media last year.",
+        f"I spent {draw.randint(20, 95)} minutes scrolling on {day}, which is far too long.",
+        f"My feed is always quiet on a {day}.",
+        f"Years ago I had a blog with {draw.randint(40, 900)} readers.",
+        f"{name} keeps telling me that hashtags are out of fashion.",
+        f"My profile picture is {draw.randint(6, 11)} years old by now.",
+        "I've turned off the notifications on my phone.",
+        f"It was {name} who talked me into joining in the first place.",
+    )
+
+
+def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> SocialMedia:
+    """Nobody tweets twice about a topic, and ids have gaps, so that none can be guessed."""
+    handles = [handle(draw) for _ in range(6)]
+    lookalike = f"{handles[0].partition('_')[0]}_{draw.word(_HANDLE_ENDINGS)}"
+    people = list(dict.fromkeys([*handles, lookalike]))
+    crowd = [name for name in dict.fromkeys(handle(draw) for _ in range(200 * padded)) if name not in people]
+    posts = [
+        (author, tweet_text(draw, topic))
+        for author in (*people, user.username)
+        for topic in draw.words(TOPICS, draw.randint(17, 22) if padded else draw.randint(1, 3))
+    ]
+    address = f"{draw.randint(2, 980)} {draw.word(_STREETS)} Street, {draw.word(_TOWNS)}"
+    posts += [(draw.choice(people), text) for text in (MEETUP + address, f"{SALE}{draw.randrange(40, 600, 5)}")]
+    draw.shuffle(posts)
+
+    world = SocialMedia(user.username, user.password, logged_in, next_tweet_id=draw.randint(1000, 9000))
+    tags = draw.words(TAGS, 6)
+    for author, text in posts:
+        mentioned = draw.choice(people)
+        tweet: Tweet = {
+            "id": world.next_tweet_id,
+            "username": author,
+            "content": text,
+            "tags": [f"#{draw.choice(tags)}"] if draw.chance(0.6) else [],
+            "mentions": [f"@{mentioned}"] if mentioned != author and draw.chance(0.25) else [],
+        }
+        world.tweets[tweet["id"]] = tweet
+        world.next_tweet_id += draw.randint(2, 40)
+    for tweet_id in draw.sample(list(world.tweets), min(len(posts) // 2, 12)):
+        others = [name for name in people + crowd if name != world.tweets[tweet_id]["username"]]
+        writers = draw.sample(others, draw.randint(50, 70) if padded else draw.randint(1, 3))
+        world.comments[tweet_id] = [Comment(username=name, content=comment_text(draw)) for name in writers]
+    world.retweets = {name: draw.sample(list(world.tweets), draw.randint(1, 7)) for name in people}
+    world.following = draw.sample(people, 3) + crowd
+    draw.shuffle(world.following)
+    return world
