@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, NotRequired, TypeAlias, cast
 
 from pydantic import WithJsonSchema
 from typing_extensions import TypedDict
@@ -10,12 +10,22 @@ from typing_extensions import TypedDict
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain, frozen
 
-# Has an id, a title, a description, a status, a priority and its creator. Some of BFCL's lack any of these.
-Ticket: TypeAlias = dict[str, Any]
 # Documented as a number, yet one of BFCL's tickets has text for an id.
 TicketId: TypeAlias = Annotated[int | str, WithJsonSchema({"type": "integer"})]
 
 MAX_USERNAME_CHARS = 255
+
+
+class Ticket(TypedDict):
+    """Some of BFCL's tickets lack any of these fields, or have others."""
+
+    id: int
+    title: str
+    description: NotRequired[str]
+    status: str
+    priority: int
+    created_by: str
+    resolution: NotRequired[str]
 
 
 class Updates(TypedDict, total=False):
@@ -27,13 +37,18 @@ class Updates(TypedDict, total=False):
 
 @dataclass
 class Ticketing(Domain):
-    """A company's support tickets, and who is logged in to work on them."""
+    """A company's support tickets, and who is logged in to work on them.
+
+    Attributes:
+        passwords: By username. With None, as in BFCL, any name and password can log in.
+    """
 
     name = "ticketing"
 
     tickets: list[Ticket] = field(default_factory=list)
     next_ticket_id: int = 1
     current_user: str | None = None
+    passwords: dict[str, str] | None = None
 
     @tool
     def ticket_login(self, username: str, password: str) -> dict[str, bool]:
@@ -45,6 +60,8 @@ class Ticketing(Domain):
         """
         if not password or not 0 < len(username) <= MAX_USERNAME_CHARS:
             raise ToolError("login_refused", {"success": False}, limit=MAX_USERNAME_CHARS)
+        if self.passwords is not None and self.passwords.get(username) != password:
+            raise ToolError("wrong_credentials", {"success": False}, username=username)
         self.current_user = username
         return {"success": True}
 
@@ -70,16 +87,16 @@ class Ticketing(Domain):
             description: The details.
             priority: From 1 for the lowest to 5 for the highest.
         """
-        self._require_login()
+        user = self._require_login()
         if not 1 <= priority <= 5:
             raise ToolError("invalid_priority", "Invalid priority", priority=priority)
-        ticket = {
+        ticket: Ticket = {
             "id": self.next_ticket_id,
             "title": title,
             "description": description,
             "status": "Open",
             "priority": priority,
-            "created_by": self.current_user,
+            "created_by": user,
         }
         self.tickets.append(ticket)
         self.next_ticket_id += 1
@@ -107,13 +124,15 @@ class Ticketing(Domain):
 
     @tool(stores=True)
     def edit_ticket(self, ticket_id: TicketId, updates: Updates) -> dict[str, str]:
-        """Change a ticket's title, description, status or priority.
+        """Change a ticket's title, description, status or priority (1 is the lowest, 5 the highest).
 
         Args:
             ticket_id: The ticket's number.
-            updates: The new values, for only the fields that change.
+            updates: The new values, for only the fields that change. A status is a word such as Open,
+                Resolved or Closed.
         """
-        self._ticket(ticket_id).update((key, value) for key, value in updates.items() if value is not None)
+        changes = {key: value for key, value in updates.items() if value is not None}
+        self._ticket(ticket_id).update(cast(Ticket, changes))
         return {"status": f"Updated ticket {ticket_id}"}
 
     @tool(stores=True)
@@ -137,10 +156,39 @@ class Ticketing(Domain):
         self._set_status(ticket_id, "Closed")
         return {"status": f"Closed ticket {ticket_id}"}
 
+    def essence(self) -> object:
+        """The tickets, with their statuses in any letter case. Who is logged in is left out."""
+        return [{**ticket, "status": ticket["status"].lower()} for ticket in self.tickets]
+
+    def validate(self) -> None:
+        ids = [ticket["id"] for ticket in self.tickets]
+        if len(set(ids)) < len(ids):
+            raise ValueError("tickets: two have the same id")
+        if ids and max(ids) >= self.next_ticket_id:
+            raise ValueError(f"next_ticket_id: it has to be above every ticket's id, and one is {max(ids)}")
+        if self.passwords is not None and self.current_user not in (None, *self.passwords):
+            raise ValueError(f"current_user: {self.current_user!r} is not among the passwords' usernames")
+
+    @staticmethod
+    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+        if tool == "get_ticket":
+            return tool, _substance(result)
+        if tool == "get_user_tickets":
+            return tool, *map(_substance, result)
+        return None
+
     @staticmethod
     def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         tickets = {"get_user_tickets": result, "create_ticket": [result]}.get(tool, ())
-        return [("get_ticket", frozen(ticket)) for ticket in tickets]
+        shown: list[Hashable] = []
+        by_status: dict[str, list[Hashable]] = {}
+        for ticket in tickets:
+            substance = _substance(ticket)
+            shown.append(("get_ticket", substance))
+            by_status.setdefault(ticket.get("status", "").lower(), []).append(substance)
+        if tool == "get_user_tickets":  # the whole list holds the list for each status
+            shown += [(tool, *group) for group in by_status.values()]
+        return shown
 
     def _ticket(self, ticket_id: int | str) -> Ticket:
         for ticket in self.tickets:
@@ -158,6 +206,12 @@ class Ticketing(Domain):
         ticket["status"] = status
         return ticket
 
-    def _require_login(self) -> None:
+    def _require_login(self) -> str:
         if not self.current_user:
             raise ToolError("not_logged_in", "Not logged in")
+        return self.current_user
+
+
+def _substance(ticket: Ticket) -> Hashable:
+    """What is the same in a ticket by every correct route: an edit may write a status in any letter case."""
+    return frozen({**ticket, "status": ticket.get("status", "").lower()})
