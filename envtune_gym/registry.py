@@ -1,5 +1,6 @@
 """The Gymnasium ids. They differ only in their source of tasks, which loads on first use."""
 
+from types import MappingProxyType
 from typing import NamedTuple
 
 import gymnasium as gym
@@ -46,6 +47,20 @@ ENTRIES = (
         "envtune_gym.suites.bfcl.source:BFCLTasks",
         "The 800 multi-turn tasks of the Berkeley Function Calling Leaderboard",
     ),
+)
+
+# The simulators, by the names that task files and `info` use.
+DOMAINS = MappingProxyType(
+    {
+        "filesystem": "envtune_gym.domains.filesystem.tools:FileSystem",
+        "travel": "envtune_gym.domains.travel.tools:Travel",
+        "vehicle": "envtune_gym.domains.vehicle.tools:Vehicle",
+        "social": "envtune_gym.domains.social.tools:SocialMedia",
+        "trading": "envtune_gym.domains.trading.tools:Trading",
+        "messaging": "envtune_gym.domains.messaging.tools:Messaging",
+        "ticketing": "envtune_gym.domains.ticketing.tools:Ticketing",
+        "math": "envtune_gym.domains.math.tools:Math",
+    }
 )
 
 

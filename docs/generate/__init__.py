@@ -1,10 +1,14 @@
 """The pages of the manual that are written from the code. `make docs` rewrites them."""
 
+from docs.generate.envs import env_page
 from docs.generate.flaws import flaws_page
+from envtune_gym.registry import ENTRIES
 
 NOTICE = "<!-- Written by `make docs`. Edit the code, not this page. -->\n"
 
 
 def pages() -> dict[str, str]:
     """Their text, by path under docs/."""
-    return {name: NOTICE + text for name, text in {"bfcl-flaws.md": flaws_page()}.items()}
+    texts = {f"envs/{entry.name}.md": env_page(entry) for entry in ENTRIES if ".domains." in entry.source}
+    texts["bfcl-flaws.md"] = flaws_page()
+    return {name: NOTICE + text for name, text in texts.items()}

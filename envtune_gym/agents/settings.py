@@ -28,6 +28,7 @@ class EnvSettings(Settings):
     id: str
     level: int | None = None
     variant: Keyword | None = None
+    task_file: str | None = None
     scoring: Keyword | None = None
     skip_flawed: bool | None = None
     protocol: Keyword | None = None

@@ -7,7 +7,7 @@ from envtune_gym.core.protocol import PROTOCOLS
 from envtune_gym.core.world import Call
 
 # Two turns. The first needs a change of directory and then one call on a file.
-TASK_ID = "FileSystem/train/L1/base/720"
+TASK_ID = "FileSystem/train/L1/base/525"
 
 
 def show_demo() -> None:

@@ -34,18 +34,20 @@ def evaluate(
     output: Annotated[Path | None, typer.Option(help="Write the transcripts to this new JSONL file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     hints: options.Hints = False,
-    split: options.Split = "test",
+    split: options.Split = None,
     level: options.Level = None,
     variant: options.Variant = None,
+    task_file: options.TaskFile = None,
     scoring: options.Scoring = None,
     skip_flawed: options.SkipFlawed = False,
     protocol: options.Protocol = None,
     tool_docs: options.ToolDocs = None,
     max_steps_per_turn: options.MaxSteps = None,
 ) -> None:
-    """Score the oracle or a model. A run folder's model is prompted as it was in training."""
+    """Score the oracle or a model, by default on the test split. A run's model is prompted as in training."""
     if output and output.exists():
         raise UsageError(f"{output} already exists, and is never overwritten. Use another --output.")
+    split = split or ("all" if task_file else "test")
     weights, sampling = model, Sampling()
     if (run := RunFolder(Path(model))).holds_a_run:
         if not run.weights.is_dir():
@@ -66,6 +68,7 @@ def evaluate(
         id=full_id(env_id),
         level=level,
         variant=variant,
+        task_file=task_file,
         scoring=scoring,
         skip_flawed=skip_flawed or None,
         protocol=protocol,

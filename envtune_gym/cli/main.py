@@ -10,6 +10,7 @@ from rich.table import Table
 from envtune_gym import __version__
 from envtune_gym.cli.audit import audit
 from envtune_gym.cli.evaluate import evaluate
+from envtune_gym.cli.export import export
 from envtune_gym.cli.play import play
 from envtune_gym.cli.terminal import console
 from envtune_gym.cli.train import train
@@ -49,6 +50,7 @@ def _list() -> None:
 app.command("play")(play)
 app.command("eval")(evaluate)
 app.command("audit")(audit)
+app.command("export")(export)
 app.command("train")(train)
 
 

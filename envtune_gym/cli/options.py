@@ -15,6 +15,9 @@ Level = Annotated[int | None, typer.Option(help="0 to 3, for generated tasks.", 
 Variant = Annotated[
     str | None, typer.Option(help="base, miss_param, miss_func, long_context or all.", rich_help_panel=_ENV)
 ]
+TaskFile = Annotated[
+    str | None, typer.Option(help="Play this file's tasks in place of generated ones.", rich_help_panel=_ENV)
+]
 Scoring = Annotated[str | None, typer.Option(help="strict or official, for benchmarks.", rich_help_panel=_ENV)]
 SkipFlawed = Annotated[
     bool, typer.Option("--skip-flawed", help="Leave out a benchmark's flawed tasks.", rich_help_panel=_ENV)

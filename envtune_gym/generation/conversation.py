@@ -12,6 +12,8 @@ from envtune_gym.generation.request import Request
 CALLS_PER_TURN = 5.7 / 3.7
 _STEERING = 0.85
 _FOLLOW_UP = 0.5
+# What a request that spans two domains takes beyond one call, on average.
+_BRIDGE_CALLS = 2.5
 
 
 class Part(NamedTuple):
@@ -46,7 +48,10 @@ class Conversation:
         """Add requests of different kinds. False if the kinds that suit run out."""
         bridge_at = self._draw.randrange(length) if len(self.parts) > 1 and self._level else None
         for index in range(length):
-            chosen = self._choose(self._bridges() if index == bridge_at else self._plain_requests(), length)
+            made = sum(len(request.calls) for request in self.requests)
+            reserved = _BRIDGE_CALLS if bridge_at is not None and index < bridge_at else 0
+            candidates = self._bridges() if index == bridge_at else self._plain_requests()
+            chosen = self._choose(candidates, CALLS_PER_TURN * length - made - reserved, length - index)
             if chosen is None:
                 return False
             self._add(chosen)
@@ -76,10 +81,9 @@ class Conversation:
                 request = source.scene.prepare(target.scene.prepare(request).after(*look_ups))
                 yield Candidate(use, target, request)
 
-    def _choose(self, candidates: Iterator[Candidate], length: int) -> Candidate | None:
-        left = length - len(self.requests)
-        # The calls that are still to be spent, beyond one for each request.
-        spare = CALLS_PER_TURN * length - sum(len(request.calls) for request in self.requests) - left
+    def _choose(self, candidates: Iterator[Candidate], budget: float, left: int) -> Candidate | None:
+        """The first that suits the level, and the `budget` of calls for the requests that are `left`."""
+        spare = budget - left
         fallback = None
         for candidate in candidates:
             calls = candidate.request.calls

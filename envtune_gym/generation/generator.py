@@ -16,7 +16,7 @@ SPLITS = ("train", "validation", "test")
 # For each level, the numbers of requests to choose from. Level 2 has BFCL's mean.
 REQUESTS_BY_LEVEL = ((1,), (1, 2), (2, 3, 3, 4, 4, 4, 5, 5), (6, 7, 8))
 LEVEL_0_TOOLS = 6
-# A long-context task whose results hold less than this gets its bulk in a request.
+# A long-context task with less than this in its requests and results gets bulk added to a request.
 BULK_CHARS = 4000
 _GREETINGS = (
     "",
@@ -30,7 +30,7 @@ _GREETINGS = (
     "Morning. ",
     "Good day. ",
 )
-_REMARK = 0.2
+_REMARK = 0.6
 _ATTEMPTS = 500
 
 
@@ -58,8 +58,9 @@ def generate(blueprints: Sequence[Blueprint[Any]], order: Order) -> Task:
 def _finish(conversation: Conversation, order: Order, draw: Draw) -> Task | None:
     requests = conversation.requests
     remark = draw.choice(conversation.parts).blueprint.remark
-    if order.level >= 2:
-        requests = [r.after(aside=remark(draw)) if draw.chance(_REMARK) else r for r in requests]
+    if order.level >= 2 and draw.chance(_REMARK):
+        index = draw.randrange(len(requests))
+        requests[index] = requests[index].after(aside=remark(draw))
     tools = _kit(conversation, draw) if order.level == 0 else list(conversation.start.tools)
     lines = write_lines(requests, tools, order.variant, draw)
     if not lines:
@@ -68,11 +69,10 @@ def _finish(conversation: Conversation, order: Order, draw: Draw) -> Task | None
     if not _every_turn_takes_work(task):
         return None
     texts = [line.request for line in lines]
-    if order.variant == "long_context" and _result_chars(task) < BULK_CHARS:
+    if order.variant == "long_context" and _result_chars(task) + sum(map(len, texts)) < BULK_CHARS:
         index = draw.randrange(len(texts))
         texts[index] = bury(texts[index], remark, draw)
-    # Each possible first message belongs to one split, so no two splits can share a task.
-    openings = [greeting + texts[0] for greeting in _GREETINGS if _split_of(greeting + texts[0]) == order.split]
+    openings = [greeting + texts[0] for greeting in _GREETINGS if split_of(greeting + texts[0]) == order.split]
     if not openings:
         return None
     return task.reworded([draw.choice(openings), *texts[1:]])
@@ -89,7 +89,8 @@ def _kit(conversation: Conversation, draw: Draw) -> list[str]:
     return kit
 
 
-def _split_of(opening: str) -> str:
+def split_of(opening: str) -> str:
+    """Each possible first message belongs to one split, so no two splits can share a task."""
     return SPLITS[zlib.crc32(opening.encode()) % len(SPLITS)]
 
 

@@ -1,5 +1,6 @@
 """Generated tasks as a source for the env. A task's id holds all that is needed to make it again."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,15 +18,22 @@ def tasks_of(
     name: str,
     blueprints: tuple[Blueprint[Any], ...],
     /,
-    split: str = "train",
-    variant: str = "base",
-    level: int = 2,
+    split: str | None = None,
+    variant: str | None = None,
+    level: int | None = None,
+    task_file: str | os.PathLike[str] | None = None,
 ) -> TaskSource:
-    """The source behind a generated id."""
-    check_choice("split", split, SPLITS)
-    check_choice("variant", variant, (*VARIANTS, "all"))
-    check_choice("level", level, range(4))
-    return GeneratedTasks(name, blueprints, split, variant, level)
+    """The source behind a generated id: its own tasks, or else those of a file."""
+    if task_file is not None:
+        if variant is not None or level is not None:
+            raise UsageError(
+                "A task_file's tasks are fixed, so they have no level or variant. Leave those out."
+            )
+        from envtune_gym.task_files.source import FileTasks  # few runs need its schemas
+
+        return FileTasks(task_file, split)
+    chosen: dict[str, Any] = {"split": split, "variant": variant, "level": level}
+    return GeneratedTasks(name, blueprints, **{key: v for key, v in chosen.items() if v is not None})
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,14 @@ class GeneratedTasks:
 
     name: str
     blueprints: tuple[Blueprint[Any], ...]
-    split: str
-    variant: str
-    level: int
+    split: str = "train"
+    variant: str = "base"
+    level: int = 2
+
+    def __post_init__(self) -> None:
+        check_choice("split", self.split, SPLITS)
+        check_choice("variant", self.variant, (*VARIANTS, "all"))
+        check_choice("level", self.level, range(4))
 
     @property
     def task_ids(self) -> None:

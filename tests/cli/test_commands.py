@@ -20,12 +20,12 @@ def test_watching_the_oracle(env_id):
 
 def test_a_person_plays():
     typed = [
-        'rm(file_name="letters/grades.txt")',
+        'rm(file_name="samples/repairs.txt")',
         "",
-        "cd(letters)",
+        "cd(samples)",
         "ls(a=true)",
         "[bold]\x1b[2J",
-        'cd(folder="letters")',
+        'cd(folder="samples")',
         "/oracle",
         "/answer Gone.",
     ]

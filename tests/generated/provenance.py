@@ -3,7 +3,7 @@
 import json
 import re
 from datetime import date
-from itertools import permutations
+from itertools import product
 from typing import NamedTuple
 
 from envtune_gym.generation.wording import MONTHS
@@ -93,8 +93,8 @@ def _source(value, said, described, results, operands):
     if not isinstance(number, str):
         if number in numbers_in(described):
             return "docs", set()
-        sums = (c for a, b in permutations(operands, 2) for c in (a + b, a - b, a * b, a / b if b else a))
-        return "arithmetic" if any(_rounds_to(c, number) for c in sums) else None, set()
+        sums = (c for a, b in product(operands, repeat=2) for c in (a + b, a - b, a * b, a / b if b else a))
+        return "arithmetic" if any(_rounds_to(c, number) or c // 1 == number for c in sums) else None, set()
     for before, after in re.findall(r'"([^"\n]*)<value>([^"\n]*)"', said):
         if value.startswith(before) and value.endswith(after):
             source, domains = _source(value[len(before) : len(value) - len(after)], "", "", results, set())

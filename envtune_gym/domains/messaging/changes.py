@@ -52,7 +52,7 @@ def add_person(scene: Workspace) -> Request | None:
         "Add {} to my contacts.",
         "We have just hired {}. Please put them in the workspace.",
         "I need {} set up as a contact.",
-        "Make room in the workspace for {}.",
+        "Enrol {} in the workspace.",
     )
     gap = Gap(wording.format("someone new"), "What is their name?", f"The name is {name}.")
     return Request(

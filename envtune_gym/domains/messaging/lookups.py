@@ -19,7 +19,7 @@ def who_is_there(scene: Workspace) -> Request | None:
 def find_id(scene: Workspace) -> Request | None:
     """Look up someone's id."""
     name = scene.draw.choice(scene.contacts())
-    if not scene.contact_named(name).look_up and scene.level:  # the user may have said it themselves
+    if scene.domain.users[name] in scene.ids_used:  # the user may have said it themselves
         return None
     wording = scene.draw.say(
         "What is the workspace id of {}?",

@@ -38,6 +38,7 @@ class Workspace(Scene[Messaging]):
         super().__init__(setting)
         self.own_id = self.domain.users[self.user.first_name]
         self._looked_up: set[str] = set()
+        self.ids_used: set[str] = set()
 
     def sample(self) -> Messaging:
         return sample_world(self.draw, self.user, self.draw.chance(0.5 if self.level else 0.9), self.padded)
@@ -59,6 +60,7 @@ class Workspace(Scene[Messaging]):
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         for outcome in outcomes:
+            self.ids_used.add(outcome.call.arguments.get("receiver_id", ""))
             if outcome.call.name in ("get_user_id", "add_contact"):
                 self._looked_up.update(outcome.call.arguments.values())
 

@@ -85,8 +85,7 @@ def shift_priority(scene: Helpdesk) -> Request | None:
     """Raise or lower a ticket's priority from what it is."""
     step = scene.draw.choice((1, 1, -1, 2, -2))
     ticket = scene.ticket(lambda ticket: is_open(ticket) and 1 <= ticket["priority"] + step <= 5)
-    # The check that arguments can be had combines only different numbers, so it can't vouch for 1 + 1.
-    if ticket is None or ticket.record["priority"] == step == 1:
+    if ticket is None:
         return None
     amount = "one level" if abs(step) == 1 else "two levels"
     verb, way = ("Raise", "higher") if step > 0 else ("Lower", "lower")

@@ -79,8 +79,7 @@ def spend_sum(scene: Brokerage) -> Request | None:
     if company is None or budget > scene.balance / 2:
         return None
     shares, rest = divmod(budget / company.stock["price"], 1)
-    # However the agent rounds the quotient, it arrives at this number.
-    if not 0.02 < rest < 0.48:
+    if not 0.02 < rest < 0.98:  # a rounding error must not decide the number of shares
         return None
     wording = scene.draw.say(
         "Buy as many whole shares of {company} as {sum} pays for at the current price.",

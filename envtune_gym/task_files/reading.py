@@ -1,0 +1,152 @@
+"""Turns a line of a task file into a task, or says which of its fields is wrong."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any
+
+from pydantic import ValidationError
+
+from envtune_gym.core.checks import Leaves
+from envtune_gym.core.episode import Episode
+from envtune_gym.core.protocol import PROTOCOLS
+from envtune_gym.core.replies import MalformedReply, read_json
+from envtune_gym.core.task import Task
+from envtune_gym.core.text import clip
+from envtune_gym.core.world import Call, Domain, World
+from envtune_gym.generation.script import Line, assemble
+from envtune_gym.registry import DOMAINS
+from envtune_gym.task_files.schema import FORMAT, TaskEntry, TurnEntry, state_adapter
+
+_UNKNOWN = "there is no such field. Check its spelling and letter case"
+_PLAINER = {
+    "missing": "it is missing",
+    "missing_argument": "it is missing",
+    "extra_forbidden": _UNKNOWN,
+    "unexpected_keyword_argument": _UNKNOWN,
+    "model_type": "it should be an object",
+}
+
+
+class BadField(Exception):
+    """What is wrong, and where: `field` is a path such as `turns[0].calls`, or empty for the whole line."""
+
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__(problem)
+        self.field = field
+
+
+def read_entry(line: str) -> TaskEntry:
+    try:
+        data = read_json(line)
+    except MalformedReply as error:
+        detail = re.sub(r"line 1 (?=column)", "", error.detail) or error.code.replace("_", " ")
+        raise BadField("", f"this is not JSON that can be read ({detail}). Each task takes one line") from None
+    if not isinstance(data, dict):
+        raise BadField("", "this is not a JSON object. Each task takes one line, with no list around them")
+    version = data.get("format")
+    if version != FORMAT:
+        newer = type(version) is int and version > FORMAT
+        raise BadField("format", "it needs a newer envtune-gym" if newer else f'write "format": {FORMAT}')
+    with _located("", data):
+        return TaskEntry.model_validate(data)
+
+
+def build_task(entry: TaskEntry) -> Task:
+    world = World(tuple(_domain(name, state) for name, state in entry.world.items()))
+    tools = list(world.tools) if entry.tools is None else entry.tools
+    _check_names("tools", tools, world.tools, "a tool of this world")
+    hidden = list(tools)
+    for index, turn in enumerate(entry.turns):
+        if turn.reveals and not index:
+            raise BadField("turns[0].reveals", "the first turn's tools are shown from the start. Remove it")
+        for name in turn.reveals:
+            _check_names(f"turns[{index}].reveals", [name], hidden, "a tool that is still to be revealed")
+            hidden = [other for other in hidden if other != name]
+    lines = [_line(f"turns[{index}]", turn, world) for index, turn in enumerate(entry.turns)]
+    return assemble(entry.id, world, tools, lines)
+
+
+def check_solution(task: Task, entry: TaskEntry) -> None:
+    """Play the reference solution. A slip in it would otherwise become what agents are paid for."""
+    episode = Episode(task, max_steps_per_turn=2)
+    for index, (turn, written) in enumerate(zip(task.turns, entry.turns, strict=True)):
+        outcomes = episode.play(list(turn.calls)) if turn.calls else []
+        for number, (outcome, call) in enumerate(zip(outcomes, written.calls, strict=True)):
+            field = f"turns[{index}].calls[{number}]"
+            if outcome.error == "unknown_tool":
+                _check_names(f"{field}.name", [call.name], episode.tools, "a tool that is shown by then")
+            if outcome.error and outcome.error != call.error:
+                fix = f'Correct it, or add "error": "{outcome.error}" if it is meant to'
+                raise BadField(field, f"the call fails with {clip(outcome.text)}. {fix}")
+            if outcome.error != call.error:
+                raise BadField(f"{field}.error", "the call succeeds. Remove this field")
+        if not all(_reads_as_answer(turn.answer, name) for name in PROTOCOLS):
+            raise BadField(f"turns[{index}].answer", "it should be plain text, with none of a reply's tags")
+        episode.play(turn.answer)
+        if not episode.scores[index]:
+            raise BadField(f"turns[{index}].leaves", "the turn's own calls don't leave these values")
+
+
+def _reads_as_answer(answer: str, protocol: str) -> bool:
+    try:
+        return isinstance(PROTOCOLS[protocol].read(PROTOCOLS[protocol].write_answer(answer, "")), str)
+    except MalformedReply:
+        return False
+
+
+def _domain(name: str, state: dict[str, Any]) -> Domain:
+    _check_names("world", [name], DOMAINS, "a domain")
+    with _located(f"world.{name}", state):
+        # As JSON, where a list may stand for a tuple, and a key in quotes for a number.
+        domain = state_adapter(name).validate_json(json.dumps(state))
+    try:
+        domain.validate()
+    except ValueError as error:
+        field, _, problem = str(error).partition(": ")
+        raise BadField(f"world.{name}.{field}", problem) from None
+    return domain
+
+
+def _line(field: str, turn: TurnEntry, world: World) -> Line:
+    domains: dict[str, Any] = {domain.name: domain for domain in world.domains}
+    _check_names(f"{field}.leaves", list(turn.leaves), domains, "a domain of this world")
+    for name, values in turn.leaves.items():
+        known = [state.name for state in fields(domains[name])]
+        _check_names(f"{field}.leaves.{name}", list(values), known, "a field of its state")
+    leaves = tuple(Leaves(name, *item) for name, values in turn.leaves.items() for item in values.items())
+    calls = tuple(Call(call.name, call.arguments, call.incidental) for call in turn.calls)
+    return Line(turn.request, calls, tuple(turn.reveals), leaves, turn.answer)
+
+
+def _check_names(field: str, names: Sequence[str], known: Collection[str], what: str) -> None:
+    for name in names:
+        if name not in known:
+            raise BadField(field, f"{clip(name)!r} is not {what}. Use one of: {', '.join(known)}")
+
+
+@contextmanager
+def _located(prefix: str, data: Any) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        # A misspelt name is both unknown and missing, and the first says more. In a union, the deepest does.
+        problem = max(error.errors(), key=lambda p: (_PLAINER.get(p["type"]) == _UNKNOWN, len(p["loc"])))
+        path = _path(data, problem["loc"], ends_outside=problem["type"].startswith("missing"))
+        message = _PLAINER.get(problem["type"], problem["msg"].replace("Input should", "it should"))
+        raise BadField(f"{prefix}{path}".lstrip("."), message) from None
+
+
+def _path(data: Any, steps: Sequence[int | str], ends_outside: bool) -> str:
+    """The steps that are in the data. The others name members of unions, which the user never wrote."""
+    path = ""
+    for number, step in enumerate(steps, 1):
+        if isinstance(data, list) and isinstance(step, int) and step < len(data):
+            path, data = f"{path}[{step}]", data[step]
+        elif isinstance(data, dict) and str(step) in data:
+            path, data = f"{path}.{step}", data[str(step)]
+        elif ends_outside and number == len(steps):
+            path += f".{step}"
+    return path
