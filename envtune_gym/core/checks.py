@@ -5,8 +5,13 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
+from pydantic_core import to_jsonable_python
+
 from envtune_gym.core.expected import Expected, Required
-from envtune_gym.core.world import Call, Outcome, World
+from envtune_gym.core.world import Calculated, Call, Outcome, World
+
+# How many other calculations may follow the one that a turn asks for, to check it or to round it.
+SPARE_CALCULATIONS = 2
 
 
 class Evidence(NamedTuple):
@@ -56,6 +61,7 @@ class ResultsObtained:
         early = evidence.head_start
         if change and early is not None and gist(change) not in map(gist, chain(evidence.outcomes, early)):
             return False
+        evidence = evidence._replace(outcomes=_without_early_tries(evidence))
         return all(self._obtained(required, evidence) for required in evidence.expected.required)
 
     @staticmethod
@@ -77,9 +83,20 @@ class ResultsObtained:
         return any(gist in world.shows(outcome) for outcome in chain(evidence.outcomes, evidence.earlier))
 
 
+def _without_early_tries(evidence: Evidence) -> Sequence[Outcome]:
+    """The turn's outcomes, with only its last few different calculations. Trying them all must not pay."""
+    room = len(evidence.expected.required) + SPARE_CALCULATIONS
+    if not evidence.expected.required or len(evidence.outcomes) <= room:
+        return evidence.outcomes
+    gists = [evidence.world.gist(outcome) for outcome in evidence.outcomes]
+    latest = list(dict.fromkeys(gist for gist in reversed(gists) if isinstance(gist, Calculated)))[:room]
+    pairs = zip(evidence.outcomes, gists, strict=True)
+    return [outcome for outcome, gist in pairs if not isinstance(gist, Calculated) or gist in latest]
+
+
 @dataclass(frozen=True)
 class Leaves:
-    """A field that the compared state leaves out, such as who is logged in, has this value."""
+    """A field that the compared state leaves out, such as who is logged in, has this JSON value."""
 
     domain: str
     field: str
@@ -87,7 +104,7 @@ class Leaves:
 
     def passes(self, evidence: Evidence) -> bool:
         (domain,) = (domain for domain in evidence.world.domains if domain.name == self.domain)
-        return bool(getattr(domain, self.field) == self.value)
+        return bool(to_jsonable_python(getattr(domain, self.field)) == self.value)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ class Dice:
     """Gives each value by what it is `about`, so neither an extra call nor another order shifts it.
 
     A benchmark whose reference calls depend on the order of its draws overrides `_random`.
+    Task files hold ids that came from here, so what an id is `about` is part of their format.
     """
 
     seed: int = 0

@@ -17,6 +17,13 @@ from envtune_gym.core.tool import Tool, ToolError
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, slots=True)
+class Calculated:
+    """The gist of a result that follows from the request alone, so that trying everything would hit it."""
+
+    key: Hashable
+
+
 class Domain:
     """Base of a simulator: a dataclass whose fields are its state and whose marked methods are tools.
 

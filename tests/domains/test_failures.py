@@ -101,6 +101,7 @@ FAILURES = {
         ("engine_stopped", {}, ["setCruiseControl", 60, True, 80]),
         ("invalid_speed", {"engine": "running"}, ["setCruiseControl", 62, True, 80]),
         ("invalid_fan_speed", {}, ["adjustClimateControl", 20, "celsius", 101]),
+        ("unknown_unit", {}, ["adjustClimateControl", 70, "F"]),
         ("service_down", {}, ["get_outside_temperature_from_weather_com"]),
         ("city_not_found", {}, ["get_zipcode_based_on_city", "Atlantis"]),
         ("not_a_zip_code", {}, ["estimate_distance", "Rivermist", "74532"]),

@@ -196,3 +196,10 @@ def test_a_number_is_the_same_as_int_or_float_and_from_any_tool():
     turn = Turn("Add them.", (Call("sum_values", {"numbers": [0.1, 0.2, 2.7]}),), ACTION_CHECKS)
     for b, score in ((2, 1.0), (2.0, 1.0), (2.001, 0.0)):
         assert scores(env_with(turn, domain=Math()), call("add", a=1, b=b), ANSWER) == [score]
+
+
+def test_trying_every_calculation_does_not_pay():
+    turn = Turn("Add them.", (Call("add", {"a": 7, "b": 5}),), ACTION_CHECKS)
+    right, *wrong = ((name, {"a": 7, "b": 5}) for name in ("add", "subtract", "multiply", "divide"))
+    for calls, score in (([*wrong, right], 1.0), ([right, *wrong[:2] * 5], 1.0), ([right, *wrong], 0.0)):
+        assert scores(env_with(turn, domain=Math()), reply(*calls), ANSWER) == [score]

@@ -152,7 +152,7 @@ class Standard:
         known = [call for task in everything for turn in task.turns for call in turn.calls]
         random = Random(0)
         for task, index, calls, world in action_turns(everything):
-            own = [call for turn in task.turns for call in turn.calls]
+            own = [call for turn in task.turns[: index + 1] for call in turn.calls]
             shown = {doc.name for doc in task.tools}
             candidates = [*random.sample(known, 12), *own, *(Call(name, {}) for name in sorted(shown))]
             steps = []

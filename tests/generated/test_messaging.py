@@ -28,3 +28,10 @@ class TestMessaging(Standard):
                     assert play(task, index, calls)[index] == 0.0, task.id
                     tried += 1
         assert tried
+
+    def test_so_does_switching_to_someone_else_later(self):
+        sends = [turn for turn in action_turns(self.tasks(40)) if turn[2][-1].name == "send_message"]
+        for task, index, (*before, send), _ in sends:
+            switch = Call("message_login", {"user_id": send.arguments["receiver_id"]})
+            assert play(task, index, [*before, switch, send])[index] == 0.0, task.id
+        assert sends

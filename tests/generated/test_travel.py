@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from pydantic import TypeAdapter
 
-from envtune_gym.core.world import Call
+from envtune_gym.core.world import Call, World
 from envtune_gym.domains.messaging.tasks import BLUEPRINT as MESSAGING
 from envtune_gym.domains.travel.tasks import BLUEPRINT
 from envtune_gym.domains.travel.tools import Travel
@@ -39,14 +39,15 @@ class TestTravel(Standard):
 
     def test_a_booking_on_the_wrong_card_fails_unless_it_is_cancelled_and_made_again(self):
         for task, index, before, book, account in self.turns_ending_in("book_flight"):
-            booking_id = task.expected[index].outcomes[-1].record()["result"]["booking_id"]
             other = next(card_id for card_id in account.cards if card_id != book.arguments["card_id"])
-            slip = changed(book, card_id=other)
+            slip, world = changed(book, card_id=other), World((account.copy(),))
+            booking_id = [world.run(made) for made in (*before, slip)][-1].record()["result"].get("booking_id")
             undo = Call(
                 "cancel_booking", {"access_token": book.arguments["access_token"], "booking_id": booking_id}
             )
             assert play(task, index, [*before, slip])[index] == 0.0, task.id
-            assert play(task, index, [*before, slip, undo, book]) == [1.0] * len(task.turns), task.id
+            for repair in ([undo, book], [book, undo]):
+                assert play(task, index, [*before, slip, *repair]) == [1.0] * len(task.turns), task.id
 
     def test_lowering_the_budget_to_get_a_card_accepted_fails(self):
         for task, index, before, book, _ in self.turns_ending_in("book_flight"):

@@ -64,7 +64,15 @@ def list_folder(scene: FileScene) -> Request | None:
 
 def disk_usage(scene: FileScene) -> Request | None:
     """Measure a folder."""
-    place = scene.place(lambda place: tree.size(place.entries))
+    folders = [scene.domain.root, *(node for _, node in tree.walk(scene.domain.root) if isinstance(node, dict))]
+    sizes = list(map(tree.size, folders))
+
+    def telling(place: Place) -> bool:
+        """No other folder's size looks the same, even in kilobytes."""
+        size = tree.size(place.entries)
+        return size > 0 and sum(abs(size - other) <= 11 for other in sizes) == 1
+
+    place = scene.place(telling)
     if place is None:
         return None
     wording = scene.draw.say(

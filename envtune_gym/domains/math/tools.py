@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
+from envtune_gym.core.world import Calculated, Domain
 from envtune_gym.domains.math import precise
 
 Result: TypeAlias = dict[str, float]
@@ -238,8 +238,8 @@ class Math(Domain):
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         if tool in EXTREMES:  # the result is one of the arguments, and a part of the list may give it too
-            return tool, frozenset(map(significant, arguments["numbers"]))
-        return "number", significant(result["result"])  # the same from whichever tool
+            return Calculated((tool, frozenset(map(significant, arguments["numbers"]))))
+        return Calculated(significant(result["result"]))  # the same from whichever tool
 
 
 def significant(number: float) -> str:

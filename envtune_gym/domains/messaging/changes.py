@@ -114,7 +114,8 @@ def chase_topic(scene: Workspace) -> Request | None:
 
 def write_if_new(scene: Workspace) -> Request | None:
     """Choose a message by whether someone has had one before."""
-    to = scene.contact()
+    # After a deletion, "never" could be read in two ways.
+    to = scene.contact(lambda user_id: scene.texts_to(user_id) or user_id not in scene.ids_used)
     if to is None or scene.level < 2:
         return None
     first = scene.draw.say("Good to have you on here", "Hello from me, at last", "Glad we can chat here now")

@@ -44,8 +44,10 @@ class Workspace(Scene[Messaging]):
         return sample_world(self.draw, self.user, self.draw.chance(0.5 if self.level else 0.9), self.padded)
 
     def prepare(self, request: Request) -> Request:
-        if self.domain.current_user or not request.needs(*NEED_LOGIN):
+        if not request.needs(*NEED_LOGIN):
             return request
+        if self.domain.current_user:
+            return request.after(leaves=self.logged_in)
         login = means("message_login", user_id=self.own_id)
         if self.draw.chance(0.7):
             aside = self.draw.say(

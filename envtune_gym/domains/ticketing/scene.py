@@ -90,6 +90,7 @@ class Helpdesk(Scene[Ticketing]):
         self.has_logged_out |= "logout" in names
         was_logged_out = not self.domain.current_user and "logout" not in names
         self._gave_password |= "ticket_login" in names or (was_logged_out and not _ON_TICKETS.isdisjoint(names))
+        self._gave_password &= "logout" not in names  # logging back in unasked would be wrong
         for outcome in outcomes:
             if "title" in outcome.call.arguments.get("updates", ()):
                 self.seen.add(outcome.call.arguments["ticket_id"])

@@ -81,8 +81,8 @@ def statement(scene: Brokerage) -> Request | None:
     first, end = sorted(draw.sample(days[1:], 2))
     style = str(draw.random())  # so that both are written alike
     since, until = (spoken_date(Draw(style, test=False), day) for day in (first, end))
-    # Correct routes may differ in the last digits of a sum that was worked out, and so in its record.
-    if draw.chance(0.7) or any(made["amount"] % 1 for made in transactions):
+    # Correct routes to a balance may leave different records, so today's are kept out of the period.
+    if draw.chance(0.7) or scene.called & {"fund_account", "withdraw_funds"}:
         dates = {"start_date": first.isoformat(), "end_date": end.isoformat()}
         period = draw.say(
             f"limited to the days from {since} up to but not including {until}",

@@ -178,7 +178,7 @@ class Travel(Domain):
         if self.budget_limit is not None and card["balance"] < self.budget_limit:
             raise ToolError("balance_below_budget", "The card's balance is below the budget limit")
         flight = (travel_date, travel_from, travel_to, travel_class)
-        booking_id = self.dice.new_id(7, "booking", *flight, taken=self.bookings)
+        booking_id = self.dice.new_id(7, "booking", card_id, *flight, taken=self.bookings)
         transaction_id = self.dice.new_id(8, "transaction", booking_id)
         card["balance"] -= fare
         self.bookings[booking_id] = Booking(

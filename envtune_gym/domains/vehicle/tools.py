@@ -180,7 +180,7 @@ class Vehicle(Domain):
     def adjustClimateControl(
         self, temperature: float, unit: str = "celsius", fanSpeed: int = 50, mode: str = "auto"
     ) -> dict[str, Any]:
-        """Set the cabin's temperature, fan speed and mode (auto, cool, heat or defrost) together.
+        """Set the cabin's temperature (celsius or fahrenheit), fan and mode (auto, cool, heat or defrost).
 
         Args:
             temperature: The temperature to reach.
@@ -190,7 +190,9 @@ class Vehicle(Domain):
         """
         if not 0 <= fanSpeed <= 100:
             raise ToolError("invalid_fan_speed", "Invalid fan speed", speed=fanSpeed)
-        self.temperature = (temperature - 32) * 5 / 9 if unit == "fahrenheit" else temperature
+        if unit.lower() not in ("celsius", "fahrenheit"):
+            raise ToolError("unknown_unit", "Invalid unit", unit=unit)
+        self.temperature = (temperature - 32) * 5 / 9 if unit.lower() == "fahrenheit" else temperature
         self.fan_speed, self.climate_mode = fanSpeed, mode
         return {"currentACTemperature": temperature, "climateMode": mode, "humidityLevel": self.humidity}
 

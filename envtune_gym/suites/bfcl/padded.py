@@ -1,4 +1,4 @@
-"""The simulators of BFCL's long-context tasks, whose results are padded with its filler."""
+"""BFCL's own versions of our simulators: chiefly those of long-context tasks, padded with its filler."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -54,7 +54,16 @@ class PaddedTravel(Travel):
         return super().book_flight(*args, **kwargs) | {"booking_history": self.bookings}
 
 
-class PaddedVehicle(Vehicle):
+class CarelessVehicle(Vehicle):
+    def adjustClimateControl(
+        self, temperature: float, unit: str = "celsius", *args: Any, **kwargs: Any
+    ) -> dict[str, Any]:
+        """Upstream takes any unit but this very spelling for Celsius."""
+        unit = unit if unit == "fahrenheit" else "celsius"
+        return super().adjustClimateControl(temperature, unit, *args, **kwargs)
+
+
+class PaddedVehicle(CarelessVehicle):
     def activateParkingBrake(self, mode: Literal["engage", "release"]) -> dict[str, Any]:
         manual = {"parkingBrakeInstruction": _filler()["PARKING_BRAKE_INSTRUCTION"]}
         return manual | super().activateParkingBrake(mode)

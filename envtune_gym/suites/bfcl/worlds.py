@@ -18,7 +18,7 @@ from envtune_gym.domains.ticketing.tools import Ticketing
 from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.travel.tools import Travel
 from envtune_gym.domains.vehicle.tools import TIRES, Vehicle
-from envtune_gym.suites.bfcl.padded import PaddedTrading, PaddedTravel, PaddedVehicle
+from envtune_gym.suites.bfcl.padded import CarelessVehicle, PaddedTrading, PaddedTravel, PaddedVehicle
 
 State = dict[str, Any]
 Filler = Mapping[str, Any] | None
@@ -144,7 +144,7 @@ def _travel(state: State, filler: Filler) -> Travel:
 
 
 def _vehicle(state: State, filler: Filler) -> Vehicle:
-    return (PaddedVehicle if filler else Vehicle)(
+    return (PaddedVehicle if filler else CarelessVehicle)(
         fuel=state["fuelLevel"],
         battery=state["batteryVoltage"],
         engine=state["engineState"],
