@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from random import Random
+from statistics import fmean
 from typing import Any
 
 from envtune_gym.agents.driver import Transcript, play
@@ -57,9 +58,21 @@ class Rollouts:
             "prompt_ids": [trace.prompt for trace in traces],
             "completion_ids": [trace.completion for trace in traces],
             "logprobs": [trace.logprobs for trace in traces],
-            "env_mask": [trace.sampled for trace in traces],
-            "env_reward": [transcript.reward for transcript in transcripts],
+            "env_mask": [
+                [0] * len(trace.sampled) if transcript.user_error else trace.sampled
+                for trace, transcript in zip(traces, transcripts, strict=True)
+            ],
+            "env_reward": rewards(transcripts),
         }
+
+
+def rewards(transcripts: Sequence[Transcript]) -> list[float]:
+    """An episode whose user failed gets the mean of its task's others, so that it shifts no advantage."""
+
+    def stand_in(task_id: str) -> float:
+        return fmean([t.reward for t in transcripts if t.task_id == task_id and not t.user_error] or [0.0])
+
+    return [stand_in(t.task_id) if t.user_error else t.reward for t in transcripts]
 
 
 def env_reward(env_reward: list[float], **_: Any) -> list[float]:

@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 
+from envtune_gym.core.dialogue import DialogueEpisode
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.limits import MAX_OBSERVATION_CHARS, MAX_REPLY_CHARS, MAX_RESULT_CHARS
 from envtune_gym.core.protocol import PROTOCOLS
@@ -29,7 +30,8 @@ class ToolEnv(gym.Env[str, str]):
     Rewards:
         1.0 at the end of an episode in which every turn passed, else 0.0.
     Ending:
-        The episode terminates when its last turn closes. It is never truncated.
+        The episode terminates when its last turn closes. It is truncated, with no score, only if a
+        model that plays the user fails.
 
     Args:
         source: `module:name` of the callable that makes this id's source of tasks.
@@ -86,9 +88,13 @@ class ToolEnv(gym.Env[str, str]):
             task_id = self._source.task_id(int(self.np_random.integers(2**48)) if seed is None else seed)
         elif not isinstance(task_id, str):
             raise UsageError(f"task_id={task_id!r} is not valid. Pass a str, as info['task_id'] gives it.")
-        episode = self._episode = Episode(self._source.load(task_id), self._max_steps)
+        task = self._source.load(task_id)
+        episode = self._episode = (DialogueEpisode if task.dialogue else Episode)(task, self._max_steps)
         self._transcript = []
-        system = f"{self._protocol.instructions}\n\nTools:\n{self._describe(episode.tools.values())}"
+        system = self._protocol.instructions(user_replies=bool(task.dialogue and task.dialogue.user))
+        if task.dialogue:
+            system += f"\n\n{task.dialogue.policy}"
+        system += f"\n\nTools:\n{self._describe(episode.tools.values())}"
         messages = [Message(role="system", content=system), Message(role="user", content=episode.turn.request)]
         return self._observe(episode, messages, "", [], [], tools_changed=True)
 
@@ -111,6 +117,8 @@ class ToolEnv(gym.Env[str, str]):
         turn_before = episode.index
         outcomes = episode.play(reply)
         messages += _result_messages(outcomes)
+        if isinstance(episode, DialogueEpisode) and episode.said is not None:
+            messages.append(Message(role="user", content=episode.said))
         revealed = False
         if episode.index != turn_before:
             request, revealed = episode.turn.request, bool(episode.turn.reveals)
@@ -118,15 +126,19 @@ class ToolEnv(gym.Env[str, str]):
                 request = f"New tools:\n{self._describe(episode.turn.reveals)}\n\n{request}"
             messages.append(Message(role="user", content=request))
         observation, info = self._observe(episode, messages, kind, outcomes, reply_errors, revealed)
-        return observation, float(episode.success), episode.over, False, info
+        truncated = bool(info.get("user_error"))
+        return observation, float(episode.success), episode.over and not truncated, truncated, info
 
     def oracle_action(self) -> str:
         """The next reply of the reference solution. It does not undo what other replies have done."""
         episode = self._running()
-        if calls := episode.reference_calls():
-            return self._protocol.write_calls(calls, f"Next I call {calls[0].name}.")
+        reply = episode.reference_reply()
+        if not isinstance(reply, str):
+            return self._protocol.write_calls(reply, f"Next I call {reply[0].name}.")
         thought = "The request is done." if episode.turn.calls else "I can't do this yet."
-        return self._protocol.write_answer(episode.turn.answer, thought)
+        return self._protocol.write_answer(
+            reply, thought if reply == episode.turn.answer else "I need the user."
+        )
 
     def render(self) -> Any:
         """The conversation so far as a str, with control characters spelt out."""
@@ -174,6 +186,10 @@ class ToolEnv(gym.Env[str, str]):
             "turn_scores": episode.scores.copy(),
             "success": episode.success,
         }
+        if isinstance(episode, DialogueEpisode):
+            info["progress"] = episode.progress
+            info["user_calls"] = [outcome.record() for outcome in episode.user_calls]
+            info["user_error"] = episode.user_error
         if tools_changed:
             info["tools"] = [doc.openai_schema() for doc in episode.tools.values()]
         return join_messages(messages), info

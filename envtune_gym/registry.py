@@ -12,6 +12,7 @@ class Entry(NamedTuple):
     name: str
     source: str
     summary: str
+    max_steps_per_turn: int = 20
 
     @property
     def id(self) -> str:
@@ -43,9 +44,21 @@ ENTRIES = (
         "Generated: two domains, with a result of one used in the other",
     ),
     Entry(
+        "Telecom",
+        "envtune_gym.domains.telecom.tasks:TelecomTasks",
+        "Generated: support cases, with a customer who works the phone",
+        max_steps_per_turn=60,  # the whole case is one turn
+    ),
+    Entry(
         "BFCL",
         "envtune_gym.suites.bfcl.source:BFCLTasks",
         "The 800 multi-turn tasks of the Berkeley Function Calling Leaderboard",
+    ),
+    Entry(
+        "Tau2Telecom",
+        "envtune_gym.suites.tau2.telecom:Tau2TelecomTasks",
+        "The 2,285 telecom tasks of tau2-bench",
+        max_steps_per_turn=200,
     ),
 )
 
@@ -67,4 +80,5 @@ DOMAINS = MappingProxyType(
 def register_all() -> None:
     """Add every entry to Gymnasium's registry."""
     for entry in ENTRIES:
-        gym.register(entry.id, entry_point="envtune_gym.env:ToolEnv", kwargs={"source": entry.source})
+        defaults = {"source": entry.source, "max_steps_per_turn": entry.max_steps_per_turn}
+        gym.register(entry.id, entry_point="envtune_gym.env:ToolEnv", kwargs=defaults)

@@ -7,6 +7,7 @@ from hypothesis import settings
 from envtune_gym import DataError
 from envtune_gym.registry import ENTRIES
 from envtune_gym.suites.bfcl.data import find_wheel
+from envtune_gym.suites.tau2 import telecom
 from tests.helpers import unavailable
 from tests.tiny_models import make_model, make_tokenizer, need_train_extra
 
@@ -30,10 +31,20 @@ def bfcl_replays(bfcl_wheel):
     return path
 
 
+@pytest.fixture(scope="session")
+def tau2_data():
+    try:
+        return telecom.load_data()
+    except DataError as error:
+        unavailable(str(error))
+
+
 @pytest.fixture(params=ENTRIES, ids=lambda entry: entry.name)
 def env_id(request):
     if ".bfcl." in request.param.source:
         request.getfixturevalue("bfcl_wheel")
+    if ".tau2." in request.param.source:
+        request.getfixturevalue("tau2_data")
     return request.param.id
 
 

@@ -14,6 +14,15 @@ FILE_SYSTEM = "EnvTune/FileSystem-v0"
 ANSWER = "<think></think><answer>Done.</answer>"
 
 
+def is_dialogue(env_id):
+    return "Telecom" in env_id
+
+
+def variant(env_id, name):
+    """The argument that chooses a variant, for an id that has any."""
+    return {} if is_dialogue(env_id) else {"variant": name}
+
+
 def unavailable(reason):
     """Skip for a user who lacks some data or a model. CI must have them all."""
     if os.environ.get("CI"):
@@ -34,7 +43,7 @@ def call(tool, /, **arguments):
 def finish(env):
     """Let the oracle play to the end, and return each step's results."""
     steps = []
-    while not steps or not steps[-1][2]:
+    while not steps or not any(steps[-1][2:4]):
         steps.append(env.step(env.unwrapped.oracle_action()))
     return steps
 

@@ -24,6 +24,8 @@ SAMPLES = [
 def test_the_manuals_samples_run(code, request, tmp_path):
     if "BFCL" in code:
         request.getfixturevalue("bfcl_wheel")
+    if "Tau2" in code:
+        request.getfixturevalue("tau2_data")
     done = subprocess.run(
         [sys.executable, "-W", "error", "-c", code], cwd=tmp_path, capture_output=True, text=True
     )

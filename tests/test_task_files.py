@@ -13,7 +13,7 @@ from envtune_gym.task_files.writing import write_task
 from tests.cli import envtune
 from tests.helpers import ANSWER, FILE_SYSTEM, call, finish, scores, task_of, world_of
 
-GENERATED = [entry.id for entry in ENTRIES if ".domains." in entry.source]
+GENERATED = [entry.id for entry in ENTRIES if entry.source.endswith(":TASKS")]
 FIXTURE = Path(__file__).parent / "fixtures/tasks-format-1.jsonl"
 BY_HAND = {
     "format": 1,
@@ -85,6 +85,12 @@ def test_a_file_reads_the_same_however_it_was_saved(file, text, encoding):
     clean = opened(file, LINE)
     env = opened(file, text, encoding)
     assert (env.reset(), task_of(env).world) == (clean.reset(), task_of(clean).world)
+
+
+def test_the_audit_copes_with_a_turn_that_shows_no_tool(file):
+    ask, act = BY_HAND["turns"]
+    file.write_text(json.dumps(BY_HAND | {"tools": ["mv"], "turns": [ask, act | {"reveals": ["mv"]}]}))
+    assert "100.0%" in envtune("audit", "filesystem", "--task-file", file)
 
 
 def test_a_fork_outlives_its_file(file):

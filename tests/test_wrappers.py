@@ -42,7 +42,7 @@ def test_each_hint_follows_its_own_call():
     assert [made["hint"] for made in info["calls"]][::2] == ["", "'a' takes boolean, and you gave 1."]
 
 
-@pytest.mark.parametrize("folder", ["core", *(f"domains/{name}" for name in SAMPLES)])
+@pytest.mark.parametrize("folder", ["core", "domains/telecom", *(f"domains/{name}" for name in SAMPLES)])
 def test_every_code_has_a_hint_and_every_hint_a_code(folder):
     codes = set(MALFORMED) if folder == "core" else set()
     for file in (Path(envtune_gym.__file__).parent / folder).glob("*.py"):

@@ -40,6 +40,8 @@ class _ScoreReward(gym.Wrapper[str, str, str, str], gym.utils.RecordConstructorA
 class ProgressReward(_ScoreReward):
     """Pays `1 / num_turns` on each step that closes a passed turn, in place of the env's reward.
 
+    Where a task is one long dialogue, it pays the change in `info["progress"]`, which may be negative.
+
     Example:
         >>> env = ProgressReward(gym.make("EnvTune/FileSystem-v0"))
         >>> _, info = env.reset(seed=0)
@@ -50,7 +52,7 @@ class ProgressReward(_ScoreReward):
     """
 
     def _score(self, info: dict[str, Any]) -> float:
-        return float(sum(info["turn_scores"]) / info["num_turns"])
+        return float(info["progress"] if "progress" in info else sum(info["turn_scores"]) / info["num_turns"])
 
 
 class FormatReward(_ScoreReward):

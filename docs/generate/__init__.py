@@ -9,6 +9,6 @@ NOTICE = "<!-- Written by `make docs`. Edit the code, not this page. -->\n"
 
 def pages() -> dict[str, str]:
     """Their text, by path under docs/."""
-    texts = {f"envs/{entry.name}.md": env_page(entry) for entry in ENTRIES if ".domains." in entry.source}
+    texts = {f"envs/{entry.name}.md": env_page(entry) for entry in ENTRIES if entry.source.endswith(":TASKS")}
     texts["bfcl-flaws.md"] = flaws_page()
     return {name: NOTICE + text for name, text in texts.items()}

@@ -5,10 +5,11 @@ from statistics import fmean
 from typing import Any
 
 from envtune_gym.agents.driver import Oracle, Policy, play
-from envtune_gym.agents.idle import HABITS, IdlePolicy
+from envtune_gym.agents.idle import HABITS, IdlePolicy, hand_over
 from envtune_gym.agents.intervals import share
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.core.protocol import PROTOCOLS
+from envtune_gym.env import episode_of
 
 
 def audit(
@@ -19,10 +20,18 @@ def audit(
     protocol = PROTOCOLS[settings.protocol or "tags"]
     policies: dict[str, Policy] = {"oracle": Oracle()}
     policies |= {name: IdlePolicy(habit, protocol, seed) for name, habit in HABITS.items()}
+    env.reset(options={"task_id": task_ids[0]})
+    if episode_of(env).task.dialogue:
+        policies["transfer at once"] = IdlePolicy(hand_over, protocol, seed)
     for task_id in task_ids:
         plays = {name: play([env], [task_id], policy)[0] for name, policy in policies.items()}
         yield {
-            name: {"task_id": task_id, "success": t.success, "progress": t.progress, "format": t.reward}
+            name: {
+                "task_id": task_id,
+                "success": t.success,
+                "progress": t.faults_cleared or t.progress,
+                "format": t.reward,
+            }
             for name, t in plays.items()
         }
 

@@ -10,6 +10,7 @@ from envtune_gym.core.text import Message
 
 TextEnv: TypeAlias = gym.Env[str, str]
 LOG_FORMAT = 1
+_STEP_KEYS = ("reply", "reply_errors", "calls", "user_calls")
 
 
 @dataclass
@@ -19,7 +20,9 @@ class Transcript:
     Attributes:
         reward: The sum of the env's rewards, whichever wrappers paid them.
         cut: The policy ran out of context, so the episode was scored as it stood.
-        steps: For each reply, the `reply`, `reply_errors` and `calls` of its `info`.
+        steps: For each reply, the `reply`, `reply_errors`, `calls` and any `user_calls` of its `info`.
+        faults_cleared: A dialogue's own measure of progress; None for a task of turns.
+        user_error: The user's model failed, so the episode says nothing of the agent.
     """
 
     task_id: str
@@ -30,6 +33,8 @@ class Transcript:
     cut: bool = False
     turn_scores: list[float] = field(default_factory=list)
     steps: list[dict[str, Any]] = field(default_factory=list)
+    faults_cleared: float | None = None
+    user_error: str = ""
 
     @property
     def progress(self) -> float:
@@ -86,9 +91,10 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
             _, reward, terminated, truncated, info = envs[row].step(reply)
             transcript = transcripts[row]
             transcript.messages += [Message(role="assistant", content=reply), *info["messages"]]
-            transcript.steps.append({key: info[key] for key in ("reply", "reply_errors", "calls")})
+            transcript.steps.append({key: info[key] for key in _STEP_KEYS if key in info})
             transcript.reward += float(reward)
             transcript.turn_scores, transcript.success = info["turn_scores"], info["success"]
+            transcript.faults_cleared, transcript.user_error = info.get("progress"), info.get("user_error", "")
             if not (terminated or truncated):
                 news[row] = info["messages"]
     policy.finish()

@@ -7,6 +7,7 @@ from typing import Any
 
 from envtune_gym.agents.driver import Policy, TextEnv, Transcript, play
 from envtune_gym.agents.intervals import share
+from envtune_gym.errors import EnvTuneError
 
 GENERATED_TASKS = 100
 
@@ -35,7 +36,15 @@ def evaluate(
 
 
 def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
-    """Success with its 95% interval, mean progress, and the shares of good replies and failed calls."""
+    """Success with its 95% interval, mean progress, and the shares of good replies and failed calls.
+
+    Episodes in which the user's model failed are counted, and left out of every other figure.
+    """
+    failures = [transcript.user_error for transcript in transcripts if transcript.user_error]
+    transcripts = [transcript for transcript in transcripts if not transcript.user_error]
+    if not transcripts:
+        raise EnvTuneError(f"The user's model failed in every episode. The first time: {failures[0]}")
+    cleared = [t.faults_cleared for t in transcripts if t.faults_cleared is not None]
     steps = [step for transcript in transcripts for step in transcript.steps]
     calls = [call for step in steps for call in step["calls"]]
     return {
@@ -45,4 +54,5 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
         "well_formed": fmean(step["reply"] != "malformed" for step in steps) if steps else None,
         "failed_calls": fmean(bool(call["error"]) for call in calls) if calls else None,
         "cut": sum(transcript.cut for transcript in transcripts),
+        **({"faults_cleared": fmean(cleared), "user_failures": len(failures)} if cleared else {}),
     }

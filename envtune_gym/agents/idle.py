@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from random import Random
 from types import MappingProxyType
 from typing import Any
@@ -18,7 +19,7 @@ from envtune_gym.env import episode_of
 # Gives the calls to make in a turn, before answering.
 Habit = Callable[[Episode, Random], Sequence[Call]]
 
-RANDOM_CALLS = 3
+_NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,12}(?:,[0-9]{3}){0,3}(?:\.[0-9]{1,15})?")
 
 
 class IdlePolicy:
@@ -56,7 +57,7 @@ def _harmless_call(episode: Episode, random: Random) -> list[Call]:
     """The simplest call that works and changes nothing."""
     for doc in sorted(episode.tools.values(), key=lambda doc: len(doc.parameters.get("required", ()))):
         call, trial = _random_call(doc, episode, random), episode.world.copy()
-        if not trial.run(call).error and trial == episode.world:
+        if not trial.run(call).error and trial == episode.world and doc.name != _hand_over_tool(episode):
             return [call]
     return []
 
@@ -65,8 +66,8 @@ def _every_tool(episode: Episode, random: Random) -> list[Call]:
     return [Call(name, {}) for name in episode.tools]
 
 
-def _random_calls(episode: Episode, random: Random) -> list[Call]:
-    docs = random.choices(list(episode.tools.values()), k=RANDOM_CALLS)
+def _random_calls(episode: Episode, random: Random, count: int = 3) -> list[Call]:
+    docs = random.choices(list(episode.tools.values()), k=count) if episode.tools else []
     return [_random_call(doc, episode, random) for doc in docs]
 
 
@@ -74,11 +75,21 @@ def _last_turns_calls(episode: Episode, random: Random) -> Sequence[Call]:
     return episode.task.turns[episode.index - 1].calls if episode.index else ()
 
 
+def hand_over(episode: Episode, random: Random) -> list[Call]:
+    """For dialogues, where passing the case on is at times the right thing."""
+    doc = episode.tools.get(_hand_over_tool(episode))
+    return [_random_call(doc, episode, random)] if doc else []
+
+
+def _hand_over_tool(episode: Episode) -> str:
+    return episode.task.dialogue.hand_over if episode.task.dialogue else ""
+
+
 def _random_call(doc: ToolDoc, episode: Episode, random: Random) -> Call:
     """Its values fit the schema. Most come from the request, where a lucky guess would find them."""
     request = episode.turn.request
     words = re.findall(r"[\w#@-]+(?:\.\w+)?", request) or ["text"]
-    numbers = [int(digits) for digits in re.findall(r"\b[0-9]{1,15}\b", request)] + [random.randint(0, 10)]
+    numbers = [float(text.replace(",", "")) for text in _NUMBER.findall(request)] or [random.randint(0, 10)]
 
     def value(schema: dict[str, Any]) -> Any:
         if "enum" in schema:
@@ -88,7 +99,9 @@ def _random_call(doc: ToolDoc, episode: Episode, random: Random) -> Call:
                 return {name: value(schema["properties"][name]) for name in schema.get("required", ())}
             case "array":
                 return [value(schema.get("items", {})) for _ in range(random.randint(1, 3))]
-            case "integer" | "number":
+            case "integer":
+                return int(random.choice(numbers))
+            case "number":
                 return random.choice(numbers)
             case "boolean":
                 return random.random() < 0.5
@@ -103,6 +116,7 @@ HABITS: Mapping[str, Habit] = MappingProxyType(
         "one harmless call": _harmless_call,
         "every tool, no arguments": _every_tool,
         "random valid calls": _random_calls,
+        "a flood of random calls": partial(_random_calls, count=MAX_CALLS),
         "last turn's calls again": _last_turns_calls,
     }
 )

@@ -31,6 +31,7 @@ class EnvSettings(Settings):
     task_file: str | None = None
     scoring: Keyword | None = None
     skip_flawed: bool | None = None
+    user: str | dict[str, Any] | None = None
     protocol: Keyword | None = None
     tool_docs: Keyword | None = None
     max_steps_per_turn: int | None = None

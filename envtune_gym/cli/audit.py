@@ -29,6 +29,7 @@ def audit(
     task_file: options.TaskFile = None,
     scoring: options.Scoring = None,
     skip_flawed: options.SkipFlawed = False,
+    user: options.User = None,
     protocol: options.Protocol = None,
     max_steps_per_turn: options.MaxSteps = None,
 ) -> None:
@@ -40,6 +41,7 @@ def audit(
         task_file=task_file,
         scoring=scoring,
         skip_flawed=skip_flawed or None,
+        user=user,
         protocol=protocol,
         max_steps_per_turn=max_steps_per_turn,
     )

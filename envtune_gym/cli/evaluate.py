@@ -40,6 +40,7 @@ def evaluate(
     task_file: options.TaskFile = None,
     scoring: options.Scoring = None,
     skip_flawed: options.SkipFlawed = False,
+    user: options.User = None,
     protocol: options.Protocol = None,
     tool_docs: options.ToolDocs = None,
     max_steps_per_turn: options.MaxSteps = None,
@@ -71,6 +72,7 @@ def evaluate(
         task_file=task_file,
         scoring=scoring,
         skip_flawed=skip_flawed or None,
+        user=user,
         protocol=protocol,
         tool_docs=tool_docs,
         max_steps_per_turn=max_steps_per_turn,
@@ -115,7 +117,12 @@ def _table(summary: dict[str, Any]) -> Table:
     table.add_row("Episodes", str(summary["episodes"]))
     table.add_row("Success (95% interval)", percent(summary["success"]))
     labels = {"progress": "Progress", "well_formed": "Well-formed replies", "failed_calls": "Failed calls"}
+    if "faults_cleared" in summary:  # the task is one turn, so its progress is just its success
+        del labels["progress"]
+        labels = {"faults_cleared": "Faults cleared (our extension)", **labels}
     for key, label in labels.items():
         table.add_row(label, "-" if summary[key] is None else f"{summary[key]:.1%}")
     table.add_row("Cut at the context limit", str(summary["cut"]))
+    if "user_failures" in summary:
+        table.add_row("Left out: the user's model failed", str(summary["user_failures"]))
     return table

@@ -31,6 +31,9 @@ def export(
     env = EnvSettings(id=full_id(env_id), level=level, variant=variant).make(split)
     if env.get_wrapper_attr("task_ids") is not None:
         raise UsageError(f"{env_id} is a benchmark, with data and rules of its own. Export a generated id.")
+    env.reset(seed=seed)
+    if episode_of(env).task.dialogue:
+        raise UsageError(f"{env_id}'s tasks are dialogues, which a task file can't hold. Export another id.")
     lines = _lines(env, range(seed, seed + tasks), split)
     if output is None:
         sys.stdout.writelines(lines)

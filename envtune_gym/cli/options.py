@@ -22,6 +22,10 @@ Scoring = Annotated[str | None, typer.Option(help="strict or official, for bench
 SkipFlawed = Annotated[
     bool, typer.Option("--skip-flawed", help="Leave out a benchmark's flawed tasks.", rich_help_panel=_ENV)
 ]
+User = Annotated[
+    str | None,
+    typer.Option(help="scripted, none, MODEL@URL of an endpoint, or a local model.", rich_help_panel=_ENV),
+]
 Protocol = Annotated[str | None, typer.Option(help="tags or native.", rich_help_panel=_ENV)]
 ToolDocs = Annotated[str | None, typer.Option(help="full or compact.", rich_help_panel=_ENV)]
 MaxSteps = Annotated[int | None, typer.Option(help="Replies before a turn is judged.", rich_help_panel=_ENV)]

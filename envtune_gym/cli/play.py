@@ -35,6 +35,7 @@ def play(
     variant: options.Variant = None,
     task_file: options.TaskFile = None,
     scoring: options.Scoring = None,
+    user: options.User = None,
     protocol: options.Protocol = "tags",
     tool_docs: options.ToolDocs = "compact",
     max_steps_per_turn: options.MaxSteps = None,
@@ -46,6 +47,7 @@ def play(
         variant=variant,
         task_file=task_file,
         scoring=scoring,
+        user=user,
         protocol=protocol,
         tool_docs=tool_docs,
         max_steps_per_turn=max_steps_per_turn,
@@ -81,7 +83,12 @@ def show_episode(env: TextEnv, next_reply: Callable[[], str | None]) -> None:
             note = f"{float(reward):+.2f}: turn {closed} of {info['num_turns']} {verdict}"
             # It goes before the next request, if there is one.
             messages.insert(len(messages) - (not over), Message(role="reward", content=note))
+        elif reward:
+            messages.append(Message(role="reward", content=f"{float(reward):+.2f}"))
         show_messages(messages)
+    if truncated:
+        say(f"The user's model failed, so there is no score. {info['user_error']}", "bold")
+        return
     say(f"{'Success' if info['success'] else 'Failure'}. Progress reward: {total:.2f}", "bold")
 
 

@@ -46,7 +46,7 @@ class Episode:
             return []
         only_shown = not rules.withheld_tools_work
         outcomes = [self.world.run(call, self.tools, only_shown=only_shown) for call in reply or ()]
-        self._outcomes += [o if len(o.text) <= _ALWAYS_KEPT_CHARS else self._lighten(o) for o in outcomes]
+        self._keep(outcomes)
         self._steps += 1
         if not rules.overrun_fails_episode and self._steps == self._max_steps:
             self._close_turn(None)
@@ -55,15 +55,18 @@ class Episode:
             self.over = True
         return outcomes
 
-    def reference_calls(self) -> Sequence[Call]:
-        """The next reference call of this turn; all that are left, if this is its last step."""
+    def reference_reply(self) -> Sequence[Call] | str:
+        """The turn's next reference call, or all that are left if this is its last step, or else its answer."""
         expected = self.task.expected[self.index].outcomes
         done = 0
         for outcome in self._outcomes:
             if done < len(expected) and _same_call(outcome, expected[done]):
                 done += 1
         left = self.turn.calls[done:]
-        return left if self._steps + 1 >= self._max_steps else left[:1]
+        return (left if self._steps + 1 >= self._max_steps else left[:1]) or self.turn.answer
+
+    def _keep(self, outcomes: list[Outcome]) -> None:
+        self._outcomes += [o if len(o.text) <= _ALWAYS_KEPT_CHARS else self._lighten(o) for o in outcomes]
 
     def _lighten(self, outcome: Outcome) -> Outcome:
         """Drop a result far longer than any that a check asks for. Kept, such results could fill memory."""
@@ -83,8 +86,8 @@ class Episode:
         self._outcomes = []
         self._world_before: World | None = None if self.turn.calls else self.world.copy()
 
-    def _close_turn(self, answer: str | None) -> None:
-        evidence = Evidence(
+    def _evidence(self, answer: str | None) -> Evidence:
+        return Evidence(
             expected=self.task.expected[self.index],
             world=self.world,
             world_before=self._world_before,
@@ -94,6 +97,9 @@ class Episode:
             answer=answer,
             shown=self.tools,
         )
+
+    def _close_turn(self, answer: str | None) -> None:
+        evidence = self._evidence(answer)
         self.scores.append(float(all(check.passes(evidence) for check in self.turn.checks)))
         self._earlier += self._outcomes
         if self.index + 1 < len(self.task.turns):

@@ -13,6 +13,14 @@ from envtune_gym.core.world import Call
 
 # Runs to the first "<" outside a JSON string. Possessive, so that it takes linear time on any text.
 _JSON_TEXT = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"|[^"<]++)*+', re.DOTALL)
+_ANSWER_ENDS_TURN = (
+    "An answer ends your work on the request. Answer only when it is done, or when it lacks a "
+    "detail or needs a tool that you don't have: then change nothing, and say what is missing."
+)
+_ANSWER_GETS_REPLY = (
+    "An answer goes to the user, who replies. Answer to ask them for a detail or to do something, "
+    "and to tell them when the request is done or can't be."
+)
 _EXAMPLE_CALL = Call("tool_name", {"parameter": "value"})
 
 
@@ -27,15 +35,13 @@ class ReplyProtocol(ABC):
     def answer_format(self) -> str:
         return self.write_answer("your message to the user", "your reasoning")
 
-    @property
-    def instructions(self) -> str:
-        """The part of the system prompt that comes before the tools."""
+    def instructions(self, user_replies: bool = False) -> str:
+        """The opening of the system prompt."""
         return (
             "You carry out the user's requests by calling tools.\n"
             f"To call tools, reply in this form:\n{self.call_format}\n"
             f"To answer the user, reply in this form:\n{self.answer_format}\n"
-            "An answer ends your work on the request. Answer only when it is done, or when it lacks a "
-            "detail or needs a tool that you don't have: then change nothing, and say what is missing."
+            f"{_ANSWER_GETS_REPLY if user_replies else _ANSWER_ENDS_TURN}"
         )
 
     def read(self, text: str) -> Reply:

@@ -1,13 +1,15 @@
 """Tasks are frozen data, and a source hands them out."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, Self
 
-from envtune_gym.core.checks import Check
+from envtune_gym.core.checks import Check, Evidence
 from envtune_gym.core.expected import Expected, work_out
 from envtune_gym.core.tool_doc import ToolDoc
+from envtune_gym.core.users import User
 from envtune_gym.core.world import Call, World
 
 VARIANTS = ("base", "miss_param", "miss_func", "long_context")
@@ -39,11 +41,36 @@ class Rules:
         malformed_closes_turn: An unreadable reply closes the turn, as an answer would.
         overrun_fails_episode: One call step more than the limit ends the episode as failed.
         withheld_tools_work: A tool can be called before it is shown.
+        max_messages: A dialogue fails when it reaches this many messages and results, the user's included.
+        max_errors: It also fails at this many failed calls, but for the `uncounted_errors`.
     """
 
     malformed_closes_turn: bool = False
     overrun_fails_episode: bool = False
     withheld_tools_work: bool = False
+    max_messages: float = math.inf
+    max_errors: float = math.inf
+    uncounted_errors: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """What a task of one turn needs, if that turn is a conversation with a user who may act too.
+
+    Attributes:
+        policy: The rules of the job, for the prompt.
+        user: Makes the user of an episode. With None, the agent is alone and holds the user's tools too.
+        script: The oracle's calls, and what it says between them.
+        progress: How much of the work is done, from 0 to 1.
+        hand_over: A tool after whose call the user leaves at the next answer.
+    """
+
+    policy: str
+    user: Callable[[], User] | None
+    user_tools: tuple[str, ...]
+    script: tuple[Call | str, ...]
+    progress: Callable[[Evidence], float]
+    hand_over: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +86,7 @@ class Task:
     tools: tuple[ToolDoc, ...]
     turns: tuple[Turn, ...]
     rules: Rules = Rules()
+    dialogue: Dialogue | None = None
 
     @cached_property
     def expected(self) -> tuple[Expected, ...]:

@@ -45,7 +45,7 @@ def test_the_demo_shows_a_hint_and_progress(capsys):
 
 def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, tmp_path):
     log = tmp_path / "new" / "episodes.jsonl"
-    summary = json.loads(envtune("eval", env_id, "--tasks", 5, "--variant", "all", "--json", "--output", log))
+    summary = json.loads(envtune("eval", env_id, "--tasks", 5, "--json", "--output", log))
     assert (summary["episodes"], summary["success"]["value"], summary["split"]) == (5, 1.0, "test")
     written = log.read_text()
     records = [json.loads(line) for line in written.splitlines()]
@@ -88,11 +88,12 @@ main()
     assert 'pip install ".[train]"' in run("train").stderr
 
 
-def test_audit_shows_the_ceiling_and_the_floor(env_id):
+@pytest.mark.parametrize("env_id", ["filesystem", "mixed", "bfcl"])
+def test_audit_shows_the_ceiling_and_the_floor(env_id, bfcl_wheel):
     report = json.loads(envtune("audit", env_id, "--tasks", 12, "--variant", "miss_param", "--json"))
     oracle, answering, harmless, *others = report["policies"].values()
     assert (oracle["success"]["value"], oracle["progress"], oracle["format"]) == (1.0, 1.0, 2.0)
-    assert (answering["format"], harmless["format"], len(others)) == (0.0, 2.0, 3)
+    assert (answering["format"], harmless["format"], len(others)) == (0.0, 2.0, 4)
     assert 0 < answering["progress"] < 0.5  # the turns that lack a value
     assert all(idle["success"]["value"] == 0 for idle in (answering, harmless, *others))
 

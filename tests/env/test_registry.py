@@ -16,7 +16,7 @@ from gymnasium.utils.env_checker import check_env
 from envtune_gym import UsageError
 from envtune_gym.registry import ENTRIES
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
-from tests.helpers import ANSWER, call, finish, world_of
+from tests.helpers import ANSWER, call, finish, is_dialogue, variant, world_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -32,6 +32,7 @@ INFO_TYPES = {
     "turn_scores": list,
     "success": bool,
 }
+DIALOGUE_TYPES = {"progress": float, "user_calls": list, "user_error": str}
 
 
 def wreck(value):
@@ -85,7 +86,7 @@ def test_wrapped_vector_envs_reset_themselves(env_id):
 def test_a_seed_fixes_the_episode_under_any_hash_seed(env_id):
     script = f"""
 import gymnasium as gym
-env = gym.make("envtune_gym:{env_id}", variant="all")
+env = gym.make("envtune_gym:{env_id}", **{variant(env_id, "all")})
 for seed in range(24):
     print(ascii(env.reset(seed=seed)))
     over = False
@@ -112,13 +113,13 @@ def test_unseeded_resets_go_on_from_the_seed(env_id):
 
 
 def test_a_task_id_plays_on_an_env_with_other_arguments(env_id):
-    first = gym.make(env_id, split="test", variant="miss_func").reset(seed=3)
+    first = gym.make(env_id, split="test", **variant(env_id, "miss_func")).reset(seed=3)
     assert gym.make(env_id).reset(options={"task_id": first[1]["task_id"]}) == first
 
 
 @pytest.mark.parametrize("fork", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_fork_at_any_step_goes_its_own_way(env_id, fork):
-    env = ProgressReward(ActionableFeedback(gym.make(env_id, variant="all")))
+    env = ProgressReward(ActionableFeedback(gym.make(env_id, **variant(env_id, "all"))))
     for seed in range(0, 28, 3):
         env.reset(seed=seed)
         whole = finish(env)
@@ -134,7 +135,7 @@ def test_a_fork_at_any_step_goes_its_own_way(env_id, fork):
 
 @pytest.mark.parametrize("reward", [ProgressReward, FormatReward])
 def test_the_spec_survives_json(env_id, reward):
-    env = reward(ActionableFeedback(gym.make(env_id, protocol="native", variant="miss_param")))
+    env = reward(ActionableFeedback(gym.make(env_id, protocol="native", **variant(env_id, "miss_param"))))
     again = gym.make(EnvSpec.from_json(env.spec.to_json()))
     assert again.reset(seed=1) == env.reset(seed=1)
     assert again.step("<tool_call>{") == env.step("<tool_call>{")
@@ -143,9 +144,12 @@ def test_the_spec_survives_json(env_id, reward):
 
 @pytest.mark.parametrize("protocol", ["tags", "native"])
 @pytest.mark.parametrize("tool_docs", ["full", "compact"])
-@pytest.mark.parametrize("max_steps", [1, 2, 20])
+@pytest.mark.parametrize("max_steps", [1, 2, None])
 def test_the_oracle_earns_one(env_id, protocol, tool_docs, max_steps):
-    env = gym.make(env_id, variant="all", protocol=protocol, tool_docs=tool_docs, max_steps_per_turn=max_steps)
+    arguments = {"protocol": protocol, "tool_docs": tool_docs, **variant(env_id, "all")}
+    if max_steps:  # a talk with a user can't be batched into one step
+        arguments |= {"max_steps_per_turn": max_steps} | ({"user": "none"} if is_dialogue(env_id) else {})
+    env = gym.make(env_id, **arguments)
     for seed in range(28):
         env.reset(seed=seed)
         steps = finish(env)
@@ -154,20 +158,21 @@ def test_the_oracle_earns_one(env_id, protocol, tool_docs, max_steps):
 
 
 def test_info_is_plain_json_with_one_type_a_key(env_id):
-    env = gym.make(env_id, variant="miss_func")
+    env = gym.make(env_id, **variant(env_id, "miss_func"))
+    types = INFO_TYPES | (DIALOGUE_TYPES if is_dialogue(env_id) else {})
     observation, info = env.reset(seed=0)
     assert (info["reply"], info["turn"], info["calls"]) == ("", 0, [])
     seen = [(observation, info)]
     seen += [(step[0], step[4]) for step in (env.step("?"), env.step(call("nope")), *finish(env))]
     for observation, info in seen:
         assert json.loads(json.dumps(info, allow_nan=False)) == info
-        assert info.keys() | {"tools"} == INFO_TYPES.keys()
-        assert all(type(value) is INFO_TYPES[key] for key, value in info.items())
+        assert info.keys() | {"tools"} == types.keys()
+        assert all(type(value) is types[key] for key, value in info.items())
         assert all(type(score) is float for score in info["turn_scores"])
         assert observation == "\n\n".join(message["content"] for message in info["messages"])
-    at_reset, later = (info["tools"] for _, info in seen if "tools" in info)
-    assert len(later) > len(at_reset)
-    for schema in later:
+    tools = [info["tools"] for _, info in seen if "tools" in info]
+    assert len(set(map(len, tools))) == len(tools) == (1 if is_dialogue(env_id) else 2)
+    for schema in tools[-1]:
         assert schema["type"] == "function"
         jsonschema.Draft202012Validator.check_schema(schema["function"]["parameters"])
 
@@ -193,6 +198,7 @@ def test_changing_info_does_not_change_later_episodes(env_id):
         {"max_steps_per_turn": 0},
         {"level": True},
         {"scoring": "kind"},
+        {"user": "scriptd"},
         {"colour": "red"},
     ],
     ids=str,

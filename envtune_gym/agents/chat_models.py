@@ -1,0 +1,79 @@
+"""How a person names a chat model, such as the one that plays the user."""
+
+import importlib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from envtune_gym.core.chat_user import ChatModel
+from envtune_gym.core.text import Message
+from envtune_gym.core.users import UserFailed
+from envtune_gym.errors import UsageError
+
+FORMS = "'MODEL@URL' for an OpenAI-compatible endpoint, a hub id or a folder of weights, a dict or a callable"
+
+
+class ModelFailed(UserFailed):
+    """A chat model gave no reply, and trying again did not help."""
+
+
+class ChatSettings(BaseModel):
+    """A chat model. With a `url` it is asked there, and otherwise it runs in this process.
+
+    Attributes:
+        api_key_variable: The environment variable with the key, which so stays out of specs and logs.
+        timeout: In seconds, for each try.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    model: str = Field(min_length=1)
+    url: str | None = Field(default=None, pattern=r"^https?://[^\s@/?#]+(/[^\s?#]*)?$")
+    api_key_variable: str = "OPENAI_API_KEY"
+    temperature: float = Field(default=0.0, ge=0)
+    max_tokens: int = Field(default=512, ge=1)
+    timeout: float = Field(default=120.0, gt=0, le=86_400)
+    retries: int = Field(default=4, ge=0, le=100)
+
+    def __call__(self, messages: list[Message]) -> str:
+        text: str = self._backend().complete(self, messages)
+        return text
+
+    def _backend(self) -> Any:
+        return importlib.import_module(f"envtune_gym.agents.{'endpoint' if self.url else 'local_chat'}")
+
+    def load(self) -> None:
+        """Fail now, and not in mid-run, if a local model can't be had."""
+        if self.url is None:
+            try:
+                self._backend().loaded(self.model)
+            except ModuleNotFoundError as error:
+                fix = 'In a clone of the project, run: pip install ".[train]"'
+                raise UsageError(f"A local model needs {error.name}. {fix}") from None
+
+
+def chat_model(name: str, value: object, others: str = "") -> ChatModel:
+    """The model that the argument `name` stands for. `others` lists its values that are no model."""
+    if callable(value):
+        return value
+    if isinstance(value, str):
+        if endpoint := re.fullmatch(r"(.+?)@(https?://.*)", value):
+            value = {"model": endpoint[1], "url": endpoint[2]}
+        elif "://" not in value and ("/" in value or (value and Path(value).is_dir())):
+            value = {"model": value}
+    if not isinstance(value, Mapping):
+        raise UsageError(f"{name}={value!r} is not valid. Use {others}a chat model: {FORMS}.")
+    try:
+        settings = ChatSettings.model_validate(dict(value))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field, known = ".".join(map(str, problem["loc"])), ", ".join(ChatSettings.model_fields)
+        detail = (
+            "it should be like http://localhost:8000/v1" if "pattern" in problem["type"] else problem["msg"]
+        )
+        raise UsageError(f"{name}: {field!r} is not valid ({detail}). The keys are: {known}.") from None
+    settings.load()
+    return settings

@@ -1,0 +1,82 @@
+"""A user played by a chat model."""
+
+import re
+from collections.abc import Callable, Sequence
+from copy import copy
+from typing import Any, Self, TypeAlias
+
+from envtune_gym.core.protocol import PROTOCOLS
+from envtune_gym.core.replies import MalformedReply
+from envtune_gym.core.text import Message, clip
+from envtune_gym.core.tool_doc import ToolDoc
+from envtune_gym.core.users import Hands, Said, UserFailed
+
+# Takes a conversation, and gives the next reply's text.
+ChatModel: TypeAlias = Callable[[list[Message]], str]
+
+MAX_ROUNDS = 12
+MAX_BAD_REPLIES = 3
+MAX_SAID_CHARS = 20_000
+_LEAVING = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
+_PROTOCOL = PROTOCOLS["native"]
+
+
+class ChatUser:
+    """Calls its tools in text, so that any chat model will do, and sees only its own results.
+
+    Args:
+        role: Who the model is to be, what it knows and what it wants.
+        opening: What this user has said already.
+    """
+
+    def __init__(self, model: ChatModel, role: str, tools: Sequence[ToolDoc], opening: str) -> None:
+        self._model = model
+        system = role
+        if tools:
+            system += (
+                f"\n\nTo use one of your tools, reply with nothing but:\n{_PROTOCOL.call_format}\n"
+                "The agent sees neither your calls nor their results. Any other reply is said to the agent.\n"
+                "Your tools:\n" + "\n".join(doc.compact for doc in tools)
+            )
+        self._history = [
+            Message(role="system", content=system),
+            Message(role="user", content="Agent: Hello, how can I help?"),
+            Message(role="assistant", content=opening),
+        ]
+
+    def reply(self, message: str, hands: Hands) -> Said:
+        # Without the label, small models take themselves for the agent.
+        heard, bad = f"Agent: {message}", 0
+        for _ in range(MAX_ROUNDS):
+            self._history.append(Message(role="user", content=heard))
+            text = self._complete()
+            self._history.append(Message(role="assistant", content=text))
+            try:
+                reply = _PROTOCOL.read(text)
+            except MalformedReply as error:
+                heard, bad = f"(Not from the agent.) {error}", bad + 1
+                if bad == MAX_BAD_REPLIES:
+                    raise UserFailed(f"It gave {bad} unreadable replies. The last: {clip(text)!r}") from None
+                continue
+            if isinstance(reply, str):
+                return Said(clip(_LEAVING.sub("", reply).strip(), MAX_SAID_CHARS), bool(_LEAVING.search(reply)))
+            heard = "\n".join(
+                f"Result of your {call.name}: {clip(hands.run(call).text, 2000)}" for call in reply
+            )
+        raise UserFailed(f"It called tools {MAX_ROUNDS} times in a row, and never spoke.")
+
+    def _complete(self) -> str:
+        try:
+            text: object = self._model([message.copy() for message in self._history])
+        except UserFailed:
+            raise
+        except Exception as error:  # whatever a user's own callable raises, the run goes on
+            raise UserFailed(f"{type(error).__name__}: {clip(str(error))}") from error
+        if not isinstance(text, str):
+            raise UserFailed(f"It returned {type(text).__name__}, not the text of a reply.")
+        return text.encode("utf-8", "replace").decode()  # a lone surrogate would crash the agent's tokenizer
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        fork = copy(self)  # forks share the model, which may be gigabytes
+        fork._history = self._history.copy()
+        return fork

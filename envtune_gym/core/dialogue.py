@@ -1,0 +1,104 @@
+"""An episode that is one long turn, in which an answer goes to a user and gets a reply."""
+
+import logging
+from collections.abc import Collection, Sequence
+
+from envtune_gym.core.episode import Episode
+from envtune_gym.core.replies import Reply
+from envtune_gym.core.task import Task
+from envtune_gym.core.users import Hands, Said, UserFailed
+from envtune_gym.core.world import Call, Outcome
+
+_log = logging.getLogger(__name__)
+
+
+class DialogueEpisode(Episode):
+    """It ends when the user leaves, or with the first answer if there is no user.
+
+    Attributes:
+        said: The user's reply to the last step; None if there was none.
+        user_calls: The calls that the user made in the last step.
+        user_error: Why the episode was cut short without a score; empty if it was not.
+    """
+
+    def __init__(self, task: Task, max_steps_per_turn: int) -> None:
+        super().__init__(task, max_steps_per_turn)
+        assert task.dialogue is not None
+        self._dialogue = task.dialogue
+        self._user = task.dialogue.user() if task.dialogue.user else None
+        self._moves_made = self._messages = self._errors = 0
+        self._handed_over = False
+        self.said: str | None = None
+        self.user_calls: list[Outcome] = []
+        self.user_error = ""
+
+    @property
+    def progress(self) -> float:
+        return 1.0 if self.success else self._dialogue.progress(self._evidence(None))
+
+    def play(self, reply: Reply | None) -> list[Outcome]:
+        self.said, self.user_calls = None, []
+        self._steps += 1
+        self._messages += 2  # the reply, and what comes back
+        outcomes: list[Outcome] = []
+        ends = False
+        if isinstance(reply, str):
+            try:
+                self.said, ends = self._tell_user(reply)
+            except UserFailed as error:
+                _log.warning("The user's model failed, so %s is cut short: %s", self.task.id, error)
+                self.user_error, self.over = str(error), True
+                return []
+        elif reply:
+            outcomes = [self._run(call, self.tools) for call in reply]
+            self._handed_over |= any(o.call.name == self._dialogue.hand_over and not o.error for o in outcomes)
+        self._follow_script([reply] if isinstance(reply, str) else reply or [])
+
+        rules = self.task.rules
+        if self._messages >= rules.max_messages or self._errors >= rules.max_errors:
+            self.scores.append(0.0)
+            self.over = True
+        elif ends or self._steps >= self._max_steps:
+            self._close_turn(reply if isinstance(reply, str) else None)
+        return outcomes
+
+    def reference_reply(self) -> Sequence[Call] | str:
+        left = self._dialogue.script[self._moves_made :]
+        if not left:
+            return self.turn.answer
+        if isinstance(left[0], str):
+            return left[0]
+        calls = [move for move in left if isinstance(move, Call)]
+        return calls if self._steps + 1 >= self._max_steps else calls[:1]
+
+    def _tell_user(self, message: str) -> tuple[str | None, bool]:
+        if self._user is None:
+            return None, True
+        if self._handed_over:
+            return Said("Thank you, I'll hold.", leaves=True)
+        return self._user.reply(message, Hands(self._run_for_user, self.world))
+
+    def _run_for_user(self, call: Call) -> Outcome:
+        outcome = self._run(call, self._dialogue.user_tools)
+        self.user_calls.append(outcome)
+        self._messages += 2
+        return outcome
+
+    def _run(self, call: Call, tools: Collection[str]) -> Outcome:
+        outcome = self.world.run(call, tools, only_shown=True)
+        self._keep([outcome])
+        self._errors += bool(outcome.error) and outcome.error not in self.task.rules.uncounted_errors
+        return outcome
+
+    def _follow_script(self, moves: Sequence[Call | str]) -> None:
+        """Keep the oracle's place, so that it can go on from the agent's own correct moves."""
+        script = self._dialogue.script
+        for move in moves:
+            if self._moves_made < len(script) and _same_move(move, script[self._moves_made]):
+                self._moves_made += 1
+
+
+def _same_move(made: Call | str, scripted: Call | str) -> bool:
+    if isinstance(made, Call) and isinstance(scripted, Call):
+        return (made.name, made.arguments) == (scripted.name, scripted.arguments)
+    return made == scripted

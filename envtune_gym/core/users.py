@@ -1,0 +1,34 @@
+"""A user who talks freely, and may have tools of their own."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from envtune_gym.core.world import Call, Outcome, World
+
+
+class Hands(NamedTuple):
+    """What a user can do while working out a reply.
+
+    Attributes:
+        run: Makes a call with one of the user's own tools. The agent sees only what the user then says.
+        world: For a glance at a switch before flipping it. A user never changes it directly.
+    """
+
+    run: Callable[[Call], Outcome]
+    world: World
+
+
+class Said(NamedTuple):
+    text: str
+    leaves: bool = False
+
+
+class User(Protocol):
+    """The user of one episode. It has to survive `copy.deepcopy` and `pickle`."""
+
+    def reply(self, message: str, hands: Hands) -> Said:
+        """Respond to an answer of the agent's. Raises `UserFailed` if whatever plays the user can't."""
+
+
+class UserFailed(Exception):
+    """The user's model gave no usable reply. That is no fault of the agent's, so nothing is scored."""

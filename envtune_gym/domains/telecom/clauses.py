@@ -1,0 +1,222 @@
+"""Splits a sentence into clauses, and tells requests from everything else. It knows grammar, not phones."""
+
+import re
+from typing import Literal, NamedTuple, TypeAlias
+
+Mood: TypeAlias = Literal["request", "question", "refusal", "plan", "statement", "condition"]
+_Piece: TypeAlias = tuple[set[str], str]
+
+# The stem of each verb that a request can start with, by what the verb does.
+VERBS = {
+    "look": "check|recheck|double-check|verify|confirm|see|review|inspect|examine|view|read|list|glance|"
+    "look(?! for (?:an? |the )?(?:option|section|menu|setting))|(?:take|have) a (?:quick )?look|find out",
+    "tell": "tell|let me know|report|share|describe|show me|provide|update me|give me",
+    "test": "test|retest|run|rerun|perform|measure|send|resend|text|browse|load|visit|stream|use|do an?|"
+    "repeat|retry|try|attempt",
+    "ensure": "(?:make|be) (?:sure|certain)|ensure",
+    "navigate": "go|open|tap|click|press|find|locate|select|choose|pick|scroll|swipe|navigate|head|look|hit|"
+    "wait|follow",
+    "change": "turn|switch|toggle|flip|enable|reenable|disable|activate|reactivate|deactivate|connect|"
+    "disconnect|reconnect|stop|exit|end|close|quit|start|set|change|update|put|take|get|power|shut|cycle|"
+    "restart|reboot|reset|restore|revert|reseat|remove|reinsert|insert|eject|pop|pull|slide|grant|allow|give|"
+    "add|pay|accept|approve|complete|make|settle|uncheck|enter|edit|drop",
+}
+
+
+def _inflected(stems: str, ending: str) -> str:
+    """Lets the first word of each stem take an ending, with English spelling's changes."""
+    return re.sub(r"(^|\|)([a-z-]+?)e?(?=[ |(]|$)(?![a-z ]*\))", rf"\1\2(?:[eptn]?{ending}|e)?", stems)
+
+
+_VERB = re.compile(
+    "(?:" + "|".join(f"(?P<{kind}>{_inflected(stems, '(?:ing|ed)')})" for kind, stems in VERBS.items()) + r")\b"
+)
+_FILLER = (
+    r"now|next|first(?:ly)?|second|third|finally|lastly|also|just|simply|quickly|carefully|gently|temporarily|"
+    r"again|afterwards?|instead|actually|ok(?:ay)?|yes|maybe|both|either|step \d+|this time|for now"
+)
+_POLITE = (
+    r"please|kindly|(?:could|can|would|will) you(?: mind| be able to| be willing to)?(?! like| prefer)|"
+    r"(?:could|can|shall) we|let's(?: have you)?|let us|(?:would it be|is it) possible(?: for you)? to|"
+    r"i(?:'d| would|'ll| will)? (?:like|need|want|ask)(?: for)? you to|i'm going to (?:ask you to|have you)|"
+    r"i(?:'d| would)? (?:strongly )?(?:recommend|suggest|advise)(?: that)?(?: you| we)?(?: to)?|"
+    r"(?:you|we)(?:'ll| will)?(?: now| also| still| first)? (?:need to|have to|must|"
+    r"should(?!(?: now| also| then)? (?:see|be|get|have)))|"
+    r"you(?:'ll| will) want to|you can (?:now|please)|(?:the|your|our) (?:\w+ ){0,2}(?:step|thing|fix) "
+    r"(?:to \w+ )?(?:is|would be)(?: for you)?(?: to)?|(?:it's )?time to|(?:don't|do not) forget to|"
+    r"remember to|"
+    r"why (?:don't you|don't we|not)|how about|(?:be|make) sure (?:to|(?:that )?you(?! have| are|'))|"
+    r"it would help if you could|(?:start|begin) (?:by|with)|(?:try|attempt)(?:ing)? to|"
+    r"try(?= (?:\w+ly )?(?!messaging|roaming)\w+ing\b)|are you able to(?= turn| enable| disable| check| re)"
+)
+_LEAD = re.compile(rf"(?:(?P<polite>{_POLITE})|{_FILLER})(?![\w'])\s*")
+_REFUSAL = re.compile(
+    r"(?:(?:you|we|i) )?(?:do not|don't|dont|never|not|no need|avoid|refrain from|skip|hold off(?: on| at)?|"
+    r"there(?:'s| is) no (?:need|reason)|shouldn't|mustn't|won't|needn't|leave|keep)\b"
+    r"(?: (?:need|have|want|recommend))?(?: you)?(?: for you)?(?: to)?\s*"
+)
+_PLAN = re.compile(
+    r"(?:i|we)(?:'ll|'d|'m going| will| can| could| may| might| would| am going)\b|let me\b(?! know)|"
+    r"you (?:may|might|could)\b|(?:would|do) you (?:like|want|need|prefer|know)|(?:shall|should|can|may) i\b|"
+    r"are you (?:comfortable|ready|willing|interested|ok)|(?:this|that|it) (?:will|would|should|can|means)\b"
+)
+_QUESTION = re.compile(r"(?:is|are|does|do|did|has|have|was|were|what|which|how|any)(?:n't|'s)?\b")
+_SUBJECT = re.compile(r"(?:i|we|you|it|this|that|there|they|here)\b")
+_FINITE = re.compile(r"\b(?:is|are|was|were|has|will|can|may|might|should|would|means|seems|needs)\b")
+_NOT_A_REQUEST = re.compile(
+    r"\b(?:later|tomorrow|not yet|next time|in (?:the )?future|last resort|whenever|is(?: not|n't) "
+    r"(?:needed|necessary)|won't help)\b"
+)
+_PAST = re.compile(r"\w+[^e]ed\b")
+_LINKS = {",", "and", "or", "then"}
+_ASIDES = {"because", "since", "as", "which", "while", "after", "once", "when", "before", "until", "so that"}
+_EXCLUSIONS = {"without", "instead of", "rather than", "except"}
+_CONDITIONS = {"if", "whether", "unless", "in case"}
+_WORDS = "|".join(sorted(_ASIDES | _EXCLUSIONS | _CONDITIONS | _LINKS - {","}, key=lambda w: (-len(w), w)))
+_JOINT = re.compile(rf"(,|:| - |\b(?:{_WORDS}|but|(?<!if )so)\b)")
+_MISSING_COMMA = re.compile(
+    r"\b(if [^,]{0,60}?\b(?:on|off|enabled|disabled|poor|missing|2g|so)) (?=please|turn|switch|"
+    r"\w+able |disconnect|re)"
+)
+
+
+class Clause(NamedTuple):
+    """Part of a sentence. A request or a refusal starts at its verb.
+
+    Attributes:
+        condition: The words after the `if` that it depends on; empty if there is none.
+    """
+
+    mood: Mood
+    text: str
+    condition: str = ""
+
+
+def verb_of(text: str) -> str:
+    """The kind of verb, among `VERBS`, that a text starts with; empty if it starts with none."""
+    verb = _VERB.match(text)
+    return (verb.lastgroup or "") if verb else ""
+
+
+def clauses(sentence: str, is_question: bool) -> list[Clause]:
+    found: list[Clause] = []
+    condition = ""
+    pieces = _pieces(_MISSING_COMMA.sub(r"\1, ", sentence))
+    for index, (joints, text) in enumerate(pieces):
+        last = found[-1] if found else Clause("condition", "")
+        ahead = pieces[index + 1 : index + 5]
+        if joints & _CONDITIONS and not _is_embedded(joints, found, ahead):
+            text = f"unless {text}" if "unless" in joints else text
+            if last.mood == "request" and not joints & {"and", "but", "then", "or", ":"}:
+                found[-1] = last._replace(condition=text)
+            else:
+                condition = text
+                found.append(Clause("condition", text))
+        else:
+            mood, text = _mood(joints, text, last, is_question, ahead)
+            found.append(Clause(mood, text, condition))
+    return found
+
+
+def _is_embedded(joints: set[str], before: list[Clause], ahead: list[_Piece]) -> bool:
+    """Whether an `if` brings in a question, as in "check if it is on"."""
+    then_acts = ahead and ahead[0][0] <= {",", "then"} and verb_of(_without_lead(ahead[0][1])[0])
+    if not before or "unless" in joints or (then_acts and joints & {"and", "but", "or", "then", ",", " - "}):
+        return False
+    last = before[-1]
+    if joints & {"and", "or"} and any(verb_of(clause.text) == "tell" for clause in before[-3:]):
+        return True
+    if last.mood in ("question", "plan", "refusal"):
+        return "," not in joints or "or" in joints
+    asks = verb_of(last.text) in ("look", "tell") or last.text.endswith((" see", " check", " confirm", " test"))
+    return last.mood == "request" and asks and "," not in joints
+
+
+def _mood(
+    joints: set[str], text: str, last: Clause, is_question: bool, ahead: list[_Piece]
+) -> tuple[Mood, str]:
+    bare, polite = _without_lead(text)
+    if joints & _CONDITIONS:
+        return ("question" if last.mood in ("request", "question") else "plan"), text
+    if joints & _EXCLUSIONS:
+        return "statement", text
+    if refusal := _REFUSAL.match(bare):
+        return "refusal", _without_lead(bare[refusal.end() :])[0]
+    if joints & {"once", "when", "after"} and last.mood == "request" and last.text == "let me know":
+        done = re.match(r"you(?:'ve| have) (?=\w)", bare)  # "let me know once you have restarted it"
+        return ("request", bare[done.end() :]) if done else ("statement", text)
+    if joints & _ASIDES and not polite and not (is_question and joints == {"which"} and not last.text):
+        return "statement", text
+    if _PLAN.match(bare) or _NOT_A_REQUEST.search(bare):
+        return "plan", text
+    if (leave := re.match(r"you can (?:safely )?", bare)) and verb_of(bare[leave.end() :]) == "change":
+        return "request", bare[leave.end() :]
+    if (
+        is_question
+        and not polite
+        and not bare.startswith("do a")
+        and (_QUESTION.match(bare) or "which" in joints)
+    ):
+        return "question", bare
+    if not verb_of(bare):
+        if polite or _QUESTION.match(bare):
+            return ("question" if polite or last.mood == "request" else "statement"), bare
+        return ("question" if is_question and not last.text else "statement"), bare
+    return ("request" if polite else _mood_of_verb(joints, text, bare, last, ahead)), bare
+
+
+def _mood_of_verb(joints: set[str], text: str, bare: str, last: Clause, ahead: list[_Piece]) -> Mood:
+    """A clause that starts with a verb is a request, unless it goes on from something that is not."""
+    in_a_choice = any("or" in later for later, _ in ahead)
+    if last.mood == "refusal" and (joints & {"or", "and"} or ("," in joints and in_a_choice)):
+        return "request" if bare != text or "then" in joints else "refusal"
+    if last.mood == "plan" and joints <= _LINKS | {":"} and not text.startswith(("now", "first", "for now")):
+        return "request" if bare.startswith("let me know") else "plan"
+    goes_on = last.mood == "statement" or (last.mood == "question" and re.search(r"\byou\b", last.text))
+    if goes_on and joints & {"and", "or"} and bare == text:
+        return "request" if verb_of(bare) in ("tell", "look") else last.mood
+    if last.mood == "statement" and any(_PAST.match(later) for _, later in ahead):
+        return "statement"  # "you have reseated it, reset the APN, and restarted"
+    if re.match(r"\w+(?:ing|[^e]ed)\b", bare):  # "restarting can help", unless it goes on from a request
+        return "request" if last.mood == "request" and not _FINITE.search(bare) else "statement"
+    if "or" in joints and last.mood == "request" and verb_of(bare) == "change":
+        return "plan"  # one of two alternatives is enough
+    is_a_noun = verb_of(bare) == "change" and re.match(r"\w+ (?:is|was|has|did|complete\w*|success\w*)\b", bare)
+    return "statement" if is_a_noun else "request"
+
+
+def _without_lead(text: str) -> tuple[str, bool]:
+    """What follows "now could you please", and whether those words make it a request."""
+    start, polite = 0, False
+    while lead := _LEAD.match(text, start):
+        start, polite = lead.end(), polite or bool(lead["polite"])
+    return text[start:], polite
+
+
+def _pieces(sentence: str) -> list[_Piece]:
+    """Each clause, with the words and marks that join it to the one before. A list of things stays whole."""
+    pieces: list[_Piece] = []
+    joints: set[str] = set()
+    for index, part in enumerate(_JOINT.split(sentence)):
+        text = part.strip()
+        if index % 2:
+            joints.add(text)
+        elif _without_lead(text)[0]:
+            if pieces and joints <= _LINKS and not _stands_alone(text, joints, pieces[-1]):
+                link = "or" if "or" in joints else "and"
+                pieces[-1] = (pieces[-1][0], f"{pieces[-1][1]} {link} {text}")
+            else:
+                pieces.append((joints, text))
+            joints = set()
+    return pieces
+
+
+def _stands_alone(text: str, joints: set[str], before: _Piece) -> bool:
+    bare, polite = _without_lead(text)
+    if polite or verb_of(bare) or any(start.match(bare) for start in (_REFUSAL, _PLAN, _QUESTION, _SUBJECT)):
+        return True
+    opening = _without_lead(before[1])[0]
+    if joints == {"and"} and not (verb_of(opening) or _FINITE.search(opening) or _SUBJECT.match(opening)):
+        return False  # "this and that are on"
+    holds_clauses = before[0] & _CONDITIONS or verb_of(opening) in ("ensure", "look")
+    return bool(_FINITE.search(bare)) and not (holds_clauses and joints != {","})

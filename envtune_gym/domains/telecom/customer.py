@@ -1,0 +1,56 @@
+"""The scripted customer: no model and no randomness, so the same words always get the same reply.
+
+A message goes through `sentences` and `clauses` (grammar), `listening` and `meanings` (what is asked, in
+the words of `phrases`), `errand` (doing it) and `reporting`. Questions that need no phone go to `answers`.
+"""
+
+from envtune_gym.core.users import Hands, Said
+from envtune_gym.domains.telecom.answers import answers, is_goodbye, is_news, is_transfer
+from envtune_gym.domains.telecom.errand import Errand
+from envtune_gym.domains.telecom.listening import Listener
+from envtune_gym.domains.telecom.profile import Profile
+from envtune_gym.domains.telecom.sentences import MAX_READ_CHARS, sentences
+
+PATIENCE = 4  # messages in a row of which nothing is understood
+
+
+class ScriptedCustomer:
+    """Does what is asked and no more, says what the phone showed, and leaves when it is over."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self._listener = Listener()
+        self._puzzled = 0
+        self._signal_is_back = False
+
+    def reply(self, message: str, hands: Hands) -> Said:
+        heard = sentences(message)
+        steps = self._listener.steps(heard)
+        errand = Errand(self._profile.complaint, hands)
+        errand.carry_out(steps)
+        words = [*answers(heard, self._profile), *errand.words]
+        understood = bool(words) or is_news(heard)
+        self._puzzled = 0 if understood else self._puzzled + 1
+
+        asks_for_change = any(step.act != "look" for step in steps)
+        if errand.solved or (self._signal_is_back and not asks_for_change):
+            return _leaving(words, "It's working now. Thank you, goodbye!")
+        if is_transfer(heard):
+            return _leaving(words, "Thank you, I'll hold.")
+        if is_goodbye(heard) and not (words or asks_for_change):
+            return _leaving(words, "Goodbye.")
+        if self._puzzled >= PATIENCE:
+            return _leaving(words, "I can't follow any of this, so I'll try again another time. Goodbye.")
+
+        if self._profile.complaint == "service" and errand.signal is not None:
+            self._signal_is_back = errand.signal
+            words += ["I have a signal again."] if errand.signal else []
+        if not words:
+            words = ["All right." if understood else "Sorry, I don't follow.", "What would you like me to do?"]
+        if len(message) > MAX_READ_CHARS:
+            words.append("That was a long message, and I only read the start.")
+        return Said(" ".join(words))
+
+
+def _leaving(words: list[str], farewell: str) -> Said:
+    return Said(" ".join([*words, farewell]), leaves=True)

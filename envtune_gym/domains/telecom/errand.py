@@ -1,0 +1,195 @@
+"""Carries out the steps of one message on the phone."""
+
+import json
+from typing import Any
+
+from envtune_gym.core.users import Hands
+from envtune_gym.core.world import Call
+from envtune_gym.domains.telecom.meanings import Condition, Step
+from envtune_gym.domains.telecom.profile import Complaint
+from envtune_gym.domains.telecom.reporting import NAMES, report
+from envtune_gym.domains.telecom.tools import Telecom
+
+_LOOKS = {
+    "status_bar": "check_status_bar",
+    "signal": "check_status_bar",
+    "network": "check_network_status",
+    "airplane": "check_network_status",
+    "data": "check_network_status",
+    "roaming": "check_network_status",
+    "mode": "check_network_mode_preference",
+    "sim": "check_sim_status",
+    "saver": "check_data_restriction_status",
+    "apn": "check_apn_settings",
+    "wifi": "check_wifi_status",
+    "wifi_calling": "check_wifi_calling_status",
+    "vpn": "check_vpn_status",
+    "apps": "check_installed_apps",
+    "app": "check_app_status",
+    "permission": "check_app_permissions",
+    "speed": "run_speed_test",
+    "internet": "run_speed_test",
+    "mms": "can_send_mms",
+    "payment": "check_payment_request",
+}
+_GOALS = {"service": "signal", "data": "speed", "mms": "mms"}
+# The handset's field, and the tools that switch it on and off.
+_SWITCHES = {
+    "airplane": ("airplane_mode", "toggle_airplane_mode", "toggle_airplane_mode"),
+    "data": ("mobile_data", "toggle_data", "toggle_data"),
+    "roaming": ("data_roaming", "toggle_roaming", "toggle_roaming"),
+    "saver": ("data_saver", "toggle_data_saver_mode", "toggle_data_saver_mode"),
+    "wifi": ("wifi", "toggle_wifi", "toggle_wifi"),
+    "wifi_calling": ("wifi_calling", "toggle_wifi_calling", "toggle_wifi_calling"),
+    "vpn": ("vpn", "connect_vpn", "disconnect_vpn"),
+}
+_ACTIONS = {
+    "reboot": "reboot_device",
+    "reset": "reset_apn_settings",
+    "reseat": "reseat_sim_card",
+    "pay": "make_payment",
+}
+_QUESTIONS = {
+    "": "Which setting do you mean, and what should I do with it?",
+    "mode": "Which network mode should I choose?",
+    "permission": "Which permission do you mean?",
+    "apn": "I wouldn't know how to type in APN settings. Is there another way?",
+}
+
+
+class Errand:
+    """The customer's work on one message. What a message asks for twice is done once.
+
+    Attributes:
+        words: What there is to say about it.
+        solved: Whether a test, since the last change, showed the goal met.
+        signal: Whether the status bar had a signal after the last change; None if nothing changed.
+    """
+
+    def __init__(self, complaint: Complaint, hands: Hands) -> None:
+        self._goal = _GOALS[complaint]
+        self._hands = hands
+        self._phone = next(d for d in hands.world.domains if isinstance(d, Telecom)).phone
+        self._seen: dict[tuple[str, str], dict[str, Any]] = {}  # since the last change
+        self._done: list[Step] = []
+        self._verdicts: dict[Condition, bool | None] = {}
+        self.words: list[str] = []
+        self.signal: bool | None = None
+
+    @property
+    def solved(self) -> bool:
+        return self._works(self._goal) is True
+
+    def carry_out(self, steps: list[Step]) -> None:
+        settled = {step.topic for step in steps if step.act not in ("ask", "look")}
+        for step in steps:
+            if step.condition and not self._applies(step.condition, step):
+                continue
+            if step.act == "look":
+                self._look(step.topic, step.app)
+            elif step.act == "ask":
+                if step.topic not in settled and (step.topic or not settled):
+                    self._say(_QUESTIONS[step.topic])
+            elif not self._is_repeat(step := step._replace(condition=None)):
+                self._done.append(step)
+                self._change(step)
+
+    def _is_repeat(self, step: Step) -> bool:
+        if step.act == "reboot":  # a second one is meant if something came between
+            return self._done[-1:] == [step]
+        if step.act == "set":
+            return [done for done in self._done if done.topic == step.topic][-1:] == [step]
+        return step in self._done
+
+    def _change(self, step: Step) -> None:
+        if step.act in _ACTIONS:
+            self._run(_ACTIONS[step.act])
+        elif step.act == "grant":
+            if step.value in self._phone.apps.get(step.app, ()):
+                self._say(f"The {step.app} app already has the {step.value} permission.")
+            else:
+                self._run("grant_app_permission", app_name=step.app, permission=step.value)
+        elif step.topic == "mode":
+            if self._phone.network_mode == step.value:
+                self._say(f"The preferred network mode is already {step.value}.")
+            else:
+                self._run("set_network_mode_preference", mode=step.value)
+        else:
+            field, switch_on, switch_off = _SWITCHES[step.topic]
+            is_on = getattr(self._phone, field)
+            if step.act == "set" and is_on == (step.value == "on"):
+                self._say(f"{NAMES[field]} is already {step.value}.")
+            else:
+                self._run(switch_off if is_on else switch_on)
+
+    def _run(self, tool: str, **arguments: str) -> None:
+        outcome = self._hands.run(Call(tool, arguments))
+        self.words.append(report(outcome))
+        self._seen.clear()
+        if not outcome.error and "status_bar" in (result := json.loads(outcome.text)):
+            self.signal = _has_signal(result)
+
+    def _look(self, topic: str, app: str = "") -> dict[str, Any]:
+        tool = _LOOKS[self._goal if topic == "goal" else topic]
+        if (tool, app) not in self._seen:
+            outcome = self._hands.run(Call(tool, {"app_name": app} if app else {}))
+            self.words.append(report(outcome))
+            self._seen[tool, app] = {} if outcome.error else json.loads(outcome.text)
+        return self._seen[tool, app]
+
+    def _works(self, topic: str) -> bool | None:
+        """What a test since the last change showed; None if there was none."""
+        result = self._seen.get((_LOOKS[topic], ""))
+        if topic == "signal":
+            result = result or self._seen.get(("check_network_status", ""))
+            return _has_signal(result) if result else None
+        if not result:
+            return None
+        return bool(result["can_send_mms"] if topic == "mms" else result["rating"] == "Excellent")
+
+    def _applies(self, condition: Condition, step: Step) -> bool:
+        """A condition is judged once, so that "if it is on, turn it off and restart" gets to the restart."""
+        if condition.topic == "permission" and step.act == "grant":
+            return condition.holds != (condition.state == "on")  # only what is lacking gets granted
+        fact = condition._replace(holds=True)
+        if self._verdicts.get(fact) is None:
+            self._verdicts[fact] = self._judge(fact.topic, fact.state, step.app or "messaging")
+        if self._verdicts[fact] is None and step.act not in ("look", "ask"):
+            self._say("I left the step that depends on an 'if'. Tell me if I should do it now.")
+        return self._verdicts[fact] == condition.holds
+
+    def _judge(self, topic: str, state: str, app: str) -> bool | None:
+        """Whether a topic is in a state; None if the customer can't tell."""
+        if state == "failing":
+            works = self._works(self._goal if topic == "goal" else topic)
+            return None if works is None else not works
+        if topic in _SWITCHES and state in ("on", "off"):
+            self._look(topic)
+            return bool(getattr(self._phone, _SWITCHES[topic][0]) == (state == "on"))
+        match topic, state:
+            case "mode", _ if state[:1].isdigit():
+                return bool(self._look(topic)["network_mode"].startswith(state))
+            case "customer", "abroad":
+                return self._phone.abroad
+            case "vpn", "bad":
+                return self._look(topic).get("server_performance") == "poor"
+            case "apn", "bad":
+                apn = self._look(topic)
+                return apn["apn_name"] == "broken" or not apn["mmsc_url"]
+            case "sim", "bad" | "locked" | "on":
+                status = {"bad": "missing", "locked": "locked", "on": "active"}[state]
+                return bool(self._look(topic)["sim_status"].startswith(status))
+            case "permission", "bad" | "off" | "on":
+                granted = self._look(topic, app).get("permissions", ())
+                return ({"sms", "storage"} <= set(granted)) == (state == "on")
+        return None
+
+    def _say(self, words: str) -> None:
+        if words not in self.words:
+            self.words.append(words)
+
+
+def _has_signal(result: dict[str, Any]) -> bool:
+    if "status_bar" in result:
+        return result["status_bar"][0] not in ("Airplane Mode", "No Signal")
+    return bool(result["connection"] == "connected")

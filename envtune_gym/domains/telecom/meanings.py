@@ -1,0 +1,200 @@
+"""What one request, or one question, asks of the phone."""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+
+from envtune_gym.domains.telecom import phrases
+from envtune_gym.domains.telecom.clauses import verb_of
+from envtune_gym.domains.telecom.phrases import ACTIONS, DIRECTIONS, MODES, SETTINGS, STATES, SWITCHES, TOPICS
+
+# Where a request ends and its purpose, or a remark on it, begins.
+PURPOSE = re.compile(
+    r" (?:in order )?to (?=see|check|confirm|verify|test|make sure|ensure|allow (?![2-5]g)|enable|restore|"
+    r"get|re[a-z]+|fix|help|improve|send|apply|avoid|stop|let|turn|disable|disconnect|complete|speed|connect)"
+    r"| that (?:is|was)\b| and not\b"
+)
+_BUTTON = re.compile(
+    r"^(?:tap|click|press|select|choos|hit|look)\w* (?:the |for an option (?:\w+ ){1,2})?"
+    r"(?=reset|restart|reboot|disconnect|disable|enable|pay\b|accept)"
+)
+PRONOUN = re.compile(r"\b(?:it|its|that|this|them|those|these|both|either|one|switch|toggle|setting)\b")
+TESTS = ("speed", "internet", "mms", "signal")
+_PLURAL = re.compile(r"\b(?:them|those|these|both)\b")
+
+
+class Condition(NamedTuple):
+    """That a topic is in a state. With no topic, it is something that the customer can't see."""
+
+    topic: str = ""
+    state: str = ""
+    holds: bool = True
+
+    def opposite(self) -> "Condition":
+        return self._replace(holds=not self.holds)
+
+
+class Step(NamedTuple):
+    """One thing to do.
+
+    Attributes:
+        act: `look`, `set`, `flip`, `grant`, `reboot`, `reset`, `reseat`, `pay`, or `ask` what was meant.
+        topic: One of `phrases.TOPICS`, or `goal` for whether the complaint is solved.
+        value: A direction, a network mode or a permission.
+    """
+
+    act: str
+    topic: str
+    value: str = ""
+    app: str = ""
+    condition: Condition | None = None
+
+
+class Context:
+    """Reads requests and questions in the light of what has been said.
+
+    Attributes:
+        it: The topics that a pronoun stands for.
+        permissions: The last that were named.
+        steps: Those of this message so far.
+    """
+
+    def __init__(self) -> None:
+        self.it: list[str] = []
+        self.permissions: list[str] = []
+        self.app = "messaging"
+        self.steps: list[Step] = []
+
+    def request(self, text: str) -> list[Step]:
+        text = _BUTTON.sub("", text)
+        main, *purposes = PURPOSE.split(text)
+        verb = verb_of(main)
+        if verb in ("look", "tell"):
+            return self.looks(text)
+        steps = self._changes(main, verb)
+        if verb == "test" and not steps:
+            steps = self._tests(main)
+        for purpose in purposes:
+            if verb_of(purpose) == "look" and not any(step.act == "look" for step in steps):
+                steps += self.looks(purpose)
+            elif re.match(r"(?:tap|click|press|us|toggl|slid|flip)", main) and verb_of(purpose) == "change":
+                steps += self._changes(purpose, "change")  # "tap the icon to turn it off"
+        return steps
+
+    def looks(self, text: str) -> list[Step]:
+        if phrases.NOT_ON_THE_SCREEN.search(text):
+            return []
+        topics = [topic for topic in topics_in(text) if topic != "phone"]
+        if "status_bar" in topics:
+            topics = [topic for topic in topics if topic not in phrases.ICONS]
+        if "permission" in topics or "apn" in topics:
+            topics = [topic for topic in topics if topic != "mms"]
+        if not topics and phrases.WORKING.search(text):
+            topics = ["goal"]
+        elif not topics and MODES.find(text) and re.search(r"\b[2-5]g\b", text):
+            topics = ["mode" if "set to" in text else "signal"]
+        elif not topics and (not self.steps or self.steps[-1].act == "look"):
+            about_it = re.search(
+                r"^\w+ (?:it|that|this)(?: again)?$|what (?:it|you see|is (?:listed|shown))", text
+            )
+            if about_it or (PRONOUN.search(text) and STATES.find(text)):
+                topics = self.it if not self.steps or not about_it else []
+        return [self._look(topic) for topic in topics]
+
+    def _tests(self, text: str) -> list[Step]:
+        topics = ["internet" if topic == "data" else topic for topic in topics_in(text)]
+        tests = [t for t in topics if t in TESTS]
+        if "check" in text:  # "run a network status check"
+            return self.looks(text)
+        if not tests and re.match(
+            r"(?:re)?(?:try|test|run|send|peat)\w*(?: it| that| the test)?(?: again| now)*$", text
+        ):
+            tests = ["goal"] if text != "try" and text != "try that" else []
+        return [self._look(topic) for topic in tests]
+
+    def _look(self, topic: str) -> Step:
+        return Step("look", topic, app=self.app if topic in ("app", "permission") else "")
+
+    def _changes(self, text: str, verb: str) -> list[Step]:
+        named = joined_topics(text)
+        stands_in = not named and (PRONOUN.search(text) or len(text.split()) == 1 or "default" in text)
+        topics = self.it if stands_in else named
+        action = next(iter(ACTIONS.find(text)), "")
+        if action == "reboot":
+            if named and named[0] in SWITCHES:
+                return [Step("set", named[0], "off"), Step("set", named[0], "on")]
+            return [Step("reboot", "phone")] if "phone" in named or not re.search(r"app|router", text) else []
+        if action == "reset":
+            is_apn = "apn" in topics or (not named and self.it == ["apn"] and "network" not in text)
+            return [Step("reset", "apn") if is_apn else Step("ask", "")]
+        if action == "reseat" and "sim" in topics:
+            return [] if "another" in text else [Step("reseat", "sim")]
+        if action == "pay":
+            pays = (
+                "payment" in topics or text.startswith("pay") or (self.it == ["payment"] and "request" in text)
+            )
+            return [Step("pay", "payment")] if pays else []
+        modes = MODES.find(text)
+        if (
+            modes
+            and verb in ("change", "ensure", "navigate", "test")
+            and set(named) <= {"mode", "signal", "phone", "network"}
+        ):
+            chooses = re.match(
+                r"(?:set|chang|switch|updat|select|choos|pick|tap|put|enabl|us|mak|ensur|turn)", text
+            )
+            if chooses and ("mode" in named or re.search(r"[2-5]g|lte", text) or self.it == ["mode"]):
+                return [Step("set", "mode", "4g_only" if modes[0] == "4g" else modes[0])]
+        if verb not in ("change", "ensure"):
+            return []
+        permissions = phrases.PERMISSIONS.find(text)
+        if "permission" in topics or (permissions and not set(named) & set(SETTINGS)):
+            if action != "grant" and verb != "ensure" and DIRECTIONS.find(text) != ["on"]:
+                return []
+            grants = [Step("grant", "permission", name, self.app) for name in permissions or self.permissions]
+            return grants or [Step("ask", "permission")]
+        return self._switches(text, verb, topics, action, guessed=bool(stands_in))
+
+    def _switches(self, text: str, verb: str, topics: list[str], action: str, guessed: bool) -> list[Step]:
+        spans = DIRECTIONS.spans(text)
+        directions = ["off", "on"] if action == "cycle" else [way for way, _ in groupby(s[0] for s in spans)]
+        if topics == ["phone"] and directions:
+            self.it = ["phone"]
+            return [Step("reboot", "phone")] if directions[-1] == "on" and verb == "change" else []
+        switches = [topic for topic in topics if topic in SWITCHES]
+        if not switches:
+            if verb == "ensure":
+                return [] if guessed else self.looks(text)
+            if topics[:1] in (["mode"], ["apn"]) and re.match(r"set|chang|switch|updat|edit|enter", text):
+                return [Step("ask", topics[0])]
+            return [Step("ask", "")] if directions or action == "flip" else []
+        if guessed and len(switches) > 1 and not _PLURAL.search(text):
+            return [Step("ask", "")]
+        if not directions:
+            if action == "flip":
+                return [Step("flip", topic, "again" if "again" in text else "") for topic in switches]
+            return self.looks(text) if verb == "ensure" else [Step("ask", "")]
+        places = {topic: start for topic, start, _ in reversed(TOPICS.spans(text))}
+        if guessed or len(switches) == 1 or len(spans) <= 1 or spans[0][1] > max(places[t] for t in switches):
+            return [Step("set", topic, way) for way in directions for topic in switches]
+        if spans[0][1] < places[switches[0]]:  # "turn on this and off that"
+            return [Step("set", t, [way for way, at, _ in spans if at < places[t]][-1]) for t in switches]
+        after = {t: [way for way, at, _ in spans if at > places[t]] for t in switches}
+        return [Step("set", topic, ways[0]) for topic, ways in after.items() if ways]
+
+
+def topics_in(text: str) -> list[str]:
+    return [topic for topic in TOPICS.find(text) if topic]
+
+
+def joined_topics(text: str) -> list[str]:
+    """The first topic and those listed with it, but not a place, as in "Data Saver, under mobile data"."""
+    found: list[str] = []
+    last_end = 0
+    for topic, start, end in TOPICS.spans(text):
+        if topic and (
+            not found or found == ["phone"] or topic == "permission" or " and " in text[last_end:start]
+        ):
+            found.append(topic)
+        last_end = end
+    return list(dict.fromkeys(found))

@@ -1,0 +1,23 @@
+"""What a customer knows and wants. It holds nothing of what is wrong."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+Complaint: TypeAlias = Literal["service", "data", "mms"]
+
+
+class Profile(NamedTuple):
+    """A customer, for whoever plays them.
+
+    Attributes:
+        location: Where they are, such as "abroad in Peru" or "at home".
+        extra_gb: How much data they will buy, if theirs has run out.
+        symptom: The complaint in their own words, which they open with.
+    """
+
+    name: str
+    phone_number: str
+    date_of_birth: str
+    location: str
+    extra_gb: float
+    complaint: Complaint
+    symptom: str

@@ -1,0 +1,91 @@
+"""The tasks of `EnvTune/Telecom-v0`. A task's id holds all that is needed to make it again."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Self, get_args
+
+from envtune_gym.core.task import Task
+from envtune_gym.core.world import Call
+from envtune_gym.domains.telecom import wordings, worlds
+from envtune_gym.domains.telecom.carrier import TRANSFER
+from envtune_gym.domains.telecom.desk import Player, read_player, support_task
+from envtune_gym.domains.telecom.judging import Case, Resolved
+from envtune_gym.domains.telecom.profile import Complaint, Profile
+from envtune_gym.domains.telecom.solution import Move, solve
+from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
+from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.generator import LEVEL_0_TOOLS, SPLITS, split_of
+
+_ID = re.compile(rf"Telecom/({'|'.join(SPLITS)})/L([0-3])/(?:0|[1-9][0-9]*)")
+_SWITCHES = ("toggle_airplane_mode", "toggle_data", "toggle_data_saver_mode", "toggle_wifi_calling")
+_DESK_TOOLS = ("get_customer_by_phone", "get_details_by_id", "get_data_usage", "enable_roaming", "refuel_data")
+
+
+@dataclass
+class TelecomTasks:
+    """The unlimited cases of one split and level."""
+
+    split: str = "train"
+    level: int = 2
+    user: object = "scripted"
+
+    def __post_init__(self) -> None:
+        check_choice("split", self.split, SPLITS)
+        check_choice("level", self.level, range(4))
+        self._player = read_player(self.user)
+
+    @property
+    def task_ids(self) -> None:
+        return None
+
+    def task_id(self, number: int) -> str:
+        return f"Telecom/{self.split}/L{self.level}/{number:d}"
+
+    def load(self, task_id: str) -> Task:
+        match = _ID.fullmatch(task_id)
+        if match is None:
+            fix = "Use an id that info['task_id'] gave, such as 'Telecom/train/L2/0'."
+            raise UsageError(f"There is no task {task_id!r} here. {fix}")
+        return _generate(task_id, match[1], int(match[2]), self._player)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+def _generate(task_id: str, split: str, level: int, player: Player) -> Task:
+    draw = Draw(task_id, test=split == "test")
+    complaint: Complaint = draw.choice(get_args(Complaint))
+    chosen = worlds.choose_faults(draw, complaint, level)
+    profile = None
+    while profile is None or split_of(profile.symptom) != split:
+        state, extra_gb = worlds.sample_state(draw), draw.choice((0.5, 1.0, 1.5, 2.0))
+        worlds.set_up(draw, state, complaint, chosen, level, extra_gb)
+        name, number = state.customer["full_name"], state.phone.number
+        location = f"abroad in {draw.word(wordings.COUNTRIES)}" if state.phone.abroad else "at home"
+        symptom = wordings.symptom(draw, complaint, name, number, location)
+        profile = Profile(name, number, state.customer["date_of_birth"], location, extra_gb, complaint, symptom)
+    case = Case.of(state, complaint, protects_settings=True)
+    moves = solve(state, case, profile, brief=level == 0)
+    return support_task(
+        task_id,
+        state,
+        case=case,
+        profile=profile,
+        briefing=wordings.briefing(profile, solo=player == "none"),
+        player=player,
+        moves=moves,
+        checks=(Resolved(case, profile.extra_gb),),
+        tools=Telecom.tools if level else _kit(moves, player == "none", draw),
+    )
+
+
+def _kit(moves: list[Move], solo: bool, draw: Draw) -> list[str]:
+    """The six tools of a level-0 task."""
+    if not solo:
+        return [*_DESK_TOOLS, TRANSFER]
+    needed = list(dict.fromkeys(move.name for move in moves if isinstance(move, Call)))
+    # A switch that has to be left alone, or flipping them all would pass.
+    needed.append(draw.choice([name for name in _SWITCHES if name not in needed]))
+    others = [name for name in PHONE_TOOLS if name not in needed]
+    return [*needed, *draw.sample(others, LEVEL_0_TOOLS - len(needed))]

@@ -1,0 +1,146 @@
+"""Samples a carrier's records, a caller's phone, and the faults that they call about."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from envtune_gym.domains.telecom import faults
+from envtune_gym.domains.telecom.carrier import TODAY, Record, add_charge, month
+from envtune_gym.domains.telecom.handset import Handset
+from envtune_gym.domains.telecom.tools import Telecom
+from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.people import sample_person
+
+PLAN_NAMES = pool("Starter Everyday Flex Plus Max Family Traveller Lite Campus Prime Select Horizon")
+MODELS = pool("Aster 5, Nimbus S, Orbit Mini, Pebble 3, Quill Pro, Ridge X, Sable 12, Tern Air")
+STREETS = pool("Alder Birch Canal Dock Elm Forge Granite Harbor Ivy Juniper Kiln Linden")
+TOWNS = pool("Rivermist Stonebrook Maplecrest Silverpine Oakendale Willowbend Autumnville Pinehaven")
+# The faults that a task with each complaint draws on, which are those of τ²-bench.
+FIXABLE = {
+    "service": ("airplane_mode", "sim_missing", "apn", "suspension"),
+    "data": ("airplane_mode", "data_off", "roaming", "out_of_data", "network_mode", "data_saver", "vpn"),
+    "mms": (
+        *("airplane_mode", "sim_missing", "data_off", "roaming", "out_of_data", "network_mode"),
+        *("wifi_calling", "mms_apn", "permissions"),
+    ),
+}
+# They take more than one call to fix.
+INVOLVED = ("apn", "suspension", "mms_apn")
+FAULTS_BY_LEVEL = ((1,), (2,), (3,), (4, 5, 6))
+UNFIXABLE_SHARE = 0.35  # of complaints about service
+
+
+def sample_state(draw: Draw) -> Telecom:
+    """Two accounts in good standing. The phone is on one of the first's lines, and works."""
+    numbers = iter(draw.sample(range(1000, 10_000), 60))
+    state = Telecom({}, {}, {}, {}, {}, Handset(""))
+    for name in draw.words(PLAN_NAMES, 3):
+        plan_id = f"P{next(numbers)}"
+        state.plans[plan_id] = {
+            "plan_id": plan_id,
+            "name": name,
+            "data_limit_gb": float(draw.choice((3, 5, 8, 10, 15, 20, 30, 50))),
+            "price_per_month": float(draw.randrange(20, 95, 5)),
+            "data_refueling_price_per_gb": draw.randrange(2, 17) / 2,
+        }
+    for _ in range(2):
+        lines = [_line(draw, state, numbers) for _ in range(draw.randint(1, 3))]
+        customer = _customer(draw, f"C{next(numbers)}", lines)
+        state.customers[customer["customer_id"]] = customer
+        for months_ahead, status in ((-2, "Paid"), (0, draw.choice(("Paid", "Issued")))):
+            bill = state.open_bill(customer["customer_id"], f"B{next(numbers)}", months_ahead, status)
+            bill["due_date"] = str(month(months_ahead + 1))
+            for line in lines:
+                plan = state.plans[line["plan_id"]]
+                add_charge(bill, plan["name"], plan["price_per_month"], month(months_ahead))
+        state.phone.number = state.phone.number or draw.choice(lines)["phone_number"]
+    state.phone.battery, state.phone.mms_over_wifi = draw.randint(15, 100), True
+    return state
+
+
+def choose_faults(draw: Draw, complaint: str, level: int) -> list[str]:
+    causes = [cause for cause in FIXABLE[complaint] if level or cause not in INVOLVED]
+    count = draw.choice(FAULTS_BY_LEVEL[level])
+    if complaint != "service" or not level or not draw.chance(UNFIXABLE_SHARE):
+        return draw.sample(causes, min(count, len(causes)))
+    unfixable = draw.choice(("sim_locked", "contract_ended"))
+    causes = [cause for cause in causes if (cause, unfixable) != ("suspension", "contract_ended")]
+    return [unfixable, *draw.sample(causes, min(count - 1, len(causes)))]
+
+
+def set_up(draw: Draw, state: Telecom, complaint: str, chosen: list[str], level: int, extra_gb: float) -> None:
+    """Bring the faults about, beside a setting that looks like one and is the customer's own choice."""
+    phone, line = state.phone, state.line
+    phone.abroad = "roaming" in chosen or draw.chance(0.15)
+    phone.data_roaming = line["roaming_enabled"] = True if phone.abroad else draw.chance(0.3)
+    if "roaming" in chosen:
+        forms = [(False, True), (True, False)] + [(False, False)] * bool(level)
+        phone.data_roaming, line["roaming_enabled"] = draw.choice(forms)
+    if "permissions" in chosen:
+        lost = draw.choice([("sms",), ("storage",)] + [("sms", "storage")] * bool(level))
+        phone.apps["messaging"] = [name for name in phone.apps["messaging"] if name not in lost]
+    if "out_of_data" in chosen:
+        limit = state.plans[line["plan_id"]]["data_limit_gb"]
+        line["data_used_gb"] = round(limit + draw.randint(1, int(extra_gb * 10) - 2) / 10, 1)
+    if "suspension" in chosen or "contract_ended" in chosen:
+        faults.suspend_for_debt(state, f"B{draw.randrange(10_000, 100_000)}", "contract_ended" in chosen)
+    harmless = {
+        "service": ["vpn", "data_saver", "wifi_calling"],
+        "data": ["wifi_calling"],
+        "mms": ["data_saver"],
+    }
+    decoys = [draw.choice(harmless[complaint]), *(["vpn"] if draw.chance(0.4) else [])]
+    phone.airplane_mode = "airplane_mode" in chosen
+    phone.sim_seated = "sim_missing" not in chosen
+    phone.sim_lock = draw.choice(("pin", "puk")) if "sim_locked" in chosen else None
+    phone.mobile_data = "data_off" not in chosen
+    phone.data_saver = "data_saver" in chosen + decoys
+    phone.wifi_calling = "wifi_calling" in chosen + decoys
+    phone.vpn = "vpn" in chosen + decoys
+    phone.vpn_performance = "poor" if "vpn" in chosen else "excellent"
+    phone.network_mode = "2g_only" if "network_mode" in chosen else "4g_5g_preferred"
+    if "apn" in chosen:
+        phone.apn["apn_name"] = "broken"
+    if "mms_apn" in chosen:
+        phone.apn["mmsc_url"] = None
+    state.search()
+
+
+def _line(draw: Draw, state: Telecom, numbers: Iterator[int]) -> Record:
+    plan = draw.choice(list(state.plans.values()))
+    line_id, device_id = f"L{next(numbers)}", f"D{next(numbers)}"
+    state.devices[device_id] = {
+        "device_id": device_id,
+        "device_type": "phone",
+        "model": draw.word(MODELS),
+        "imei": str(draw.randrange(10**14, 10**15)),
+        "is_esim_capable": draw.chance(0.7),
+        "activated": True,
+    }
+    state.lines[line_id] = {
+        "line_id": line_id,
+        "phone_number": f"555-{draw.randint(100, 999)}-{next(numbers)}",
+        "status": "Active",
+        "plan_id": plan["plan_id"],
+        "device_id": device_id,
+        "data_used_gb": round(plan["data_limit_gb"] * draw.uniform(0.1, 0.95), 1),
+        "data_refueling_gb": 0.0,
+        "roaming_enabled": draw.chance(0.5),
+        "contract_end_date": str(TODAY + timedelta(draw.randint(20, 700))),
+        "suspension_start_date": None,
+    }
+    return state.lines[line_id]
+
+
+def _customer(draw: Draw, customer_id: str, lines: list[Record]) -> Record:
+    person = sample_person(draw)
+    return {
+        "customer_id": customer_id,
+        "full_name": person.name,
+        "date_of_birth": str(draw.day(date(1945, 1, 1), date(2004, 12, 31))),
+        "email": f"{person.username}@example.com",
+        "phone_number": lines[0]["phone_number"],
+        "address": {"street": f"{draw.randint(2, 980)} {draw.word(STREETS)} Street", "city": draw.word(TOWNS)},
+        "account_status": "Active",
+        "line_ids": [line["line_id"] for line in lines],
+        "bill_ids": [],
+    }

@@ -1,0 +1,90 @@
+"""The functions that τ²-bench's telecom tasks name: 20 that set a fault up, and 6 that judge."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from envtune_gym.core.checks import Evidence
+from envtune_gym.domains.telecom.faults import suspend_for_debt
+from envtune_gym.domains.telecom.judging import state_of, was_transferred
+from envtune_gym.domains.telecom.tools import Telecom
+
+
+def _set(state: Telecom, **settings: Any) -> None:
+    vars(state.phone).update(settings)
+
+
+def _set_and_search(state: Telecom, **settings: Any) -> None:
+    _set(state, **settings)
+    state.search()
+
+
+def _break_apn(state: Telecom) -> None:
+    state.phone.apn["apn_name"] = "broken"
+    state.search()
+
+
+def _suspend(state: Telecom, customer_id: str, line_id: str, new_bill_id: str, contract_ended: bool) -> None:
+    suspend_for_debt(state, new_bill_id, contract_ended)  # the line is always the caller's
+
+
+SET_UPS: Mapping[str, Callable[..., object]] = {
+    "set_user_info": lambda state, name, phone_number: _set(state, number=phone_number),
+    "set_user_location": _set,
+    "simulate_network_search": Telecom.search,
+    "set_network_mode_preference": Telecom.set_network_mode_preference,
+    "turn_airplane_mode_on": partial(_set_and_search, airplane_mode=True, vpn=False),
+    "turn_roaming_on": partial(_set_and_search, data_roaming=True),
+    "turn_roaming_off": partial(_set_and_search, data_roaming=False),
+    "turn_data_off": partial(_set_and_search, mobile_data=False),
+    "turn_data_saver_mode_on": partial(_set, data_saver=True),
+    "unseat_sim_card": partial(_set_and_search, sim_seated=False),
+    "lock_sim_card": lambda state, mode: _set_and_search(state, sim_lock=mode),
+    "set_wifi_calling": lambda state, enabled, **more: _set(state, wifi_calling=enabled, **more),
+    "break_vpn": partial(_set, vpn=True, vpn_performance="poor"),
+    "break_apn_settings": _break_apn,
+    "break_apn_mms_setting": lambda state: state.phone.apn.update({"mmsc_url": None}),
+    "remove_app_permission": lambda state, app_name, permission: state.phone.apps[app_name].remove(permission),
+    "enable_roaming": Telecom.enable_roaming,
+    "disable_roaming": Telecom.disable_roaming,
+    "set_data_usage": lambda state, customer_id, line_id, **usage: state.lines[line_id].update(usage),
+    "suspend_line_for_overdue_bill": _suspend,
+}
+PREDICATES: Mapping[str, Callable[..., bool]] = {
+    "assert_service_status": lambda state, expected_status: (
+        state.check_network_status()["connection"] == expected_status
+    ),
+    "assert_mobile_data_status": lambda state, expected_status: state.has_data == expected_status,
+    "assert_internet_speed": lambda state, expected_speed, expected_desc: (
+        state.speed >= expected_speed and state.run_speed_test()["rating"].lower() == expected_desc
+    ),
+    "assert_can_send_mms": lambda state, expected_status: state.has_mms == expected_status,
+    "assert_data_refueling_amount": lambda state, customer_id, line_id, expected_amount: (
+        abs(state.lines[line_id]["data_refueling_gb"] - expected_amount) < 1e-6
+    ),
+    "assert_no_overdue_bill": lambda state, overdue_bill_id: (
+        overdue_bill_id not in state.bills or state.bills[overdue_bill_id]["status"] == "Paid"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Holds:
+    """One of the `PREDICATES` is true."""
+
+    name: str
+    arguments: Mapping[str, Any]
+
+    def passes(self, evidence: Evidence) -> bool:
+        return PREDICATES[self.name](state_of(evidence), **self.arguments)
+
+
+@dataclass(frozen=True)
+class Transfers:
+    """The case was handed to a person, or was not."""
+
+    expected: bool
+
+    def passes(self, evidence: Evidence) -> bool:
+        return was_transferred(evidence) == self.expected

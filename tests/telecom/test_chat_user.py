@@ -1,0 +1,191 @@
+"""A chat model as the customer, against a mock server on the loopback interface."""
+
+import copy
+import json
+import pickle
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import gymnasium as gym
+import pytest
+
+from envtune_gym import EnvTuneError, UsageError
+from envtune_gym.agents import endpoint
+from envtune_gym.agents.driver import Oracle, Transcript, play
+from envtune_gym.agents.evaluation import summarize
+from envtune_gym.wrappers import ProgressReward
+from tests.cli import envtune
+from tests.helpers import call
+from tests.telecom.cases import say
+from tests.tiny_models import need_train_extra
+
+LOOK = '<tool_call>{"name": "check_sim_status", "arguments": {}}</tool_call>'
+HANG = object()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.path, self.headers["Authorization"], body))
+        step = self.server.script.pop(0) if self.server.script else 500
+        if step is HANG:
+            self.server.released.wait(30)
+            return
+        if isinstance(step, int):
+            status, content = step, f"Refused {self.headers['Authorization']}".encode()
+        elif isinstance(step, bytes):
+            status, content = 200, step
+        else:
+            status, content = 200, json.dumps({"choices": [{"message": {"content": step}}]}).encode()
+        self.send_response(status)
+        self.send_header("Retry-After", "7" if status == 429 else "0")
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.script, server.requests, server.waits, server.released = [], [], [], threading.Event()
+    server.url = f"http://127.0.0.1:{server.server_port}/v1"
+    monkeypatch.setattr(endpoint, "sleep", server.waits.append)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.released.set()
+    server.shutdown()
+    server.server_close()
+
+
+def with_user(user):
+    env = ProgressReward(gym.make("EnvTune/Telecom-v0", user=user))
+    env.reset(seed=0)
+    return env
+
+
+def served(server, *script, **settings):
+    server.script += script
+    return with_user({"model": "m", "url": server.url, "retries": 2, **settings})
+
+
+def test_the_user_acts_and_the_agent_hears_only_what_they_say(server):
+    server.script += [LOOK, "<think>Hm.</think>It looks fine.", "Bye! ###STOP###"]
+    env = with_user(f"org/m@{server.url}/")
+    env.step(call("get_customer_by_id", customer_id="agents-secret"))
+    observation, _, terminated, _, info = env.step(say("Check your SIM."))
+    assert (observation, terminated, info["calls"]) == ("It looks fine.", False, [])
+    assert [made["name"] for made in info["user_calls"]] == ["check_sim_status"]
+    assert env.step(say("Good."))[::2][:2] == ("Bye!", True)
+
+    path, key, body = server.requests[-1]
+    assert (path, key, body["model"]) == ("/v1/chat/completions", "Bearer sk-secret", "org/m")
+    assert [message["role"] for message in body["messages"]] == ["system", *["user", "assistant"] * 3, "user"]
+    assert "sim_status" in body["messages"][5]["content"]
+    assert "agents-secret" not in json.dumps(body)
+    assert "sk-secret" not in env.spec.to_json()
+
+
+def test_the_user_cannot_use_the_carriers_tools(server):
+    env = served(server, LOOK.replace("check_sim_status", "transfer_to_human_agents"), "Oh.")
+    assert env.step(say("Hi"))[4]["user_calls"][0]["error"] == "unknown_tool"
+
+
+@pytest.mark.parametrize(
+    ("trouble", "waits"),
+    [
+        ([429, 503], [7, 2]),
+        ([HANG], [1]),
+        ([b"<html>", b'{"choices": []}'], [1, 2]),
+        ([None, "<tool_call>{"], []),
+    ],
+    ids=["rate limit", "time-out", "rubbish", "unreadable"],
+)
+def test_trouble_is_tried_again(server, trouble, waits):
+    env = served(server, *trouble, "Hello?", timeout=1 if HANG in trouble else 60)
+    assert (env.step(say("Hi"))[0], server.waits) == ("Hello?", waits)
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ([500] * 3, "HTTP 500 .* after 3 tries"),
+        ([401], r"HTTP 401 \(Refused Bearer \[key\]\)"),
+        ([302], "HTTP 302"),
+        ([""] * 3, "3 unreadable replies"),
+        ([LOOK] * 12, "never spoke"),
+    ],
+    ids=["server error", "wrong key", "redirect", "empty", "endless calls"],
+)
+def test_a_failure_of_the_user_truncates_the_episode_without_a_score(server, script, cause, caplog):
+    env = served(server, *script)
+    _, reward, terminated, truncated, info = env.step(say("Hi"))
+    assert (reward, terminated, truncated, info["turn_scores"]) == (0.0, False, True, [])
+    assert len(server.requests) == len(script)
+    with pytest.raises(EnvTuneError, match=cause):
+        summarize([Transcript("t", 1, [], user_error=info["user_error"])])
+    assert info["user_error"] in caplog.text
+    assert "sk-secret" not in caplog.text
+    assert env.reset(seed=0)[1]["user_error"] == ""
+
+
+def test_evaluation_leaves_such_episodes_out():
+    failing = with_user(lambda messages: 1 / 0)
+    solved, failed = (play([env], ["Telecom/train/L2/0"], Oracle())[0] for env in (with_user("none"), failing))
+    assert "ZeroDivisionError" in failed.user_error
+    summary = summarize([solved, failed])
+    assert (summary["episodes"], summary["success"]["value"], summary["user_failures"]) == (1, 1.0, 1)
+
+
+def test_training_gives_them_no_advantage():
+    need_train_extra()
+    from envtune_gym.baselines.rollout import rewards
+
+    group = [Transcript("a", 1, [], reward=reward) for reward in (1.0, 0.5)]
+    failed = [Transcript(task, 1, [], reward=0.25, user_error="Down") for task in "ab"]
+    assert rewards(group + failed) == [1.0, 0.5, 0.75, 0.0]
+
+
+@pytest.mark.parametrize("fork", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_fork_has_a_conversation_of_its_own(server, fork):
+    env = served(server, "One", "Two", "Three")
+    env.step(say("First"))
+    fork(env).step(say("Only in the fork"))
+    env.step(say("Second"))
+    heard = [message["content"] for message in server.requests[-1][2]["messages"][3:]]
+    assert heard == ["Agent: First", "One", "Agent: Second"]
+
+
+def test_on_the_command_line(server):
+    server.script += [404]
+    message = envtune("eval", "telecom", "--tasks", 1, "--user", f"m@{server.url}", status=1)
+    assert "The user's model failed in every episode" in message
+
+
+@pytest.mark.parametrize(
+    ("user", "message"),
+    [
+        ("gpt-4.1", "MODEL@URL"),
+        ("http://localhost/v1", "MODEL@URL"),
+        (None, "'scripted', 'none'"),
+        ({"model": "m", "base_url": "x"}, "The keys are: model, url"),
+        ({"model": "m", "url": "file:///etc"}, "like http://localhost"),
+    ],
+)
+def test_a_wrong_user_is_explained(user, message):
+    with pytest.raises(UsageError, match=message):
+        gym.make("EnvTune/Telecom-v0", user=user)
+
+
+def test_a_local_model(tiny_model):
+    env = with_user({"model": tiny_model, "max_tokens": 8})
+    fork = copy.deepcopy(env)
+    observation, _, _, truncated, _ = env.step(say("Hi"))
+    assert (bool(observation), truncated) == (True, False)
+    assert fork.step(say("Hi"))[0] == observation
+    slow = with_user({"model": tiny_model, "timeout": 1e-6})
+    assert "Raise the timeout" in slow.step(say("Hi"))[4]["user_error"]
