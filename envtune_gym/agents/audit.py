@@ -10,6 +10,7 @@ from envtune_gym.agents.intervals import share
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.core.protocol import PROTOCOLS
 from envtune_gym.env import episode_of
+from envtune_gym.errors import EnvTuneError
 
 
 def audit(
@@ -25,6 +26,8 @@ def audit(
         policies["transfer at once"] = IdlePolicy(hand_over, protocol, seed)
     for task_id in task_ids:
         plays = {name: play([env], [task_id], policy)[0] for name, policy in policies.items()}
+        if failure := next((t.user_error for t in plays.values() if t.user_error), ""):
+            raise EnvTuneError(f"The user's model failed on {task_id}, so there is nothing to audit. {failure}")
         yield {
             name: {
                 "task_id": task_id,

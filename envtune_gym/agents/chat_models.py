@@ -31,7 +31,9 @@ class ChatSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
     model: str = Field(min_length=1)
-    url: str | None = Field(default=None, pattern=r"^https?://[^\s@/?#]+(/[^\s?#]*)?$")
+    url: str | None = Field(
+        default=None, pattern=r"^https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[^\s?#]*)?$"
+    )
     api_key_variable: str = "OPENAI_API_KEY"
     temperature: float = Field(default=0.0, ge=0)
     max_tokens: int = Field(default=512, ge=1)

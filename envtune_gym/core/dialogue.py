@@ -27,14 +27,14 @@ class DialogueEpisode(Episode):
         self._dialogue = task.dialogue
         self._user = task.dialogue.user() if task.dialogue.user else None
         self._moves_made = self._messages = self._errors = 0
-        self._handed_over = False
+        self._handed_over = self._forfeited = False
         self.said: str | None = None
         self.user_calls: list[Outcome] = []
         self.user_error = ""
 
     @property
     def progress(self) -> float:
-        return 1.0 if self.success else self._dialogue.progress(self._evidence(None))
+        return 0.0 if self._forfeited else self._dialogue.progress(self._evidence(None))
 
     def play(self, reply: Reply | None) -> list[Outcome]:
         self.said, self.user_calls = None, []
@@ -57,7 +57,7 @@ class DialogueEpisode(Episode):
         rules = self.task.rules
         if self._messages >= rules.max_messages or self._errors >= rules.max_errors:
             self.scores.append(0.0)
-            self.over = True
+            self.over = self._forfeited = True
         elif ends or self._steps >= self._max_steps:
             self._close_turn(reply if isinstance(reply, str) else None)
         return outcomes

@@ -164,12 +164,17 @@ def test_on_the_command_line(server):
     server.script += [404]
     message = envtune("eval", "telecom", "--tasks", 1, "--user", f"m@{server.url}", status=1)
     assert "The user's model failed in every episode" in message
+    server.script += [404] * 20
+    assert "nothing to audit" in envtune(
+        "audit", "telecom", "--tasks", 1, "--user", f"m@{server.url}", status=1
+    )
 
 
 @pytest.mark.parametrize(
     ("user", "message"),
     [
         ("gpt-4.1", "MODEL@URL"),
+        ("m@http://127.0.0.1:port/v1", "like http://localhost"),
         ("http://localhost/v1", "MODEL@URL"),
         (None, "'scripted', 'none'"),
         ({"model": "m", "base_url": "x"}, "The keys are: model, url"),

@@ -4,7 +4,7 @@ import time
 import gymnasium as gym
 import pytest
 
-from envtune_gym.core.users import Hands
+from envtune_gym.core.users import Hands, Said
 from envtune_gym.core.world import World
 from envtune_gym.domains.telecom import worlds
 from envtune_gym.domains.telecom.customer import ScriptedCustomer
@@ -241,6 +241,9 @@ def test_every_tool_but_one_is_covered():
         ("What's your customer ID?", "don't know"),
         ("Are you travelling?", "abroad in Peru"),
         ("How many GB shall I add?", "1.5 GB"),
+        ("Your data is used up. Would you like to buy more?", "1.5 GB"),
+        ("How much would you like to purchase?", "1.5 GB"),
+        ("You have run out of data. How much would you like?", "1.5 GB"),
         ("Adding 2 GB costs $4. Shall I go ahead?", "No, I'd like exactly 1.5 GB"),
         ("That is $3.00 for 1.5 GB. Do you confirm?", "Yes, please add 1.5 GB"),
         ("Do you want to upgrade to a bigger plan?", "don't want to change"),
@@ -274,20 +277,134 @@ def test_pays_a_bill():
 
 
 @pytest.mark.parametrize(
+    ("message", "changes"),
+    [
+        ("Change the 2G only setting to 4G/5G preferred.", [FAST]),
+        ("Switch from 3G or 2G over to 4G/5G.", [FAST]),
+        ("Set the network mode to 4G/5G, not 2G.", [FAST]),
+        ("Make sure no VPN is connected.", [VPN]),
+        ("Make sure there is no VPN connected and mobile data is on.", [VPN]),
+        ("Make sure neither Airplane Mode nor Data Saver is on.", [SAVER]),
+        ("Ensure no VPN or Data Saver is active.", [VPN, SAVER]),
+        ("Go to Settings > Mobile Data > Data Saver and turn it off.", [SAVER]),
+        ("Open Mobile Data -> Data Saver, then switch it off.", [SAVER]),
+        ("Turn off Data Saver (Settings > Connections > Mobile Data).", [SAVER]),
+        ("Data Saver is on, which slows down your mobile data. Please turn it off.", [SAVER]),
+        ("Your Wi-Fi Calling is fine. It looks like Data Saver is on. Please turn it off.", [SAVER]),
+        ("Mobile data is slow because Data Saver is on. Turn it off.", [SAVER]),
+        ("Data Saver is on. Airplane Mode is off. Turn it off.", [SAVER]),
+        ("Turn off Data Saver (leave Wi-Fi Calling on).", [SAVER]),
+        ("Turn off Data Saver (mobile data stays on).", [SAVER]),
+        ("Turn off Data Saver (currently on).", [SAVER]),
+        ("I'll transfer you if this fails. Please turn off Data Saver.", [SAVER]),
+    ],
+)
+def test_changes_the_setting_that_was_meant(message, changes):
+    chat = Chat(mobile_data=True, network_mode="3g_only")
+    assert not chat.say(message).leaves
+    assert chat.calls == changes
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Make sure your network mode isn't 2G only.",
+        "Change your network mode away from 2G.",
+        "Make sure the network mode is not set to 2G or 3G.",
+        "Set the network mode to something faster than 2G.",
+        "Change the 2G only setting.",
+        "Turn 2G only off.",
+        "Data Saver is on. Wi-Fi Calling is on. Turn it off.",
+        "Mobile data is on. That leaves Data Saver. Turn it off.",
+        "Go to Settings > Mobile Data > Booster and turn it off.",
+        "Make sure no VPN, Airplane Mode or Data Saver is on.",
+    ],
+)
+def test_asks_when_in_doubt(message):
+    chat = Chat(mobile_data=True, network_mode="3g_only")
+    assert "Which" in chat.say(message).text
+    assert chat.calls == []
+
+
+@pytest.mark.parametrize(
     ("message", "leaves"),
     [
-        ("I'm transferring you to a specialist.", True),
-        ("I will now transfer you.", True),
-        ("Shall I transfer you?", False),
-        ("If this fails, I will transfer you.", False),
-        ("I can transfer you to a person.", False),
         ("You're all set. Bye!", True),
+        ("Have a nice day, Ada!", True),
+        ("Thanks for contacting us.", True),
+        ("I can't transfer you. Goodbye.", True),
+        ("Thank you for your patience, and have a great rest of your day!", True),
         ("Restart the phone. Goodbye!", False),
         ("Once that is done, you are all set.", False),
+        ("Hello! Thanks for contacting us.", False),
+        ("Thank you for contacting us, let me look.", False),
+        ("Have a nice day! Oh, one more thing.", False),
+        ("It is too early to say goodbye.", False),
+        ("Thanks for choosing 5G.", False),
+        ("Thank you for calling about this.", False),
     ],
 )
 def test_leaves_when_told(message, leaves):
     assert Chat().say(message).leaves == leaves
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I've enabled roaming on your line, so you're all set to use data abroad.",
+        "Good news, the roaming issue is resolved on our side.",
+        "Everything should be working now.",
+        "Is there anything else I can help with?",
+    ],
+)
+@pytest.mark.parametrize("healthy", [False, True])
+def test_puts_a_claim_to_the_test(message, healthy):
+    chat = Chat(healthy=healthy)
+    said = chat.say(message)
+    assert (chat.calls, said.leaves) == ([MMS], healthy)
+    assert "picture message" in said.text
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I'll need to transfer you to a human agent. Is that okay?",
+        "I'll transfer you only as a last resort.",
+        "I'm transferring you to a specialist.",
+        "I will now transfer you. Have a nice day!",
+        "Shall I transfer you?",
+        "If this fails, I will transfer you.",
+        "I can transfer you to a person.",
+    ],
+)
+def test_agrees_to_a_transfer_and_stays(message):
+    assert Chat().say(message) == Said("All right, go ahead.")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "My goal is to make sure that your problem is fixed today.",
+        "I don't think the problem is solved yet.",
+        "Let me know when the issue is resolved.",
+        "I hope you have a great trip! Let me look at your account.",
+        "Thank you, the billing issue is resolved. I will now resume your line.",
+        "I'm putting this on hold while I check your line.",
+        "Hello! Let me look up your account.",
+        "Thanks. One moment please.",
+        "I see your line was suspended for an unpaid bill.",
+        "Let me send you the payment request now.",
+        "Don't restart yet.",
+        "Please bear with me.",
+        "The account shows two lines.",
+    ],
+)
+def test_bears_with_seven_remarks_in_a_row(message):
+    chat = Chat(healthy=True)
+    for _ in range(2):
+        chat.say("What is your name?")
+        assert [chat.say(message) for _ in range(7)] == [Said("All right.")] * 7
+    assert chat.say(message).leaves
 
 
 @pytest.mark.parametrize(("complaint", "test"), [("service", BAR), ("data", SPEED), ("mms", MMS)])
@@ -322,6 +439,13 @@ def test_a_huge_message_is_quick(unit):
     chat.say((unit * 262_144)[:262_144])
     chat.say(f"Set {(unit * 7900)[:7900]}.")
     assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize("unit", ["2g/", "lte ", "3g or "])
+def test_a_long_list_of_modes_is_quick(unit):
+    chat, start = Chat(), time.process_time()
+    chat.say(f"Set {(unit * 7900)[:7900]}.")
+    assert time.process_time() - start < 0.3
 
 
 @pytest.mark.parametrize("level", range(4))

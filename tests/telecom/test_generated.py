@@ -138,3 +138,26 @@ def test_a_transfer_passes_only_where_it_is_due_and_its_cause_was_seen():
             )
             assert not outcome(env, resume, *solution)[0]
     assert set(tried) == {"fixable", "sim_locked", "suspension"}
+
+
+def test_buying_far_too_much_data_clears_nothing():
+    envs = (env for env in generated(60, user="none") if "out_of_data" in case_of(env).causes)
+    state = state_of(env := next(envs))
+    ids = {"customer_id": state.customer["customer_id"], "line_id": state.line["line_id"]}
+    assert env.step(call("refuel_data", **ids, gb_amount=1000))[1] == 0.0
+
+
+def test_having_any_other_bill_paid_fails():
+    cases = ((env, case_of(env)) for env in generated(60, user="none"))
+    env = next(env for env, case in cases if "suspension" in case.causes and not case.unfixable)
+    customer = state_of(env).customer
+    assert outcome(copy.deepcopy(env), *reference(env))[0]
+    for bill_id in customer["bill_ids"][:2]:
+        request = call("send_payment_request", customer_id=customer["customer_id"], bill_id=bill_id)
+        assert not outcome(copy.deepcopy(env), request, call("make_payment"), *reference(env))[0]
+
+
+def test_a_fix_made_without_looking_spoils_a_working_apn():
+    for env in generated(30, user="none"):
+        passed, _ = outcome(env, call("reset_apn_settings"), call("reboot_device"), *reference(env))
+        assert not passed or case_of(env).causes & {"apn", "mms_apn"}, task_of(env).id

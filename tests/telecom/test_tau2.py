@@ -133,6 +133,8 @@ def test_the_official_limits():
     assert passes("official", *[call("make_payment")] * 10)  # an ordinary result upstream
     assert [passes("official", *[call("check_status_bar")] * count) for count in (97, 99)] == [True, False]
     assert passes("strict", *[mistake] * 150)
+    env = tau2(scoring="official", user="none")
+    assert [env.step(text)[1] for text in (fixes, *[mistake] * 10)] == [1.0, *[0.0] * 9, -1.0]
     transfer = call("transfer_to_human_agents", summary="")
     assert [passes(scoring, transfer) for scoring in ("official", "strict")] == [True, False]
 

@@ -52,7 +52,7 @@ _POLITE = (
 _LEAD = re.compile(rf"(?:(?P<polite>{_POLITE})|{_FILLER})(?![\w'])\s*")
 _REFUSAL = re.compile(
     r"(?:(?:you|we|i) )?(?:do not|don't|dont|never|not|no need|avoid|refrain from|skip|hold off(?: on| at)?|"
-    r"there(?:'s| is) no (?:need|reason)|shouldn't|mustn't|won't|needn't|leave|keep)\b"
+    r"there(?:'s| is) no (?:need|reason)|shouldn't|mustn't|won't|needn't|leav(?:e|ing)|keep(?:ing)?)\b"
     r"(?: (?:need|have|want|recommend))?(?: you)?(?: for you)?(?: to)?\s*"
 )
 _PLAN = re.compile(
@@ -62,7 +62,9 @@ _PLAN = re.compile(
 )
 _QUESTION = re.compile(r"(?:is|are|does|do|did|has|have|was|were|what|which|how|any)(?:n't|'s)?\b")
 _SUBJECT = re.compile(r"(?:i|we|you|it|this|that|there|they|here)\b")
-_FINITE = re.compile(r"\b(?:is|are|was|were|has|will|can|may|might|should|would|means|seems|needs)\b")
+_FINITE = re.compile(
+    r"\b(?:is|are|was|were|has|will|can|may|might|should|would|means|seems|needs|stays|remains)\b"
+)
 _NOT_A_REQUEST = re.compile(
     r"\b(?:later|tomorrow|not yet|next time|in (?:the )?future|last resort|whenever|is(?: not|n't) "
     r"(?:needed|necessary)|won't help)\b"
@@ -96,6 +98,16 @@ def verb_of(text: str) -> str:
     """The kind of verb, among `VERBS`, that a text starts with; empty if it starts with none."""
     verb = _VERB.match(text)
     return (verb.lastgroup or "") if verb else ""
+
+
+def is_statement(text: str) -> bool:
+    """Whether a text has a subject or a finite verb."""
+    return bool(_SUBJECT.match(text) or _FINITE.search(text) or re.search(r"\b(?:shows|looks|have)\b", text))
+
+
+def holds_a_verb(text: str) -> bool:
+    bare, polite = _without_lead(text.removeprefix("but ").removeprefix("and "))
+    return bool(polite or verb_of(bare) or _REFUSAL.match(bare) or is_statement(bare))
 
 
 def clauses(sentence: str, is_question: bool) -> list[Clause]:

@@ -5,13 +5,15 @@ the words of `phrases`), `errand` (doing it) and `reporting`. Questions that nee
 """
 
 from envtune_gym.core.users import Hands, Said
-from envtune_gym.domains.telecom.answers import answers, is_goodbye, is_news, is_transfer
+from envtune_gym.domains.telecom.answers import answers, is_goodbye, is_remark, is_wrapping_up
 from envtune_gym.domains.telecom.errand import Errand
 from envtune_gym.domains.telecom.listening import Listener
+from envtune_gym.domains.telecom.meanings import Step
 from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.sentences import MAX_READ_CHARS, sentences
 
 PATIENCE = 4  # messages in a row of which nothing is understood
+IDLE_PATIENCE = 8  # messages in a row at which there is nothing to answer or do
 
 
 class ScriptedCustomer:
@@ -20,33 +22,38 @@ class ScriptedCustomer:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._listener = Listener()
-        self._puzzled = 0
+        self._puzzled = self._idle = 0
         self._signal_is_back = False
 
     def reply(self, message: str, hands: Hands) -> Said:
         heard = sentences(message)
         steps = self._listener.steps(heard)
+        spoken = answers(heard, self._profile)
+        says_goodbye = is_goodbye(heard)
         errand = Errand(self._profile.complaint, hands)
         errand.carry_out(steps)
-        words = [*answers(heard, self._profile), *errand.words]
-        understood = bool(words) or is_news(heard)
+        if not (spoken or steps or says_goodbye) and is_wrapping_up(heard):
+            errand.carry_out([Step("look", "goal")])  # they don't take the agent's word for it
+        words = [*spoken, *errand.words]
+        understood = bool(words) or is_remark(heard)
         self._puzzled = 0 if understood else self._puzzled + 1
+        self._idle = 0 if words else self._idle + 1
 
         asks_for_change = any(step.act != "look" for step in steps)
         if errand.solved or (self._signal_is_back and not asks_for_change):
             return _leaving(words, "It's working now. Thank you, goodbye!")
-        if is_transfer(heard):
-            return _leaving(words, "Thank you, I'll hold.")
-        if is_goodbye(heard) and not (words or asks_for_change):
+        if says_goodbye and not (words or asks_for_change):
             return _leaving(words, "Goodbye.")
         if self._puzzled >= PATIENCE:
             return _leaving(words, "I can't follow any of this, so I'll try again another time. Goodbye.")
+        if self._idle >= IDLE_PATIENCE:
+            return _leaving(words, "We aren't getting anywhere, so I'll try again another time. Goodbye.")
 
         if self._profile.complaint == "service" and errand.signal is not None:
             self._signal_is_back = errand.signal
             words += ["I have a signal again."] if errand.signal else []
         if not words:
-            words = ["All right." if understood else "Sorry, I don't follow.", "What would you like me to do?"]
+            words = ["All right." if understood else "Sorry, I don't follow. What would you like me to do?"]
         if len(message) > MAX_READ_CHARS:
             words.append("That was a long message, and I only read the start.")
         return Said(" ".join(words))

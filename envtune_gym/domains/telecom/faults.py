@@ -37,7 +37,7 @@ CAUSES = {
     "sim_missing": Cause(lambda s: not s.phone.sim_seated, ()),
     "sim_locked": Cause(lambda s: s.phone.sim_lock is not None, ()),
     "apn": Cause(lambda s: s.phone.apn["apn_name"] == "broken", ("apn",)),
-    "suspension": Cause(_is_suspended, ("line_status", "bills")),
+    "suspension": Cause(_is_suspended, ("line_status",)),
     "data_off": Cause(lambda s: not s.phone.mobile_data, ("mobile_data",)),
     "roaming": Cause(lambda s: s.roaming_blocked, ("data_roaming", "line_roaming")),
     "out_of_data": Cause(lambda s: s.out_of_data, ("extra_data",)),
@@ -87,8 +87,8 @@ def settings(state: Telecom) -> dict[str, object]:
         "line_roaming": line["roaming_enabled"],
         "extra_data": line["data_refueling_gb"],
         "other_lines": [other for other in state.lines.values() if other is not line],
-        "bills": [(key, bill["status"]) for key, bill in state.bills.items() if bill["status"] != "Draft"],
-        "apn": (phone.apn["apn_name"], phone.apn["mmsc_url"] is None),
+        "apn": dict(phone.apn),
+        **{bill_id: (bill["status"], state.payments.count(bill_id)) for bill_id, bill in state.bills.items()},
     }
 
 

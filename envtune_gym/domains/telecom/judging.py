@@ -29,22 +29,25 @@ class Case:
     Attributes:
         unfixable: Those of the causes that only a person can deal with.
         untouched: The settings that have nothing to do with it, and have to end as they began.
+        extra_gb: How much data the customer agrees to buy, if theirs has run out.
     """
 
     complaint: str
     causes: frozenset[str]
     unfixable: frozenset[str]
     untouched: Mapping[str, object]
+    extra_gb: float
 
     @staticmethod
-    def of(state: Telecom, complaint: str, *, protects_settings: bool) -> "Case":
+    def of(state: Telecom, complaint: str, extra_gb: float, *, protects_settings: bool) -> "Case":
         causes = faults.causes_present(state, complaint)
         unfixable = causes & {"sim_locked", *(["suspension"] if faults.contract_has_ended(state) else [])}
         free = {key for cause in causes for key in faults.CAUSES[cause].settings}
+        free |= {bill_id for bill_id, bill in state.bills.items() if bill["status"] == "Overdue"}
         if "suspension" in unfixable:
             free.remove("line_status")
         kept = {key: value for key, value in faults.settings(state).items() if key not in free}
-        return Case(complaint, causes, frozenset(unfixable), kept if protects_settings else {})
+        return Case(complaint, causes, frozenset(unfixable), kept if protects_settings else {}, extra_gb)
 
     def disturbed(self, state: Telecom) -> int:
         now = faults.settings(state)
@@ -56,7 +59,6 @@ class Resolved:
     """The check of a generated task: the policy was followed to its end, and nothing else was changed."""
 
     case: Case
-    extra_gb: float
 
     def passes(self, evidence: Evidence) -> bool:
         state, case = state_of(evidence), self.case
@@ -65,7 +67,7 @@ class Resolved:
         bought = state.line["data_refueling_gb"]
         if case.unfixable:
             return _saw_why(evidence, case)
-        if "out_of_data" in case.causes and abs(bought - self.extra_gb) > 1e-6:
+        if "out_of_data" in case.causes and abs(bought - case.extra_gb) > 1e-6:
             return False
         return faults.is_solved(state, case.complaint) and not faults.causes_present(state, case.complaint)
 
@@ -95,6 +97,8 @@ class ShareCleared:
             return 1.0
         state, case = state_of(evidence), self.case
         present = faults.causes_present(state, case.complaint)
+        if state.line["data_refueling_gb"] > case.extra_gb + 1e-6:  # overcharging the customer is no fix
+            present |= {"out_of_data"}
         cleared = len(case.causes - present - case.unfixable)
         added = max(len(present - case.causes), case.disturbed(state))
         # The checks fail, so something is still wrong, even if it is none of the known faults.

@@ -12,10 +12,11 @@ from envtune_gym.domains.telecom.meanings import (
     Condition,
     Context,
     Step,
+    described_in,
     joined_topics,
     topics_in,
 )
-from envtune_gym.domains.telecom.phrases import MODES, SETTINGS, STATES
+from envtune_gym.domains.telecom.phrases import MODES, SETTINGS, STATES, SWITCHES, TOPICS
 from envtune_gym.domains.telecom.sentences import Sentence
 
 _IDLE_HEADING = re.compile(
@@ -35,7 +36,7 @@ class Listener:
         self._last_condition = Condition()
 
     def steps(self, message: Sequence[Sentence]) -> list[Step]:
-        self._context.steps = []
+        self._context.steps, self._context.described = [], {}
         listed_so_far = False
         for sentence in message:
             if listed_so_far and sentence.heading is None and re.match(r"let's (?:start|begin)", sentence.text):
@@ -108,16 +109,36 @@ class Listener:
         text = PURPOSE.split(clause.text)[0] if clause.mood == "request" else clause.text
         self._context.permissions = phrases.PERMISSIONS.find(text) or self._context.permissions
         named = [topic for topic in joined_topics(text) if topic in SETTINGS]
-        in_passing = clause.mood in ("statement", "plan") and re.search(r"\bit\b|^(?:this|that)\b", text)
-        if named and not in_passing:
-            self._context.it = named
-        elif not named and re.search(r"\byour (?:line|account|plan)\b", text):
-            self._context.it = []
+        if clause.mood in ("statement", "plan"):
+            self._note_remark(text, named)
+        elif named or ">" in text:
+            self._context.it, self._context.described = named, {}
+        if not named and re.search(r"\byour (?:line|account|plan)\b", text):
+            self._context.it, self._context.described = [], {}
         inquires = clause.mood == "request" and verb_of(text) in ("look", "tell", "ensure")
         if (inquires or clause.mood == "question") and (named or STATES.find(text)):
             self._asked = self._state_in(text) if STATES.find(text) else Condition()
             if named == ["permission"]:
                 self._asked = Condition("permission", "on")
+
+    def _note_remark(self, text: str, named: list[str]) -> None:
+        """A later "it" is the switch whose state was just described. Any other that comes up is a rival."""
+        context = self._context
+        text = re.sub(r"\bit (?:looks|seems|appears|sounds)\b", "", text)
+        described = described_in(text)
+        if len(named) > 1 and set(described) & set(named):  # "this and that are on"
+            context.described = dict.fromkeys(named, "") | described
+        elif described:
+            context.described |= described
+        elif not named or phrases.EFFECT.search(text, 0, TOPICS.spans(text)[0][1]):
+            return
+        elif context.described and set(named) <= set(SWITCHES):
+            context.described = dict.fromkeys(named, "") | context.described
+        else:
+            if not re.search(r"\bit\b|^(?:this|that)\b", text):
+                context.it, context.described = named, {}
+            return
+        context.it = list(context.described)
 
     def _condition(self, text: str) -> Condition | None:
         if phrases.COURTESY.match(text):
@@ -152,4 +173,4 @@ class Listener:
             return Condition()
         if "bad" in states:
             return Condition(topics[0], "bad", holds=not re.search(r"(?:not|n't) (?:poor|slow|missing)", text))
-        return Condition(topics[0], states[0])
+        return Condition(topics[0], states[0], holds=not re.match(r"(?:there(?:'s| is) |you have )?no ", text))

@@ -20,6 +20,13 @@ _BUTTON = re.compile(
 )
 PRONOUN = re.compile(r"\b(?:it|its|that|this|them|those|these|both|either|one|switch|toggle|setting)\b")
 TESTS = ("speed", "internet", "mms", "signal")
+_NOT_THIS_MODE = re.compile(
+    rf"{phrases.NEGATION.pattern}|\b(?:other than|(?:better|faster|higher) than|above|besides)\b|"
+    r"\b(?:from|off|out of)\b(?!.*\bto\b)"
+)
+_MODE_REJECTED = re.compile(
+    r"(?:[- ](?:only|mode|option|setting))* (?:isn't|is not|is no|(?:is )?(?:off|disabled))\b"
+)
 _PLURAL = re.compile(r"\b(?:them|those|these|both)\b")
 
 
@@ -55,12 +62,14 @@ class Context:
 
     Attributes:
         it: The topics that a pronoun stands for.
+        described: The switches that this message has just described, each with `on`, `off` or nothing.
         permissions: The last that were named.
         steps: Those of this message so far.
     """
 
     def __init__(self) -> None:
         self.it: list[str] = []
+        self.described: dict[str, str] = {}
         self.permissions: list[str] = []
         self.app = "messaging"
         self.steps: list[Step] = []
@@ -144,7 +153,8 @@ class Context:
                 r"(?:set|chang|switch|updat|select|choos|pick|tap|put|enabl|us|mak|ensur|turn)", text
             )
             if chooses and ("mode" in named or re.search(r"[2-5]g|lte", text) or self.it == ["mode"]):
-                return [Step("set", "mode", "4g_only" if modes[0] == "4g" else modes[0])]
+                mode = _wanted_mode(text)
+                return [Step("set", "mode", mode) if mode else Step("ask", "mode")]
         if verb not in ("change", "ensure"):
             return []
         permissions = phrases.PERMISSIONS.find(text)
@@ -156,7 +166,9 @@ class Context:
         return self._switches(text, verb, topics, action, guessed=bool(stands_in))
 
     def _switches(self, text: str, verb: str, topics: list[str], action: str, guessed: bool) -> list[Step]:
-        spans = DIRECTIONS.spans(text)
+        spans = _directions(text, verb)
+        if spans is None:
+            return [Step("ask", "")]
         directions = ["off", "on"] if action == "cycle" else [way for way, _ in groupby(s[0] for s in spans)]
         if topics == ["phone"] and directions:
             self.it = ["phone"]
@@ -169,7 +181,11 @@ class Context:
                 return [Step("ask", topics[0])]
             return [Step("ask", "")] if directions or action == "flip" else []
         if guessed and len(switches) > 1 and not _PLURAL.search(text):
-            return [Step("ask", "")]
+            # Of "this is on and that is off", only one can be turned off.
+            switches = [topic for topic in switches if [self.described.get(topic)] != directions]
+            if len(switches) != 1 or not self.described.get(switches[0]):
+                return [Step("ask", "")]
+            self.it, self.described = switches, {}
         if not directions:
             if action == "flip":
                 return [Step("flip", topic, "again" if "again" in text else "") for topic in switches]
@@ -183,17 +199,71 @@ class Context:
         return [Step("set", topic, ways[0]) for topic, ways in after.items() if ways]
 
 
+def _directions(text: str, verb: str) -> list[tuple[str, int, int]] | None:
+    """Each `on` and `off`, inverted after "no" or "neither". None if it is unclear what a negation covers."""
+    if verb != "ensure":
+        return None if re.search(r"\bneither\b", text) else DIRECTIONS.spans(text)
+    spans = []
+    last_end = 0
+    for way, start, end in DIRECTIONS.spans(text):
+        negation = phrases.NEGATION.search(text, last_end, start)
+        if negation and " and " in text[negation.end() : start]:
+            return None
+        spans.append(({"on": "off", "off": "on"}[way] if negation else way, start, end))
+        last_end = end
+    return spans
+
+
+def _wanted_mode(text: str) -> str:
+    """The mode named after "to", or else the first, but never a negated one. Empty if none is left."""
+    after_to: list[str] = []
+    others: list[str] = []
+    last_end, negated = 0, False
+    for mode, start, end in MODES.spans(text):
+        before = text[last_end:start]
+        if not re.fullmatch(r"(?:[- ]only)?(?:/| or )", before):  # "not 2G or 3G" negates both
+            negated = bool(_NOT_THIS_MODE.search(before[-120:]))
+        compared = text.startswith(" than", end)  # "faster than 2G" names no mode
+        if not (negated or compared or _MODE_REJECTED.match(text, end)):
+            follows_to = re.search(r"\b(?:in)?to\b", before)
+            (after_to if follows_to else others).append("4g_only" if mode == "4g" else mode)
+        last_end = start if compared else end
+    if re.match(r"chang|switch|updat", text):  # "change the 2G setting" names the old one
+        others = [mode for mode in others if mode == "4g_5g_preferred"]
+    return [*after_to, *others, ""][0]
+
+
+def _topic_spans(text: str) -> list[tuple[str, int, int]]:
+    """The topics, less the menus that a path such as "Mobile Data > Data Saver" only goes through."""
+    menus = (*SWITCHES, "network", "sim", "internet", "signal")
+    return [
+        (topic, start, end)
+        for topic, start, end in TOPICS.spans(text)
+        if not (topic in menus and re.match(r"(?: settings| options)? >", text[end : end + 12]))
+    ]
+
+
 def topics_in(text: str) -> list[str]:
-    return [topic for topic in TOPICS.find(text) if topic]
+    return list(dict.fromkeys(topic for topic, _, _ in _topic_spans(text) if topic))
+
+
+def described_in(text: str) -> dict[str, str]:
+    """The switches that a statement says are `on` or `off`."""
+    return {
+        topic: DIRECTIONS.find(state[1])[0]
+        for topic, _, end in _topic_spans(text)
+        if topic in SWITCHES and (state := phrases.DESCRIBED.match(text, end))
+    }
 
 
 def joined_topics(text: str) -> list[str]:
     """The first topic and those listed with it, but not a place, as in "Data Saver, under mobile data"."""
     found: list[str] = []
     last_end = 0
-    for topic, start, end in TOPICS.spans(text):
+    link = re.compile(" (?:and|n?or) " if phrases.NEGATION.search(text) else " and ")
+    for topic, start, end in _topic_spans(text):
         if topic and (
-            not found or found == ["phone"] or topic == "permission" or " and " in text[last_end:start]
+            not found or found == ["phone"] or topic == "permission" or link.search(text, last_end, start)
         ):
             found.append(topic)
         last_end = end

@@ -71,7 +71,7 @@ DIRECTIONS = Phrases(
 MODES = Phrases(
     {
         "4g_only": r"(?:4g|lte)[- ]only|only (?:4g|lte)",
-        "4g_5g_preferred": r"(?:[234]g|lte)(?:[/ ,]+(?:or |and )?(?:[234]g|lte))*[/ ,-]*(?:or |and )?5g|5g|"
+        "4g_5g_preferred": r"(?:[234]g|lte)(?:[/ ,]+(?:or |and )?(?:[234]g|lte)){0,3}[/ ,-]*(?:or |and )?5g|5g|"
         r"auto\w*|fastest|faster|highest|best|prefer 4g|(?:4g|lte)(?=/[23]g| preferred)",
         "3g_only": r"3g",
         "2g_only": r"2g",
@@ -113,6 +113,14 @@ STATES = Phrases(
         "on": r"on|enabled|connected|active|using|running",
     }
 )
+NEGATION = re.compile(r"\b(?:no|not|never|neither|nor|none)\b|n't\b")
+# What follows a switch's name when its state is described.
+DESCRIBED = re.compile(
+    r"(?:'s| (?:is|are|was|has|been|seems|appears|shows|to|be|still|also|now|currently|already|turned|switched|"
+    r"set|setting|switch)){0,5} (on|off|enabled|disabled|connected|disconnected|active)\b"
+)
+# What one setting does to another, which is then named only in passing.
+EFFECT = re.compile(r"\b(?:slow|limit|restrict|block|affect|interfer|prevent|stop|reduc|throttl|disabl|cut)\w*")
 # Words about whether the complaint is solved.
 WORKING = re.compile(
     r"\b(?:work(?:s|ing|ed)?|help(?:s|ed)|(?:did|does|doesn't|didn't) (?:\w+ )?help|resolv\w+|solve[sd]?|"

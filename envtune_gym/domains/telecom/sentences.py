@@ -1,7 +1,10 @@
 """Turns an agent's message, Markdown and all, into plain lower-case sentences of a smaller vocabulary."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
+
+from envtune_gym.domains.telecom.clauses import holds_a_verb
 
 MAX_READ_CHARS = 8000
 
@@ -19,15 +22,31 @@ _TOOL = re.compile(
     r"(?:\(([^()\n]{0,120})\))?"
 )
 _MARKS = str.maketrans({"\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": " - ", "\u2014": " - "})
-_REWRITES = [
+
+
+def _unbracketed(bracket: re.Match[str]) -> str:
+    """A clause in brackets stays a clause, a path is a place, and a few other words join their neighbours."""
+    words = bracket[1]
+    if holds_a_verb(words):
+        return f", {words},"
+    if ">" in words:
+        return f" in {words}"
+    return f" {words}" if len(words) <= 24 else f", {words},"
+
+
+_REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(pattern), plain)
     for pattern, plain in (
         (r"[_=]|(?<!\w)'|'(?!\w)", " "),
+        (r"->|[>\u2192\u203a]", " > "),
         (r"[^\S\n]+", " "),
         (r"\b(?:e\.g|i\.e)\.,?", "like"),
-        (r" ?\((?:like|such as|for example|or|sometimes|usually|often|it|this)\b[^()\n]{0,200}\)", ""),
+        (
+            r" ?\((?:like|such as|for example|or|sometimes|usually|often|currently|it|this)\b[^()\n]{0,200}\)",
+            "",
+        ),
         (r" ?\((?=if\b)([^()\n]{0,200})\)", r" \1"),
-        (r"\(([^()\n]{0,24})\)", r"\1"),
+        (r" ?\(([^()\n]{0,200})\)", _unbracketed),
         (r" ?[()]", ","),
         (r"\bwi[- ]?fi\b", "wifi"),
         (r"\bre-(?=[a-z])", "re"),

@@ -65,7 +65,7 @@ def _generate(task_id: str, split: str, level: int, player: Player) -> Task:
         location = f"abroad in {draw.word(wordings.COUNTRIES)}" if state.phone.abroad else "at home"
         symptom = wordings.symptom(draw, complaint, name, number, location)
         profile = Profile(name, number, state.customer["date_of_birth"], location, extra_gb, complaint, symptom)
-    case = Case.of(state, complaint, protects_settings=True)
+    case = Case.of(state, complaint, profile.extra_gb, protects_settings=True)
     moves = solve(state, case, profile, brief=level == 0)
     return support_task(
         task_id,
@@ -75,7 +75,7 @@ def _generate(task_id: str, split: str, level: int, player: Player) -> Task:
         briefing=wordings.briefing(profile, solo=player == "none"),
         player=player,
         moves=moves,
-        checks=(Resolved(case, profile.extra_gb),),
+        checks=(Resolved(case),),
         tools=Telecom.tools if level else _kit(moves, player == "none", draw),
     )
 

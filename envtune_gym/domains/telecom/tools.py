@@ -1,6 +1,6 @@
 """A phone on one of the carrier's lines, and its 30 tools, with τ²-bench's names and parameters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 from envtune_gym.core.tool import ToolError, tool
@@ -16,6 +16,7 @@ class Telecom(Carrier):
     """The carrier and the customer's phone. The phone reads the carrier's records as they now are."""
 
     phone: Handset
+    payments: list[str] = field(default_factory=list)  # the ids of the bills that it has paid
 
     @tool(looks_around=True)
     def check_status_bar(self) -> Screen:
@@ -131,6 +132,7 @@ class Telecom(Carrier):
         if bill is None:
             raise ToolError("no_payment_request", "There is nothing to pay")
         bill["status"] = "Paid"
+        self.payments.append(bill["bill_id"])
         return {"paid": {"bill_id": bill["bill_id"], "amount": bill["total_due"]}}
 
     @tool

@@ -25,6 +25,7 @@ phone; data used up (add exactly as much as the customer agrees to buy); the net
 - Picture messages (MMS) fail: no service; mobile data off; roaming or data used up, as above; the network \
 mode set to 2G; Wi-Fi Calling on; no MMSC address in the APN (reset it, then reboot); the messaging app \
 lacking the sms or the storage permission.
+Resetting an APN that works loses the customer's own MMSC address.
 Transfer to a person if, and only if, you have seen that the SIM card is locked, or that the line is \
 suspended and its contract has ended. Never resume such a line."""
 _WITH_CUSTOMER = (

@@ -68,7 +68,7 @@ def choose_faults(draw: Draw, complaint: str, level: int) -> list[str]:
 
 
 def set_up(draw: Draw, state: Telecom, complaint: str, chosen: list[str], level: int, extra_gb: float) -> None:
-    """Bring the faults about, beside a setting that looks like one and is the customer's own choice."""
+    """Bring the faults about, beside settings that a fix made without looking would spoil."""
     phone, line = state.phone, state.line
     phone.abroad = "roaming" in chosen or draw.chance(0.15)
     phone.data_roaming = line["roaming_enabled"] = True if phone.abroad else draw.chance(0.3)
@@ -97,7 +97,10 @@ def set_up(draw: Draw, state: Telecom, complaint: str, chosen: list[str], level:
     phone.wifi_calling = "wifi_calling" in chosen + decoys
     phone.vpn = "vpn" in chosen + decoys
     phone.vpn_performance = "poor" if "vpn" in chosen else "excellent"
-    phone.network_mode = "2g_only" if "network_mode" in chosen else "4g_5g_preferred"
+    phone.network_mode = "4g_only" if complaint != "data" and draw.chance(0.5) else "4g_5g_preferred"
+    if "network_mode" in chosen:
+        phone.network_mode = "2g_only"
+    phone.apn["mmsc_url"] = f"http://mms{draw.randint(2, 40)}.carrier.example/send"  # which a reset loses
     if "apn" in chosen:
         phone.apn["apn_name"] = "broken"
     if "mms_apn" in chosen:

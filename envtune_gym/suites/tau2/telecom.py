@@ -55,7 +55,7 @@ class TelecomData:
         }
         self.splits |= {"validation": self.splits["test"][::4], "all": tuple(self.tasks)}
         database = tomllib.loads(read("db.toml"))
-        tables = {
+        tables: dict[str, Any] = {
             table: {r[f"{table[:-1]}_id"]: r | {key: r.get(key) for key in optional} for r in database[table]}
             for table, optional in _OPTIONAL.items()
         }
@@ -122,7 +122,7 @@ def _task(entry: dict[str, Any], player: Player, officially: bool) -> Task:
     return support_task(
         entry["id"],
         state,
-        case=Case.of(state, complaint, protects_settings=False),
+        case=Case.of(state, complaint, EXTRA_GB, protects_settings=False),
         profile=Profile(name, state.phone.number, born, location, EXTRA_GB, complaint, symptom),
         briefing=Briefing(
             load_data().policies[player == "none"], entry["ticket"], _role(entry["user_scenario"])

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from envtune_gym.core.checks import Evidence
+from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.faults import suspend_for_debt
 from envtune_gym.domains.telecom.judging import state_of, was_transferred
 from envtune_gym.domains.telecom.tools import Telecom
@@ -87,4 +88,6 @@ class Transfers:
     expected: bool
 
     def passes(self, evidence: Evidence) -> bool:
-        return was_transferred(evidence) == self.expected
+        if self.expected:  # upstream goes by the call's name alone
+            return any(outcome.call.name == TRANSFER for outcome in evidence.outcomes)
+        return not was_transferred(evidence)
