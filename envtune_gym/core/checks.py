@@ -18,6 +18,7 @@ class Evidence(NamedTuple):
     """All that is known of a turn when it closes.
 
     Attributes:
+        solution: What is expected in every turn of the task.
         world_before: The agent's world when the turn began; kept only if it has no reference calls.
         outcomes: The agent's calls in this turn.
         earlier: Its calls in the turns before.
@@ -27,6 +28,7 @@ class Evidence(NamedTuple):
     """
 
     expected: Expected
+    solution: Sequence[Expected]
     world: World
     world_before: World | None
     outcomes: Sequence[Outcome]
@@ -89,9 +91,13 @@ def _without_early_tries(evidence: Evidence) -> Sequence[Outcome]:
     if not evidence.expected.required or len(evidence.outcomes) <= room:
         return evidence.outcomes
     gists = [evidence.world.gist(outcome) for outcome in evidence.outcomes]
-    latest = list(dict.fromkeys(gist for gist in reversed(gists) if isinstance(gist, Calculated)))[:room]
-    pairs = zip(evidence.outcomes, gists, strict=True)
-    return [outcome for outcome, gist in pairs if not isinstance(gist, Calculated) or gist in latest]
+    tries = [gist for gist in dict.fromkeys(reversed(gists)) if isinstance(gist, Calculated)]
+    if len(tries) > room:  # working ahead, or going over an earlier turn again, is no try
+        others = (o for turn in evidence.solution if turn is not evidence.expected for o in turn.outcomes)
+        elsewhere = set(map(evidence.world.gist, others))
+        tries = [gist for gist in tries if gist not in elsewhere]
+    early = set(tries[room:])
+    return [outcome for outcome, gist in zip(evidence.outcomes, gists, strict=True) if gist not in early]
 
 
 @dataclass(frozen=True)

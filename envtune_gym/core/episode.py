@@ -89,6 +89,7 @@ class Episode:
     def _evidence(self, answer: str | None) -> Evidence:
         return Evidence(
             expected=self.task.expected[self.index],
+            solution=self.task.expected,
             world=self.world,
             world_before=self._world_before,
             outcomes=self._outcomes,

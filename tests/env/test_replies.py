@@ -104,9 +104,9 @@ def test_an_argument_may_quote_anything(protocol, pieces):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
 def test_the_forms_in_the_prompt_are_ones_that_the_parser_reads(protocol):
-    assert protocol.call_format in protocol.instructions
+    assert protocol.call_format in protocol.instructions()
     assert protocol.read(protocol.call_format) == [Call("tool_name", {"parameter": "value"})]
-    assert protocol.answer_format in protocol.instructions
+    assert protocol.answer_format in protocol.instructions()
     assert isinstance(protocol.read(protocol.answer_format), str)
 
 
