@@ -9,8 +9,9 @@ READY := .venv/.installed
 train: $(READY)
 	$(BIN)/envtune train quick $(ARGS)
 
+# A file stays in one process, whose tests share the tasks that they generate. Each process gets one thread.
 test: $(READY)
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
