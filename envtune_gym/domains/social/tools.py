@@ -251,8 +251,8 @@ class SocialMedia(Domain):
         tweets = {"get_user_tweets": result, "search_tweets": result, "post_tweet": [result]}.get(tool, ())
         return [("get_tweet", _substance(tweet)) for tweet in tweets]
 
-    def _tweets_by(self, username: str) -> list[Tweet]:
-        return [tweet for tweet in self.tweets.values() if tweet["username"] == username]
+    def _tweets_by(self, author: str) -> list[Tweet]:
+        return [posted for posted in self.tweets.values() if posted["username"] == author]
 
     def _tweet(self, tweet_id: int) -> Tweet:
         if tweet_id not in self.tweets:
