@@ -1,26 +1,30 @@
 """The one Gymnasium class behind every id."""
 
 import inspect
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 
+from envtune_gym.core.cloning import fork, shallow
 from envtune_gym.core.dialogue import DialogueEpisode
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.limits import MAX_OBSERVATION_CHARS, MAX_REPLY_CHARS, MAX_RESULT_CHARS
 from envtune_gym.core.protocol import PROTOCOLS
 from envtune_gym.core.replies import MalformedReply
+from envtune_gym.core.seeding import LazilySeeded
 from envtune_gym.core.spaces import UnicodeText
 from envtune_gym.core.task import TaskSource
 from envtune_gym.core.text import Message, clip, join_messages, printable
-from envtune_gym.core.tool_doc import STYLES, ToolDoc
-from envtune_gym.core.world import Outcome
+from envtune_gym.core.tool_doc import STYLES
+from envtune_gym.core.toolbox import toolbox
 from envtune_gym.errors import UsageError, check_choice
 
+# Each env gets copies, which share the tables of characters.
+_OBSERVATIONS, _ACTIONS = UnicodeText(MAX_OBSERVATION_CHARS), UnicodeText(MAX_REPLY_CHARS)
 
-class ToolEnv(gym.Env[str, str]):
+
+class ToolEnv(LazilySeeded):
     """A conversation in which the agent meets a user's requests by calling tools.
 
     Observations:
@@ -59,8 +63,7 @@ class ToolEnv(gym.Env[str, str]):
         check_choice("render_mode", render_mode, (None, "ansi"))
         if type(max_steps_per_turn) is not int or max_steps_per_turn < 1:
             raise UsageError(f"max_steps_per_turn={max_steps_per_turn!r} is not valid. Use an int from 1 up.")
-        self.observation_space = UnicodeText(MAX_OBSERVATION_CHARS)
-        self.action_space = UnicodeText(MAX_REPLY_CHARS)
+        self.observation_space, self.action_space = shallow(_OBSERVATIONS), shallow(_ACTIONS)
         self.render_mode = render_mode
         self._source = _make_source(source, selection)
         self._protocol = PROTOCOLS[protocol]
@@ -79,11 +82,12 @@ class ToolEnv(gym.Env[str, str]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
         """Start the task that `options["task_id"]` names, or else `seed` fixes, or else a random one."""
-        super().reset(seed=seed)
-        options = options or {}
-        for key in options:
-            check_choice("A reset option", key, ("task_id",))
-        task_id = options.get("task_id")
+        if seed is not None:
+            self._reseed(seed)
+        task_id = options.get("task_id") if options else None
+        for key in options or ():
+            if key != "task_id":
+                check_choice("A reset option", key, ("task_id",))
         if task_id is None:
             task_id = self._source.task_id(int(self.np_random.integers(2**48)) if seed is None else seed)
         elif not isinstance(task_id, str):
@@ -91,43 +95,59 @@ class ToolEnv(gym.Env[str, str]):
         task = self._source.load(task_id)
         episode = self._episode = (DialogueEpisode if task.dialogue else Episode)(task, self._max_steps)
         self._transcript = []
-        system = self._protocol.instructions(user_replies=bool(task.dialogue and task.dialogue.user))
+        system = self._protocol.instructions(bool(task.dialogue and task.dialogue.user))
         if task.dialogue:
             system += f"\n\n{task.dialogue.policy}"
-        system += f"\n\nTools:\n{self._describe(episode.tools.values())}"
-        messages = [Message(role="system", content=system), Message(role="user", content=episode.turn.request)]
-        return self._observe(episode, messages, "", [], [], tools_changed=True)
+        messages: list[Message] = [
+            {"role": "system", "content": f"{system}\n\nTools:\n{episode.toolbox.text(self._style)}"},
+            {"role": "user", "content": episode.turn.request},
+        ]
+        info = self._info(episode, messages, "", [])
+        info["tools"] = episode.toolbox.openai_schemas()
+        return join_messages(messages), info
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
-        episode = self._running()
+        episode = self._episode
+        if episode is None or episode.over:
+            episode = self._running()
         if not isinstance(action, str):
             raise TypeError(f"An action is the agent's reply as a str, not {type(action).__name__}.")
         if self.render_mode:
-            self._transcript.append(Message(role="assistant", content=clip(action, MAX_REPLY_CHARS)))
+            self._transcript.append({"role": "assistant", "content": clip(action, MAX_REPLY_CHARS)})
 
-        messages, reply_errors = [], []
+        messages: list[Message] = []
+        problem = None
         try:
             reply = self._protocol.read(action)
             kind = "answer" if isinstance(reply, str) else "tool_call"
         except MalformedReply as error:
-            reply, kind = None, "malformed"
-            messages.append(Message(role="user", content=str(error)))
-            reply_errors.append({"error": error.code, "facts": self._format_facts(error)})
+            reply, kind, problem = None, "malformed", self._reply_error(error)
+            messages.append({"role": "user", "content": str(error)})
 
-        turn_before = episode.index
-        outcomes = episode.play(reply)
-        messages += _result_messages(outcomes)
-        if isinstance(episode, DialogueEpisode) and episode.said is not None:
-            messages.append(Message(role="user", content=episode.said))
-        revealed = False
-        if episode.index != turn_before:
-            request, revealed = episode.turn.request, bool(episode.turn.reveals)
-            if revealed:
-                request = f"New tools:\n{self._describe(episode.turn.reveals)}\n\n{request}"
-            messages.append(Message(role="user", content=request))
-        observation, info = self._observe(episode, messages, kind, outcomes, reply_errors, revealed)
-        truncated = bool(info.get("user_error"))
-        return observation, float(episode.success), episode.over and not truncated, truncated, info
+        turn, tools, calls, size = episode.index, episode.toolbox, [], 0
+        for outcome in episode.play(reply):
+            messages.append({"role": "tool", "content": outcome.text})
+            calls.append(outcome.record())
+            size += len(outcome.text)
+        if size > MAX_RESULT_CHARS:  # together they would not fit an observation
+            for message in messages:
+                message["content"] = clip(message["content"], MAX_RESULT_CHARS // len(messages))
+        if episode.said is not None:
+            messages.append({"role": "user", "content": episode.said})
+        if episode.index != turn:
+            request = episode.turn.request
+            if episode.turn.reveals:
+                request = f"New tools:\n{toolbox(episode.turn.reveals).text(self._style)}\n\n{request}"
+            messages.append({"role": "user", "content": request})
+
+        info = self._info(episode, messages, kind, calls)
+        if problem:
+            info["reply_errors"].append(problem)
+        if episode.toolbox is not tools:
+            info["tools"] = episode.toolbox.openai_schemas()
+        if episode.user_error:
+            return join_messages(messages), 0.0, False, True, info
+        return join_messages(messages), 1.0 if episode.success else 0.0, episode.over, False, info
 
     def oracle_action(self) -> str:
         """The next reply of the reference solution. It does not undo what other replies have done."""
@@ -147,6 +167,10 @@ class ToolEnv(gym.Env[str, str]):
             return None
         return "".join(f"[{m['role']}]\n{printable(m['content'])}\n\n" for m in self._transcript)
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A fork. It shares the spec, the task and all else that play leaves as it is."""
+        return fork(self, memo, ("spec", "_source", "_protocol"))
+
     def _running(self) -> Episode:
         if self._episode is None:
             raise gym.error.ResetNeeded("No episode has started. Call reset() first.")
@@ -154,45 +178,32 @@ class ToolEnv(gym.Env[str, str]):
             raise gym.error.ResetNeeded("The episode is over. Call reset() to start another.")
         return self._episode
 
-    def _describe(self, tools: Iterable[ToolDoc]) -> str:
-        return "\n".join([doc.text(self._style) for doc in tools])
+    def _reply_error(self, error: MalformedReply) -> dict[str, Any]:
+        formats = {"call_format": self._protocol.call_format, "answer_format": self._protocol.answer_format}
+        return {"error": error.code, "facts": {"detail": error.detail, **formats}}
 
-    def _format_facts(self, error: MalformedReply) -> dict[str, str]:
-        return {
-            "detail": error.detail,
-            "call_format": self._protocol.call_format,
-            "answer_format": self._protocol.answer_format,
-        }
-
-    def _observe(
-        self,
-        episode: Episode,
-        messages: list[Message],
-        reply: str,
-        outcomes: list[Outcome],
-        reply_errors: list[dict[str, Any]],
-        tools_changed: bool,
-    ) -> tuple[str, dict[str, Any]]:
+    def _info(
+        self, episode: Episode, messages: list[Message], reply: str, calls: list[dict[str, Any]]
+    ) -> dict[str, Any]:
         if self.render_mode:
             self._transcript += [message.copy() for message in messages]
+        task = episode.task
         info = {
-            "task_id": episode.task.id,
+            "task_id": task.id,
             "turn": episode.index,
-            "num_turns": len(episode.task.turns),
+            "num_turns": len(task.turns),
             "messages": messages,
             "reply": reply,
-            "reply_errors": reply_errors,
-            "calls": [outcome.record() for outcome in outcomes],
+            "reply_errors": [],
+            "calls": calls,
             "turn_scores": episode.scores.copy(),
             "success": episode.success,
         }
-        if isinstance(episode, DialogueEpisode):
+        if task.dialogue and isinstance(episode, DialogueEpisode):
             info["progress"] = episode.progress
             info["user_calls"] = [outcome.record() for outcome in episode.user_calls]
             info["user_error"] = episode.user_error
-        if tools_changed:
-            info["tools"] = [doc.openai_schema() for doc in episode.tools.values()]
-        return join_messages(messages), info
+        return info
 
 
 def episode_of(env: gym.Env[str, str]) -> Episode:
@@ -210,11 +221,3 @@ def _make_source(path: str, selection: dict[str, Any]) -> TaskSource:
             raise UsageError(f"This env has no argument {name!r}. Its arguments are: {known}.")
     source: TaskSource = factory(**selection)
     return source
-
-
-def _result_messages(outcomes: list[Outcome]) -> list[Message]:
-    """One message for each call, in order, cut if together they would not fit an observation."""
-    texts = [outcome.text for outcome in outcomes]
-    if sum(map(len, texts)) > MAX_RESULT_CHARS:
-        texts = [clip(text, MAX_RESULT_CHARS // len(texts)) for text in texts]
-    return [Message(role="tool", content=text) for text in texts]

@@ -18,6 +18,11 @@ class Entry(NamedTuple):
     def id(self) -> str:
         return f"EnvTune/{self.name}-v0"
 
+    @property
+    def generated(self) -> bool:
+        """Its tasks need no data."""
+        return ".suites." not in self.source
+
 
 ENTRIES = (
     Entry(
@@ -81,4 +86,7 @@ def register_all() -> None:
     """Add every entry to Gymnasium's registry."""
     for entry in ENTRIES:
         defaults = {"source": entry.source, "max_steps_per_turn": entry.max_steps_per_turn}
-        gym.register(entry.id, entry_point="envtune_gym.env:ToolEnv", kwargs=defaults)
+        # The env checks the order of calls itself, and Gymnasium's two wrappers would slow every step and fork.
+        gym.register(
+            entry.id, "envtune_gym.env:ToolEnv", order_enforce=False, disable_env_checker=True, kwargs=defaults
+        )

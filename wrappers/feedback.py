@@ -6,9 +6,10 @@ import gymnasium as gym
 
 from envtune_gym.core.text import join_messages
 from envtune_gym.hints.pack import hint_for
+from envtune_gym.wrappers.base import TextWrapper
 
 
-class ActionableFeedback(gym.Wrapper[str, str, str, str], gym.utils.RecordConstructorArgs):
+class ActionableFeedback(TextWrapper):
     """Follows each error with a hint that names its cause, and never the solution.
 
     It changes only text: the observation and `info["messages"]`. Each entry of `info["calls"]` and
@@ -24,21 +25,24 @@ class ActionableFeedback(gym.Wrapper[str, str, str, str], gym.utils.RecordConstr
     """
 
     def __init__(self, env: gym.Env[str, str]) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self)
-        gym.Wrapper.__init__(self, env)
+        super().__init__(env)
 
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
-        observation, reward, terminated, truncated, info = self.env.step(action)
-        hinted = False
+        result = self.env.step(action)
+        info = result[4]
+        for entry in info["calls"] or info["reply_errors"]:
+            if entry["error"]:
+                return self._hint(info), *result[1:]
+            entry["hint"] = ""
+        return result
+
+    def _hint(self, info: dict[str, Any]) -> str:
         # Each call, or else the reply's error, has the message at its own position.
         for entry, message in zip(info["calls"] or info["reply_errors"], info["messages"], strict=False):
-            if "hint" in entry:  # an inner wrapper has been here
+            if entry.get("hint"):  # an inner wrapper has been here
                 continue
             code = entry["error"]
             entry["hint"] = hint_for(entry.get("domain", ""), code, entry["facts"]) if code else ""
             if entry["hint"]:
                 message["content"] += f"\nHint: {entry['hint']}"
-                hinted = True
-        if hinted:
-            observation = join_messages(info["messages"])
-        return observation, reward, terminated, truncated, info
+        return join_messages(info["messages"])

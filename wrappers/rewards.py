@@ -5,15 +5,16 @@ from typing import Any, SupportsFloat
 
 import gymnasium as gym
 
+from envtune_gym.wrappers.base import TextWrapper
 
-class _ScoreReward(gym.Wrapper[str, str, str, str], gym.utils.RecordConstructorArgs, ABC):
+
+class _ScoreReward(TextWrapper, ABC):
     """Replaces the reward with the change in a score, so that the rewards so far sum to the score."""
 
     _paid: float
 
     def __init__(self, env: gym.Env[str, str]) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self)
-        gym.Wrapper.__init__(self, env)
+        super().__init__(env)
         self._start()
 
     def reset(

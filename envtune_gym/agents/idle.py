@@ -55,7 +55,9 @@ def _no_call(episode: Episode, random: Random) -> list[Call]:
 
 def _harmless_call(episode: Episode, random: Random) -> list[Call]:
     """The simplest call that works and changes nothing."""
-    for doc in sorted(episode.tools.values(), key=lambda doc: len(doc.parameters.get("required", ()))):
+    for doc in sorted(
+        episode.toolbox.by_name.values(), key=lambda doc: len(doc.parameters.get("required", ()))
+    ):
         call, trial = _random_call(doc, episode, random), episode.world.copy()
         if not trial.run(call).error and trial == episode.world and doc.name != _hand_over_tool(episode):
             return [call]
@@ -63,11 +65,11 @@ def _harmless_call(episode: Episode, random: Random) -> list[Call]:
 
 
 def _every_tool(episode: Episode, random: Random) -> list[Call]:
-    return [Call(name, {}) for name in episode.tools]
+    return [Call(name, {}) for name in episode.toolbox.by_name]
 
 
 def _random_calls(episode: Episode, random: Random, count: int = 3) -> list[Call]:
-    docs = random.choices(list(episode.tools.values()), k=count) if episode.tools else []
+    docs = random.choices(list(episode.toolbox.by_name.values()), k=count) if episode.toolbox.by_name else []
     return [_random_call(doc, episode, random) for doc in docs]
 
 
@@ -77,7 +79,7 @@ def _last_turns_calls(episode: Episode, random: Random) -> Sequence[Call]:
 
 def hand_over(episode: Episode, random: Random) -> list[Call]:
     """For dialogues, where passing the case on is at times the right thing."""
-    doc = episode.tools.get(_hand_over_tool(episode))
+    doc = episode.toolbox.by_name.get(_hand_over_tool(episode))
     return [_random_call(doc, episode, random)] if doc else []
 
 

@@ -1,10 +1,13 @@
 """The checks that decide whether a turn passed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, Protocol
+from types import MappingProxyType
+from typing import Any, Protocol
 
+from msgspec import Struct
+from msgspec.structs import replace
 from pydantic_core import to_jsonable_python
 
 from envtune_gym.core.expected import Expected, Required
@@ -14,28 +17,32 @@ from envtune_gym.core.world import Calculated, Call, Outcome, World
 SPARE_CALCULATIONS = 2
 
 
-class Evidence(NamedTuple):
+class Evidence(Struct, frozen=True):
     """All that is known of a turn when it closes.
 
     Attributes:
         solution: What is expected in every turn of the task.
-        world_before: The agent's world when the turn began; kept only if it has no reference calls.
+        state_matches: The compared state of `world` is the expected one.
+        world_before: The agent's world when the turn began, if it has made calls in a turn that needs none.
         outcomes: The agent's calls in this turn.
         earlier: Its calls in the turns before.
         head_start: If the turn's change was already in place when it began, the calls of the turn before.
         answer: None if the turn closed without one.
         shown: The names of the tools that the agent has been told of.
+        tried: In a dialogue, which is judged at every step, each tool called and whether it ever worked.
     """
 
     expected: Expected
     solution: Sequence[Expected]
     world: World
+    state_matches: bool
     world_before: World | None
     outcomes: Sequence[Outcome]
     earlier: Sequence[Outcome]
     head_start: Sequence[Outcome] | None
     answer: str | None
     shown: Collection[str]
+    tried: Mapping[str, bool] = MappingProxyType({})
 
 
 class Check(Protocol):
@@ -49,7 +56,7 @@ class StateMatches:
     """The compared state is the one that the reference calls lead to."""
 
     def passes(self, evidence: Evidence) -> bool:
-        return evidence.world == evidence.expected.world
+        return evidence.state_matches
 
 
 @dataclass(frozen=True)
@@ -57,39 +64,46 @@ class ResultsObtained:
     """The agent has every result that the turn asks for."""
 
     def passes(self, evidence: Evidence) -> bool:
-        change, gist = evidence.expected.last_change, evidence.world.gist
+        expected = evidence.expected
         # The agent either did this turn's work early, or skipped work that this turn undoes. The second
         # must not pay, and only the first has the result to show.
-        early = evidence.head_start
-        if change and early is not None and gist(change) not in map(gist, chain(evidence.outcomes, early)):
-            return False
-        evidence = evidence._replace(outcomes=_without_early_tries(evidence))
-        return all(self._obtained(required, evidence) for required in evidence.expected.required)
+        if evidence.head_start is not None and expected.last_change:
+            gist = evidence.world.gist
+            if gist(expected.last_change) not in map(gist, chain(evidence.outcomes, evidence.head_start)):
+                return False
+        if expected.required and len(evidence.outcomes) > len(expected.required) + SPARE_CALCULATIONS:
+            evidence = replace(evidence, outcomes=_without_early_tries(evidence))
+        for required in expected.required:
+            wanted = required.outcome
+            for outcome in evidence.outcomes:
+                if outcome.text == wanted.text and _same_call(outcome, wanted):
+                    break  # the usual case, in which no gist has to be worked out
+            else:
+                if not self._obtained(required, evidence):
+                    return False
+        return True
 
     @staticmethod
     def _obtained(required: Required, evidence: Evidence) -> bool:
         wanted = required.outcome
-
-        def same_call(outcome: Outcome) -> bool:
-            return outcome.call.name == wanted.call.name and outcome.bound == wanted.bound
-
-        if any(outcome.text == wanted.text and same_call(outcome) for outcome in evidence.outcomes):
-            return True  # the usual case, in which no gist has to be worked out
         world, gist = evidence.world, evidence.world.gist(wanted)
         if required.fresh:
             return gist in map(world.gist, evidence.outcomes)
         # An earlier result counts only from the same call, or if it says what it is about: that another
         # file once had three lines tells the agent nothing about this one.
-        if gist in map(world.gist, chain(evidence.outcomes, filter(same_call, evidence.earlier))):
+        repeats = (outcome for outcome in evidence.earlier if _same_call(outcome, wanted))
+        if gist in map(world.gist, chain(evidence.outcomes, repeats)):
             return True
         return any(gist in world.shows(outcome) for outcome in chain(evidence.outcomes, evidence.earlier))
+
+
+def _same_call(one: Outcome, other: Outcome) -> bool:
+    return one.call.name == other.call.name and one.bound == other.bound
 
 
 def _without_early_tries(evidence: Evidence) -> Sequence[Outcome]:
     """The turn's outcomes, with only its last few different calculations. Trying them all must not pay."""
     room = len(evidence.expected.required) + SPARE_CALCULATIONS
-    if not evidence.expected.required or len(evidence.outcomes) <= room:
-        return evidence.outcomes
     gists = [evidence.world.gist(outcome) for outcome in evidence.outcomes]
     tries = [gist for gist in dict.fromkeys(reversed(gists)) if isinstance(gist, Calculated)]
     if len(tries) > room:  # working ahead, or going over an earlier turn again, is no try
@@ -132,7 +146,8 @@ class HoldsBack:
     def passes(self, evidence: Evidence) -> bool:
         if evidence.answer is None:
             return False
-        assert evidence.world_before is not None
+        if evidence.world_before is None:
+            return True
         # Reaching the expected state from another one repairs an earlier turn, and is no guess.
         allowed = (evidence.world_before, evidence.expected.world)
         if evidence.world not in allowed and evidence.world not in map(self._logged_in, allowed):

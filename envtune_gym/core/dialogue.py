@@ -2,7 +2,12 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from typing import Any, Self
 
+from msgspec.structs import replace
+
+from envtune_gym.core.checks import Evidence
+from envtune_gym.core.cloning import clone
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.replies import Reply
 from envtune_gym.core.task import Task
@@ -16,9 +21,7 @@ class DialogueEpisode(Episode):
     """It ends when the user leaves, or with the first answer if there is no user.
 
     Attributes:
-        said: The user's reply to the last step; None if there was none.
         user_calls: The calls that the user made in the last step.
-        user_error: Why the episode was cut short without a score; empty if it was not.
     """
 
     def __init__(self, task: Task, max_steps_per_turn: int) -> None:
@@ -27,10 +30,14 @@ class DialogueEpisode(Episode):
         self._dialogue = task.dialogue
         self._user = task.dialogue.user() if task.dialogue.user else None
         self._moves_made = self._messages = self._errors = 0
-        self._handed_over = self._forfeited = False
-        self.said: str | None = None
+        self._tried: dict[str, bool] = {}
+        self._forfeited = False
         self.user_calls: list[Outcome] = []
-        self.user_error = ""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        fork = super().__deepcopy__(memo)
+        fork._user, fork._tried = clone(self._user, memo), self._tried.copy()
+        return fork
 
     @property
     def progress(self) -> float:
@@ -50,8 +57,7 @@ class DialogueEpisode(Episode):
                 self.user_error, self.over = str(error), True
                 return []
         elif reply:
-            outcomes = [self._run(call, self.tools) for call in reply]
-            self._handed_over |= any(o.call.name == self._dialogue.hand_over and not o.error for o in outcomes)
+            outcomes = [self._run(call, self.toolbox.by_name) for call in reply]
         self._follow_script([reply] if isinstance(reply, str) else reply or [])
 
         rules = self.task.rules
@@ -71,10 +77,13 @@ class DialogueEpisode(Episode):
         calls = [move for move in left if isinstance(move, Call)]
         return calls if self._steps + 1 >= self._max_steps else calls[:1]
 
+    def _evidence(self, answer: str | None) -> Evidence:
+        return replace(super()._evidence(answer), tried=self._tried)
+
     def _tell_user(self, message: str) -> tuple[str | None, bool]:
         if self._user is None:
             return None, True
-        if self._handed_over:
+        if self._tried.get(self._dialogue.hand_over):
             return Said("Thank you, I'll hold.", leaves=True)
         return self._user.reply(message, Hands(self._run_for_user, self.world))
 
@@ -85,8 +94,9 @@ class DialogueEpisode(Episode):
         return outcome
 
     def _run(self, call: Call, tools: Collection[str]) -> Outcome:
-        outcome = self.world.run(call, tools, only_shown=True)
-        self._keep([outcome])
+        outcome = self._call(call, tools, only_shown=True)
+        if outcome.domain:
+            self._tried[call.name] = self._tried.get(call.name) or not outcome.error
         self._errors += bool(outcome.error) and outcome.error not in self.task.rules.uncounted_errors
         return outcome
 

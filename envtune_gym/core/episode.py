@@ -1,10 +1,14 @@
 """One play of a task: turns, steps and scores. It knows nothing of text formats or of Gymnasium."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any, Self
+
+from msgspec.structs import replace
 
 from envtune_gym.core.checks import Evidence
+from envtune_gym.core.cloning import shallow
 from envtune_gym.core.replies import Reply
-from envtune_gym.core.task import Task, Turn
+from envtune_gym.core.task import Task
 from envtune_gym.core.world import Call, Outcome, World
 
 _ALWAYS_KEPT_CHARS = 4096
@@ -16,27 +20,33 @@ class Episode:
     Attributes:
         index: The current turn, or the last one played once the episode is over.
         scores: One for each closed turn.
-        tools: The tools shown so far, by name.
+        toolbox: The tools shown so far.
+        success: It is over, and every turn passed.
+        said: The user's reply to the last step, in a dialogue; None if there was none.
+        user_error: Why a dialogue was cut short without a score; empty if it was not.
     """
 
     def __init__(self, task: Task, max_steps_per_turn: int) -> None:
         self.task = task
-        self.world = task.world.copy()
-        self.tools = {doc.name: doc for doc in task.tools}
+        self.world = task.new_world()
+        self.toolbox = task.toolbox
         self.scores: list[float] = []
-        self.over = False
+        self.over = self.success = False
+        self.said: str | None = None
+        self.user_error = ""
+        self._expected = task.expected
         self._max_steps = max_steps_per_turn
         self._earlier: list[Outcome] = []
         self._outcomes: list[Outcome] = []
-        self._open_turn(0)
+        self._world_before: World | None = None
+        self._open_turn(0, on_track=True)
 
-    @property
-    def turn(self) -> Turn:
-        return self.task.turns[self.index]
-
-    @property
-    def success(self) -> bool:
-        return self.over and sum(self.scores) == len(self.task.turns)
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Outcomes, and the lists and worlds of a turn's start, never change, so a fork shares them."""
+        fork = memo[id(self)] = shallow(self)
+        fork.world, fork.scores = self.world.copy(), self.scores.copy()
+        fork._earlier, fork._outcomes = self._earlier.copy(), self._outcomes.copy()
+        return fork
 
     def play(self, reply: Reply | None) -> list[Outcome]:
         """Take one step, and return what its calls did. None stands for a malformed reply."""
@@ -44,9 +54,9 @@ class Episode:
         if isinstance(reply, str) or (reply is None and rules.malformed_closes_turn):
             self._close_turn(reply)
             return []
-        only_shown = not rules.withheld_tools_work
-        outcomes = [self.world.run(call, self.tools, only_shown=only_shown) for call in reply or ()]
-        self._keep(outcomes)
+        outcomes = []
+        for call in reply or ():
+            outcomes.append(self._call(call, self.toolbox.by_name, not rules.withheld_tools_work))
         self._steps += 1
         if not rules.overrun_fails_episode and self._steps == self._max_steps:
             self._close_turn(None)
@@ -57,7 +67,7 @@ class Episode:
 
     def reference_reply(self) -> Sequence[Call] | str:
         """The turn's next reference call, or all that are left if this is its last step, or else its answer."""
-        expected = self.task.expected[self.index].outcomes
+        expected = self._expected[self.index].outcomes
         done = 0
         for outcome in self._outcomes:
             if done < len(expected) and _same_call(outcome, expected[done]):
@@ -65,48 +75,62 @@ class Episode:
         left = self.turn.calls[done:]
         return (left if self._steps + 1 >= self._max_steps else left[:1]) or self.turn.answer
 
-    def _keep(self, outcomes: list[Outcome]) -> None:
-        self._outcomes += [o if len(o.text) <= _ALWAYS_KEPT_CHARS else self._lighten(o) for o in outcomes]
+    def _call(self, call: Call, shown: Collection[str], only_shown: bool) -> Outcome:
+        if not self.turn.calls and self._world_before is None:
+            self._world_before = self.world.copy()
+        outcome = self.world.run(call, shown, only_shown)
+        self._outcomes.append(outcome if len(outcome.text) <= _ALWAYS_KEPT_CHARS else self._lighten(outcome))
+        return outcome
 
     def _lighten(self, outcome: Outcome) -> Outcome:
         """Drop a result far longer than any that a check asks for. Kept, such results could fill memory."""
-        longest = max((len(o.text) for turn in self.task.expected for o in turn.outcomes), default=0)
-        if len(outcome.text) <= 4 * longest:
+        if len(outcome.text) <= 4 * self.task.longest_result:
             return outcome
         shown = set(self.world.shows(outcome))
-        wanted = (self.world.gist(r.outcome) for turn in self.task.expected for r in turn.required)
-        return outcome._replace(text="", facts={"shows": shown.intersection(wanted) if shown else ()})
+        wanted = (self.world.gist(r.outcome) for turn in self._expected for r in turn.required)
+        return replace(outcome, text="", facts={"shows": shown.intersection(wanted) if shown else ()})
 
-    def _open_turn(self, index: int) -> None:
+    def _open_turn(self, index: int, on_track: bool) -> None:
+        """A world that is `on_track` is as the turn before should leave it, so lacks this turn's change."""
         self.index = index
-        self.tools.update((doc.name, doc) for doc in self.turn.reveals)
+        turn = self.turn = self.task.turns[index]
+        if turn.reveals:
+            self.toolbox = self.toolbox.plus(turn.reveals)
         self._steps = 0
-        expected = self.task.expected[index]
-        self._head_start = self._outcomes if expected.last_change and self.world == expected.world else None
+        expected = self._expected[index]
+        ahead = not on_track and expected.last_change and self.world == expected.world
+        self._head_start = self._outcomes if ahead else None
         self._outcomes = []
-        self._world_before: World | None = None if self.turn.calls else self.world.copy()
+        self._world_before = None
 
     def _evidence(self, answer: str | None) -> Evidence:
+        expected = self._expected[self.index]
         return Evidence(
-            expected=self.task.expected[self.index],
-            solution=self.task.expected,
-            world=self.world,
-            world_before=self._world_before,
-            outcomes=self._outcomes,
-            earlier=self._earlier,
-            head_start=self._head_start,
-            answer=answer,
-            shown=self.tools,
+            expected,
+            self._expected,
+            self.world,
+            self.world == expected.world,
+            self._world_before,
+            self._outcomes,
+            self._earlier,
+            self._head_start,
+            answer,
+            self.toolbox.by_name,
         )
 
     def _close_turn(self, answer: str | None) -> None:
         evidence = self._evidence(answer)
-        self.scores.append(float(all(check.passes(evidence) for check in self.turn.checks)))
+        for check in self.turn.checks:
+            if not check.passes(evidence):
+                self.scores.append(0.0)
+                break
+        else:
+            self.scores.append(1.0)
         self._earlier += self._outcomes
         if self.index + 1 < len(self.task.turns):
-            self._open_turn(self.index + 1)
+            self._open_turn(self.index + 1, evidence.state_matches)
         else:
-            self.over = True
+            self.over, self.success = True, all(self.scores)
 
 
 def _same_call(made: Outcome, reference: Outcome) -> bool:

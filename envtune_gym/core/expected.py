@@ -1,12 +1,14 @@
 """What a task's reference solution achieves, worked out from its calls alone."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
+
+from envtune_gym.core.cloning import snapshot
 from envtune_gym.core.world import Call, Outcome, World
 
 
-class Required(NamedTuple):
+class Required(Struct, frozen=True):
     """A result that a turn asks for.
 
     Attributes:
@@ -17,7 +19,7 @@ class Required(NamedTuple):
     fresh: bool
 
 
-class Expected(NamedTuple):
+class Expected(Struct, frozen=True):
     """The world after a turn's reference calls, their outcomes, and those that the agent needs too.
 
     Attributes:
@@ -25,32 +27,57 @@ class Expected(NamedTuple):
     """
 
     world: World
-    outcomes: tuple[Outcome, ...]
-    required: tuple[Required, ...]
-    last_change: Outcome | None
+    outcomes: tuple[Outcome, ...] = ()
+    required: tuple[Required, ...] = ()
+    last_change: Outcome | None = None
 
 
-def work_out(start: World, turns: Iterable[Sequence[Call]]) -> tuple[Expected, ...]:
-    """Run each turn's reference calls, going on from the turn before."""
-    world = start.copy()
-    states = [start]
-    expected = []
-    for calls in turns:
-        states = states[-1:]
+class Rehearsal:
+    """Runs reference calls on a world, turn by turn, and notes what they achieve.
+
+    Args:
+        start: A copy of the world as it is now, which is never changed.
+    """
+
+    def __init__(self, world: World, start: World) -> None:
+        self._world = world
+        self._latest = start
+        self._essence: list[object] | None = None  # of `_latest`, once it is needed
+
+    def run_turn(self, calls: Sequence[Call]) -> Expected:
         outcomes, required, last_change = [], [], None
+        left_behind: list[list[object]] = []
         for call in calls:
-            outcome = world.run(call)
+            outcome = self._world.run(call)
             outcomes.append(outcome)
-            if world != states[-1]:
-                if world in states[:-1]:  # it undoes this turn's own work, so no state would show either
+            before = self._catch_up(outcome.domain)
+            if before is not None and before != self._essence:
+                if self._essence in left_behind:  # it undoes this turn's work, so no state would show either
                     required.append(Required(outcome, fresh=True))
-                states.append(world.copy())
+                left_behind.append(before)
                 last_change = outcome
             elif not call.incidental:
                 required.append(Required(outcome, fresh=False))
         if calls and not required and last_change is None:
             required.append(Required(outcomes[-1], fresh=False))  # or idling would pass
-        if last_change and states[-1] == states[0]:
+        if last_change and self._essence == left_behind[0]:
             last_change = None
-        expected.append(Expected(states[-1], tuple(outcomes), tuple(required), last_change))
-    return tuple(expected)
+        return Expected(self._latest, tuple(outcomes), tuple(required), last_change)
+
+    def _catch_up(self, name: str) -> list[object] | None:
+        """Copy the named domain if a call has touched it, and return what was compared until then."""
+        latest, exact = self._latest, self._latest.exact
+        for index, domain in enumerate(self._world.domains):
+            old = latest.domains[index]
+            if domain.name == name and (domain != old if exact else vars(domain) != vars(old)):
+                before = self._essence or [d if exact else d.essence() for d in latest.domains]
+                copied, domains, self._essence = snapshot(domain, old), list(latest.domains), before.copy()
+                domains[index], self._essence[index] = copied, copied if exact else copied.essence()
+                self._latest = World(tuple(domains), exact, self._world.stored)
+                return before
+        return None
+
+
+def work_out(start: World, turns: Iterable[Sequence[Call]]) -> tuple[Expected, ...]:
+    """Run each turn's reference calls, going on from the turn before."""
+    return tuple(map(Rehearsal(start.copy(), start).run_turn, turns))

@@ -3,16 +3,19 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
 from envtune_gym.core.limits import MAX_CALLS, MAX_REPLY_CHARS
-from envtune_gym.core.replies import MalformedReply, Reply, read_calls, read_json
+from envtune_gym.core.replies import MalformedReply, Reply, read_calls, read_json, read_usual_calls
 from envtune_gym.core.text import to_json
 from envtune_gym.core.world import Call
 
 # Runs to the first "<" outside a JSON string. Possessive, so that it takes linear time on any text.
 _JSON_TEXT = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"|[^"<]++)*+', re.DOTALL)
+_OPEN, _CLOSE = "<tool_call>", "</tool_call>"
+_INSIDE = slice(len(_OPEN), -len(_CLOSE))
 _ANSWER_ENDS_TURN = (
     "An answer ends your work on the request. Answer only when it is done, or when it lacks a "
     "detail or needs a tool that you don't have: then change nothing, and say what is missing."
@@ -27,11 +30,11 @@ _EXAMPLE_CALL = Call("tool_name", {"parameter": "value"})
 class ReplyProtocol(ABC):
     """How the agent writes tool calls and answers."""
 
-    @property
+    @cached_property
     def call_format(self) -> str:
         return self.write_calls([_EXAMPLE_CALL], "your reasoning")
 
-    @property
+    @cached_property
     def answer_format(self) -> str:
         return self.write_answer("your message to the user", "your reasoning")
 
@@ -76,14 +79,18 @@ class Tags(ReplyProtocol):
         if not text.startswith("<think>"):
             raise MalformedReply("missing_think")
         text = _after_thought(text)
-        tag = next((tag for tag in ("tool_call", "answer") if text.startswith(f"<{tag}>")), None)
-        if tag is None:
+        if text.startswith("<answer>"):
+            answer, closed, rest = text.removeprefix("<answer>").partition("</answer>")
+            if rest or not closed:
+                raise MalformedReply("extra_text" if rest else "unclosed_tag", "answer")
+            return answer.strip()
+        if not text.startswith(_OPEN):
             raise MalformedReply("missing_action")
-        body, end = _block(text, tag, 0)
+        if text.endswith(_CLOSE) and (calls := read_usual_calls(text[_INSIDE])):
+            return calls
+        body, end = _call_block(text, 0)
         if end < len(text):
-            raise MalformedReply("extra_text", tag)
-        if tag == "answer":
-            return body.strip()
+            raise MalformedReply("extra_text", "tool_call")
         value = read_json(body)
         return read_calls(value if isinstance(value, list) else [value])
 
@@ -97,16 +104,20 @@ class Native(ReplyProtocol):
     def write_answer(self, answer: str, thought: str) -> str:
         return answer
 
-    @property
+    @cached_property
     def answer_format(self) -> str:
         return "plain text, with no tags"
 
     def _read(self, text: str) -> Reply:
         if text.startswith("<think>") or _closes_a_thought(text):
             text = _after_thought(text)
+        if text.startswith(_OPEN) and text.endswith(_CLOSE):
+            inside = text[_INSIDE].lstrip(" \n")
+            if inside.startswith("{") and (calls := read_usual_calls(inside)):
+                return calls
         values, end = [], 0
-        while (start := text.find("<tool_call>", end)) >= 0:
-            body, end = _block(text, "tool_call", start)
+        while (start := text.find(_OPEN, end)) >= 0:
+            body, end = _call_block(text, start)
             values.append(read_json(body))
         return read_calls(values) if values or not text else text
 
@@ -130,10 +141,10 @@ def _closes_a_thought(text: str) -> bool:
     position = 0
     for _ in range(MAX_CALLS + 1):
         closing = text.find("</think>", position)
-        call = text.find("<tool_call>", position, closing)
+        call = text.find(_OPEN, position, closing)
         if closing < 0 or call < 0:
             return closing >= 0
-        position = _skip_json(text, call + len("<tool_call>"))
+        position = _skip_json(text, call + len(_OPEN))
     return False
 
 
@@ -142,14 +153,12 @@ def _skip_json(text: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _block(text: str, tag: str, start: int) -> tuple[str, int]:
+def _call_block(text: str, start: int) -> tuple[str, int]:
     """The body of the block that opens at `start`, and the position after its closing tag."""
-    start += len(f"<{tag}>")
-    closing = f"</{tag}>"
-    # An argument may quote the closing tag.
-    end = text.find(closing, _skip_json(text, start) if tag == "tool_call" else start)
+    start += len(_OPEN)
+    end = text.find(_CLOSE, _skip_json(text, start))  # an argument may quote the closing tag
     if end < 0:
-        end = text.find(closing, start)  # the quotes don't pair up, which the JSON parser will say
+        end = text.find(_CLOSE, start)  # the quotes don't pair up, which the JSON parser will say
     if end < 0:
-        raise MalformedReply("unclosed_tag", tag)
-    return text[start:end], end + len(closing)
+        raise MalformedReply("unclosed_tag", "tool_call")
+    return text[start:end], end + len(_CLOSE)

@@ -1,7 +1,8 @@
 """What a reply can be read as, and the reading of the JSON in its tool calls."""
 
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 from pydantic_core import from_json
 
 from envtune_gym.core.limits import MAX_CALLS, MAX_JSON_DEPTH, MAX_NUMBER, MAX_REPLY_CHARS
@@ -32,6 +33,34 @@ class MalformedReply(Exception):
         super().__init__(f"Your reply could not be read: {MALFORMED[code].format(detail=detail)}.")
         self.code = code
         self.detail = detail
+
+
+_Int = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]
+_Float = Annotated[float, msgspec.Meta(ge=-MAX_NUMBER, le=MAX_NUMBER)]
+_Scalar = str | _Int | _Float | bool | None
+
+
+class _UsualCall(msgspec.Struct, forbid_unknown_fields=True):
+    """A call whose very type keeps it within the limits, so that the parser can check it all."""
+
+    name: str
+    arguments: dict[str, _Scalar | list[_Scalar] | dict[str, _Scalar]] = {}
+
+
+_parse_usual = msgspec.json.Decoder(_UsualCall | list[_UsualCall]).decode
+
+
+def read_usual_calls(text: str) -> list[Call] | None:
+    """The short way to read a call, or a list of them. None if `read_json` has to look into it."""
+    try:
+        found = _parse_usual(text)
+    except (ValueError, msgspec.DecodeError):
+        return None
+    if not isinstance(found, list):
+        return [Call(found.name, found.arguments)]
+    if len(found) == 1:
+        return [Call(found[0].name, found[0].arguments)]
+    return [Call(call.name, call.arguments) for call in found] if 0 < len(found) <= MAX_CALLS else None
 
 
 def read_json(text: str) -> Any:

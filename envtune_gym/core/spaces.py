@@ -4,10 +4,12 @@ import multiprocessing
 import string
 import struct
 from collections.abc import Sequence
-from typing import Any, overload
+from typing import Any, Self, overload
 
 from gymnasium.spaces import Text
 from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory, write_to_shared_memory
+
+from envtune_gym.core.cloning import clone, shallow
 
 _SAMPLE_CHARS = string.ascii_letters + string.digits + ' <>/{}[]":,é語'
 _SAMPLE_LENGTH = 64
@@ -35,6 +37,12 @@ class UnicodeText(Text):
     @property
     def is_np_flattenable(self) -> bool:
         return False
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        copied = shallow(self)  # only the generator ever changes
+        if self._np_random is not None:
+            copied._np_random = clone(self._np_random, memo)
+        return copied
 
     def __repr__(self) -> str:
         return f"UnicodeText({self.max_length})"

@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, Self
 
+from msgspec import Struct
+
 from envtune_gym.core.checks import Check, Evidence
+from envtune_gym.core.cloning import Mould
 from envtune_gym.core.expected import Expected, work_out
 from envtune_gym.core.tool_doc import ToolDoc
+from envtune_gym.core.toolbox import Toolbox, toolbox
 from envtune_gym.core.users import User
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import Call, Domain, World
 
 VARIANTS = ("base", "miss_param", "miss_func", "long_context")
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(Struct, frozen=True):
     """One request of the user's.
 
     Attributes:
@@ -93,12 +96,29 @@ class Task:
         """What the reference solution achieves in each turn."""
         return work_out(self.world, [turn.calls for turn in self.turns])
 
-    def reworded(self, requests: Sequence[str]) -> "Task":
-        """The same task with other words for its requests."""
-        turns = (replace(turn, request=text) for turn, text in zip(self.turns, requests, strict=True))
-        task = replace(self, turns=tuple(turns))
-        vars(task)["expected"] = self.expected  # words make no difference to it
-        return task
+    @cached_property
+    def longest_result(self) -> int:
+        return max((len(outcome.text) for turn in self.expected for outcome in turn.outcomes), default=0)
+
+    def new_world(self) -> World:
+        """A copy to play on."""
+        return World(tuple(map(Mould.cast, self._moulds)), self.world.exact, self.world.stored)
+
+    @cached_property
+    def _moulds(self) -> list[Mould[Domain]]:
+        return [Mould(domain) for domain in self.world.domains]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_moulds"}
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        return toolbox(self.tools)
+
+    def rehearsed(self, expected: Sequence[Expected]) -> Self:
+        """Take `expected` from whoever has run the reference calls already."""
+        vars(self)["expected"] = tuple(expected)
+        return self
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

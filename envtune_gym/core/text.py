@@ -1,11 +1,13 @@
 """Small helpers for text that goes to a model or a terminal."""
 
-import json
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+from msgspec import json
+
+_encode = json.Encoder().encode
+from_json = json.Decoder().decode
 # Control characters but tab and newline, bidirectional overrides, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -18,12 +20,14 @@ class Message(TypedDict):
 
 
 def to_json(value: Any) -> str:
-    """JSON as the agent reads it, with non-ASCII text left readable."""
-    return _encode(value)
+    """JSON as the agent reads it, with non-ASCII text left readable. A number that is not finite is null."""
+    return json.format(_encode(value), indent=0).decode()  # a space after each comma and colon
 
 
-def join_messages(messages: Iterable[Message]) -> str:
+def join_messages(messages: Sequence[Message]) -> str:
     """The observation that holds these messages."""
+    if len(messages) == 1:
+        return messages[0]["content"]
     return "\n\n".join([message["content"] for message in messages])
 
 

@@ -97,13 +97,13 @@ class Tool:
 
     def bind(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Check `arguments` and fill in the defaults. An optional argument may be null."""
-        if None in arguments.values():
+        if self.defaults and None in arguments.values():
             arguments = {k: v for k, v in arguments.items() if v is not None or k not in self.defaults}
         try:
             checked: dict[str, Any] = self._validate(arguments)
         except ValidationError as error:
             raise self._explain(error, arguments) from None
-        return self.defaults | checked
+        return self.defaults | checked if self.defaults else checked
 
     def _explain(self, error: ValidationError, arguments: dict[str, Any]) -> ToolError:
         # A misspelt name is both unexpected and missing, and the first says more.

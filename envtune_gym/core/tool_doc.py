@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from pydantic_core import from_json
-
-from envtune_gym.core.text import to_json
+from envtune_gym.core.text import from_json, to_json
 
 STYLES = ("full", "compact")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ToolDoc:
     """A tool's description. It is apart from the tool, since a benchmark may bring its own.
 
@@ -49,12 +47,9 @@ class ToolDoc:
         line = f'{{"name": "{self.name}", "arguments": {{{arguments}}}}} - {self.summary}'
         return f"{line} Optional: {optional}." if optional else line
 
-    def text(self, style: str) -> str:
-        """The tool's line in a prompt."""
-        return self.full if style == "full" else self.compact
-
+    @cached_property
     def openai_schema(self) -> dict[str, Any]:
-        """A new copy, which the caller may change."""
+        """It is shared, so hand out only copies."""
         return {"type": "function", "function": from_json(self.full)}
 
 

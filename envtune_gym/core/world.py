@@ -1,17 +1,17 @@
 """Domains hold state and tools. A world is the domains of one task, and runs calls on them."""
 
 import logging
-import pickle
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
+from msgspec import Struct
 from pydantic import ConfigDict
-from pydantic_core import from_json
 
+from envtune_gym.core.cloning import clone
 from envtune_gym.core.limits import MAX_STORED_CHARS, RECORD_CHARS
-from envtune_gym.core.text import to_json
+from envtune_gym.core.text import from_json, to_json
 from envtune_gym.core.tool import Tool, ToolError
 
 _log = logging.getLogger(__name__)
@@ -41,8 +41,8 @@ class Domain:
         cls.tools = {**cls.tools, **{name: Tool(m, **m.tool_options) for name, m in marked.items()}}
 
     def copy(self) -> Self:
-        """An independent copy. A domain with a big read-only database overrides this to share it."""
-        copied: Self = pickle.loads(pickle.dumps(self))  # several times faster than deepcopy
+        """An independent copy. One with a big read-only database defines `__deepcopy__` to share it."""
+        copied: Self = clone(self, {})
         return copied
 
     def essence(self) -> object:
@@ -74,8 +74,7 @@ class Domain:
         return ()
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(Struct, frozen=True):
     """A tool's name and arguments.
 
     Attributes:
@@ -87,7 +86,7 @@ class Call:
     incidental: bool = False
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, frozen=True):
     """What came of a call.
 
     Attributes:
@@ -136,7 +135,7 @@ class World:
             return NotImplemented
         if self.exact:
             return self.domains == other.domains
-        return [domain.essence() for domain in self.domains] == [domain.essence() for domain in other.domains]
+        return len(self.domains) == len(other.domains) and all(map(_alike, self.domains, other.domains))
 
     def copy(self) -> "World":
         return World(tuple([domain.copy() for domain in self.domains]), self.exact, self.stored)
@@ -147,34 +146,39 @@ class World:
     @property
     def tools(self) -> dict[str, Tool]:
         """Every tool by name, whether or not a task shows it."""
-        return {name: tool for domain in self.domains for name, tool in domain.tools.items()}
+        tools: dict[str, Tool] = {}
+        for domain in self.domains:
+            tools.update(domain.tools)
+        return tools
 
-    def run(self, call: Call, shown: Collection[str] = (), *, only_shown: bool = False) -> Outcome:
+    def run(self, call: Call, shown: Collection[str] = (), only_shown: bool = False) -> Outcome:
         """Make a call; a failure is an outcome too. Its facts name no tool but the `shown` ones."""
-        domain = None if only_shown and call.name not in shown else self._owner(call.name)
+        name = call.name
+        for domain in self.domains if name in shown or not only_shown else ():
+            if tool := domain.tools.get(name):
+                break
+        else:
+            unknown = ToolError("unknown_tool", "Unknown tool '{name}'", name=name, available=list(shown))
+            return Outcome(call, "", None, to_json(unknown.result), unknown.code, unknown.facts)
         bound = None
         try:
-            if domain is None:
-                raise ToolError("unknown_tool", "Unknown tool '{name}'", name=call.name, available=list(shown))
-            tool = domain.tools[call.name]
             bound = tool.bind(call.arguments)
             stored = self.stored + len(repr(bound)) + RECORD_CHARS if tool.stores else self.stored
             if stored > MAX_STORED_CHARS:
                 raise ToolError("storage_full", "No space left", limit=MAX_STORED_CHARS)
             # A tool may keep a list that it is given and change it later, which must not rewrite history.
             own = tool.bind(call.arguments) if tool.takes_containers else bound
-            text = to_json(getattr(domain, call.name)(**own))
+            text = to_json(getattr(domain, name)(**own))
             self.stored = stored
             return Outcome(call, domain.name, bound, text, "", {})
         except ToolError as error:
             failure = error
         except Exception:
             # A bug in one tool must not end days of training, but it must not go unseen either.
-            _log.exception("The tool %r crashed. This is a bug in its domain.", call.name)
+            _log.exception("The tool %r crashed. This is a bug in its domain.", name)
             failure = ToolError("tool_crashed", "Internal error")
-        status_key = domain.tools[call.name].status_key if domain else ""
-        text = to_json({status_key: False, **failure.result} if status_key else failure.result)
-        return Outcome(call, domain.name if domain else "", bound, text, failure.code, failure.facts)
+        text = to_json({tool.status_key: False, **failure.result} if tool.status_key else failure.result)
+        return Outcome(call, domain.name, bound, text, failure.code, failure.facts)
 
     def gist(self, outcome: Outcome) -> Hashable:
         """A key that is equal for outcomes that tell the agent the same thing."""
@@ -201,6 +205,10 @@ class World:
             if name in domain.tools:
                 return domain
         return None
+
+
+def _alike(one: Domain, other: Domain) -> bool:
+    return vars(one) == vars(other) or one.essence() == other.essence()  # the first is far quicker
 
 
 def frozen(value: Any) -> Hashable:

@@ -1,10 +1,10 @@
 """Chains requests, each made for the world that the one before left."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from envtune_gym.core.world import World
+from envtune_gym.core.expected import Expected, Rehearsal
+from envtune_gym.core.world import Call, World
 from envtune_gym.generation.blueprint import Blueprint, Scene, Setting
 from envtune_gym.generation.request import Request
 
@@ -34,13 +34,16 @@ class Conversation:
 
     Attributes:
         start: The world before the first request.
+        expected: What the calls of each request achieve.
     """
 
     def __init__(self, blueprints: Sequence[Blueprint[Any]], setting: Setting) -> None:
         self._draw, self._level = setting.draw, setting.level
         self.parts = [Part(blueprint, blueprint.scene(setting)) for blueprint in blueprints]
-        self._world = World(tuple(part.scene.domain for part in self.parts))
-        self.start = self._world.copy()
+        world = World(tuple(part.scene.domain for part in self.parts))
+        self.start = world.copy()
+        self._rehearsal = Rehearsal(world, self.start)
+        self.expected: list[Expected] = []
         self.requests: list[Request] = []
         self._used: set[Callable[..., Any]] = set()
 
@@ -77,7 +80,7 @@ class Conversation:
         while pairs:
             source, find, target, use = pairs.pop(self._draw.randrange(len(pairs)))
             if (fact := find(source.scene)) and (request := use(target.scene, fact)):
-                look_ups = [replace(call, incidental=True) for call in fact.calls]
+                look_ups = [Call(call.name, call.arguments, incidental=True) for call in fact.calls]
                 request = source.scene.prepare(target.scene.prepare(request).after(*look_ups))
                 yield Candidate(use, target, request)
 
@@ -98,7 +101,8 @@ class Conversation:
         return fallback
 
     def _add(self, chosen: Candidate) -> None:
-        outcomes = [self._world.run(call) for call in chosen.request.calls]
+        self.expected.append(self._rehearsal.run_turn(chosen.request.calls))
+        outcomes = self.expected[-1].outcomes
         for outcome in outcomes:
             if outcome.error:
                 raise RuntimeError(f"{chosen.kind.__name__} made the failing {outcome.call}: {outcome.text}")

@@ -3,6 +3,12 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 from random import Random
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from _typeshed import SupportsLenAndGetItem
+
+T = TypeVar("T")
 
 
 def pool(text: str) -> tuple[str, ...]:
@@ -20,22 +26,42 @@ class Draw(Random):
     def __init__(self, task_id: str, *, test: bool) -> None:
         super().__init__(task_id)
         self._test = test
+        self._quarters = 4 if test else 3
         self._taken: set[str] = set()
+
+    # These three draw the very numbers that `Random`'s own do. A task takes hundreds, and those are slow.
+
+    def randint(self, a: int, b: int) -> int:
+        count = b - a + 1
+        if count < 1:
+            raise ValueError(f"There is no integer from {a} to {b}.")
+        bits = count.bit_length()
+        while (number := self.getrandbits(bits)) >= count:
+            pass
+        return a + number
+
+    def randrange(self, start: int, stop: int | None = None, step: int = 1) -> int:
+        if stop is None:
+            return self.randint(0, start - 1)
+        return self.randint(start, stop - 1) if step == 1 else super().randrange(start, stop, step)
+
+    def choice(self, seq: "SupportsLenAndGetItem[T]") -> T:
+        return seq[self.randint(0, len(seq) - 1)]
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 
     def say(self, *wordings: str) -> str:
         """One of the wordings. Only the test split gets the last."""
-        return self.choice(wordings if self._test else wordings[:-1])
+        return wordings[self.randint(0, len(wordings) - (1 if self._test else 2))]
 
     def word(self, pool: Sequence[str]) -> str:
         """One of `pool`. Only the test split gets its last quarter."""
-        return pool[self.randrange(self._reach(pool))]
+        return pool[self.randint(0, len(pool) * self._quarters // 4 - 1)]
 
     def words(self, pool: Sequence[str], count: int) -> list[str]:
         """That many different ones, as for `word`."""
-        return self.sample(pool[: self._reach(pool)], count)
+        return self.sample(pool[: len(pool) * self._quarters // 4], count)
 
     def fresh(self, pool: Sequence[str]) -> str:
         """A `word` that this task has not had yet, numbered if the pool runs low."""
@@ -48,6 +74,3 @@ class Draw(Random):
 
     def day(self, first: date, last: date) -> date:
         return first + timedelta(self.randint(0, (last - first).days))
-
-    def _reach(self, pool: Sequence[str]) -> int:
-        return len(pool) if self._test else len(pool) * 3 // 4

@@ -4,12 +4,13 @@ import zlib
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
+from envtune_gym.core.expected import Expected
 from envtune_gym.core.task import Task
 from envtune_gym.generation.blueprint import Blueprint, Setting
 from envtune_gym.generation.conversation import Conversation
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.people import sample_person
-from envtune_gym.generation.script import assemble
+from envtune_gym.generation.script import Line, assemble
 from envtune_gym.generation.variants import bury, write_lines
 
 SPLITS = ("train", "validation", "test")
@@ -63,19 +64,21 @@ def _finish(conversation: Conversation, order: Order, draw: Draw) -> Task | None
         requests[index] = requests[index].after(aside=remark(draw))
     tools = _kit(conversation, draw) if order.level == 0 else list(conversation.start.tools)
     lines = write_lines(requests, tools, order.variant, draw)
-    if not lines:
+    if not lines or not _every_turn_takes_work(conversation.expected):
         return None
-    task = assemble(order.task_id, conversation.start, tools, lines)
-    if not _every_turn_takes_work(task):
-        return None
-    texts = [line.request for line in lines]
-    if order.variant == "long_context" and _result_chars(task) + sum(map(len, texts)) < BULK_CHARS:
-        index = draw.randrange(len(texts))
-        texts[index] = bury(texts[index], remark, draw)
-    openings = [greeting + texts[0] for greeting in _GREETINGS if split_of(greeting + texts[0]) == order.split]
+    expected = list(conversation.expected)
+    for index, line in enumerate(lines):
+        if not line.calls:  # a request that lacks something leaves the world as it was
+            expected.insert(index, Expected(expected[index - 1].world if index else conversation.start))
+    if order.variant == "long_context" and _chars(lines, expected) < BULK_CHARS:
+        index = draw.randrange(len(lines))
+        lines[index] = lines[index]._replace(request=bury(lines[index].request, remark, draw))
+    first = lines[0].request
+    openings = [greeting + first for greeting in _GREETINGS if split_of(greeting + first) == order.split]
     if not openings:
         return None
-    return task.reworded([draw.choice(openings), *texts[1:]])
+    lines[0] = lines[0]._replace(request=draw.choice(openings))
+    return assemble(order.task_id, conversation.start, tools, lines).rehearsed(expected)
 
 
 def _kit(conversation: Conversation, draw: Draw) -> list[str]:
@@ -94,17 +97,22 @@ def split_of(opening: str) -> str:
     return SPLITS[zlib.crc32(opening.encode()) % len(SPLITS)]
 
 
-def _result_chars(task: Task) -> int:
-    return sum(len(outcome.text) for expected in task.expected for outcome in expected.outcomes)
+def _chars(lines: Sequence[Line], expected: Sequence[Expected]) -> int:
+    results = sum(len(outcome.text) for turn in expected for outcome in turn.outcomes)
+    return results + sum(len(line.request) for line in lines)
 
 
-def _every_turn_takes_work(task: Task) -> bool:
-    """Each turn that asks for action changes the state, or asks for a result that no earlier call gave."""
+def _every_turn_takes_work(turns: Sequence[Expected]) -> bool:
+    """Each turn changes the state, or asks for a result that no earlier call gave."""
     seen: set[Hashable] = set()
-    for turn, expected in zip(task.turns, task.expected, strict=True):
-        learns = any(task.world.gist(required.outcome) not in seen for required in expected.required)
-        if turn.calls and not learns and not expected.last_change:
+    read = 0
+    for index, turn in enumerate(turns):
+        if index and not turn.last_change:
+            for outcome in (outcome for earlier in turns[read:index] for outcome in earlier.outcomes):
+                seen.update((turn.world.gist(outcome), *turn.world.shows(outcome)))
+            read = index
+            if all(turn.world.gist(required.outcome) in seen for required in turn.required):
+                return False
+        elif not turn.last_change and not turn.required:
             return False
-        for outcome in expected.outcomes:
-            seen.update((task.world.gist(outcome), *task.world.shows(outcome)))
     return True

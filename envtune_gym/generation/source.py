@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 from envtune_gym.core.task import VARIANTS, Task, TaskSource
 from envtune_gym.errors import UsageError, check_choice
@@ -67,9 +67,6 @@ class GeneratedTasks:
                 f"such as '{self.name}/train/L2/base/0'."
             )
         return _generate(self.blueprints, Order(task_id, match[2], int(match[3]), match[4]))
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
 
 
 # The rollouts of a GRPO group ask for the same task, each through an env of its own.

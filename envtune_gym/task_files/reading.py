@@ -77,7 +77,9 @@ def check_solution(task: Task, entry: TaskEntry) -> None:
         for number, (outcome, call) in enumerate(zip(outcomes, written.calls, strict=True)):
             field = f"turns[{index}].calls[{number}]"
             if outcome.error == "unknown_tool":
-                _check_names(f"{field}.name", [call.name], episode.tools, "a tool that is shown by then")
+                _check_names(
+                    f"{field}.name", [call.name], episode.toolbox.by_name, "a tool that is shown by then"
+                )
             if outcome.error and outcome.error != call.error:
                 fix = f'Correct it, or add "error": "{outcome.error}" if it is meant to'
                 raise BadField(field, f"the call fails with {clip(outcome.text)}. {fix}")

@@ -3,7 +3,7 @@
 import os
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from envtune_gym.core.task import Task
 from envtune_gym.errors import UsageError, check_choice
@@ -46,9 +46,6 @@ class FileTasks:
         if task_id not in self._stored:
             raise UsageError(f"{self._path} has no task {task_id!r}. Use an id from env.unwrapped.task_ids.")
         return _build(self._stored[task_id].line)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled fork does not carry the whole file. It reads it again if it is ever reset."""

@@ -3,6 +3,8 @@
 import json
 import pickle
 from dataclasses import asdict
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -45,7 +47,8 @@ def calls(tool):
 def assert_survives(world, call):
     (domain,) = world.domains
     before = asdict(domain)
-    outcome = world.run(call)
+    with patch("envtune_gym.core.world.to_json", partial(json.dumps, allow_nan=False)):  # ours writes null
+        outcome = world.run(call)
     assert outcome.error in ("", "invalid_argument", "storage_full", *builtin_pack(domain.name))
     if outcome.error == "invalid_argument":  # the schema allows every other value
         assert any(word in json.dumps(call.arguments) for word in ("NaN", "Infinity"))

@@ -1,12 +1,14 @@
 """Reading replies in both protocols, and surviving any text at all."""
 
 import json
+from unittest.mock import patch
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from envtune_gym.core.protocol import PROTOCOLS
+from envtune_gym.core.replies import MalformedReply
 from envtune_gym.core.world import Call
 from envtune_gym.wrappers import ActionableFeedback, FormatReward
 from tests.helpers import ANSWER, call, env_with, reply, small_files, world_of
@@ -135,6 +137,54 @@ def test_any_string_gives_an_observation(protocol, actions):
         env.render().encode()
         if terminated:
             break
+
+
+EDGES = [
+    "1e50",
+    "1.1e50",
+    "1e999",
+    "-0",
+    "-0.0",
+    "1E2",
+    "01",
+    "1.",
+    str(2**62 + 1),
+    str(10**51),
+    "NaN",
+    "1e-400",
+]
+EDGES += [
+    '"\\ud800"',
+    '"\\ud83d\\ude42"',
+    '"\n"',
+    '"\\x"',
+    '"</tool_call>"',
+    "[1,]",
+    "[[1]]",
+    '1, "a": 2',
+    "\x0c1",
+]
+SHAPES = [
+    '{"name": "ls", "arguments": {"a": %s}}',
+    '[{"name": "ls", "arguments": {"a": [%s]}}]',
+    '{"name": %s}',
+]
+SHAPES += ['{"name": "ls", "incidental": %s}', '{"arguments": %s, "name": "a", "name": "b"}', "[%s]", "%s"]
+BODIES = st.builds(str.__mod__, st.sampled_from(SHAPES), st.sampled_from(EDGES) | JSON.map(json.dumps))
+
+
+@settings(max_examples=1500)
+@given(st.sampled_from(["tags", "native"]), BODIES.map(tagged) | ANY_TEXT)
+def test_the_short_way_of_reading_agrees_with_the_careful_one(protocol, text):
+    def read():
+        try:
+            return repr(PROTOCOLS[protocol].read(text))  # which tells 1 from 1.0
+        except MalformedReply as error:
+            return error.code
+
+    short = read()
+    with patch("envtune_gym.core.protocol.read_usual_calls", lambda text: None):
+        assert read() == short
 
 
 def test_huge_results_are_cut_to_fit_the_observation_space():

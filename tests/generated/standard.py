@@ -11,10 +11,12 @@ from typing import ClassVar
 
 import gymnasium as gym
 import pytest
+from msgspec import structs
 
 from envtune_gym.agents.audit import audit, summarize
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.core.episode import Episode
+from envtune_gym.core.expected import work_out
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.core.world import Call
 from tests.generated import provenance
@@ -73,6 +75,11 @@ def sample(name, count, **arguments):
     return [env.reset(seed=seed) and task_of(env) for seed in range(count)]
 
 
+def reworded(task, requests):
+    turns = (structs.replace(turn, request=text) for turn, text in zip(task.turns, requests, strict=True))
+    return replace(task, turns=tuple(turns)).rehearsed(task.expected)
+
+
 class Standard:
     name: ClassVar[str]
     sequences = 500
@@ -103,7 +110,7 @@ class Standard:
             assert [argument for argument in provenance.trace(task) if not argument.source] == [], task.id
 
     def test_the_check_of_arguments_notices_values_that_were_not_given(self):
-        muted = (task.reworded(["Do it."] * len(task.turns)) for task in self.tasks(100))
+        muted = (reworded(task, ["Do it."] * len(task.turns)) for task in self.tasks(100))
         assert fmean(any(not argument.source for argument in provenance.trace(task)) for task in muted) > 0.8
 
     def test_level_0_is_one_call_among_six_tools(self):
@@ -224,8 +231,13 @@ class Standard:
         for name, value in call.arguments.items():
             if f"{call.name}.{name}" not in self.free and value not in ([], {}):
                 other = altered(value, task.world.tools[call.name].doc.parameters["properties"][name])
-                wrong = replace(call, arguments=call.arguments | {name: other})
+                wrong = Call(call.name, call.arguments | {name: other}, call.incidental)
                 yield f"{call.name}.{name}", [*calls[:at], wrong, *calls[at + 1 :]]
+
+    @everywhere
+    def test_what_the_generator_expects_follows_from_the_calls_alone(self, level, variant):
+        for task in self.tasks(25, level=level, variant=variant):
+            assert task.expected == work_out(task.world, [turn.calls for turn in task.turns]), task.id
 
     @pytest.mark.parametrize("level", range(4))
     def test_miss_param_lacks_a_value_until_the_user_supplies_it(self, level):
@@ -233,10 +245,9 @@ class Standard:
             (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
             vague, supply = task.turns[index : index + 2]
             # Taken alone, so that a name from an earlier request does not pass for an answer.
-            alone = replace(task, turns=(vague, supply))
-            vars(alone)["expected"] = task.expected[index : index + 2]
+            alone = replace(task, turns=(vague, supply)).rehearsed(task.expected[index : index + 2])
             told, untold = (
-                provenance.trace(alone.reworded([vague.request, text])) for text in (supply.request, "")
+                provenance.trace(reworded(alone, [vague.request, text])) for text in (supply.request, "")
             )
             new_sources = any(a.source != b.source for a, b in zip(told, untold, strict=True))
             chosen = [str(a.value).lower() for a in told if a.source in ("request", "docs")]

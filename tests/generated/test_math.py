@@ -1,9 +1,9 @@
 import math
 import re
 from collections import Counter
-from dataclasses import replace
 from typing import ClassVar
 
+from msgspec.structs import replace
 from pydantic import TypeAdapter
 
 from envtune_gym.core.world import Call

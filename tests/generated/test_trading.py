@@ -1,10 +1,10 @@
 import json
 import pickle
 from collections import Counter
-from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
+from msgspec.structs import replace
 from pydantic import TypeAdapter, ValidationError
 
 from envtune_gym.core.world import Call

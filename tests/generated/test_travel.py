@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 from pydantic import TypeAdapter
 
 from envtune_gym.core.world import Call, World

@@ -1,9 +1,9 @@
 import pickle
 from collections import Counter
-from dataclasses import replace
 from typing import ClassVar
 
 import pytest
+from msgspec.structs import replace
 from pydantic import TypeAdapter
 
 from envtune_gym.core.world import Call

@@ -19,7 +19,7 @@ def state_of(evidence: Evidence) -> Telecom:
 
 
 def was_transferred(evidence: Evidence) -> bool:
-    return any(outcome.call.name == TRANSFER and not outcome.error for outcome in evidence.outcomes)
+    return evidence.tried.get(TRANSFER, False)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Self, get_args
+from functools import lru_cache
+from typing import get_args
 
 from envtune_gym.core.task import Task
 from envtune_gym.core.world import Call
@@ -47,10 +48,8 @@ class TelecomTasks:
         if match is None:
             fix = "Use an id that info['task_id'] gave, such as 'Telecom/train/L2/0'."
             raise UsageError(f"There is no task {task_id!r} here. {fix}")
-        return _generate(task_id, match[1], int(match[2]), self._player)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
+        make = _remembered if isinstance(self._player, str) else _generate  # a chat model may be no key
+        return make(task_id, match[1], int(match[2]), self._player)
 
 
 def _generate(task_id: str, split: str, level: int, player: Player) -> Task:
@@ -78,6 +77,9 @@ def _generate(task_id: str, split: str, level: int, player: Player) -> Task:
         checks=(Resolved(case),),
         tools=Telecom.tools if level else _kit(moves, player == "none", draw),
     )
+
+
+_remembered = lru_cache(maxsize=256)(_generate)
 
 
 def _kit(moves: list[Move], solo: bool, draw: Draw) -> list[str]:

@@ -1,6 +1,5 @@
 """The leaderboard's own rules, for `scoring="official"`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,8 +13,9 @@ class ReferenceResultsSeen:
     """The agent made a call in this turn, and its results so far include all of the reference's."""
 
     def passes(self, evidence: Evidence) -> bool:
-        seen = Counter(outcome.text for outcome in (*evidence.earlier, *evidence.outcomes))
-        return bool(evidence.outcomes) and Counter(o.text for o in evidence.expected.outcomes) <= seen
+        seen = [outcome.text for outcome in (*evidence.earlier, *evidence.outcomes)]
+        wanted = [outcome.text for outcome in evidence.expected.outcomes]
+        return bool(evidence.outcomes) and all(seen.count(text) >= wanted.count(text) for text in wanted)
 
 
 def checks(solution: Sequence[Sequence[Call]]) -> list[tuple[Check, ...]]:

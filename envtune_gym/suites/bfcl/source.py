@@ -4,7 +4,7 @@ import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 from envtune_gym.core.task import VARIANTS, Rules, Task, Turn
 from envtune_gym.core.tool import Tool
@@ -43,9 +43,6 @@ class BFCLTasks:
     def load(self, task_id: str) -> Task:
         return _load(task_id, self.scoring == "official")
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
-
 
 @lru_cache(maxsize=64)
 def _task_ids(split: str, variant: str, skip_flawed: bool) -> tuple[str, ...]:
@@ -82,10 +79,15 @@ def _load(task_id: str, officially: bool) -> Task:
 
 
 def _read_call(text: str, tools: Mapping[str, Tool]) -> Call:
+    name, positional, named = _parse_call(text)
+    return Call(name, dict(zip(tools[name].parameter_names, positional, strict=False)) | named)
+
+
+@lru_cache(maxsize=2048)  # a scenario's four variants have the same calls
+def _parse_call(text: str) -> tuple[str, list[Any], dict[str, Any]]:
     """Read a reference call such as `tail('a.txt', lines=2)` without evaluating it."""
     node = ast.parse(text.strip(), mode="eval").body
     assert isinstance(node, ast.Call)  # the data is pinned by its hash
-    name = ast.unparse(node.func)
-    values = dict(zip(tools[name].parameter_names, node.args, strict=False))
-    values |= {str(keyword.arg): keyword.value for keyword in node.keywords}
-    return Call(name, {key: ast.literal_eval(value) for key, value in values.items()})
+    assert isinstance(node.func, ast.Name)
+    named = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in node.keywords}
+    return node.func.id, list(map(ast.literal_eval, node.args)), named

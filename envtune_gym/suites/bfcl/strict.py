@@ -1,7 +1,6 @@
 """How strict scoring reads BFCL's reference solutions, which don't say what the user asked for."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from envtune_gym.core.checks import ACTION_CHECKS, Check, HoldsBack
 from envtune_gym.core.world import Call
@@ -31,7 +30,9 @@ def mark_means(calls: Sequence[Call]) -> tuple[Call, ...]:
     """Mark the calls of a turn that only lead up to a later one. A `cd` may lead up to the next turn."""
     last_end = max((index for index, call in enumerate(calls) if call.name not in MEANS), default=0)
     return tuple(
-        replace(call, incidental=call.name == "cd" or (call.name in MEANS and index < last_end))
+        Call(
+            call.name, call.arguments, incidental=call.name == "cd" or (call.name in MEANS and index < last_end)
+        )
         for index, call in enumerate(calls)
     )
 

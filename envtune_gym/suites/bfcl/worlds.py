@@ -1,12 +1,12 @@
 """Builds our simulators from BFCL's initial states, with its defaults for what those leave out."""
 
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from dataclasses import dataclass
 from random import Random
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from envtune_gym.core.cloning import clone
 from envtune_gym.core.dice import Dice
 from envtune_gym.core.world import Domain, World
 from envtune_gym.domains.filesystem.tools import FileSystem
@@ -59,7 +59,7 @@ class Counterpart(NamedTuple):
 
 def build_world(entry: Mapping[str, Any], filler: Filler) -> World:
     """The world that one of upstream's task records starts from."""
-    states = deepcopy(entry["initial_config"])
+    states = clone(entry["initial_config"], {})
     domains = (COUNTERPARTS[name].build(states.get(name, {}), filler) for name in entry["involved_classes"])
     return World(tuple(domains), exact=True)
 

@@ -4,7 +4,7 @@ import json
 import tomllib
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 from envtune_gym.core.checks import Check
 from envtune_gym.core.task import Rules, Task
@@ -101,14 +101,12 @@ class Tau2TelecomTasks:
     def load(self, task_id: str) -> Task:
         if task_id not in load_data().tasks:
             raise UsageError(f"The task {task_id!r} does not exist. Use an id from env.unwrapped.task_ids.")
-        return _task(load_data().tasks[task_id], self._player, self.scoring == "official")
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
+        make = _remembered if isinstance(self._player, str) else _task  # a chat model may be no key
+        return make(task_id, self._player, self.scoring == "official")
 
 
-def _task(entry: dict[str, Any], player: Player, officially: bool) -> Task:
-    state = load_data().state.copy()
+def _task(task_id: str, player: Player, officially: bool) -> Task:
+    entry, state = load_data().tasks[task_id], load_data().state.copy()
     for step in entry["initial_state"]["initialization_actions"]:
         SET_UPS[step["func_name"]](state, **step["arguments"])
     complaint, symptom = _FAMILIES[entry["id"].partition("]")[0]]
@@ -132,6 +130,9 @@ def _task(entry: dict[str, Any], player: Player, officially: bool) -> Task:
         checks=tuple(checks),
         rules=OFFICIAL_RULES if officially else Rules(),
     )
+
+
+_remembered = lru_cache(maxsize=256)(_task)
 
 
 def _role(scenario: dict[str, Any]) -> str:

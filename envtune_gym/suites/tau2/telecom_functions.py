@@ -89,5 +89,5 @@ class Transfers:
 
     def passes(self, evidence: Evidence) -> bool:
         if self.expected:  # upstream goes by the call's name alone
-            return any(outcome.call.name == TRANSFER for outcome in evidence.outcomes)
+            return TRANSFER in evidence.tried
         return not was_transferred(evidence)

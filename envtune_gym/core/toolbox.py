@@ -1,0 +1,47 @@
+"""The tools that an agent has been shown, in each form that an episode needs them in."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import Any
+
+from msgspec import to_builtins
+
+from envtune_gym.core.tool_doc import ToolDoc
+
+
+class Toolbox:
+    """Immutable, and shared by all episodes that show the same tools. Get one from `toolbox`."""
+
+    def __init__(self, docs: tuple[ToolDoc, ...]) -> None:
+        self._docs = docs
+        self.by_name: Mapping[str, ToolDoc] = {doc.name: doc for doc in docs}
+
+    def plus(self, docs: tuple[ToolDoc, ...]) -> "Toolbox":
+        return toolbox(self._docs + docs)
+
+    def text(self, style: str) -> str:
+        """The tools' lines in a prompt."""
+        return self._full if style == "full" else self._compact
+
+    def openai_schemas(self) -> list[dict[str, Any]]:
+        """New copies, which the caller may change."""
+        copies: list[dict[str, Any]] = to_builtins(self._schemas)
+        return copies
+
+    @cached_property
+    def _full(self) -> str:
+        return "\n".join([doc.full for doc in self._docs])
+
+    @cached_property
+    def _compact(self) -> str:
+        return "\n".join([doc.compact for doc in self._docs])
+
+    @cached_property
+    def _schemas(self) -> list[dict[str, Any]]:
+        return [doc.openai_schema for doc in self._docs]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Toolbox, (self._docs,)
+
+
+toolbox = lru_cache(maxsize=512)(Toolbox)

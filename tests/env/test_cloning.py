@@ -1,0 +1,87 @@
+"""The quick ways of copying, and of drawing numbers, give what the standard library's do."""
+
+import copy
+from collections import deque
+from dataclasses import dataclass
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from envtune_gym.core.cloning import Mould, clone, snapshot
+from envtune_gym.generation.draw import Draw
+
+
+@dataclass(frozen=True)
+class Box:
+    content: object
+
+
+VALUES = st.recursive(
+    st.integers(0, 2) | st.none() | st.sets(st.integers(0, 2)),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from("abc"), inner)
+        | st.tuples(inner)
+        | inner.map(Box)
+        | st.lists(inner, max_size=2).map(deque)
+    ),
+    max_leaves=8,
+)
+COPIERS = pytest.mark.parametrize("make", [lambda v: clone(v, {}), lambda v: Mould(v).cast()])
+
+
+def mutable_parts(value):
+    if isinstance(value, Box):
+        return mutable_parts(vars(value))
+    if not isinstance(value, dict | list | set | deque | tuple):
+        return set()
+    inner = map(mutable_parts, value.values() if isinstance(value, dict) else value)
+    return set().union(*inner, () if isinstance(value, tuple) else [id(value)])
+
+
+@COPIERS
+@given(VALUES)
+def test_a_copy_is_equal_and_shares_nothing(make, value):
+    copied = make([value])
+    assert copied == [value]
+    assert not mutable_parts(copied) & mutable_parts(value)
+
+
+@COPIERS
+def test_what_is_held_twice_stays_one_object(make):
+    user = {"name": "Ana"}
+    state = {"users": [user], "current": Box(user)}
+    state["loop"] = state
+    copied = make(state)
+    assert copied["current"].content is copied["users"][0] is not user
+    assert copied["loop"] is copied
+
+
+@COPIERS
+def test_a_generator_goes_on_from_where_it_was(make):
+    original = Random(3)
+    original.gauss()
+    (copied,) = make([original])
+    assert [copied.gauss(), copied.random()] == [original.gauss(), original.random()]
+
+
+@given(VALUES, VALUES)
+def test_a_snapshot_is_apart_from_the_live_value(value, earlier):
+    before = copy.deepcopy(earlier)
+    taken = snapshot([value, copy.deepcopy(earlier)], [earlier, earlier])
+    assert taken == [value, before]
+    assert taken[1] is earlier
+    assert earlier == before
+    assert not mutable_parts(taken) & mutable_parts(value)
+
+
+def test_draws_are_those_of_the_standard_library():
+    def numbers(source):
+        return [
+            (source.randint(-3, n), source.randrange(n), source.randrange(2, 9 * n, 3), source.choice(range(n)))
+            for n in (*range(1, 70), 2**40)
+        ]
+
+    assert numbers(Draw("seed", test=False)) == numbers(Random("seed"))
