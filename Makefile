@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: train test lint docs setup
+.PHONY: train test bench lint docs setup
 
 # Flags go in ARGS, as in: make train ARGS="--steps 20"
 train: $(READY)
@@ -11,7 +11,11 @@ train: $(READY)
 
 # A file stays in one process, whose tests share the tasks that they generate. Each process gets one thread.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -p no:benchmark --numprocesses 2 --dist loadfile $(ARGS)
+
+# Wants a machine that does nothing else. ARGS="-k 'not trainer'" leaves out the slowest.
+bench: $(READY)
+	$(BIN)/python -m pytest benchmarks --benchmark-columns=min,median,rounds --benchmark-sort=name $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

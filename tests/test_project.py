@@ -46,6 +46,23 @@ def test_the_wrappers_examples(module):
     assert not results.failed
 
 
+def test_the_benchmarks_load():
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "benchmarks", "--collect-only", "-q"], cwd=ROOT, capture_output=True
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_importing_loads_no_domain_and_no_heavy_library():
+    names = subprocess.check_output(
+        [sys.executable, "-c", "import sys, envtune_gym; print(*sys.modules)"], text=True
+    )
+    assert {name for name in names.split() if name.startswith(("envtune_gym.", "torch", "pydantic"))} == {
+        "envtune_gym.errors",
+        "envtune_gym.registry",
+    }
+
+
 def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = {

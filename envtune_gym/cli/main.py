@@ -9,6 +9,7 @@ from rich.table import Table
 
 from envtune_gym import __version__
 from envtune_gym.cli.audit import audit
+from envtune_gym.cli.bench import bench
 from envtune_gym.cli.evaluate import evaluate
 from envtune_gym.cli.export import export
 from envtune_gym.cli.play import play
@@ -50,6 +51,7 @@ def _list() -> None:
 app.command("play")(play)
 app.command("eval")(evaluate)
 app.command("audit")(audit)
+app.command("bench")(bench)
 app.command("export")(export)
 app.command("train")(train)
 

@@ -103,3 +103,16 @@ def test_audit_names_the_tasks_that_surprise(bfcl_wheel):
     assert "'oracle' fails multi_turn_miss_func_49\n" in envtune("audit", *arguments)
     assert "fails" not in envtune("audit", *arguments, "--skip-flawed")
     assert "'every tool, no arguments' passes FileSystem/" in envtune("audit", "filesystem", "--level", 0)
+
+
+def test_bench_prints_a_table_or_json():
+    report = json.loads(envtune("bench", "math", "telecom", "--level", "1", "--seconds", "0", "--json"))
+    assert (list(report["envs"]), report["arguments"]) == (
+        ["EnvTune/Math-v0", "EnvTune/Telecom-v0"],
+        {"level": 1},
+    )
+    for figures in report["envs"].values():
+        assert len(figures) == 9
+        assert figures["steps_per_second"] > figures["episodes_per_second"] > 0
+    assert len(envtune("bench", "math", "--seconds", "0").split("\nMath")[1].split("\n")[0].split()) == 9
+    assert "Telecom-v0: This env has no argument" in envtune("bench", "--variant", "all", status=1)

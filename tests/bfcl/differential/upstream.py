@@ -29,12 +29,23 @@ class Upstream:
 
     def verdict(self, entry, turns):
         """What the leaderboard says of an episode, as the first in its process."""
-        self._forget()
+        self.forget()
         texts = [[[_as_code(call)] for call in calls] for calls in turns]
         return self._check(texts, entry["ground_truth"], entry, "", "model")["valid"]
 
+    def replay(self, entries):
+        """Execute each task's reference calls one a step, as for a model, and check them. Count the passes."""
+        passed = 0
+        for entry in entries:
+            task = entry["initial_config"], entry["involved_classes"], "model", entry["id"]
+            steps = [[[call] for call in turn] for turn in entry["ground_truth"]]
+            for calls in [[], *(step for turn in steps for step in turn)]:  # no calls make its reset
+                self._utils.execute_multi_turn_func_call(calls, *task, "long_context" in entry["id"])
+            passed += self._check(steps, entry["ground_truth"], entry, "", "model")["valid"]
+        return passed
+
     def simulators(self, entry):
-        self._forget()
+        self.forget()
         instances = [self._classes[name]() for name in entry["involved_classes"]]
         for name, instance in zip(entry["involved_classes"], instances, strict=True):
             if name != "MathAPI":
@@ -61,7 +72,8 @@ class Upstream:
         finally:
             twitter.post_tweet, travel._load_scenario = post, load
 
-    def _forget(self):
+    def forget(self):
+        """Undo what earlier episodes have left in its globals."""
         for name in [name for name in vars(self._utils) if name.endswith("_instance")]:
             delattr(self._utils, name)
         for default in self._classes["TwitterAPI"].post_tweet.__defaults__:

@@ -1,0 +1,50 @@
+"""Each id by itself."""
+
+from contextlib import closing
+
+import gymnasium as gym
+import pytest
+
+from benchmarks.common import maker
+from envtune_gym.agents.evaluation import choose_tasks
+from envtune_gym.bench import workloads
+from envtune_gym.bench.survey import TASKS
+from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
+
+pytestmark = pytest.mark.benchmark(max_time=0.3)
+
+
+def scripts_of(env_id):
+    env = maker(env_id)()
+    return workloads.record(env, choose_tasks(env, TASKS))
+
+
+def test_episodes(benchmark, env_id):
+    assert benchmark(workloads.replay, maker(env_id)(), scripts_of(env_id)) == pytest.approx(TASKS)
+
+
+def test_resets_to_a_repeated_task(benchmark, env_id):
+    benchmark(workloads.replay, maker(env_id)(), dict.fromkeys(scripts_of(env_id), ()))
+
+
+def test_a_fork_against_reset_and_replay(versus, target, env_id):
+    scripts, make = scripts_of(env_id), maker(env_id)
+    env, halves = make(), workloads.first_halves(scripts)
+    live = workloads.in_mid_episode(make, scripts, TASKS)
+    fork, again = versus(lambda: workloads.fork_each(live), lambda: workloads.replay(env, halves), rounds=15)
+    target(f"Fork / reset and replay, {env_id}", fork / again, at_most=1)
+
+
+@pytest.mark.parametrize("wrapper", [gym.Wrapper, ActionableFeedback, ProgressReward, FormatReward])
+def test_a_wrapper_alone(benchmark, wrapper):
+    scripts = scripts_of("filesystem")
+    benchmark(
+        workloads.replay, wrapper(workloads.Playback(gym.make("EnvTune/FileSystem-v0"), scripts)), scripts
+    )
+
+
+@pytest.mark.parametrize("kind", [gym.vector.SyncVectorEnv, gym.vector.AsyncVectorEnv])
+def test_a_vector_env(benchmark, kind):
+    make = maker("filesystem")
+    with closing(kind([make] * 2)) as vector:
+        assert benchmark(workloads.replay_vector, vector, workloads.vector_actions(make, 2, 200)) > 20

@@ -1,0 +1,109 @@
+"""One GRPO step of the `quick` recipe, beside the same step with `generate` and TRL's own passes."""
+
+from time import perf_counter
+from typing import NamedTuple
+
+from tests.tiny_models import need_train_extra
+
+need_train_extra()
+
+import torch
+from transformers import TrainerCallback
+from trl import GRPOTrainer
+
+from envtune_gym.agents.models import load_model
+from envtune_gym.agents.sampler import Sample
+from envtune_gym.baselines.recipe import load_recipe
+from envtune_gym.baselines.rollout import Rollouts
+from envtune_gym.baselines.trainer import build_trainer
+
+
+class PlainSampler:
+    """One padded batch through `generate`. The recipe's episodes have one reply each."""
+
+    def __init__(self, model, temperatures, stop, generator):
+        self.model, self.stop, self.temperature = model, list(stop), temperatures[0]
+
+    def sample(self, feed, budgets):
+        width, pad = max(map(len, feed.values())), self.stop[0]
+        rows = [
+            ([pad] * (width - len(row)) + row, [0] * (width - len(row)) + [1] * len(row))
+            for row in feed.values()
+        ]
+        tokens, mask = (torch.tensor(part, device=self.model.device) for part in zip(*rows, strict=True))
+        options = {
+            "do_sample": True,
+            "temperature": self.temperature,
+            "top_k": 0,
+            "top_p": 1.0,
+            "use_cache": True,
+        }
+        written = self.model.generate(
+            input_ids=tokens,
+            attention_mask=mask,
+            max_new_tokens=max(budgets.values()),
+            eos_token_id=self.stop,
+            pad_token_id=pad,
+            **options,
+        )
+        samples = {}
+        for row, reply in zip(feed, written[:, width:].tolist(), strict=True):
+            end = next((index + 1 for index, token in enumerate(reply) if token in self.stop), len(reply))
+            samples[row] = Sample(reply[:end], [0.0] * end)  # TRL reads these only with vLLM
+        return samples
+
+
+class Step(NamedTuple):
+    seconds: float
+    rollout_seconds: float
+    rollout: dict
+    gradient: torch.Tensor
+
+
+def take_step(folder, rollout=None, **overrides):
+    recipe = load_recipe("quick", {"training.steps": 1, **overrides})
+    play, seen = Rollouts(recipe, lambda batch: None), {}
+
+    def rollouts(prompts, trainer):
+        start = perf_counter()
+        seen["rollout"] = rollout or play(prompts, trainer)
+        seen["rollout_seconds"] = perf_counter() - start
+        return dict(seen["rollout"])
+
+    class Watch(TrainerCallback):
+        def on_step_begin(self, *args, **kwargs):
+            seen["seconds"] = -perf_counter()
+
+        def on_pre_optimizer_step(self, *args, **kwargs):
+            seen["gradient"] = torch.cat([weights.grad.flatten() for weights in trained])
+
+        def on_step_end(self, *args, **kwargs):
+            seen["seconds"] += perf_counter()
+
+    model, tokenizer = load_model(recipe.model.name, for_training=True)
+    trainer = build_trainer(recipe, model, tokenizer, rollouts, folder, lambda *_: None)
+    trained = [weights for weights in trainer.model.parameters() if weights.requires_grad]
+    torch.manual_seed(0)
+    with torch.no_grad():
+        for weights in trained:  # a new adapter is half zeros, which would hide half of the gradient
+            weights.normal_(0, 0.01)
+    trainer.add_callback(Watch())
+    trainer.train()
+    return Step(**seen)
+
+
+def test_a_step_against_stock_trl(benchmark, target, figure, tmp_path, monkeypatch):
+    monkeypatch.setattr("envtune_gym.baselines.trainer.has_bf16_gpu", lambda: False)
+    with monkeypatch.context() as patch:
+        patch.setattr("envtune_gym.agents.local_model.Sampler", PlainSampler)
+        patch.setattr("envtune_gym.baselines.trainer.SharedPromptTrainer", GRPOTrainer)
+        stock = take_step(tmp_path, **{"training.micro_batch": 4})  # 24 padded rows would take over 20 GB
+    ours = benchmark.pedantic(take_step, (tmp_path,), rounds=1)
+    for name, step in (("ours", ours), ("stock", stock)):
+        figure(f"GRPO step, seconds: {name}", round(step.seconds, 1))
+        figure(f"  of which the rollout: {name}", round(step.rollout_seconds, 1))
+    target("GRPO step: times as fast as stock", stock.seconds / ours.seconds, at_least=2)
+
+    assert len(set(stock.rollout["env_reward"])) > 1  # or only the KL term would have a gradient
+    difference = (take_step(tmp_path, stock.rollout).gradient - stock.gradient).norm() / stock.gradient.norm()
+    target("Gradients on the same episodes: relative difference", float(difference), at_most=1e-3)

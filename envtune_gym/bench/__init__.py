@@ -1,0 +1,1 @@
+"""Speed and memory of the envs, for `envtune bench` and the benchmarks."""
