@@ -27,6 +27,7 @@ class Run:
     def __init__(self, recipe: Recipe, folder: RunFolder, report: Reporter) -> None:
         self._started = time.monotonic()
         self._recipe = recipe
+        self._env = recipe.env.model_dump(exclude_none=True)
         self._folder = folder
         self._report = report
         self._steps_done = 0
@@ -74,14 +75,14 @@ class Run:
                 for offset, (decoding, temperature) in enumerate(DECODINGS.items()):
                     transcripts = batch[offset :: len(DECODINGS)]
                     results[decoding] += transcripts
-                    self._folder.add_transcripts(phase, transcripts, temperature=temperature)
+                    self._folder.add_transcripts(phase, transcripts, env=self._env, temperature=temperature)
                 solved = sum(transcript.success for transcript in results["sampled"])
                 self._report(label, len(results["sampled"]), total, f"{solved} solved")
         return results
 
     def _on_batch(self, transcripts: list[Transcript]) -> None:
         self._batch = transcripts
-        self._folder.add_transcripts("train", transcripts, step=self._steps_done + 1)
+        self._folder.add_transcripts("train", transcripts, env=self._env, step=self._steps_done + 1)
 
     def _on_step(self, step: int, logs: dict[str, Any]) -> None:
         self._steps_done = step

@@ -1,6 +1,7 @@
 """Reading files that people write, and writing files that are either whole or absent."""
 
 import codecs
+import io
 import json
 import os
 import re
@@ -19,13 +20,28 @@ def read_text(path: Path) -> str:
     """Read a file however an editor saved it: with a byte order mark, as UTF-16, or with CRLF."""
     try:
         data = path.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode(_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise UsageError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a file that may be too large to hold, read as by `read_text`."""
+    try:
+        with path.open("rb") as file:
+            encoding = _encoding(file.peek(2))
+            yield from enumerate(io.TextIOWrapper(file, encoding), 1)
+    except OSError as error:
+        raise UsageError(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def _encoding(start: bytes) -> str:
+    return "utf-16" if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
 
 
 def read_toml(path: Path) -> dict[str, Any]:

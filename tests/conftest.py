@@ -9,6 +9,7 @@ from envtune_gym.registry import ENTRIES
 from envtune_gym.suites.bfcl.data import find_wheel
 from envtune_gym.suites.tau2 import telecom
 from tests.helpers import unavailable
+from tests.mock_server import server  # noqa: F401
 from tests.tiny_models import make_model, make_tokenizer, need_train_extra
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)

@@ -9,6 +9,7 @@ from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import Call, World
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.env import ToolEnv
+from envtune_gym.hints.book import HintBook
 
 FILE_SYSTEM = "EnvTune/FileSystem-v0"
 ANSWER = "<think></think><answer>Done.</answer>"
@@ -60,6 +61,11 @@ def task_of(env):
 
 def world_of(env):
     return env.unwrapped._episode.world
+
+
+def hint_for(record):
+    """Our hint for an entry of `info["calls"]`."""
+    return HintBook().find(record, frozenset()).fill(record["facts"])
 
 
 def small_files():

@@ -1,19 +1,30 @@
 """Hints on errors."""
 
-from typing import Any, SupportsFloat
+import os
+from collections.abc import Sequence
+from numbers import Real
+from random import Random
+from typing import Any, SupportsFloat, TypeAlias
 
 import gymnasium as gym
 
 from envtune_gym.core.text import join_messages
-from envtune_gym.hints.pack import hint_for
+from envtune_gym.errors import UsageError
+from envtune_gym.hints.book import HintBook
 from envtune_gym.wrappers.base import TextWrapper
+
+_Path: TypeAlias = str | os.PathLike[str]
 
 
 class ActionableFeedback(TextWrapper):
     """Follows each error with a hint that names its cause, and never the solution.
 
     It changes only text: the observation and `info["messages"]`. Each entry of `info["calls"]` and
-    `info["reply_errors"]` gains a `hint`, which is empty for a call that succeeded.
+    `info["reply_errors"]` gains a `hint`, which is empty where none was given.
+
+    Args:
+        packs: Files of your own hints. They override ours, and a later one an earlier one.
+        rate: The chance that an error gets its hint. Set the attribute to fade hints out in training.
 
     Example:
         >>> env = ActionableFeedback(gym.make("EnvTune/FileSystem-v0"))
@@ -24,25 +35,74 @@ class ActionableFeedback(TextWrapper):
         Hint: This is the top directory. Everything else is below it.
     """
 
-    def __init__(self, env: gym.Env[str, str]) -> None:
-        super().__init__(env)
+    _rate: float
+    _shared_by_forks = TextWrapper._shared_by_forks | {"_book", "_shown"}
+
+    def __init__(self, env: gym.Env[str, str], packs: Sequence[_Path] | _Path = (), rate: float = 1.0) -> None:
+        try:
+            paths = [os.fspath(path) for path in ([packs] if isinstance(packs, str | os.PathLike) else packs)]
+        except TypeError:
+            raise UsageError(f"packs={packs!r} is not valid. Pass a list of paths of TOML files.") from None
+        self.rate = rate
+        super().__init__(env, packs=paths, rate=self.rate)
+        self._book = HintBook(paths)
+        self._watches_tools = bool(paths)  # our own hints name no tools
+        self._shown: frozenset[str] = frozenset()
+        self._seed: int | None = None
+        self._episodes = self._failures = 0
+
+    @property
+    def rate(self) -> float:
+        return self._rate
+
+    @rate.setter
+    def rate(self, rate: float) -> None:
+        if not isinstance(rate, Real) or not 0 <= rate <= 1:
+            raise UsageError(f"rate={rate!r} is not valid. Use a number from 0 to 1.")
+        self._rate = float(rate)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        first = self.env.reset(seed=seed, options=options)
+        self._seed, self._episodes = (self._seed, self._episodes + 1) if seed is None else (seed, 0)
+        self._failures = 0
+        if self._watches_tools:
+            self._note_tools(first[1])
+        return first
 
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
         result = self.env.step(action)
         info = result[4]
         for entry in info["calls"] or info["reply_errors"]:
             if entry["error"]:
-                return self._hint(info), *result[1:]
+                result = self._add_hints(info), *result[1:]
+                break
             entry["hint"] = ""
+        if self._watches_tools:
+            self._note_tools(info)
         return result
 
-    def _hint(self, info: dict[str, Any]) -> str:
+    def _note_tools(self, info: dict[str, Any]) -> None:
+        if "tools" in info:
+            self._shown = frozenset([schema["function"]["name"] for schema in info["tools"]])
+
+    def _add_hints(self, info: dict[str, Any]) -> str:
         # Each call, or else the reply's error, has the message at its own position.
         for entry, message in zip(info["calls"] or info["reply_errors"], info["messages"], strict=False):
             if entry.get("hint"):  # an inner wrapper has been here
                 continue
-            code = entry["error"]
-            entry["hint"] = hint_for(entry.get("domain", ""), code, entry["facts"]) if code else ""
+            hint = (
+                self._book.find(entry, self._shown) if entry["error"] and self._draw(info["task_id"]) else None
+            )
+            entry["hint"] = hint.fill(entry["facts"]) if hint else ""
             if entry["hint"]:
                 message["content"] += f"\nHint: {entry['hint']}"
         return join_messages(info["messages"])
+
+    def _draw(self, task_id: str) -> bool:
+        """Not from the env's generator, whose next task would then depend on the agent's errors."""
+        self._failures += 1
+        if self._rate in (0.0, 1.0):
+            return bool(self._rate)
+        return Random(ascii((self._seed, self._episodes, task_id, self._failures))).random() < self._rate

@@ -11,12 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from envtune_gym.core.chat_user import ChatModel
 from envtune_gym.core.text import Message
 from envtune_gym.core.users import UserFailed
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import EnvTuneError, UsageError
 
 FORMS = "'MODEL@URL' for an OpenAI-compatible endpoint, a hub id or a folder of weights, a dict or a callable"
+_ENDPOINT = re.compile(r"(.+?)@(https?://.*)")
 
 
-class ModelFailed(UserFailed):
+class ModelFailed(UserFailed, EnvTuneError):
     """A chat model gave no reply, and trying again did not help."""
 
 
@@ -57,19 +58,35 @@ class ChatSettings(BaseModel):
                 raise UsageError(f"A local model needs {error.name}. {fix}") from None
 
 
-def chat_model(name: str, value: object, others: str = "") -> ChatModel:
-    """The model that the argument `name` stands for. `others` lists its values that are no model."""
+def is_endpoint(text: str) -> bool:
+    return _ENDPOINT.fullmatch(text) is not None
+
+
+def model_name(text: str) -> str:
+    """Without the URL, which may change and which a shared file should not hold."""
+    return endpoint[1] if (endpoint := _ENDPOINT.fullmatch(text)) else text
+
+
+def chat_model(
+    name: str, value: object, others: str = "", settings: Mapping[str, Any] | None = None
+) -> ChatModel:
+    """The model that the argument `name` stands for.
+
+    Args:
+        others: Lists the argument's values that are no model.
+        settings: Fields of `ChatSettings`, in place of their defaults.
+    """
     if callable(value):
         return value
     if isinstance(value, str):
-        if endpoint := re.fullmatch(r"(.+?)@(https?://.*)", value):
+        if endpoint := _ENDPOINT.fullmatch(value):
             value = {"model": endpoint[1], "url": endpoint[2]}
         elif "://" not in value and ("/" in value or (value and Path(value).is_dir())):
             value = {"model": value}
     if not isinstance(value, Mapping):
         raise UsageError(f"{name}={value!r} is not valid. Use {others}a chat model: {FORMS}.")
     try:
-        settings = ChatSettings.model_validate(dict(value))
+        model = ChatSettings.model_validate({**(settings or {}), **value})
     except ValidationError as error:
         problem = error.errors()[0]
         field, known = ".".join(map(str, problem["loc"])), ", ".join(ChatSettings.model_fields)
@@ -77,5 +94,5 @@ def chat_model(name: str, value: object, others: str = "") -> ChatModel:
             "it should be like http://localhost:8000/v1" if "pattern" in problem["type"] else problem["msg"]
         )
         raise UsageError(f"{name}: {field!r} is not valid ({detail}). The keys are: {known}.") from None
-    settings.load()
-    return settings
+    model.load()
+    return model

@@ -20,7 +20,7 @@ class Transcript:
     Attributes:
         reward: The sum of the env's rewards, whichever wrappers paid them.
         cut: The policy ran out of context, so the episode was scored as it stood.
-        steps: For each reply, the `reply`, `reply_errors`, `calls` and any `user_calls` of its `info`.
+        steps: For each reply, its `turn`, and its `info`'s `reply`, `reply_errors`, `calls` and `user_calls`.
         faults_cleared: A dialogue's own measure of progress; None for a task of turns.
         user_error: The user's model failed, so the episode says nothing of the agent.
     """
@@ -91,7 +91,8 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
             _, reward, terminated, truncated, info = envs[row].step(reply)
             transcript = transcripts[row]
             transcript.messages += [Message(role="assistant", content=reply), *info["messages"]]
-            transcript.steps.append({key: info[key] for key in _STEP_KEYS if key in info})
+            step = {key: info[key] for key in _STEP_KEYS if key in info}
+            transcript.steps.append({"turn": len(transcript.turn_scores), **step})
             transcript.reward += float(reward)
             transcript.turn_scores, transcript.success = info["turn_scores"], info["success"]
             transcript.faults_cleared, transcript.user_error = info.get("progress"), info.get("user_error", "")

@@ -1,4 +1,4 @@
-"""`envtune eval`: scores the oracle or a transformers model on any id."""
+"""`envtune eval`: scores the oracle or a model on any id."""
 
 import json
 from functools import partial
@@ -9,28 +9,26 @@ import typer
 from rich.table import Table
 
 from envtune_gym.agents import evaluation
-from envtune_gym.agents.driver import Oracle, Policy, Transcript
-from envtune_gym.agents.settings import EnvSettings, Sampling, full_id
-from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.agents.driver import Transcript
+from envtune_gym.agents.settings import EnvSettings, full_id
+from envtune_gym.cli import agent as agents
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, percent, progress_bars, say
-from envtune_gym.errors import UsageError
 from envtune_gym.files import append_jsonl
 
 
 def evaluate(
     env_id: options.EnvId,
-    model: Annotated[
-        str, typer.Option(help="oracle, a hub id, a folder of weights or a run folder.")
-    ] = "oracle",
+    model: Annotated[str, typer.Option(help=f"oracle, {agents.MODELS}.")] = "oracle",
     tasks: Annotated[
         int | None, typer.Option(min=1, help="How many. Default: a whole suite, or 100 generated tasks.")
     ] = None,
-    temperature: Annotated[float, typer.Option(min=0, max=100, help="0 is greedy.")] = 0.0,
-    max_reply_tokens: Annotated[int | None, typer.Option(min=1, help="Default: 512, or the run's.")] = None,
-    max_context: Annotated[int | None, typer.Option(min=1, help="Tokens before an episode is cut.")] = None,
-    batch_size: Annotated[int, typer.Option(min=1, help="Episodes played at once.")] = 16,
-    seed: Annotated[int, typer.Option(min=0, max=2**32, help="For sampling; the tasks are fixed.")] = 0,
+    like: agents.Like = None,
+    temperature: agents.Temperature = 0.0,
+    max_reply_tokens: agents.MaxReplyTokens = None,
+    max_context: agents.MaxContext = None,
+    batch_size: agents.BatchSize = 16,
+    seed: agents.Seed = 0,
     output: Annotated[Path | None, typer.Option(help="Write the transcripts to this new JSONL file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     hints: options.Hints = False,
@@ -46,25 +44,9 @@ def evaluate(
     max_steps_per_turn: options.MaxSteps = None,
 ) -> None:
     """Score the oracle or a model, by default on the test split. A run's model is prompted as in training."""
-    if output and output.exists():
-        raise UsageError(f"{output} already exists, and is never overwritten. Use another --output.")
+    options.check_new(output)
     split = split or ("all" if task_file else "test")
-    weights, sampling = model, Sampling()
-    if (run := RunFolder(Path(model))).holds_a_run:
-        if not run.weights.is_dir():
-            raise UsageError(
-                f"The run {model} has no weights: it is still going, or ended before its first step."
-            )
-        recipe = run.read_recipe()
-        weights, sampling = str(run.weights), recipe.sampling
-        protocol, tool_docs = protocol or recipe.env.protocol, tool_docs or recipe.env.tool_docs
-    sampling = sampling.model_copy(
-        update={
-            "temperature": temperature,
-            "max_reply_tokens": max_reply_tokens or sampling.max_reply_tokens,
-            "max_context": max_context or sampling.max_context,
-        }
-    )
+    agent = agents.Agent.named(model, like, temperature, max_reply_tokens, max_context)
     settings = EnvSettings(
         id=full_id(env_id),
         level=level,
@@ -77,11 +59,10 @@ def evaluate(
         tool_docs=tool_docs,
         max_steps_per_turn=max_steps_per_turn,
     )
+    settings = agent.prompted(settings)
     make_env = partial(settings.make, split, hints=hints)
     task_ids = evaluation.choose_tasks(make_env(), tasks)
-    policy = _policy(weights, sampling, seed)
-    if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
+    policy = agent.policy(seed)
 
     context = {"model": model, "env": settings.model_dump(exclude_none=True), "split": split, "hints": hints}
     transcripts: list[Transcript] = []
@@ -100,16 +81,6 @@ def evaluate(
     else:
         say(f"{model} on {settings.id}, {split} split, hints {'on' if hints else 'off'}", "bold")
         console().print(_table(summary))
-
-
-def _policy(model: str, sampling: Sampling, seed: int) -> Policy:
-    if model.lower() == "oracle":
-        return Oracle()
-    options.require_train_extra("Running a model")
-    from envtune_gym.agents.local_model import LocalModelPolicy
-    from envtune_gym.agents.models import load_model
-
-    return LocalModelPolicy(*load_model(model), sampling, seed)
 
 
 def _table(summary: dict[str, Any]) -> Table:

@@ -8,6 +8,7 @@ import typer
 from rich.table import Table
 
 from envtune_gym import __version__
+from envtune_gym.cli import hints
 from envtune_gym.cli.audit import audit
 from envtune_gym.cli.bench import bench
 from envtune_gym.cli.evaluate import evaluate
@@ -54,6 +55,7 @@ app.command("audit")(audit)
 app.command("bench")(bench)
 app.command("export")(export)
 app.command("train")(train)
+app.add_typer(hints.app, name="hints")
 
 
 def main() -> None:

@@ -1,11 +1,12 @@
 """Arguments and checks that several commands share."""
 
 import importlib.util
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from envtune_gym.errors import EnvTuneError
+from envtune_gym.errors import EnvTuneError, UsageError
 
 _ENV = "Env"
 
@@ -30,6 +31,14 @@ Protocol = Annotated[str | None, typer.Option(help="tags or native.", rich_help_
 ToolDocs = Annotated[str | None, typer.Option(help="full or compact.", rich_help_panel=_ENV)]
 MaxSteps = Annotated[int | None, typer.Option(help="Replies before a turn is judged.", rich_help_panel=_ENV)]
 Hints = Annotated[bool, typer.Option(help="Follow errors with hints.", rich_help_panel=_ENV)]
+
+
+def check_new(output: Path | None) -> None:
+    """Refuse an --output that exists, and make its folder."""
+    if output:
+        if output.exists():
+            raise UsageError(f"{output} already exists, and is never overwritten. Use another --output.")
+        output.parent.mkdir(parents=True, exist_ok=True)
 
 
 def require_train_extra(purpose: str) -> None:

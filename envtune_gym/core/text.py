@@ -1,13 +1,15 @@
 """Small helpers for text that goes to a model or a terminal."""
 
+import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
 from msgspec import json
 
 _encode = json.Encoder().encode
 from_json = json.Decoder().decode
+_NAME_CHARS = 64  # comparing takes quadratic time
 # Control characters but tab and newline, bidirectional overrides, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -34,6 +36,13 @@ def join_messages(messages: Sequence[Message]) -> str:
 def clip(text: str, limit: int = 200) -> str:
     """Shorten `text` to about `limit` characters, and say so."""
     return text if len(text) <= limit else f"{text[:limit]}... [{len(text) - limit} more characters]"
+
+
+def nearest(name: str, names: Iterable[str], cutoff: float = 0.75) -> str | None:
+    """The one of `names` that `name` may be a slip for, in any letter case; None if none is close."""
+    by_lower = {other.lower(): other for other in names}
+    found = difflib.get_close_matches(name[:_NAME_CHARS].lower(), by_lower, 1, cutoff)
+    return by_lower[found[0]] if found else None
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NotRequired, TypeVar, Union, get_args, get_or
 from pydantic import ConfigDict, TypeAdapter, ValidationError, WithJsonSchema, with_config
 from typing_extensions import TypedDict  # pydantic refuses typing's own before Python 3.12
 
-from envtune_gym.core.text import clip
+from envtune_gym.core.text import clip, nearest
 from envtune_gym.core.tool_doc import ToolDoc, describe_type
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -26,12 +26,12 @@ class ToolError(Exception):
         code: A stable name for the cause, which keys the hint.
         message: The terse text that the agent sees, with `{placeholders}` for facts. For a failure
             that comes back as an ordinary result, such as a false status, it is that whole result.
-        facts: What a hint may say about this failure, as JSON values.
+        facts: What a hint may say about this failure, as JSON values. None leaves a fact out.
     """
 
     def __init__(self, code: str, message: str | dict[str, Any], /, **facts: Any) -> None:
         self.code = code
-        self.facts = {key: clip(value) if isinstance(value, str) else value for key, value in facts.items()}
+        self.facts = {k: clip(v) if isinstance(v, str) else v for k, v in facts.items() if v is not None}
         self.result = {"error": message.format_map(self.facts)} if isinstance(message, str) else message
         super().__init__(code)
 
@@ -111,7 +111,8 @@ class Tool:
         name = str(problem["loc"][0])
         facts = {"argument": name, "signature": self.doc.signature}
         if name not in self.parameter_names:
-            return ToolError("unexpected_argument", "Unexpected argument '{argument}'", **facts)
+            meant = nearest(name, (other for other in self.parameter_names if other not in arguments))
+            return ToolError("unexpected_argument", "Unexpected argument '{argument}'", nearest=meant, **facts)
         facts["expected"] = describe_type(self.doc.parameters["properties"][name])
         if name not in arguments:
             return ToolError("missing_argument", "Missing argument '{argument}'", **facts)

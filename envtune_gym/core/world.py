@@ -11,7 +11,7 @@ from pydantic import ConfigDict
 
 from envtune_gym.core.cloning import clone
 from envtune_gym.core.limits import MAX_STORED_CHARS, RECORD_CHARS
-from envtune_gym.core.text import from_json, to_json
+from envtune_gym.core.text import from_json, nearest, to_json
 from envtune_gym.core.tool import Tool, ToolError
 
 _log = logging.getLogger(__name__)
@@ -158,7 +158,8 @@ class World:
             if tool := domain.tools.get(name):
                 break
         else:
-            unknown = ToolError("unknown_tool", "Unknown tool '{name}'", name=name, available=list(shown))
+            facts = {"name": name, "available": list(shown), "nearest": nearest(name, shown)}
+            unknown = ToolError("unknown_tool", "Unknown tool '{name}'", **facts)
             return Outcome(call, "", None, to_json(unknown.result), unknown.code, unknown.facts)
         bound = None
         try:

@@ -1,1 +1,1 @@
-"""Hint packs: templates keyed by error code."""
+"""Hint packs, the generator and judge that write them, and the measure of their effect."""

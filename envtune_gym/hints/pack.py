@@ -1,58 +1,102 @@
-"""Loading hint packs, and filling their templates with the facts of a failure."""
+"""Reads hint packs: ours, and users' files."""
 
 import re
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
-from importlib import resources
+from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from gymnasium.envs.registration import load_env_creator
+from pydantic import ValidationError
 
-from envtune_gym.errors import check_choice
+from envtune_gym.core.text import nearest
+from envtune_gym.errors import UsageError
+from envtune_gym.files import read_text, read_toml
+from envtune_gym.hints.template import Hint
+from envtune_gym.registry import DOMAINS
 
 FORMAT = 1
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# The keys of a pack that are no error codes. The generator writes the last two.
+RESERVED = ("format", "models", "drafts")
+_PACKAGE = Path(__file__).parent.parent
+_SIMULATORS = {**DOMAINS, "telecom": "envtune_gym.domains.telecom.tools:Telecom"}
 
-
-class Hint(BaseModel):
-    """A template, in one of the paper's five categories."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    category: Literal[
-        "missing_dependency",
-        "parameter_constraint",
-        "state_prerequisite",
-        "format_mismatch",
-        "unavailable_resource",
-    ]
-    hint: str
-
-    def fill(self, facts: Mapping[str, Any]) -> str:
-        """Put facts in place of `{names}`. Unlike `str.format`, this can't reach attributes."""
-
-        def show(match: re.Match[str]) -> str:
-            value = facts.get(match[1], match[0])
-            return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-        return _PLACEHOLDER.sub(show, self.hint)
+Pack: TypeAlias = Mapping[str, tuple[Hint, ...]]
 
 
 @lru_cache(maxsize=64)
 def builtin_pack(domain: str) -> Mapping[str, Hint]:
     """The hints of one of our domains, by code. The empty name stands for those that all share."""
-    path = f"domains/{domain}/hints.toml" if domain else "hints/core.toml"
-    file = resources.files("envtune_gym").joinpath(path)
-    if not file.is_file():
+    if domain and domain not in _SIMULATORS:
         return {}
-    tables = tomllib.loads(file.read_text(encoding="utf-8"))
-    check_choice(f"{path}: format", tables.pop("format", None), (FORMAT,))
-    return MappingProxyType({code: Hint.model_validate(table) for code, table in tables.items()})
+    tables = read_tables(_PACKAGE / (f"domains/{domain}/hints.toml" if domain else "hints/core.toml"))
+    return MappingProxyType({code: Hint(**table) for code, table in tables.items() if code not in RESERVED})
 
 
-def hint_for(domain: str, code: str, facts: Mapping[str, Any]) -> str:
-    """The hint for a failure; empty if there is none."""
-    hint = builtin_pack(domain).get(code) or builtin_pack("").get(code)
-    return hint.fill(facts) if hint else ""
+@lru_cache(maxsize=1)
+def builtin_tools() -> Mapping[str, frozenset[str]]:
+    """The names of the tools of each of our domains."""
+    simulators: dict[str, Any] = {name: load_env_creator(path) for name, path in _SIMULATORS.items()}
+    return MappingProxyType({name: frozenset(simulator.tools) for name, simulator in simulators.items()})
+
+
+def read_tables(path: Path) -> dict[str, Any]:
+    tables = read_toml(path)
+    if type(tables.get("format")) is not int or tables["format"] != FORMAT:
+        found = f"has format = {tables['format']!r}" if "format" in tables else "has no format"
+        raise UsageError(
+            f"{path} {found}. This version reads hint packs whose first line is: format = {FORMAT}"
+        )
+    return tables
+
+
+def read_pack(path: Path) -> Pack:
+    """A user's hints by code, the narrowest first. A hint that could never be given is an error."""
+    pack: dict[str, list[Hint]] = {}
+    for key, tables in read_tables(path).items():
+        for index, table in enumerate(
+            () if key in RESERVED else tables if isinstance(tables, list) else [tables]
+        ):
+            try:
+                hint, others = _read_hint(key.lower(), table), pack.setdefault(key.lower(), [])
+                if any((other.domain, other.tool) == (hint.domain, hint.tool) for other in others):
+                    raise ValueError("there is a hint for this already. Remove one, or set its domain or tool")
+            except ValueError as error:
+                raise UsageError(f"{path}{_line(path, key, index)}, [{key}]: {error}.") from None
+            others.append(hint)
+    return {
+        code: tuple(sorted(hints, key=lambda h: (not h.tool, not h.domain))) for code, hints in pack.items()
+    }
+
+
+def _read_hint(code: str, table: object) -> Hint:
+    if not isinstance(table, dict):
+        raise ValueError("this has to be a table, named after an error code, with a category and a hint")
+    try:
+        hint = Hint(**{key.lower(): value for key, value in table.items()})
+    except ValidationError as error:
+        problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        keys = ", ".join(Hint.model_fields)
+        raise ValueError(f"{problem['loc'][0]}: {problem['msg'].lower()}. The keys are: {keys}") from None
+    if hint.domain and hint.domain not in _SIMULATORS:
+        if meant := nearest(hint.domain, _SIMULATORS, 0.8):
+            raise ValueError(f"there is no domain {hint.domain!r}. The nearest is {meant!r}")
+        return hint  # a user's own, of which nothing is known here
+    domains = [hint.domain] if hint.domain else list(_SIMULATORS)
+    _check_known("error code", code, {known for name in ("", *domains) for known in builtin_pack(name)})
+    if hint.tool:
+        _check_known("tool", hint.tool, {tool for name in domains for tool in builtin_tools()[name]})
+    return hint
+
+
+def _check_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        fix = "If it belongs to a domain of your own, set the key `domain`"
+        raise ValueError(f"there is no {kind} {name!r}. The nearest is {nearest(name, known, 0)!r}. {fix}")
+
+
+def _line(path: Path, key: str, index: int) -> str:
+    opening = re.compile(rf"\s*\[*\s*[\"']?{re.escape(key)}[\"']?\s*[\]=.]")
+    lines = [number for number, line in enumerate(read_text(path).split("\n"), 1) if opening.match(line)]
+    return f", line {lines[min(index, len(lines) - 1)]}" if lines else ""

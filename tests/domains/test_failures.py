@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 import pytest
 
-from envtune_gym.hints.pack import builtin_pack, hint_for
+from envtune_gym.hints.pack import builtin_pack
 from tests.domains.samples import SAMPLES, run
+from tests.helpers import hint_for
 
 FLIGHT = ["2026-01-02", "SFO", "LAX", "economy"]
 # By domain: the code, changes to the sample state, and the call.
@@ -118,7 +119,7 @@ def test_a_failure_has_its_code_and_hint_and_changes_nothing(name, code, changes
     record = run(domain, *call)
     assert (record["error"], record["valid"]) == (code, True)
     assert asdict(domain) == before
-    assert re.fullmatch(r"[^{}]+", hint_for(name, code, record["facts"]))
+    assert re.fullmatch(r"[^{}]+", hint_for(record))
 
 
 @pytest.mark.parametrize("name", FAILURES)

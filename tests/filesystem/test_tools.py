@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from envtune_gym.core.world import Call, World
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tools import MAX_BYTES, MAX_DEPTH, MAX_ENTRIES, FileSystem
-from envtune_gym.hints.pack import builtin_pack, hint_for
-from tests.helpers import small_files
+from envtune_gym.hints.pack import builtin_pack
+from tests.helpers import hint_for, small_files
 
 
 def run(files, name, *values):
@@ -110,7 +110,7 @@ def test_a_failure_has_its_code_and_hint_and_changes_nothing(code, make, call):
     record = run(files, *call)
     assert (record["error"], list(record["result"])) == (code, ["error"])
     assert asdict(files) == asdict(make())
-    assert re.fullmatch(r"[^{}]+", hint_for(record["domain"], code, record["facts"]))
+    assert re.fullmatch(r"[^{}]+", hint_for(record))
 
 
 def test_every_hint_can_be_reached():

@@ -3,63 +3,21 @@
 import copy
 import json
 import pickle
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import gymnasium as gym
 import pytest
 
 from envtune_gym import EnvTuneError, UsageError
-from envtune_gym.agents import endpoint
 from envtune_gym.agents.driver import Oracle, Transcript, play
 from envtune_gym.agents.evaluation import summarize
 from envtune_gym.wrappers import ProgressReward
 from tests.cli import envtune
 from tests.helpers import call
+from tests.mock_server import HANG
 from tests.telecom.cases import say
 from tests.tiny_models import need_train_extra
 
 LOOK = '<tool_call>{"name": "check_sim_status", "arguments": {}}</tool_call>'
-HANG = object()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append((self.path, self.headers["Authorization"], body))
-        step = self.server.script.pop(0) if self.server.script else 500
-        if step is HANG:
-            self.server.released.wait(30)
-            return
-        if isinstance(step, int):
-            status, content = step, f"Refused {self.headers['Authorization']}".encode()
-        elif isinstance(step, bytes):
-            status, content = 200, step
-        else:
-            status, content = 200, json.dumps({"choices": [{"message": {"content": step}}]}).encode()
-        self.send_response(status)
-        self.send_header("Retry-After", "7" if status == 429 else "0")
-        self.send_header("Location", "/elsewhere")
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *args):
-        pass
-
-
-@pytest.fixture
-def server(monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.script, server.requests, server.waits, server.released = [], [], [], threading.Event()
-    server.url = f"http://127.0.0.1:{server.server_port}/v1"
-    monkeypatch.setattr(endpoint, "sleep", server.waits.append)
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.released.set()
-    server.shutdown()
-    server.server_close()
 
 
 def with_user(user):

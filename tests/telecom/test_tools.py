@@ -11,9 +11,10 @@ from envtune_gym.core.world import World
 from envtune_gym.domains.telecom.tools import CARRIER_TOOLS, PHONE_TOOLS, Telecom
 from envtune_gym.domains.telecom.worlds import sample_state
 from envtune_gym.generation.draw import Draw
-from envtune_gym.hints.pack import builtin_pack, hint_for
+from envtune_gym.hints.pack import builtin_pack
 from tests.domains.samples import run
 from tests.domains.test_extremes import assert_survives, calls
+from tests.helpers import hint_for
 
 START = sample_state(Draw("test", test=False))
 CUSTOMER, LINE, BILL = START.customer["customer_id"], START.line["line_id"], START.customer["bill_ids"][0]
@@ -54,7 +55,7 @@ def test_a_failure_has_its_code_and_hint_and_changes_nothing(code):
     unchanged = asdict(state)
     record = run(state, *failing)
     assert (record["error"], asdict(state)) == (code, unchanged)
-    hint = hint_for("telecom", code, record["facts"])
+    hint = hint_for(record)
     assert re.fullmatch(r"[^{}]+", hint)
     assert not [name for name in Telecom.tools if name in hint]
 

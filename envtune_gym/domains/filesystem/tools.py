@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, Literal
 
-from envtune_gym.core.text import clip
+from envtune_gym.core.text import clip, nearest
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain
 from envtune_gym.domains.filesystem import tree
@@ -314,7 +314,9 @@ class FileSystem(Domain):
             return self._here[name]
         if "/" in name:
             raise ToolError("path_not_allowed", NOT_FOUND, name=name)
-        raise ToolError("not_found", NOT_FOUND, name=name, directory=self._path)
+        raise ToolError(
+            "not_found", NOT_FOUND, name=name, directory=self._path, nearest=nearest(name, self._here)
+        )
 
     def _read(self, name: str) -> str:
         node = self._entry(name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from envtune_gym.core.dice import Dice
-from envtune_gym.core.text import clip
+from envtune_gym.core.text import clip, nearest
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain
 
@@ -49,7 +49,9 @@ class Messaging(Domain):
             user: A name in the workspace.
         """
         if user not in self.users:
-            raise ToolError("user_not_found", "No user named '{name}'", name=user)
+            raise ToolError(
+                "user_not_found", "No user named '{name}'", name=user, nearest=nearest(user, self.users)
+            )
         return {"user_id": self.users[user]}
 
     @tool(stores=True)

@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any, Literal, cast
 
 from envtune_gym.core.dice import Dice
+from envtune_gym.core.text import nearest
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain, frozen
 from envtune_gym.domains.trading.market import NOW, SECTORS, SYMBOLS
@@ -85,7 +86,9 @@ class Trading(Domain):
         """
         companies = SYMBOLS if self.companies is None else self.companies
         if name not in companies:
-            raise ToolError("company_not_found", {"symbol": "Stock not found"}, name=name)
+            raise ToolError(
+                "company_not_found", {"symbol": "Stock not found"}, name=name, nearest=nearest(name, companies)
+            )
         return {"symbol": companies[name]}
 
     @tool

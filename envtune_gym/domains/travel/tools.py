@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from envtune_gym.core.dice import Dice
 from envtune_gym.core.limits import MAX_NUMBER
-from envtune_gym.core.text import clip
+from envtune_gym.core.text import clip, nearest
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain, frozen
 from envtune_gym.domains.travel.flights import AIRPORTS, BASE_FARES, PER_DOLLAR, fare_factor
@@ -130,7 +130,12 @@ class Travel(Domain):
             location: The city's name.
         """
         if location not in AIRPORTS:
-            raise ToolError("city_not_found", {"nearest_airport": "Unknown"}, city=location)
+            raise ToolError(
+                "city_not_found",
+                {"nearest_airport": "Unknown"},
+                city=location,
+                nearest=nearest(location, AIRPORTS),
+            )
         return {"nearest_airport": AIRPORTS[location]}
 
     @tool

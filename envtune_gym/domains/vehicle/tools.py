@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from envtune_gym.core.dice import Dice
+from envtune_gym.core.text import nearest
 from envtune_gym.core.tool import ToolError, tool
 from envtune_gym.core.world import Domain
 from envtune_gym.domains.vehicle.roads import DISTANCES, TIRE_SHOP, ZIP_CODES
@@ -280,7 +281,7 @@ class Vehicle(Domain):
         """
         zip_codes = ZIP_CODES if self.zip_codes is None else self.zip_codes
         if city not in zip_codes:
-            raise ToolError("city_not_found", {"zipcode": "00000"}, city=city)
+            raise ToolError("city_not_found", {"zipcode": "00000"}, city=city, nearest=nearest(city, zip_codes))
         return {"zipcode": zip_codes[city]}
 
     @tool

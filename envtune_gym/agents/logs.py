@@ -1,0 +1,84 @@
+"""Reads episode logs: the JSON Lines that `envtune eval --output` and training runs write."""
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+from typing_extensions import TypedDict
+
+from envtune_gym.agents.driver import LOG_FORMAT
+from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.errors import UsageError
+from envtune_gym.files import read_lines
+
+_log = logging.getLogger(__name__)
+_SOURCE = "Episode logs come from `envtune eval --output`, and from a run's transcripts folder."
+
+
+class _Message(TypedDict):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+
+
+class LoggedResult(BaseModel):
+    """A call, or the error of a reply, which has no name and no domain."""
+
+    error: str
+    facts: dict[str, Any]
+    name: str = ""
+    domain: str = ""
+
+
+class LoggedStep(BaseModel):
+    turn: int
+    calls: list[LoggedResult]
+    reply_errors: list[LoggedResult]
+
+
+class LoggedEpisode(BaseModel):
+    """The parts of a line that its readers use."""
+
+    env: EnvSettings
+    task_id: str
+    messages: list[_Message]
+    steps: list[LoggedStep]
+    turn_scores: list[float]
+    user_error: str = ""
+
+
+def read_logs(paths: Sequence[Path]) -> Iterator[LoggedEpisode]:
+    """The episodes of these files, and of the transcripts in these run folders."""
+    for path in paths:
+        files = sorted(path.glob("transcripts/*.jsonl")) if path.is_dir() else [path]
+        if not files:
+            raise UsageError(f"{path} is a folder without transcripts. {_SOURCE}")
+        for file in files:
+            yield from _read_log(file)
+
+
+def _read_log(path: Path) -> Iterator[LoggedEpisode]:
+    for number, line in read_lines(path):
+        if not line.strip():
+            continue
+        where = f"{path}, line {number}"
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            if number > 1 and not line.endswith("\n"):
+                _log.warning("%s is cut short, as by a killed run, and is left out.", where)
+                continue
+            raise UsageError(f"{where}: this is not JSON. {_SOURCE}") from None
+        if not isinstance(record, dict) or record.get("format") != LOG_FORMAT:
+            raise UsageError(f"{where}: this is no episode of format {LOG_FORMAT}. {_SOURCE}")
+        try:
+            episode = LoggedEpisode.model_validate(record)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            field = ".".join(map(str, problem["loc"]))
+            raise UsageError(f"{where}, {field}: {problem['msg'].lower()}. {_SOURCE}") from None
+        if sum(message["role"] == "assistant" for message in episode.messages) != len(episode.steps):
+            raise UsageError(f"{where}: there is not one assistant message for each step. {_SOURCE}")
+        yield episode

@@ -1,0 +1,87 @@
+"""Finds the failures in episode logs, and groups and ranks them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from envtune_gym.agents.logs import LoggedEpisode
+from envtune_gym.hints.pack import RESERVED
+
+# Of each group, for the checks against reference solutions.
+CASES_KEPT = 20
+_TOOL_LIST = re.compile(r"(?:\n\nTools|^New tools):\n((?:\{.*\n?)+)")
+_TOOL_LINE = re.compile(r'^\{"name": "([^"]+)".*', re.MULTILINE)
+
+
+class Kind(NamedTuple):
+    """What the failures of a group share. An unknown tool and a malformed reply have no domain and no tool."""
+
+    domain: str
+    tool: str
+    error: str
+
+    def __str__(self) -> str:
+        return f"{self.error} in {self.tool}" if self.tool else self.error
+
+
+class Case(NamedTuple):
+    """One failure, with the episode that it happened in."""
+
+    episode: LoggedEpisode
+    step: int
+    facts: Mapping[str, Any]
+
+    @property
+    def turn(self) -> int:
+        return self.episode.steps[self.step].turn
+
+    @property
+    def tool_docs(self) -> dict[str, str]:
+        """Each tool's line in the prompt, by name, those that came later included."""
+        texts = (m["content"] for m in self.episode.messages if m["role"] in ("system", "user"))
+        lists = (found[1] for text in texts for found in _TOOL_LIST.finditer(text))
+        return {line[1]: line[0] for listed in lists for line in _TOOL_LINE.finditer(listed)}
+
+
+@dataclass
+class Group:
+    """The failures of one kind. A turn counts once, however often the agent repeats the mistake in it.
+
+    Attributes:
+        unrecovered: How many of those turns did not pass.
+        cases: Some of the failures, by preference from such turns.
+        facts: The names of the facts that every failure had.
+        optional_facts: Those that only some had.
+    """
+
+    kind: Kind
+    turns: int = 0
+    unrecovered: int = 0
+    cases: list[Case] = field(default_factory=list)
+    facts: set[str] = field(default_factory=set)
+    optional_facts: set[str] = field(default_factory=set)
+
+    def add(self, case: Case) -> None:
+        lost = case.episode.turn_scores[case.turn : case.turn + 1] != [1.0]
+        seen = self.facts | self.optional_facts | set(case.facts)
+        self.facts = self.facts & set(case.facts) if self.turns else seen
+        self.optional_facts = seen - self.facts
+        self.cases.insert(self.unrecovered if lost else len(self.cases), case)
+        del self.cases[CASES_KEPT:]
+        self.turns += 1
+        self.unrecovered += lost
+
+
+def mine(episodes: Iterable[LoggedEpisode]) -> list[Group]:
+    """The groups, with the one first that agents most often fail to recover from."""
+    groups: dict[Kind, Group] = {}
+    for episode in episodes:
+        counted = set()
+        for index, step in enumerate(() if episode.user_error else episode.steps):
+            for result in (*step.calls, *step.reply_errors):
+                kind = Kind(result.domain, result.name if result.domain else "", result.error)
+                if kind.error and kind.error not in RESERVED and (kind, step.turn) not in counted:
+                    counted.add((kind, step.turn))
+                    groups.setdefault(kind, Group(kind)).add(Case(episode, index, result.facts))
+    return sorted(groups.values(), key=lambda group: (-group.unrecovered, group.turns, group.kind))

@@ -1,0 +1,55 @@
+"""An OpenAI-compatible server on the loopback interface.
+
+Its `script` holds what it does for each request: a reply, an HTTP status, raw bytes or `HANG`. A function in it
+chooses one of those from the request's body, for every request from then on.
+"""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from envtune_gym.agents import endpoint
+
+HANG = object()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.path, self.headers["Authorization"], body))
+        script = self.server.script
+        step = 500 if not script else script[0](body) if callable(script[0]) else script.pop(0)
+        if step is HANG:
+            self.server.released.wait(30)
+            return
+        if isinstance(step, int):
+            status, content = step, f"Refused {self.headers['Authorization']}".encode()
+        elif isinstance(step, bytes):
+            status, content = 200, step
+        else:
+            status, content = 200, json.dumps({"choices": [{"message": {"content": step}}]}).encode()
+        self.send_response(status)
+        self.send_header("Retry-After", "7" if status == 429 else "0")
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.script, server.requests, server.waits, server.released = [], [], [], threading.Event()
+    server.url = f"http://127.0.0.1:{server.server_port}/v1"
+    monkeypatch.setattr(endpoint, "sleep", server.waits.append)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.released.set()
+    server.shutdown()
+    server.server_close()
