@@ -1,7 +1,7 @@
 """An OpenAI-compatible server on the loopback interface.
 
-Its `script` holds what it does for each request: a reply, an HTTP status, raw bytes or `HANG`. A function in it
-chooses one of those from the request's body, for every request from then on.
+Its `script` holds what it does for each request: a reply, an HTTP status, raw bytes, `HANG` or `TOO_LONG`.
+A function in it chooses one of those from the request's body, for every request from then on.
 """
 
 import json
@@ -12,7 +12,7 @@ import pytest
 
 from envtune_gym.agents import endpoint
 
-HANG = object()
+HANG, TOO_LONG = object(), object()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -24,7 +24,9 @@ class Handler(BaseHTTPRequestHandler):
         if step is HANG:
             self.server.released.wait(30)
             return
-        if isinstance(step, int):
+        if step is TOO_LONG:
+            status, content = 400, b'{"error": {"code": "context_length_exceeded"}}'
+        elif isinstance(step, int):
             status, content = step, f"Refused {self.headers['Authorization']}".encode()
         elif isinstance(step, bytes):
             status, content = 200, step

@@ -21,6 +21,10 @@ class ModelFailed(UserFailed, EnvTuneError):
     """A chat model gave no reply, and trying again did not help."""
 
 
+class ContextFull(ModelFailed):
+    """The conversation is longer than the model can take."""
+
+
 class ChatSettings(BaseModel):
     """A chat model. With a `url` it is asked there, and otherwise it runs in this process.
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from envtune_gym.agents.chat_models import ContextFull
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.settings import Example
 from envtune_gym.core.chat_user import ChatModel
@@ -29,10 +30,20 @@ class ChatPolicy:
                 else:
                     chat.append(Message(role=role, content=message["content"]))
         with ThreadPoolExecutor(len(news)) as pool:
-            replies = dict(zip(news, pool.map(self._model, [self._chats[row] for row in news]), strict=True))
+            answers = zip(news, pool.map(self._ask, news), strict=True)
+        replies = {row: reply for row, reply in answers if reply is not None}
         for row, reply in replies.items():
             self._chats[row].append(Message(role="assistant", content=reply))
         return replies
+
+    def _ask(self, row: int) -> str | None:
+        chat = self._chats[row]
+        try:
+            return self._model(chat)
+        except ContextFull:
+            if len(chat) <= 2 + len(self._example):  # not even the prompt fits
+                raise
+            return None
 
     def finish(self) -> None:
         del self._chats

@@ -2,19 +2,21 @@
 
 import json
 import os
+import re
 import urllib.error
 import urllib.request
 from http.client import HTTPException
 from time import sleep
 from typing import Any
 
-from envtune_gym.agents.chat_models import ChatSettings, ModelFailed
+from envtune_gym.agents.chat_models import ChatSettings, ContextFull, ModelFailed
 from envtune_gym.core.text import Message, clip
 
 MAX_RESPONSE_BYTES = 4_000_000
 MAX_WAIT_SECONDS = 60.0
 FIRST_WAIT_SECONDS = 1.0
 _WORTH_RETRYING = (408, 409, 429)
+_TOO_LONG = re.compile(r"context[ _](length|size|window)", re.IGNORECASE)  # servers have no common code for it
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -76,6 +78,8 @@ def _refusal(error: urllib.error.HTTPError, url: str, key: str) -> Exception:
         detail = ""
     # Some servers quote the key that they refuse.
     reason = f"{url} gave HTTP {error.code} ({clip(detail.replace(key, '[key]') if key else detail)})"
+    if error.code == 400 and _TOO_LONG.search(detail):
+        return ContextFull(f"{reason}. The conversation is too long for this model.")
     if error.code < 500 and error.code not in _WORTH_RETRYING:
         return ModelFailed(f"{reason}. Check the URL, the model's name and the key.")
     wait = error.headers.get("Retry-After", "")

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from envtune_gym.agents.chat import ChatEncoder
-from envtune_gym.agents.chat_models import ChatSettings, ModelFailed
+from envtune_gym.agents.chat_models import ChatSettings, ContextFull, ModelFailed
 from envtune_gym.agents.models import load_model
 from envtune_gym.core.text import Message
 
@@ -27,7 +27,7 @@ def complete(settings: ChatSettings, messages: list[Message]) -> str:
     prompt = torch.tensor([encoder.prompt(messages)], device=model.device)
     limit = getattr(model.config.get_text_config(), "max_position_embeddings", None)
     if limit and prompt.shape[1] + settings.max_tokens > limit:
-        raise ModelFailed(f"The conversation has outgrown the {limit} tokens of {settings.model}.")
+        raise ContextFull(f"The conversation has outgrown the {limit} tokens of {settings.model}.")
     sampling = {"do_sample": True, "temperature": settings.temperature} if settings.temperature else {}
     started = time.monotonic()
     tokens = model.generate(

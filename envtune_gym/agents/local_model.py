@@ -90,7 +90,8 @@ class LocalModelPolicy:
     def _prompt(self, messages: Sequence[Message]) -> list[int]:
         example = self._sampling.example
         tokens = self._chat.prompt([messages[0], *(example.messages if example else ()), *messages[1:]])
-        if len(tokens) >= self._max_context:
+        # An episode that comes with a history is just cut, as any other that outgrows the context.
+        if len(tokens) >= self._max_context and all(message["role"] != "assistant" for message in messages):
             raise UsageError(
                 f"A task's prompt has {len(tokens)} tokens, and the context holds {self._max_context}. "
                 "Raise max_context, use compact tool docs, or choose a model with a longer context."

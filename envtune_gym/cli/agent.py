@@ -25,7 +25,7 @@ Temperature = Annotated[float, typer.Option(min=0, max=100, help="0 is greedy.")
 MaxReplyTokens = Annotated[int | None, typer.Option(min=1, help="Default: 512, or the recipe's.")]
 MaxContext = Annotated[int | None, typer.Option(min=1, help="Tokens before an episode is cut.")]
 BatchSize = Annotated[int, typer.Option(min=1, help="Episodes played at once.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32, help="For sampling; the tasks are fixed.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32, help="For a local model's sampling; tasks are fixed.")]
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Agent:
         max_reply_tokens: int | None,
         max_context: int | None,
     ) -> "Agent":
+        if max_context and is_endpoint(model):
+            raise UsageError("An endpoint's context is set on its server. Leave out --max-context.")
         recipe = load_recipe(like) if like else None
         if not is_endpoint(model) and (run := RunFolder(Path(model))).holds_a_run:
             if not run.weights.is_dir():

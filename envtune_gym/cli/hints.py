@@ -33,18 +33,13 @@ def mine(
     """Group failures by tool and error, ranked by how often agents fail to recover."""
     groups = _groups(logs, domain)
     if as_json:
-        rows = [
-            {**group.kind._asdict(), "turns": group.turns, "unrecovered": group.unrecovered} for group in groups
-        ]
-        print(json.dumps(rows, indent=2))
+        print(json.dumps([group.kind._asdict() | group.counts for group in groups], indent=2))
         return
     table = Table("Domain", "Tool", "Error", box=None)
-    for heading in ("Turns", "Not recovered"):
+    for heading in ("Turns", "Judged", "Not recovered"):
         table.add_column(heading, justify="right")
     for group in groups:
-        table.add_row(
-            *(printable(text) or "-" for text in group.kind), str(group.turns), str(group.unrecovered)
-        )
+        table.add_row(*(printable(text) or "-" for text in group.kind), *map(str, group.counts.values()))
     console().print(table)
 
 
@@ -75,7 +70,7 @@ def generate(
     try:
         for number, group in enumerate(groups, 1):
             say(
-                f"{number}/{len(groups)} {group.kind}: {group.unrecovered} of {group.turns} not recovered",
+                f"{number}/{len(groups)} {group.kind}: {group.unrecovered} of {group.judged} not recovered",
                 "bold",
             )
             for draft in loop.work_on(group):

@@ -79,15 +79,18 @@ def measure(
 
     context = {"model": model, "split": split, "temperature": temperature, "packs": packs}
     pairs: list[measuring.Pair] = []
-    played = 0
+    played, cut, trouble = 0, 0, None
     with progress_bars() as report:
         report("Failures", 0, failures, "")
         for _, env, batch in batches:
-            found = measuring.HintTrial(partial(env.make, split), policy, packs).run(
-                batch, failures - len(pairs)
-            )
-            pairs += found
-            played += len(batch)
+            trial = measuring.HintTrial(partial(env.make, split), policy, packs)
+            try:
+                found = trial.run(batch, failures - len(pairs))
+            except EnvTuneError as error:  # the pairs so far still have their figures
+                trouble = error
+                break
+            pairs += [pair for pair in found if pair.counts]
+            played, cut = played + len(batch), cut + sum(not pair.counts for pair in found)
             if output:
                 about = {"format": measuring.FORMAT, **context, "env": env.model_dump(exclude_none=True)}
                 append_jsonl(output, [about | asdict(pair) for pair in found])
@@ -95,18 +98,21 @@ def measure(
             if len(pairs) == failures:
                 break
     if not pairs:
-        raise EnvTuneError(
-            f"In {played} tasks, no call with a hint failed with a step left to recover in. Try harder tasks "
+        raise trouble or EnvTuneError(
+            f"In {played} tasks, no call with a hint failed with room left to recover in. Try harder tasks "
             "or more steps a turn. A model that never finds the format needs an example (--like)."
         )
     summary = measuring.summarize(pairs)
     if as_json:
         settings = [env.model_dump(exclude_none=True) for env in envs]
-        print(json.dumps({**context, "envs": settings, "tasks": played, **summary}, indent=2))
-        return
-    say(f"{model}, {split} split: {len(pairs)} failures in {played} tasks", "bold")
-    for name in measuring.MEASURES:
-        console().print(_table(summary, name))
+        print(json.dumps({**context, "envs": settings, "tasks": played, "cut": cut, **summary}, indent=2))
+    else:
+        left_out = f"; {cut} more outgrew the context" if cut else ""
+        say(f"{model}, {split} split: {len(pairs)} failures in {played} tasks{left_out}", "bold")
+        for name in measuring.MEASURES:
+            console().print(_table(summary, name))
+    if trouble:
+        raise trouble
 
 
 def _batches(env: EnvSettings, split: str, failures: int, size: int) -> list[list[str]]:

@@ -48,21 +48,24 @@ def snapshot(value: Any, earlier: Any) -> Any:
     kind: Any = type(value)
     if type(value) is not type(earlier):
         return clone(value, {})
-    if kind is dict:
-        copied = value.copy()
-        for key, item in value.items():
-            if type(item) not in _ATOMS:
-                old = earlier.get(key)
-                copied[key] = old if old == item else snapshot(item, old)
-    elif kind is list:
-        kept = [old if old == item else snapshot(item, old) for item, old in zip(value, earlier, strict=False)]
-        copied = kept + clone(value[len(kept) :], {})
-    elif _is_plain_dataclass(kind):
+    try:
+        if kind is dict:
+            copied = value.copy()
+            for key, item in value.items():
+                if type(item) not in _ATOMS:
+                    old = earlier.get(key)
+                    copied[key] = old if old == item else snapshot(item, old)
+            return copied
+        if kind is list:
+            kept = [old if old == new else snapshot(new, old) for new, old in zip(value, earlier, strict=False)]
+            return kept + clone(value[len(kept) :], {})
+    except ValueError:  # `==` can't tell, as with NumPy's arrays
+        return clone(value, {})
+    if _is_plain_dataclass(kind):
         copied = object.__new__(kind)
         _set(copied, "__dict__", snapshot(value.__dict__, earlier.__dict__))
-    else:
-        copied = clone(value, {})
-    return copied
+        return copied
+    return clone(value, {})
 
 
 class Mould(Generic[T]):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from envtune_gym.core.cloning import snapshot
-from envtune_gym.core.world import Call, Outcome, World
+from envtune_gym.core.world import Call, Outcome, World, same_fields
 
 
 class Required(Struct, frozen=True):
@@ -69,7 +69,7 @@ class Rehearsal:
         latest, exact = self._latest, self._latest.exact
         for index, domain in enumerate(self._world.domains):
             old = latest.domains[index]
-            if domain.name == name and (domain != old if exact else vars(domain) != vars(old)):
+            if domain.name == name and (domain != old if exact else not same_fields(domain, old)):
                 before = self._essence or [d if exact else d.essence() for d in latest.domains]
                 copied, domains, self._essence = snapshot(domain, old), list(latest.domains), before.copy()
                 domains[index], self._essence[index] = copied, copied if exact else copied.essence()

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Sequence
+from json import dumps
 from typing import Any, TypedDict
 
 from msgspec import json
@@ -23,7 +24,10 @@ class Message(TypedDict):
 
 def to_json(value: Any) -> str:
     """JSON as the agent reads it, with non-ASCII text left readable. A number that is not finite is null."""
-    return json.format(_encode(value), indent=0).decode()  # a space after each comma and colon
+    try:
+        return json.format(_encode(value), indent=0).decode()  # a space after each comma and colon
+    except TypeError:  # the standard library knows a few more, such as NumPy's floats
+        return dumps(value, ensure_ascii=False, allow_nan=False)
 
 
 def join_messages(messages: Sequence[Message]) -> str:

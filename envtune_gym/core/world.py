@@ -209,7 +209,15 @@ class World:
 
 
 def _alike(one: Domain, other: Domain) -> bool:
-    return vars(one) == vars(other) or one.essence() == other.essence()  # the first is far quicker
+    return same_fields(one, other) or one.essence() == other.essence()  # the first is far quicker
+
+
+def same_fields(one: Domain, other: Domain) -> bool:
+    """Every field is equal, compared or not. False where `==` can't tell, as with NumPy's arrays."""
+    try:
+        return vars(one) == vars(other)
+    except ValueError:
+        return False
 
 
 def frozen(value: Any) -> Hashable:

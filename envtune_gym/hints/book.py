@@ -1,15 +1,11 @@
 """Chooses the hint for a failure, among users' packs and ours."""
 
-import logging
 from collections.abc import Iterable, Mapping, Set
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from envtune_gym.hints.pack import builtin_pack, builtin_tools, read_pack
-from envtune_gym.hints.template import Hint
-
-_log = logging.getLogger(__name__)
+from envtune_gym.hints.pack import builtin_pack, builtin_tools, read_pack, warn_once
+from envtune_gym.hints.template import Hint, keyword
 
 
 class HintBook:
@@ -27,24 +23,25 @@ class HintBook:
         return own or builtin_pack(failure.get("domain", "")).get(code) or builtin_pack("").get(code)
 
     def find_in_packs(self, failure: Mapping[str, Any], shown: Set[str]) -> Hint | None:
-        code, facts = failure["error"], failure["facts"]
+        code, facts, domain = failure["error"].lower(), failure["facts"], keyword(failure.get("domain"))
         for path, pack in self._packs:
             for hint in pack.get(code, ()):
-                if hint.domain not in ("", failure.get("domain")) or hint.tool not in ("", failure.get("name")):
+                if hint.domain not in ("", domain) or hint.tool not in ("", failure.get("name")):
                     continue
                 if lacking := hint.lacking(facts):
-                    _warn_once(f"{path}, [{code}]: {{{lacking[0]}}} is none of the facts {sorted(facts)}.")
-                elif not _names_a_hidden_tool(hint, shown):
+                    problem = f"{{{lacking[0]}}} is none of the facts {sorted(facts)}"
+                    warn_once(f"{path}, [{code}]: {problem}. Correct it, or make it optional, as in {{name?}}.")
+                elif hidden := _named_tools(hint, shown) - shown:
+                    warn_once(
+                        f"{path}, [{code}]: the hint is not given while the tool {min(hidden)!r} is hidden."
+                    )
+                else:
                     return hint
         return None
 
 
-def _names_a_hidden_tool(hint: Hint, shown: Set[str]) -> bool:
-    words = hint.words | {word.lower() for word in hint.words}
+def _named_tools(hint: Hint, shown: Set[str]) -> set[str]:
+    """Even an everyday word such as "find" counts, since it may be meant as the tool."""
+    words = {word.lower() for word in hint.words}
     in_play = (tools for tools in builtin_tools().values() if not tools.isdisjoint(shown))
-    return not set(hint.tools).union(*(words & tools for tools in in_play)) <= shown
-
-
-@lru_cache(maxsize=256)
-def _warn_once(problem: str) -> None:
-    _log.warning("%s The hint is passed over. Correct it, or make the fact optional, as in {name?}.", problem)
+    return {*hint.tools, *(tool for tools in in_play for tool in tools if tool.lower() in words)}

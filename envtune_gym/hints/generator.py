@@ -56,6 +56,10 @@ class HintGenerator:
         try:
             hint = review.read_draft(reply)
             draft.reply = prompts.as_reply(hint.category, hint.hint)
+            if any(
+                earlier.reply == draft.reply for earlier in rejected
+            ):  # or luck with the judge could pass it
+                raise review.Rejected("It is the same as a hint that was rejected before.")
             hint = review.check(hint, group, (call for t in tasks for turn in t.turns for call in turn.calls))
             draft.by = "judge"
             reference = tasks[0].turns[group.cases[0].turn].calls

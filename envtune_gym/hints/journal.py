@@ -10,7 +10,7 @@ from envtune_gym.errors import UsageError
 from envtune_gym.files import atomic, read_text
 from envtune_gym.hints.mining import Kind
 from envtune_gym.hints.pack import FORMAT, read_pack, read_tables
-from envtune_gym.hints.template import Hint
+from envtune_gym.hints.template import Hint, keyword
 
 
 class Draft(BaseModel):
@@ -56,7 +56,8 @@ class Journal:
             raise UsageError(f"The [[drafts]] of {path} are damaged. Use another --output.") from None
 
     def has_hint(self, kind: Kind) -> bool:
-        return any(Kind(hint.domain, hint.tool, code) == kind for code, hint in self.hints)
+        wanted = keyword(kind.domain), kind.tool, kind.error.lower()
+        return any((hint.domain, hint.tool, code.lower()) == wanted for code, hint in self.hints)
 
     def add(self, draft: Draft, hint: Hint | None) -> None:
         opening = tomli_w.dumps({"format": FORMAT, "models": self._models})

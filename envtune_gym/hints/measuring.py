@@ -25,11 +25,13 @@ class Arm:
         messages: From the failed call's result to the end of its turn.
         recovered: That turn passed.
         next_works: The next reply made calls, and none of them failed.
+        cut: The model ran out of context first.
     """
 
     messages: list[Message]
     recovered: bool = False
     next_works: bool = False
+    cut: bool = False
 
 
 @dataclass
@@ -45,6 +47,11 @@ class Pair:
     history: list[Message]
     bare: Arm
     hinted: Arm
+
+    @property
+    def counts(self) -> bool:
+        """A hint makes its arm the first to be cut, which says nothing of what it teaches."""
+        return not (self.bare.cut or self.hinted.cut)
 
 
 @dataclass
@@ -126,7 +133,10 @@ class HintTrial:
         news = {row: pair.history + arm.messages for row, (pair, arm, _) in enumerate(rows)}
         first = True
         while news:
-            replies, news = self._policy.reply(news), {}
+            replies = self._policy.reply(news)
+            for row in news.keys() - replies.keys():
+                rows[row][1].cut = True
+            news = {}
             for row, reply in replies.items():
                 pair, arm, env = rows[row]
                 _, _, terminated, truncated, info = env.step(reply)

@@ -49,7 +49,9 @@ class Group:
     """The failures of one kind. A turn counts once, however often the agent repeats the mistake in it.
 
     Attributes:
-        unrecovered: How many of those turns did not pass.
+        judged: Those of the turns that show whether the agent recovers. After a lost turn the state may be
+            past repair, and a cut turn has no verdict.
+        unrecovered: How many of those did not pass.
         cases: Some of the failures, by preference from such turns.
         facts: The names of the facts that every failure had.
         optional_facts: Those that only some had.
@@ -57,19 +59,27 @@ class Group:
 
     kind: Kind
     turns: int = 0
+    judged: int = 0
     unrecovered: int = 0
     cases: list[Case] = field(default_factory=list)
     facts: set[str] = field(default_factory=set)
     optional_facts: set[str] = field(default_factory=set)
 
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"turns": self.turns, "judged": self.judged, "unrecovered": self.unrecovered}
+
     def add(self, case: Case) -> None:
-        lost = case.episode.turn_scores[case.turn : case.turn + 1] != [1.0]
+        scores = case.episode.turn_scores
+        judged = case.turn < len(scores) and all(scores[: case.turn])
+        lost = judged and not scores[case.turn]
         seen = self.facts | self.optional_facts | set(case.facts)
         self.facts = self.facts & set(case.facts) if self.turns else seen
         self.optional_facts = seen - self.facts
         self.cases.insert(self.unrecovered if lost else len(self.cases), case)
         del self.cases[CASES_KEPT:]
         self.turns += 1
+        self.judged += judged
         self.unrecovered += lost
 
 
@@ -84,4 +94,6 @@ def mine(episodes: Iterable[LoggedEpisode]) -> list[Group]:
                 if kind.error and kind.error not in RESERVED and (kind, step.turn) not in counted:
                     counted.add((kind, step.turn))
                     groups.setdefault(kind, Group(kind)).add(Case(episode, index, result.facts))
-    return sorted(groups.values(), key=lambda group: (-group.unrecovered, group.turns, group.kind))
+    return sorted(
+        groups.values(), key=lambda group: (-group.unrecovered, group.judged, -group.turns, group.kind)
+    )

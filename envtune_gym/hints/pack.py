@@ -1,5 +1,6 @@
 """Reads hint packs: ours, and users' files."""
 
+import logging
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
@@ -28,9 +29,8 @@ Pack: TypeAlias = Mapping[str, tuple[Hint, ...]]
 @lru_cache(maxsize=64)
 def builtin_pack(domain: str) -> Mapping[str, Hint]:
     """The hints of one of our domains, by code. The empty name stands for those that all share."""
-    if domain and domain not in _SIMULATORS:
-        return {}
-    tables = read_tables(_PACKAGE / (f"domains/{domain}/hints.toml" if domain else "hints/core.toml"))
+    path = _PACKAGE / (f"domains/{domain}/hints.toml" if domain else "hints/core.toml")
+    tables = read_tables(path) if domain in ("", *_SIMULATORS) and path.is_file() else {}
     return MappingProxyType({code: Hint(**table) for code, table in tables.items() if code not in RESERVED})
 
 
@@ -79,21 +79,33 @@ def _read_hint(code: str, table: object) -> Hint:
         problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         keys = ", ".join(Hint.model_fields)
         raise ValueError(f"{problem['loc'][0]}: {problem['msg'].lower()}. The keys are: {keys}") from None
-    if hint.domain and hint.domain not in _SIMULATORS:
-        if meant := nearest(hint.domain, _SIMULATORS, 0.8):
-            raise ValueError(f"there is no domain {hint.domain!r}. The nearest is {meant!r}")
-        return hint  # a user's own, of which nothing is known here
-    domains = [hint.domain] if hint.domain else list(_SIMULATORS)
-    _check_known("error code", code, {known for name in ("", *domains) for known in builtin_pack(name)})
+    if hint.domain:  # its author may know of a domain or a code that we don't
+        if hint.domain not in _SIMULATORS:
+            if meant := nearest(hint.domain, _SIMULATORS, 0.8):
+                warn_once(
+                    f"A hint is for the domain {hint.domain!r}. If that is not your own, write {meant!r}."
+                )
+            return hint
+        known = {*builtin_pack(""), *builtin_pack(hint.domain)}
+        if code not in known and (meant := nearest(code, known, 0.85)):
+            warn_once(f"A hint is for the error {code!r}. If that is not a new one, write {meant!r}.")
+    else:
+        _check_known("error code", code, {known for name in ("", *_SIMULATORS) for known in builtin_pack(name)})
     if hint.tool:
+        domains = [hint.domain] if hint.domain else _SIMULATORS
         _check_known("tool", hint.tool, {tool for name in domains for tool in builtin_tools()[name]})
     return hint
 
 
 def _check_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
-        fix = "If it belongs to a domain of your own, set the key `domain`"
+        fix = "If it belongs to a domain of your own, name that in the key `domain`"
         raise ValueError(f"there is no {kind} {name!r}. The nearest is {nearest(name, known, 0)!r}. {fix}")
+
+
+@lru_cache(maxsize=256)
+def warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning("%s", message)
 
 
 def _line(path: Path, key: str, index: int) -> str:

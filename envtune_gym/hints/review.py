@@ -15,8 +15,8 @@ from envtune_gym.hints.template import CATEGORIES, PLACEHOLDER, Hint
 
 MAX_DRAFT_CHARS = 400
 _MAX_OBJECTS = 50
-# A name in snake case or camel case, or any word that is written as a call or as code.
-_CODE_NAME = re.compile(r"\b([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|\w+(?=\((?!s\)))|(?<=`)[A-Za-z]\w*(?=`))")
+# A name in snake, camel or Pascal case, or any word that is written as a call or as code.
+_CODE_NAME = re.compile(r"\b([A-Za-z]\w*_\w+|[A-Z]?[a-z]+[A-Z]\w*|\w+(?=\((?!s\)))|(?<=`)[A-Za-z]\w*(?=`))")
 _Shape = TypeVar("_Shape", bound=BaseModel)
 
 

@@ -5,12 +5,16 @@ from collections import deque
 from dataclasses import dataclass
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from envtune_gym.core.cloning import Mould, clone, snapshot
+from envtune_gym.core.tool import tool
+from envtune_gym.core.world import Domain
 from envtune_gym.generation.draw import Draw
+from tests.helpers import ANSWER, act, call, env_with, scores
 
 
 @dataclass(frozen=True)
@@ -85,3 +89,25 @@ def test_draws_are_those_of_the_standard_library():
         ]
 
     assert numbers(Draw("seed", test=False)) == numbers(Random("seed"))
+
+
+@dataclass
+class Counters(Domain):
+    name = "counters"
+
+    counts: dict[str, np.ndarray]
+
+    @tool
+    def bump(self) -> dict[bool, float]:
+        """Add one to each."""
+        self.counts["a"] += 1
+        return {True: self.counts["a"].sum()}
+
+    def essence(self):
+        return self.counts["a"].tolist()
+
+
+def test_a_domain_may_hold_arrays():
+    env = env_with(*[act(("bump", {}))] * 3, domain=Counters({"a": np.zeros(2)}))
+    assert env.step(call("bump"))[0] == '{"true": 2.0}'
+    assert scores(env, ANSWER, ANSWER, call("bump"), call("bump"), ANSWER) == [1, 0, 1]

@@ -46,6 +46,7 @@ def log(tmp_path):
         (AT_TOP, "?", ANSWER, ANSWER),
         *[(AT_TOP,)] * 3,
         (call("x"),),
+        (ANSWER, call("x"), ANSWER),
     ]
     episodes = [play([ENV.make("train", hints=True)], [TASK], Slips(*replies))[0] for replies in plays]
     append_jsonl(tmp_path / "log.jsonl", [e.as_json(env=ENV.model_dump(exclude_none=True)) for e in episodes])
@@ -95,10 +96,10 @@ def prompts(server, model):
 
 def test_failures_are_ranked_by_the_turns_that_were_not_recovered(log):
     assert [tuple(row.values()) for row in json.loads(envtune("hints", "mine", log, "--json"))] == [
-        ("filesystem", "rm", "path_not_allowed", 2, 2),
-        ("", "", "missing_think", 1, 1),
-        ("filesystem", "cd", "already_at_top", 4, 1),
-        ("", "", "unknown_tool", 1, 0),
+        ("filesystem", "rm", "path_not_allowed", 2, 2, 2),
+        ("", "", "missing_think", 1, 1, 1),
+        ("filesystem", "cd", "already_at_top", 4, 4, 1),
+        ("", "", "unknown_tool", 2, 1, 0),
     ]
     table = envtune("hints", "mine", log, "--domain", "FileSystem")
     assert "already_at_top" in table
@@ -158,6 +159,7 @@ def test_the_judges_rejection_goes_back_with_its_reason(generate, server, reply,
         (draft("No {file}."), "no placeholder {file}"),
         (draft("No {name.__class__}."), "Braces"),
         (draft("Call change_dir first."), "'change_dir'"),
+        (draft("Call GetFileList first."), "'GetFileList'"),
         (draft("Call `chdir` first."), "'chdir'"),
         (draft("Call chdir() first."), "'chdir'"),
         (draft("Go into Samples first."), "'samples' is a value"),
@@ -176,13 +178,22 @@ def test_the_mechanical_check_rejects_without_asking_the_judge(generate, server,
     assert first["reason"] in prompts(server, "writer")[1]
 
 
+def test_a_domain_with_its_hints_removed(generate, monkeypatch):
+    for module in ("pack", "generator"):
+        shared_only = lambda domain: {} if domain else builtin_pack("")  # noqa: E731
+        monkeypatch.setattr(f"envtune_gym.hints.{module}.builtin_pack", shared_only)
+    assert generate(draft(), verdict())["path_not_allowed"][0]["hint"] == GOOD
+
+
 def test_real_tools_and_parameters_may_be_named(generate):
     (hint,) = generate(draft("The file_name can't be a path, so `cd` first."), verdict())["path_not_allowed"]
     assert hint["tools"] == ["cd"]
 
 
 def test_it_gives_up_after_three_returns_and_goes_on(generate):
-    pack = generate(*[draft(), verdict(clear=False)] * 4, draft("Think first."), verdict(), top=2)
+    refused = [text for hint in ("One.", "Two.", "Three.") for text in (draft(hint), verdict(clear=False))]
+    pack = generate(*refused, draft("One."), draft("Think first."), verdict(), top=2)
+    assert "the same as" in pack["drafts"][3]["reason"]
     assert [entry["approved"] for entry in pack["drafts"]] == [False] * 4 + [True]
     assert pack.keys() == {"format", "models", "drafts", "missing_think"}
     assert generate(top=2) == pack  # and asks nothing again
@@ -240,9 +251,9 @@ def test_a_log_reads_however_it_was_saved_and_even_if_cut_short(log):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("{", "line 8: this is not JSON"),
-        ('{"format": 2}', "line 8: this is no"),
-        ('{"format": 1}', "line 8, env"),
+        ("{", "line 9: this is not JSON"),
+        ('{"format": 2}', "line 9: this is no"),
+        ('{"format": 1}', "line 9, env"),
     ],
 )
 def test_a_bad_line_of_a_log_is_named(log, line, message):

@@ -1,14 +1,17 @@
 """`envtune hints measure`, with agents whose response to a hint is known."""
 
 import json
+import subprocess
+from functools import partial
 
 import pytest
 
 from envtune_gym.agents.driver import Oracle
 from envtune_gym.hints.measuring import HintTrial, summarize
 from envtune_gym.task_files.schema import FORMAT
-from tests.cli import envtune
+from tests.cli import COMMAND, envtune
 from tests.helpers import ANSWER, act, call, env_with, reply
+from tests.mock_server import TOO_LONG
 
 WRITE = call("echo", content="hi", file_name="new.txt")
 REPAIR = reply(("touch", {"file_name": "new.txt"}), ("echo", {"content": "hi", "file_name": "new.txt"}))
@@ -42,7 +45,7 @@ def measure(server, tmp_path):
         "--model",
         f"m@{server.url}",
     )
-    return lambda *flags, **options: envtune(*command, "--batch-size", 4, *flags, **options)
+    return partial(envtune, *command, "--batch-size", 4)
 
 
 def test_help_and_harm_show_by_category(measure, tmp_path):
@@ -77,6 +80,18 @@ def test_a_pack_is_measured_on_its_own_failures(measure, tmp_path):
 
 def test_without_a_step_to_recover_in_nothing_is_measured(measure):
     assert "more steps a turn" in measure("--max-steps-per-turn", 1, status=1)
+
+
+def test_a_pair_that_outgrows_the_context_is_left_out(measure, server):
+    server.script[0] = lambda body: TOO_LONG if "is a path" in body["messages"][-1]["content"] else agent(body)
+    report = json.loads(measure("--json"))
+    assert (report["all"]["failures"], report["cut"]) == (12, 6)
+
+
+def test_a_server_that_fails_in_mid_run_leaves_the_figures_so_far(measure, server):
+    server.script[0] = lambda body: 403 if len(server.requests) > 45 else agent(body)
+    done = subprocess.run([*COMMAND, *map(str, measure.args)], capture_output=True, text=True)
+    assert (done.returncode, "HTTP 403" in done.stderr, "failures in" in done.stdout) == (1, True, True)
 
 
 class Replies(Oracle):

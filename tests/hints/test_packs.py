@@ -9,6 +9,7 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 from envtune_gym import UsageError
+from envtune_gym.hints.book import HintBook
 from envtune_gym.wrappers import ActionableFeedback
 from tests.helpers import ANSWER, FILE_SYSTEM, act, ask, call, env_with
 
@@ -75,6 +76,19 @@ def test_a_misspelt_fact_is_reported_once_and_our_hint_given(pack, caplog):
     assert "{nmae} is none of the facts ['directory', 'name']" in message
 
 
+def test_a_likely_slip_beside_a_domain_is_a_warning(pack, caplog):
+    hinted([pack(table("x", domain="file_system"), table("x", "not_fuond", domain="filesystem"))])
+    assert [message.rpartition(" ")[2] for message in caplog.messages] == ["'filesystem'.", "'not_found'."]
+
+
+def test_names_in_mixed_case_match(pack):
+    book = HintBook([pack(table("Mine.", "NotFound", domain="MyShop"), table("Try FillFuelTank.", "no_fuel"))])
+    assert book.find({"error": "NotFound", "domain": "MyShop", "facts": {}}, set()).hint == "Mine."
+    no_fuel = {"error": "no_fuel", "domain": "vehicle", "facts": {}}
+    assert book.find_in_packs(no_fuel, {"startEngine", "fillFuelTank"})
+    assert not book.find_in_packs(no_fuel, {"startEngine"})
+
+
 def test_a_pack_reads_however_it_was_typed_and_saved(tmp_path):
     text = 'format = 1\r\n\r\n[Not_Found]\r\nCategory = "State prerequisite"\r\n'
     text += 'hint = "Où?"\r\ndomain = "FileSystem"'
@@ -93,8 +107,6 @@ def test_a_pack_of_format_1_opens():
     ("text", "message"),
     [
         (table("x", "not_fuond"), r"line 2, \[not_fuond\]: there is no error code .* nearest is 'not_found'"),
-        (table("x", domain="travel"), "there is no error code"),
-        (table("x", domain="file_system"), "nearest is 'filesystem'"),
         (table("x", tool="catt"), "nearest is 'cat'"),
         (table("x") + table("y"), "line 5.*already"),
         (table("x", colour="red"), "colour.*The keys are"),
