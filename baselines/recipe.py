@@ -1,20 +1,15 @@
-"""A recipe holds every setting of a training run. It is a typed TOML file."""
+"""A recipe holds every setting of a training run. `recipe_files` reads it."""
 
-import difflib
-import tomllib
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import tomli_w
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from envtune_gym.agents.settings import AnyCase, EnvSettings, Keyword, Sampling, Settings
-from envtune_gym.errors import UsageError
-from envtune_gym.files import read_toml, toml_line
 
 FORMAT = 1
-_BUILT_IN = Path(__file__).with_name("recipes")
+
+Reward = Annotated[Literal["progress", "format", "success"], AnyCase]
 
 
 class Model(Settings):
@@ -29,7 +24,7 @@ class Training(Settings):
     """GRPO's settings. The defaults are the paper's; docs/training.md explains each."""
 
     steps: int = Field(ge=1)
-    reward: Annotated[Literal["progress", "format", "success"], AnyCase] = "progress"
+    reward: Reward = "progress"
     hints: bool = True
     tasks_per_step: int = Field(default=32, ge=1)
     group_size: int = Field(default=16, ge=2)
@@ -43,10 +38,51 @@ class Training(Settings):
     clip_high: float = Field(default=0.28, gt=0)
     entropy_bonus: float = Field(default=0.001, ge=0)
     max_grad_norm: float = Field(default=1.0, gt=0)
+    task_choice: Annotated[Literal["weights", "edge"], AnyCase] = "weights"
+    checkpoint_every: int = Field(default=5, ge=0)
+    trackers: list[Keyword] = Field(default_factory=list)
 
     @property
     def episodes_per_step(self) -> int:
         return self.tasks_per_step * self.group_size
+
+
+class Source(EnvSettings):
+    """One env of a mix. What it leaves out comes from the recipe's `env`."""
+
+    id: str = ""
+    weight: float = Field(default=1.0, gt=0)
+
+
+class Stage(Settings):
+    """One stage of a curriculum. What it leaves out comes from `training` and `env`."""
+
+    name: str = Field(min_length=1)
+    min_steps: int = Field(default=0, ge=0)
+    max_steps: int | None = Field(default=None, ge=1)
+    reward: Reward | None = None
+    hints: bool | None = None
+    tasks_per_step: int | None = Field(default=None, ge=1)
+    learning_rate: float | None = Field(default=None, gt=0)
+    variant: Keyword | None = None
+    level: int | None = None
+
+    @model_validator(mode="after")
+    def _bounds_agree(self) -> Self:
+        if self.max_steps and self.min_steps > self.max_steps:
+            raise ValueError("min_steps can't be above max_steps")
+        return self
+
+
+class Validation(Settings):
+    """Greedy and without hints, after `every` so many steps; 0 for never. The rest is `StageController`'s."""
+
+    every: int = Field(default=0, ge=0)
+    tasks: int = Field(default=64, ge=1)
+    patience: int = Field(default=3, ge=1)
+    min_gain: float = Field(default=0.01, ge=0)
+    window: int = Field(default=10, ge=1)
+    tolerance: float = Field(default=0.5, ge=0)
 
 
 class Evaluation(Settings):
@@ -64,7 +100,10 @@ class Recipe(Settings):
     seed: int = Field(default=0, ge=0, lt=2**32)
     model: Model
     env: EnvSettings
+    mix: list[Source] = Field(default_factory=list)
     training: Training
+    stages: list[Stage] = Field(default_factory=list)
+    validation: Validation = Validation()
     sampling: Sampling = Sampling()
     evaluation: Evaluation = Evaluation()
 
@@ -74,100 +113,27 @@ class Recipe(Settings):
             raise ValueError("sampling.temperature must be above 0, or a group's episodes are all alike")
         return self
 
+    @property
+    def envs(self) -> list[EnvSettings]:
+        own = (source.model_dump(exclude={"weight"}, exclude_defaults=True) for source in self.mix)
+        return [self.env.model_copy(update=changes) for changes in own] or [self.env]
+
+    @property
+    def curriculum(self) -> list[Stage]:
+        return self.stages or [Stage(name="training")]
+
+    def of_stage(self, index: int) -> Self:
+        """The recipe with a stage's settings in place. `training.steps` bounds every stage."""
+        stage = self.curriculum[index]
+        given = stage.model_dump(exclude_none=True)
+        training = {key: value for key, value in given.items() if key in Training.model_fields}
+        training["steps"] = min(self.training.steps, stage.max_steps or self.training.steps)
+        tasks = {key: value for key, value in given.items() if key in EnvSettings.model_fields}
+        changes = {
+            "training": self.training.model_copy(update=training),
+            "env": self.env.model_copy(update=tasks),
+        }
+        return self.model_copy(update=changes)
+
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(exclude_none=True))
-
-
-def load_recipe(name: str, overrides: Mapping[str, Any] | None = None, *, try_env: bool = False) -> Recipe:
-    """Read a built-in recipe or a file.
-
-    Args:
-        overrides: Settings to replace, by dotted key.
-        try_env: Make the env too, since only it knows which arguments it takes. That may download data.
-    """
-    built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
-    path = built_in.get(name.lower(), Path(name))
-    if not path.is_file():
-        raise UsageError(f"There is no recipe {name!r}. Give a TOML file, or one of: {', '.join(built_in)}.")
-    data = read_toml(path)
-    if data.get("format") != FORMAT:
-        found = f"has format = {data['format']!r}" if "format" in data else "has no format"
-        raise UsageError(f"{path} {found}. This version reads recipes whose first line is: format = {FORMAT}")
-    overrides = overrides or {}
-    for key, value in overrides.items():
-        *sections, last = key.split(".")
-        table = data
-        for section in sections:
-            table = table.setdefault(section, {})
-            if not isinstance(table, dict):
-                raise UsageError(f"Can't set {key}: {section} is a setting, not a section.")
-        table[last] = value
-    try:
-        recipe = Recipe.model_validate(data)
-    except ValidationError as error:
-        problems = [_explain(problem, path, overrides) for problem in error.errors()]
-        raise UsageError("\n".join(problems)) from None
-    if try_env:
-        _try_env(recipe, path, overrides)
-    return recipe
-
-
-def parse_override(text: str) -> tuple[str, Any]:
-    """Split `training.steps=5` into a key and a TOML value. A string needs no quotes."""
-    key, equals, value = (part.strip() for part in text.partition("="))
-    if not key or not equals:
-        raise UsageError(f"Can't read the setting {text!r}. Write it as key=value, such as training.steps=5.")
-    try:
-        literal = value.lower() if value.lower() in ("true", "false") else value
-        return key, tomllib.loads(f"value = {literal}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key, value
-
-
-def _try_env(recipe: Recipe, path: Path, overrides: Mapping[str, Any]) -> None:
-    """Give the env one more argument at a time, which shows the one that it refuses."""
-    arguments: dict[str, Any] = {}
-    key = ""
-    try:
-        for name, value in recipe.env.model_dump(exclude_none=True).items():
-            key, arguments[name] = f"env.{name}", value
-            EnvSettings(**arguments).make("train")
-        key = "evaluation.split"
-        recipe.env.make(recipe.evaluation.split)
-    except UsageError as error:
-        raise UsageError(f"{_where(key, path, overrides)}: {error}") from None
-
-
-def _where(key: str, path: Path, overrides: Mapping[str, Any]) -> str:
-    if any(f"{given}.".startswith(f"{key}.") for given in overrides):
-        return f"On the command line, {key}"
-    line = toml_line(path, key)
-    return f"{path}, line {line}, {key}" if line else f"{path}, {key}"
-
-
-def _explain(problem: Any, path: Path, overrides: Mapping[str, Any]) -> str:
-    key = ".".join(map(str, problem["loc"]))
-    if not key:  # a rule about several settings, which its message names
-        return f"{path}: {problem['ctx']['error']}."
-    where = _where(key, path, overrides)
-    if problem["type"] == "extra_forbidden":
-        known = _keys(Recipe.model_json_schema(), "")
-        same_name = [other for other in known if other.rpartition(".")[2] == str(problem["loc"][-1]).lower()]
-        (nearest,) = same_name[:1] or difflib.get_close_matches(key.lower(), known, 1, 0)
-        return f"{where}: there is no such setting. The nearest is {nearest}."
-    if problem["type"] == "missing":
-        return f"{where}: this is required."
-    if problem["type"] == "model_type":
-        return f"{where}: this is a section, so it holds settings and not a value."
-    return f"{where}: {problem['msg'].lower()}, not {problem['input']!r}."
-
-
-def _keys(schema: dict[str, Any], prefix: str, table: dict[str, Any] | None = None) -> list[str]:
-    """The dotted key of every section and setting."""
-    keys = []
-    for name, field in (table or schema)["properties"].items():
-        keys.append(prefix + name)
-        for option in field.get("anyOf", [field]):
-            if "$ref" in option:
-                keys += _keys(schema, f"{prefix}{name}.", schema["$defs"][option["$ref"].rpartition("/")[2]])
-    return keys

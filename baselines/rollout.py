@@ -1,13 +1,20 @@
 """Multi-turn rollouts, in the form that TRL's `rollout_func` hook expects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from random import Random
 from statistics import fmean
 from typing import Any
 
 from envtune_gym.agents.driver import Transcript, play
 from envtune_gym.agents.local_model import LocalModelPolicy
+from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.baselines import ranks
+from envtune_gym.baselines.mix import TaskMix
 from envtune_gym.baselines.recipe import Recipe
+
+# An episode, and the env that it was played on.
+Played = tuple[EnvSettings, Transcript]
 
 
 class Rollouts:
@@ -17,43 +24,34 @@ class Rollouts:
     number of a task in this run, and equal prompts get the same task.
 
     Args:
-        on_batch: Receives each batch's transcripts.
+        on_batch: Receives each batch's episodes, those of every process.
     """
 
-    def __init__(self, recipe: Recipe, on_batch: Callable[[list[Transcript]], None]) -> None:
-        training = recipe.training
+    def __init__(
+        self, recipe: Recipe, on_batch: Callable[[list[Played]], None], variances: Sequence[float] = ()
+    ) -> None:
         self._recipe = recipe
         self._on_batch = on_batch
-        self._envs = [
-            recipe.env.make("train", hints=training.hints, reward=training.reward)
-            for _ in range(min(training.rollout_batch, training.episodes_per_step))
-        ]
-        self._suite: list[str] | None = self._envs[0].get_wrapper_attr("task_ids")
-
-    def task_id(self, number: int) -> str:
-        """A run goes through a finite suite in shuffled epochs, and otherwise draws new tasks."""
-        if self._suite is None:
-            return str(self._envs[0].reset(seed=self._recipe.seed * 2**32 + number)[1]["task_id"])
-        epoch, index = divmod(number, len(self._suite))
-        return Random(f"{self._recipe.seed}/{epoch}").sample(self._suite, len(self._suite))[index]
+        self.mix = TaskMix(recipe, variances)
 
     def __call__(self, prompts: Sequence[str], trainer: Any) -> dict[str, Any]:
-        task_ids = {prompt: self.task_id(int(prompt)) for prompt in set(prompts)}
-        model = trainer.model
-        seed = Random(f"{self._recipe.seed}/{prompts[0]}").getrandbits(63)
-        policy = LocalModelPolicy(model, trainer.processing_class, self._recipe.sampling, seed)
-        # TRL leaves the model in training mode, where activation checkpointing switches the KV cache off.
-        was_training = model.training
-        model.eval()
+        mix, size = self.mix, self._recipe.training.rollout_batch
+        jobs = [(int(prompt), mix.source(int(prompt))) for prompt in prompts]
+        task_ids = {number: mix.task_id(source, number) for number, source in set(jobs)}
+        # A group may span two processes, whose samples must differ.
+        seed = Random(f"{self._recipe.seed}/{prompts[0]}").getrandbits(63) + ranks.rank()
+        policy = LocalModelPolicy(trainer.model, trainer.processing_class, self._recipe.sampling, seed)
         transcripts, traces = [], []
-        try:
-            for start in range(0, len(prompts), len(self._envs)):
-                batch = prompts[start : start + len(self._envs)]
-                transcripts += play(self._envs, [task_ids[prompt] for prompt in batch], policy)
+        with evaluating(trainer.model):
+            for start in range(0, len(jobs), size):
+                batch = jobs[start : start + size]
+                envs = [mix.env(source, row) for row, (_, source) in enumerate(batch)]
+                transcripts += play(envs, [task_ids[number] for number, _ in batch], policy)
                 traces += policy.traces
-        finally:
-            model.train(was_training)
-        self._on_batch(transcripts)
+
+        everyone = ranks.gather([(*job, t) for job, t in zip(jobs, transcripts, strict=True)])
+        mix.note([(number, source, t.reward) for number, source, t in everyone if not t.user_error])
+        self._on_batch([(mix.settings[source], t) for _, source, t in everyone])
         return {
             "prompt_ids": [trace.prompt for trace in traces],
             "completion_ids": [trace.completion for trace in traces],
@@ -62,8 +60,19 @@ class Rollouts:
                 [0] * len(trace.sampled) if transcript.user_error else trace.sampled
                 for trace, transcript in zip(traces, transcripts, strict=True)
             ],
-            "env_reward": rewards(transcripts),
+            "env_reward": rewards([t for *_, t in everyone])[ranks.rank() * len(jobs) :][: len(jobs)],
         }
+
+
+@contextmanager
+def evaluating(model: Any) -> Iterator[None]:
+    """TRL leaves the model in training mode, where activation checkpointing switches the KV cache off."""
+    was_training = model.training
+    model.eval()
+    try:
+        yield
+    finally:
+        model.train(was_training)
 
 
 def rewards(transcripts: Sequence[Transcript]) -> list[float]:

@@ -1,97 +1,121 @@
-"""One training run from start to end: test, train, save, test again."""
+"""One training run: test, train each stage, test again. It can go on from where it stopped."""
 
+import gc
 import time
-from collections.abc import Callable
-from functools import partial
+from pathlib import Path
 from typing import Any
 
-from envtune_gym.agents.driver import Oracle, Transcript
-from envtune_gym.agents.evaluation import choose_tasks, evaluate, summarize
-from envtune_gym.agents.local_model import LocalModelPolicy
+import torch
+
+from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.models import load_model
+from envtune_gym.baselines import ranks
 from envtune_gym.baselines.comparison import DECODINGS, Results, compare
+from envtune_gym.baselines.held_out import HeldOut
 from envtune_gym.baselines.recipe import Recipe
-from envtune_gym.baselines.rollout import Rollouts
 from envtune_gym.baselines.run_folder import RunFolder
-from envtune_gym.baselines.trainer import build_trainer
-
-# Told the phase, how much of it is done, its total, and a few words on how it is going.
-Reporter = Callable[[str, int, int, str], None]
-
-_TRL_METRICS = ("reward", "loss", "grad_norm", "kl", "entropy", "frac_reward_zero_std", "learning_rate")
+from envtune_gym.baselines.run_state import RunState
+from envtune_gym.baselines.stage import Reporter, StageRun
 
 
 class Run:
-    """Loads the recipe's model and creates the run's folder; `train` does the rest."""
+    """Loads the model, and creates the run's folder unless it is to `resume`. `train` does the rest."""
 
-    def __init__(self, recipe: Recipe, folder: RunFolder, report: Reporter) -> None:
+    def __init__(self, recipe: Recipe, folder: RunFolder, report: Reporter, *, resume: bool = False) -> None:
         self._started = time.monotonic()
-        self._recipe = recipe
-        self._env = recipe.env.model_dump(exclude_none=True)
-        self._folder = folder
-        self._report = report
-        self._steps_done = 0
-        self._batch: list[Transcript] = []
-        self._make_test_env = partial(recipe.env.make, recipe.evaluation.split)
-        count = recipe.evaluation.tasks
-        self._test_ids = choose_tasks(self._make_test_env(), count) if count else []
-        rollouts = Rollouts(recipe, self._on_batch)
-        model, self._tokenizer = load_model(recipe.model.name, for_training=True)
-        self.device = str(model.device)
-        folder.create(recipe, self.device)
-        self._trainer = build_trainer(recipe, model, self._tokenizer, rollouts, folder.path, self._on_step)
+        self._recipe, self._folder, self._report = recipe, folder, report
+        self._test_tasks = HeldOut(recipe, recipe.evaluation.split, recipe.evaluation.tasks)
+        self.state = folder.read_state() if resume else RunState()
+        self._started -= self.state.seconds
+        self._loaded: tuple[Any, Any] | None = self._load()
+        self.device = str(self._loaded[0].device)
+        if not resume:
+            folder.create(recipe, self.device)
 
     def train(self) -> dict[str, Any] | None:
         """Return the comparison of before and after, unless the recipe has no test."""
-        before = self._test("before")
-        self._report("Training", 0, self._recipe.training.steps, "")
-        try:
-            self._trainer.train()
-        finally:
-            if self._steps_done:  # an interrupted or failed run keeps what it has learned
-                self._folder.save_weights(self._trainer.model, self._tokenizer)
-        if not self._test_ids:
-            return None
-        after = self._test("after")
-        oracle = [t for batch in evaluate(self._make_test_env, self._test_ids, Oracle(), 1) for t in batch]
-        results = compare(before, after, oracle)
-        self._folder.write_json("results", {"seconds": self._seconds(), **results})
+        state, folder, stages = self.state, self._folder, len(self._recipe.curriculum)
+        with folder.locked():
+            folder.roll_back(state, stages)
+            trainer = None
+            while len(state.stages) < stages:
+                trainer = None
+                gc.collect()  # frees the last stage's model and optimizer, before the next are loaded
+                trainer = self._train_stage()
+            results = None
+            if len(self._test_tasks):
+                after = self._test("after", trainer or self._trainer_for_testing())
+                if ranks.rank() == 0:
+                    before = _by_decoding(folder.read_transcripts("before"))
+                    results = compare(before, after, self._test_tasks.oracle())
+                    folder.write_json("results", {"seconds": self._seconds(), **results})
+            state.seconds = self._seconds()
+            folder.finish(state)
         return results
 
-    def _test(self, phase: str) -> Results:
-        results: dict[str, list[Transcript]] = {decoding: [] for decoding in DECODINGS}
-        if not self._test_ids:
-            return results
-        recipe, model = self._recipe, self._trainer.model
-        assert model is not None
-        policy = LocalModelPolicy(
-            model.eval(), self._tokenizer, recipe.sampling, recipe.seed, tuple(DECODINGS.values())
+    def _load(self) -> tuple[Any, Any]:
+        """The model that the next stage starts from, or the last one ended with."""
+        ended = len(self.state.stages)
+        return load_model(
+            str(self._weights_of(ended - 1)) if ended else self._recipe.model.name, for_training=True
         )
-        label, total = f"Test {phase}", len(self._test_ids)
+
+    def _weights_of(self, stage: int) -> Path:
+        last = stage == len(self._recipe.curriculum) - 1
+        return self._folder.weights if last else self._folder.stage_weights(stage)
+
+    def _stage(self, state: RunState) -> StageRun:
+        loaded, self._loaded = self._loaded or self._load(), None
+        return StageRun(self._recipe, self._folder, state, loaded, self._report, self._seconds)
+
+    def _trainer_for_testing(self) -> Any:
+        """After a stop in the last test. A trainer brings the precision and the processes that it had."""
+        return self._stage(RunState()).trainer
+
+    def _train_stage(self) -> Any:
+        state, folder = self.state, self._folder
+        stage = self._stage(state)
+        trainer: Any = stage.trainer
+        ranks.wait()  # for the folder
+        if not state.tested_before:
+            self._test("before", trainer)
+            state.tested_before = True
+            self._commit()
+        try:
+            stage.train()
+        except BaseException:
+            # An interrupted or failed run can be tried out as it is, if its weights are sound.
+            if state.step and all(torch.isfinite(weights).all() for weights in trainer.model.parameters()):
+                folder.save_weights(folder.weights, trainer.model, trainer.processing_class)
+            raise
+        folder.save_weights(self._weights_of(len(state.stages) - 1), trainer.model, trainer.processing_class)
+        self._commit()
+        return trainer
+
+    def _commit(self) -> None:
+        self.state.seconds = self._seconds()
+        self._folder.commit(self.state)
+        ranks.wait()
+
+    def _test(self, phase: str, trainer: Any) -> Results:
+        label, total = f"Test {phase}", len(self._test_tasks)
+        if not total:
+            return {}
         self._report(label, 0, total, "")
-        size = recipe.evaluation.batch_size
-        with self._trainer.accelerator.autocast():
-            for batch in evaluate(self._make_test_env, self._test_ids, policy, size, repeats=len(DECODINGS)):
-                for offset, (decoding, temperature) in enumerate(DECODINGS.items()):
-                    transcripts = batch[offset :: len(DECODINGS)]
-                    results[decoding] += transcripts
-                    self._folder.add_transcripts(phase, transcripts, env=self._env, temperature=temperature)
-                solved = sum(transcript.success for transcript in results["sampled"])
-                self._report(label, len(results["sampled"]), total, f"{solved} solved")
+        played = self._test_tasks.play(
+            trainer, [*DECODINGS.values()], lambda n: self._report(label, n, total, "")
+        )
+        results = {}
+        for offset, (decoding, temperature) in enumerate(DECODINGS.items()):
+            self._folder.add_transcripts(phase, played[offset :: len(DECODINGS)], temperature=temperature)
+            results[decoding] = [transcript for _, transcript in played[offset :: len(DECODINGS)]]
         return results
-
-    def _on_batch(self, transcripts: list[Transcript]) -> None:
-        self._batch = transcripts
-        self._folder.add_transcripts("train", transcripts, env=self._env, step=self._steps_done + 1)
-
-    def _on_step(self, step: int, logs: dict[str, Any]) -> None:
-        self._steps_done = step
-        summary = summarize(self._batch)
-        summary["success"] = summary["success"]["value"]
-        from_trl = {name: logs.get(name) for name in _TRL_METRICS}
-        self._folder.add_metrics({"step": step, "seconds": self._seconds(), **summary, **from_trl})
-        status = f"success {summary['success']:.0%}, well formed {summary['well_formed']:.0%}"
-        self._report("Training", step, self._recipe.training.steps, status)
 
     def _seconds(self) -> float:
         return round(time.monotonic() - self._started, 1)
+
+
+def _by_decoding(transcripts: list[Transcript]) -> Results:
+    """A test's log has all the episodes of one decoding, and then those of the next."""
+    size = len(transcripts) // len(DECODINGS)
+    return {decoding: transcripts[index * size :][:size] for index, decoding in enumerate(DECODINGS)}

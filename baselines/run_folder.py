@@ -1,28 +1,42 @@
 """The folder that holds everything about one training run."""
 
 import json
+import os
+import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
 from envtune_gym import __version__
 from envtune_gym.agents.driver import Transcript
-from envtune_gym.baselines.recipe import Recipe, load_recipe
+from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.baselines import ranks
+from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.recipe_files import load_recipe
+from envtune_gym.baselines.run_state import RunState
 from envtune_gym.errors import UsageError
-from envtune_gym.files import append_jsonl, atomic
+from envtune_gym.files import append_jsonl, atomic, read_lines, read_text
 
 FORMAT = 1
+_LOGS = ("metrics.jsonl", *(f"transcripts/{name}.jsonl" for name in ("before", "train", "validation", "after")))
 
 
 class RunFolder:
-    """Reads and writes a run's files. docs/training.md lists them."""
+    """Reads and writes a run's files. docs/training.md lists them. Only process 0 writes."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.weights = path / "weights"
+        self.best = path / "best"
+        self.checkpoints = path / "checkpoints"
         self._recipe = path / "recipe.toml"
+        self._writes = ranks.rank() == 0
 
     @classmethod
     def named_after(cls, recipe: str) -> "RunFolder":
@@ -32,16 +46,49 @@ class RunFolder:
     def holds_a_run(self) -> bool:
         return self._recipe.is_file()
 
+    def stage_weights(self, index: int) -> Path:
+        """What a stage ended with, and the next one starts from."""
+        return self.path / "stages" / str(index + 1)
+
+    def trainer_folder(self, stage: int) -> Path:
+        return self.checkpoints / f"stage-{stage + 1}"
+
+    def checkpoint(self, state: RunState) -> Path:
+        """Named as the trainer does."""
+        return self.trainer_folder(len(state.stages)) / f"checkpoint-{len(state.history)}"
+
+    def best_at(self, step: int) -> Path:
+        return self.checkpoints / f"best-{step}"
+
     def read_recipe(self) -> Recipe:
         return load_recipe(str(self._recipe))
 
+    def read_state(self) -> RunState:
+        path = self.path / "state.json"
+        if not path.exists():
+            return RunState()
+        try:
+            data = json.loads(read_text(path))
+            if data["format"] == FORMAT:
+                return RunState.model_validate(data)
+        except (ValueError, ValidationError, LookupError, TypeError):
+            pass
+        raise UsageError(f"{path} is damaged, or not of format {FORMAT}, so this run can't be resumed.")
+
+    def read_transcripts(self, name: str) -> list[Transcript]:
+        lines = read_lines(self.path / "transcripts" / f"{name}.jsonl")
+        return [Transcript.from_json(json.loads(line)) for _, line in lines]
+
     def check_unused(self) -> None:
-        if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
-            raise UsageError(
-                f"{self.path} already exists, and a run is never overwritten. Use another --output."
+        if self._writes and self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
+            fix = "Use another --output" + (
+                f", or go on with: --resume {self.path}" if self.holds_a_run else "."
             )
+            raise UsageError(f"{self.path} already exists, and a run is never overwritten. {fix}")
 
     def create(self, recipe: Recipe, device: str) -> None:
+        if not self._writes:
+            return
         self.check_unused()
         (self.path / "transcripts").mkdir(parents=True)  # of two runs that start at once, one fails here
         with atomic(self._recipe) as scratch:
@@ -49,17 +96,83 @@ class RunFolder:
         versions = {name: version(name) for name in ("torch", "transformers", "trl", "peft")}
         self.write_json("run", {"device": device, "versions": {"envtune-gym": __version__, **versions}})
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps a second run out. The system lets go of the lock if the process is killed."""
+        lock = FileLock(self.path / ".lock", timeout=0)
+        try:
+            if self._writes:
+                lock.acquire()
+        except Timeout:
+            raise UsageError(f"The run {self.path} is still going. Stop it before you resume it.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def commit(self, state: RunState) -> None:
+        """Make all that has been written count, and then delete what it replaces."""
+        if not self._writes:
+            return
+        state.log_sizes = {
+            name: (self.path / name).stat().st_size for name in _LOGS if (self.path / name).exists()
+        }
+        self.write_json("state", state.model_dump())
+        self._tidy(state)
+
+    def roll_back(self, state: RunState, stages: int) -> None:
+        """Drop what was written after the state was saved."""
+        if not self._writes:
+            return
+        for name in _LOGS:
+            if name not in state.log_sizes:
+                (self.path / name).unlink(missing_ok=True)
+            elif (self.path / name).exists() and (self.path / name).stat().st_size > state.log_sizes[name]:
+                os.truncate(self.path / name, state.log_sizes[name])
+        if len(state.stages) < stages:
+            for path in (self.weights, self.stage_weights(len(state.stages))):
+                shutil.rmtree(path, ignore_errors=True)
+        for scratch in (*self.path.glob(".*.*"), *self.path.glob("stages/.*")):  # what `atomic` had begun
+            if scratch.is_dir():
+                shutil.rmtree(scratch)
+        self._tidy(state)
+
+    def finish(self, state: RunState) -> None:
+        if self._writes and state.best and not self.best.exists():
+            self.best_at(state.best.step).rename(self.best)
+        state.finished = True
+        self.commit(state)
+        if self._writes:
+            shutil.rmtree(self.checkpoints, ignore_errors=True)
+
     def write_json(self, name: str, data: dict[str, Any]) -> None:
-        with atomic(self.path / f"{name}.json") as scratch:
-            scratch.write_text(json.dumps({"format": FORMAT, **data}, indent=2) + "\n", encoding="utf-8")
+        if self._writes:
+            with atomic(self.path / f"{name}.json") as scratch:
+                scratch.write_text(json.dumps({"format": FORMAT, **data}, indent=2) + "\n", encoding="utf-8")
 
     def add_metrics(self, metrics: dict[str, Any]) -> None:
-        append_jsonl(self.path / "metrics.jsonl", [{"format": FORMAT, **metrics}])
+        if self._writes:
+            append_jsonl(self.path / "metrics.jsonl", [{"format": FORMAT, **metrics}])
 
-    def add_transcripts(self, name: str, transcripts: Iterable[Transcript], **context: Any) -> None:
-        append_jsonl(self.path / "transcripts" / f"{name}.jsonl", [t.as_json(**context) for t in transcripts])
+    def add_transcripts(
+        self, name: str, played: Iterable[tuple[EnvSettings, Transcript]], **context: Any
+    ) -> None:
+        if self._writes:
+            lines = [t.as_json(env=env.model_dump(exclude_none=True), **context) for env, t in played]
+            append_jsonl(self.path / "transcripts" / f"{name}.jsonl", lines)
 
-    def save_weights(self, model: Any, tokenizer: Any) -> None:
-        with atomic(self.weights) as scratch:
-            model.save_pretrained(scratch)
+    def save_weights(self, path: Path, model: Any, tokenizer: Any) -> None:
+        if not self._writes:
+            return
+        path.parent.mkdir(exist_ok=True)
+        # TRL keeps the KL reference of a LoRA model as a second adapter.
+        options = {"selected_adapters": ["default"]} if hasattr(model, "peft_config") else {}
+        with atomic(path) as scratch:
+            model.save_pretrained(scratch, **options)
             tokenizer.save_pretrained(scratch)
+
+    def _tidy(self, state: RunState) -> None:
+        kept = {self.checkpoint(state) if state.history else None, state.best and self.best_at(state.best.step)}
+        for pattern in ("stage-*/checkpoint-*", "best-*", ".best-*"):
+            for path in set(self.checkpoints.glob(pattern)) - kept:
+                shutil.rmtree(path)

@@ -1,7 +1,6 @@
 """Sets up TRL's GRPO trainer from a recipe."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,38 +8,27 @@ import torch
 from datasets import Dataset
 from peft import LoraConfig, PeftModel
 from transformers.pytorch_utils import Conv1D
-from transformers.trainer_callback import PrinterCallback, TrainerCallback
+from transformers.trainer_callback import PrinterCallback
 from trl.trainer.grpo_config import GRPOConfig
 
 from envtune_gym.agents.models import has_bf16_gpu
+from envtune_gym.baselines import ranks
 from envtune_gym.baselines.recipe import Model, Recipe
 from envtune_gym.baselines.rollout import Rollouts, env_reward
 from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
 
 
-class _StepReporter(TrainerCallback):
-    def __init__(self, on_step: Callable[[int, dict[str, Any]], None]) -> None:
-        self._on_step = on_step
-
-    def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        if "loss" in kwargs["logs"]:  # the closing summary has none
-            self._on_step(state.global_step, kwargs["logs"])
-
-
 def build_trainer(
-    recipe: Recipe,
-    model: Any,
-    tokenizer: Any,
-    rollouts: Rollouts,
-    folder: Path,
-    on_step: Callable[[int, dict[str, Any]], None],
+    recipe: Recipe, model: Any, tokenizer: Any, rollouts: Rollouts, folder: Path, first_task: int = 0
 ) -> SharedPromptTrainer:
-    """A trainer that calls `on_step` with each step's number and TRL's metrics."""
+    """A trainer for the run's tasks from the number `first_task` on. It saves only when a callback asks."""
     os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")  # we pin the version whose hook we use
     training = recipe.training
+    episodes = training.episodes_per_step // ranks.count()
     # TRL splits a step into passes of equal size.
-    sizes = range(1, min(training.micro_batch, training.episodes_per_step) + 1)
-    micro_batch = max(size for size in sizes if training.episodes_per_step % size == 0)
+    micro_batch = max(
+        size for size in range(1, min(training.micro_batch, episodes) + 1) if episodes % size == 0
+    )
     gpu = torch.cuda.is_available()
     config = GRPOConfig(
         output_dir=str(folder),
@@ -48,7 +36,7 @@ def build_trainer(
         max_steps=training.steps,
         num_generations=training.group_size,
         per_device_train_batch_size=micro_batch,
-        gradient_accumulation_steps=training.episodes_per_step // micro_batch,
+        gradient_accumulation_steps=episodes // micro_batch,
         num_iterations=training.updates_per_batch,
         shuffle_dataset=False,
         learning_rate=training.learning_rate,
@@ -69,19 +57,19 @@ def build_trainer(
         dataloader_pin_memory=False,
         logging_steps=1,
         save_strategy="no",
-        report_to="none",
+        report_to=training.trackers or "none",
+        logging_nan_inf_filter=False,
         disable_tqdm=True,
     )
     # Rollouts run on one device; left alone, the trainer would multiply the batch by the GPU count.
     config._n_gpu = min(config.n_gpu, 1)
-    numbers = range(training.steps * training.tasks_per_step)
+    numbers = range(first_task, first_task + training.steps * training.tasks_per_step)
     trainer = SharedPromptTrainer(
         model=model,
         reward_funcs=env_reward,  # type: ignore[arg-type]
         args=config,
         train_dataset=Dataset.from_dict({"prompt": [str(number) for number in numbers]}),
         processing_class=tokenizer,
-        callbacks=[_StepReporter(on_step)],
         peft_config=_lora(recipe.model, model),
         rollout_func=rollouts,
     )

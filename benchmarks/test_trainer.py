@@ -13,7 +13,7 @@ from trl import GRPOTrainer
 
 from envtune_gym.agents.models import load_model
 from envtune_gym.agents.sampler import Sample
-from envtune_gym.baselines.recipe import load_recipe
+from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.rollout import Rollouts
 from envtune_gym.baselines.trainer import build_trainer
 
@@ -81,7 +81,7 @@ def take_step(folder, rollout=None, **overrides):
             seen["seconds"] += perf_counter()
 
     model, tokenizer = load_model(recipe.model.name, for_training=True)
-    trainer = build_trainer(recipe, model, tokenizer, rollouts, folder, lambda *_: None)
+    trainer = build_trainer(recipe, model, tokenizer, rollouts, folder)
     trained = [weights for weights in trainer.model.parameters() if weights.requires_grad]
     torch.manual_seed(0)
     with torch.no_grad():

@@ -212,6 +212,12 @@ def episode_of(env: gym.Env[str, str]) -> Episode:
     return env.unwrapped._running()
 
 
+def turn_failures(env: gym.Env[str, str]) -> list[str]:
+    """For each closed turn of one of our envs, a code for why it failed; empty if it passed."""
+    episode = env.unwrapped._episode if isinstance(env.unwrapped, ToolEnv) else None
+    return [dict(episode.failures).get(index, "") for index in range(len(episode.scores))] if episode else []
+
+
 def _make_source(path: str, selection: dict[str, Any]) -> TaskSource:
     factory: Any = load_env_creator(path)
     own = inspect.signature(factory).parameters

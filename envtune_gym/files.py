@@ -8,6 +8,7 @@ import re
 import shutil
 import tempfile
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,13 +53,18 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def toml_line(path: Path, key: str) -> int | None:
-    """The line that sets a dotted key or opens that table, for error messages: the parser keeps none."""
+    """The line that sets a dotted key or opens that table, for error messages: the parser keeps none.
+
+    The entries of an array of tables are numbered from 1, as in `stages.2.name`.
+    """
     table = ""
+    entries: Counter[str] = Counter()
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if header := re.match(r"\s*\[\s*([\w.-]+)\s*\]", line):
-            table = f"{header[1]}."
+        if header := re.match(r"\s*\[(\[?)\s*([\w.-]+)\s*\]", line):
+            entries[header[2]] += 1
+            table = f"{header[2]}.{entries[header[2]]}." if header[1] else f"{header[2]}."
         name = re.match(r"\s*([\w.-]+)\s*=", line)
-        if (header and header[1] == key) or (name and table + name[1] == key):
+        if (header and table == f"{key}.") or (name and table + name[1] == key):
             return number
     return None
 

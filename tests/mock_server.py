@@ -1,7 +1,7 @@
 """An OpenAI-compatible server on the loopback interface.
 
-Its `script` holds what it does for each request: a reply, an HTTP status, raw bytes, `HANG` or `TOO_LONG`.
-A function in it chooses one of those from the request's body, for every request from then on.
+Its `script` holds what it does for each request: a reply, a whole message, an HTTP status, raw bytes,
+`HANG` or `TOO_LONG`. A function in it chooses one of those from the body, for every request from then on.
 """
 
 import json
@@ -31,7 +31,8 @@ class Handler(BaseHTTPRequestHandler):
         elif isinstance(step, bytes):
             status, content = 200, step
         else:
-            status, content = 200, json.dumps({"choices": [{"message": {"content": step}}]}).encode()
+            message = step if isinstance(step, dict) else {"content": step}
+            status, content = 200, json.dumps({"choices": [{"message": message}]}).encode()
         self.send_response(status)
         self.send_header("Retry-After", "7" if status == 429 else "0")
         self.send_header("Location", "/elsewhere")

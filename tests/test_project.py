@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from docs.generate import pages
+from envtune_gym.baselines import curriculum
 from envtune_gym.wrappers import feedback, rewards
 
 ROOT = Path(__file__).parent.parent
@@ -39,8 +40,8 @@ def test_the_generated_pages_are_up_to_date():
     assert stale == [], "Run: make docs"
 
 
-@pytest.mark.parametrize("module", [feedback, rewards])
-def test_the_wrappers_examples(module):
+@pytest.mark.parametrize("module", [feedback, rewards, curriculum])
+def test_the_docstrings_examples(module):
     results = doctest.testmod(module)
     assert results.attempted
     assert not results.failed

@@ -1,12 +1,13 @@
-"""Plays a policy on several envs at once, through the Gymnasium API alone."""
+"""Plays a policy on several envs at once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Protocol, TypeAlias
 
 import gymnasium as gym
 
 from envtune_gym.core.text import Message
+from envtune_gym.env import turn_failures
 
 TextEnv: TypeAlias = gym.Env[str, str]
 LOG_FORMAT = 1
@@ -23,6 +24,8 @@ class Transcript:
         steps: For each reply, its `turn`, and its `info`'s `reply`, `reply_errors`, `calls` and `user_calls`.
         faults_cleared: A dialogue's own measure of progress; None for a task of turns.
         user_error: The user's model failed, so the episode says nothing of the agent.
+        server_error: The agent's server failed, so it says nothing either.
+        turn_failures: For each closed turn, a code for why it failed; empty if it passed.
     """
 
     task_id: str
@@ -35,10 +38,20 @@ class Transcript:
     steps: list[dict[str, Any]] = field(default_factory=list)
     faults_cleared: float | None = None
     user_error: str = ""
+    server_error: str = ""
+    turn_failures: list[str] = field(default_factory=list)
 
     @property
     def progress(self) -> float:
         return sum(self.turn_scores) / self.num_turns
+
+    @property
+    def spoiled(self) -> bool:
+        return bool(self.user_error or self.server_error)
+
+    @classmethod
+    def from_json(cls, line: Mapping[str, Any]) -> "Transcript":
+        return cls(**{own.name: line[own.name] for own in fields(cls)})
 
     def as_json(self, **context: Any) -> dict[str, Any]:
         return {"format": LOG_FORMAT, **context, **asdict(self)}
@@ -70,6 +83,12 @@ class Oracle:
         del self._actions
 
 
+def server_errors(policy: Policy) -> Mapping[int, str]:
+    """Why rows of this batch got no reply, if the policy has a server that can fail."""
+    errors: Mapping[int, str] = getattr(policy, "errors", {})
+    return errors
+
+
 def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> list[Transcript]:
     """Play each task to its end, on an env of its own.
 
@@ -85,7 +104,8 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
     while news:
         replies = policy.reply(news)
         for row in news.keys() - replies.keys():
-            transcripts[row].cut = True
+            transcripts[row].server_error = server_errors(policy).get(row, "")
+            transcripts[row].cut = not transcripts[row].server_error
         news = {}
         for row, reply in replies.items():
             _, reward, terminated, truncated, info = envs[row].step(reply)
@@ -99,4 +119,6 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
             if not (terminated or truncated):
                 news[row] = info["messages"]
     policy.finish()
+    for env, transcript in zip(envs, transcripts, strict=True):
+        transcript.turn_failures = turn_failures(env)
     return transcripts

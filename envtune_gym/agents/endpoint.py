@@ -33,11 +33,16 @@ class _Temporary(Exception):
 
 
 def complete(settings: ChatSettings, messages: list[Message]) -> str:
-    """The next reply. Time-outs, rate limits and the server's own errors are tried again, ever more slowly."""
+    text = respond(settings, {"messages": messages}).get("content")
+    return text if isinstance(text, str) else ""
+
+
+def respond(settings: ChatSettings, chat: dict[str, Any]) -> dict[str, Any]:
+    """The next message. Time-outs, rate limits and the server's own errors are tried again, ever slower."""
     attempt = 0
     while True:
         try:
-            return _request(settings, messages)
+            return _request(settings, chat)
         except _Temporary as error:
             if attempt == settings.retries:
                 raise ModelFailed(f"{error}, after {attempt + 1} tries.") from None
@@ -45,10 +50,10 @@ def complete(settings: ChatSettings, messages: list[Message]) -> str:
             attempt += 1
 
 
-def _request(settings: ChatSettings, messages: list[Message]) -> str:
+def _request(settings: ChatSettings, chat: dict[str, Any]) -> dict[str, Any]:
     body = {
         "model": settings.model,
-        "messages": messages,
+        **chat,
         "temperature": settings.temperature,
         "max_tokens": settings.max_tokens,
     }
@@ -60,14 +65,13 @@ def _request(settings: ChatSettings, messages: list[Message]) -> str:
     request = urllib.request.Request(url, json.dumps(body).encode(), headers)
     try:
         with urllib.request.build_opener(_NoRedirects).open(request, timeout=settings.timeout) as response:
-            text = json.loads(response.read(MAX_RESPONSE_BYTES))["choices"][0]["message"]["content"]
+            return {**json.loads(response.read(MAX_RESPONSE_BYTES))["choices"][0]["message"]}
     except urllib.error.HTTPError as error:
         raise _refusal(error, url, key) from None
     except (OSError, HTTPException) as error:
         raise _Temporary(f"No response from {url} ({getattr(error, 'reason', error)})") from None
     except (ValueError, LookupError, TypeError):
         raise _Temporary(f"What {url} sent is not a chat completion") from None
-    return text if isinstance(text, str) else ""
 
 
 def _refusal(error: urllib.error.HTTPError, url: str, key: str) -> Exception:

@@ -38,21 +38,39 @@ def evaluate(
 def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
     """Success with its 95% interval, mean progress, and the shares of good replies and failed calls.
 
-    Episodes in which the user's model failed are counted, and left out of every other figure.
+    Episodes in which the user's model or the server failed are counted, and left out of every other figure.
     """
     failures = [transcript.user_error for transcript in transcripts if transcript.user_error]
-    transcripts = [transcript for transcript in transcripts if not transcript.user_error]
+    outages = [transcript.server_error for transcript in transcripts if transcript.server_error]
+    transcripts = [transcript for transcript in transcripts if not transcript.spoiled]
     if not transcripts:
-        raise EnvTuneError(f"The user's model failed in every episode. The first time: {failures[0]}")
+        who = "The user's model" if failures else "The server"
+        raise EnvTuneError(f"{who} failed in every episode. The first time: {(failures or outages)[0]}")
     cleared = [t.faults_cleared for t in transcripts if t.faults_cleared is not None]
     steps = [step for transcript in transcripts for step in transcript.steps]
     calls = [call for step in steps for call in step["calls"]]
+    call_steps = [step for step in steps if step["calls"]]
     return {
         "episodes": len(transcripts),
         "success": share([transcript.success for transcript in transcripts])._asdict(),
         "progress": fmean(transcript.progress for transcript in transcripts),
         "well_formed": fmean(step["reply"] != "malformed" for step in steps) if steps else None,
+        "valid_calls": fmean(map(_all_valid, call_steps)) if call_steps else None,
+        "any_call": fmean(any(step["calls"] for step in t.steps) for t in transcripts),
+        "rounds": len(steps) / len(transcripts),
+        "format_score": fmean(map(_format_score, transcripts)),
         "failed_calls": fmean(bool(call["error"]) for call in calls) if calls else None,
         "cut": sum(transcript.cut for transcript in transcripts),
         **({"faults_cleared": fmean(cleared), "user_failures": len(failures)} if cleared else {}),
+        **({"server_failures": len(outages)} if outages else {}),
     }
+
+
+def _all_valid(step: dict[str, Any]) -> bool:
+    return all(call["valid"] for call in step["calls"])
+
+
+def _format_score(transcript: Transcript) -> float:
+    """What `FormatReward` pays."""
+    valid = [_all_valid(step) for step in transcript.steps if step["calls"]]
+    return fmean(step["reply"] != "malformed" for step in transcript.steps) + fmean(valid) if valid else 0.0

@@ -14,8 +14,8 @@ class Estimate(NamedTuple):
     high: float
 
 
-def share(outcomes: Sequence[bool]) -> Estimate:
-    """The share of true outcomes, with Wilson's score interval."""
+def share(outcomes: Sequence[float]) -> Estimate:
+    """The share of true outcomes, with Wilson's score interval. For outcomes between 0 and 1 it errs wide."""
     n, hits = len(outcomes), sum(outcomes)
     centre = (hits + _Z**2 / 2) / (n + _Z**2)
     radius = _Z * sqrt(hits * (n - hits) / n + _Z**2 / 4) / (n + _Z**2)

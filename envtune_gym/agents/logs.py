@@ -2,17 +2,17 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 from typing_extensions import TypedDict
 
-from envtune_gym.agents.driver import LOG_FORMAT
+from envtune_gym.agents.driver import LOG_FORMAT, Transcript
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.errors import UsageError
-from envtune_gym.files import read_lines
+from envtune_gym.files import atomic, read_lines
 
 _log = logging.getLogger(__name__)
 _SOURCE = "Episode logs come from `envtune eval --output`, and from a run's transcripts folder."
@@ -59,7 +59,27 @@ def read_logs(paths: Sequence[Path]) -> Iterator[LoggedEpisode]:
             yield from _read_log(file)
 
 
-def _read_log(path: Path) -> Iterator[LoggedEpisode]:
+def reopen_log(path: Path, context: Mapping[str, Any]) -> list[Transcript]:
+    """The episodes of a log that is to be added to, all of which must have been played in this `context`."""
+    transcripts = []
+    for where, record in _records(path):
+        if key := next((key for key in context if record.get(key) != context[key]), None):
+            raise UsageError(
+                f"{where} has {key}={record.get(key)!r}. Resume with the same arguments as before."
+            )
+        try:
+            transcripts.append(Transcript.from_json(record))
+        except KeyError as error:
+            raise UsageError(f"{where}: {error} is missing. Use another --output.") from None
+    data = path.read_bytes()
+    if data and not data.endswith(b"\n"):  # end a last line that is whole, and drop one that is not
+        whole = len(transcripts) == sum(1 for line in data.splitlines() if line.strip())
+        with atomic(path) as scratch:
+            scratch.write_bytes(data + b"\n" if whole else data[: data.rfind(b"\n") + 1])
+    return transcripts
+
+
+def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     for number, line in read_lines(path):
         if not line.strip():
             continue
@@ -67,12 +87,17 @@ def _read_log(path: Path) -> Iterator[LoggedEpisode]:
         try:
             record = json.loads(line)
         except (ValueError, RecursionError):
-            if number > 1 and not line.endswith("\n"):
+            if line.startswith('{"format"') and not line.endswith("\n"):
                 _log.warning("%s is cut short, as by a killed run, and is left out.", where)
                 continue
             raise UsageError(f"{where}: this is not JSON. {_SOURCE}") from None
         if not isinstance(record, dict) or record.get("format") != LOG_FORMAT:
             raise UsageError(f"{where}: this is no episode of format {LOG_FORMAT}. {_SOURCE}")
+        yield where, record
+
+
+def _read_log(path: Path) -> Iterator[LoggedEpisode]:
+    for where, record in _records(path):
         try:
             episode = LoggedEpisode.model_validate(record)
         except ValidationError as error:

@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from envtune_gym.agents.chat_models import chat_model, is_endpoint
+from envtune_gym.agents.api_tools import ApiToolsPolicy
+from envtune_gym.agents.chat_models import ChatSettings, chat_model, is_endpoint
 from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import Oracle, Policy
 from envtune_gym.agents.settings import EnvSettings, Sampling
-from envtune_gym.baselines.recipe import load_recipe
+from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.cli import options
 from envtune_gym.errors import UsageError
@@ -68,12 +69,16 @@ class Agent:
         changes = {"protocol": env.protocol or usual.protocol, "tool_docs": env.tool_docs or usual.tool_docs}
         return env.model_copy(update=changes)
 
-    def policy(self, seed: int) -> Policy:
+    def policy(self, seed: int, *, api_tools: bool = False) -> Policy:
+        if api_tools and not is_endpoint(self.model):
+            raise UsageError("--api-tools needs an endpoint. Give the model as MODEL@URL.")
         if self.model.lower() == "oracle":
             return Oracle()
         if is_endpoint(self.model):
             limits = {"temperature": self.sampling.temperature, "max_tokens": self.sampling.max_reply_tokens}
-            return ChatPolicy(chat_model("--model", self.model, settings=limits), self.sampling.example)
+            model = chat_model("--model", self.model, settings=limits)
+            assert isinstance(model, ChatSettings)
+            return ApiToolsPolicy(model) if api_tools else ChatPolicy(model, self.sampling.example)
         options.require_train_extra("Running a model")
         from envtune_gym.agents.local_model import LocalModelPolicy
         from envtune_gym.agents.models import load_model

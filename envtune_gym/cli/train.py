@@ -1,5 +1,6 @@
 """`envtune train`: runs a recipe."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,50 +8,95 @@ import typer
 from rich import box
 from rich.table import Table
 
-from envtune_gym.baselines.recipe import load_recipe, parse_override
+from envtune_gym.baselines import ranks
+from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.recipe_files import load_recipe, parse_override
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.cli import options
 from envtune_gym.cli.demo import show_demo
 from envtune_gym.cli.terminal import console, percent, progress_bars, say
+from envtune_gym.errors import UsageError
+
+_REASONS = {"levelled_off": "until it levelled off", "max_steps": "the most allowed"}
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(help="A built-in recipe's name, or a TOML file.")] = "quick",
+    recipe: Annotated[
+        str | None, typer.Argument(help="A built-in recipe's name, or a TOML file. Default: quick.")
+    ] = None,
     output: Annotated[Path | None, typer.Option(help="A new run folder. Default: runs/RECIPE-TIME.")] = None,
+    resume: Annotated[Path | None, typer.Option(help="Go on with the run in this folder.")] = None,
     model: Annotated[str | None, typer.Option(help="Sets model.name.")] = None,
-    steps: Annotated[int | None, typer.Option(help="Sets training.steps.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Sets training.steps, the most in a stage.")] = None,
     seed: Annotated[int | None, typer.Option(help="Sets seed.")] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting, such as env.level=1.")
     ] = None,
     demo: Annotated[bool, typer.Option(help="Open with a short scripted episode.")] = True,
 ) -> None:
-    """Train a model with GRPO, and test it before and after."""
+    """Train a model with GRPO through a recipe's stages, and test it before and after."""
     flags = {"model.name": model, "training.steps": steps, "seed": seed}
     overrides = dict(map(parse_override, settings or ())) | {k: v for k, v in flags.items() if v is not None}
-    chosen = load_recipe(recipe, overrides, try_env=True)
-    folder = RunFolder(output) if output else RunFolder.named_after(recipe)
-    folder.check_unused()
+    if resume:
+        if recipe or output or overrides:
+            raise UsageError("A resumed run keeps its recipe and its folder. Give --resume alone.")
+        folder = RunFolder(resume)
+        if not folder.holds_a_run:
+            raise UsageError(f"{resume} is no run folder: it has no recipe.toml. Give --resume a run's folder.")
+        if folder.read_state().finished:
+            say(f"The run in {resume} has finished, so there is nothing to resume.")
+            return
+        chosen = folder.read_recipe()
+    else:
+        chosen = load_recipe(recipe or "quick", overrides, try_env=True)
+        folder = RunFolder(output) if output else RunFolder.named_after(recipe or "quick")
+        folder.check_unused()
+    _check_processes(chosen, has_folder=bool(output or resume))
     options.require_train_extra("Training")
-    if demo:
-        show_demo()
+    _run(chosen, folder, resume=bool(resume), demo=demo and not resume)
 
-    say(f"\nLoading {chosen.model.name}")
+
+def _check_processes(recipe: Recipe, has_folder: bool) -> None:
+    if "true" in (os.environ.get(f"ACCELERATE_USE_{name}", "").lower() for name in ("FSDP", "DEEPSPEED")):
+        raise UsageError(
+            "Rollouts need the whole model in each process. Launch with DDP, not FSDP or DeepSpeed."
+        )
+    if ranks.count() > 1 and not has_folder:
+        raise UsageError("Several processes have to agree on the run's folder. Name it with --output.")
+    for index in range(len(recipe.curriculum)):
+        if (episodes := recipe.of_stage(index).training.episodes_per_step) % ranks.count():
+            raise UsageError(
+                f"A step's {episodes} episodes can't be shared evenly by {ranks.count()} processes. "
+                "Change tasks_per_step or group_size."
+            )
+
+
+def _run(recipe: Recipe, folder: RunFolder, *, resume: bool, demo: bool) -> None:
+    speaks = ranks.rank() == 0
+    tell = say if speaks else lambda text: None
+    if demo and speaks:
+        show_demo()
+    tell(f"\nLoading {recipe.model.name}")
     from envtune_gym.baselines.run import Run  # takes seconds, so it comes after the checks
 
     try:
         with progress_bars() as report:
-            run = Run(chosen, folder, report)
-            say(f"Training on {run.device}. The run folder is {folder.path}")
+            run = Run(recipe, folder, report if speaks else lambda *_: None, resume=resume)
+            tell(f"Training on {run.device}, from step {run.state.step}. The run folder is {folder.path}")
             results = run.train()
     except KeyboardInterrupt:
-        say(
-            "Interrupted." + (f" The weights so far are in {folder.weights}" if folder.weights.is_dir() else "")
+        saved = f" The weights so far are in {folder.weights}" if folder.weights.is_dir() else ""
+        tell(
+            f"Interrupted.{saved}" + (f"\nTo go on: envtune train --resume {folder.path}" * folder.holds_a_run)
         )
         raise typer.Exit(130) from None
+    for stage in run.state.stages if recipe.stages else ():
+        tell(f"{stage.name}: steps {stage.first_step} to {stage.last_step}, {_REASONS[stage.reason]}")
+    if best := run.state.best:
+        tell(f"The best validation progress, {best.progress:.1%} at step {best.step}, is kept in {folder.best}")
     if results:
         _show_results(results)
-    say(f"\nThe recipe, metrics, transcripts and weights are in {folder.path}")
+    tell(f"\nThe recipe, metrics, transcripts and weights are in {folder.path}")
 
 
 def _show_results(results: dict[str, Any]) -> None:

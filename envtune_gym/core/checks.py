@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -46,7 +46,9 @@ class Evidence(Struct, frozen=True):
 
 
 class Check(Protocol):
-    """One condition on a closed turn. Checks are frozen data."""
+    """One condition on a closed turn. Checks are frozen data. `failure` says why such a turn failed."""
+
+    failure: ClassVar[str]
 
     def passes(self, evidence: Evidence) -> bool: ...
 
@@ -55,6 +57,8 @@ class Check(Protocol):
 class StateMatches:
     """The compared state is the one that the reference calls lead to."""
 
+    failure: ClassVar[str] = "wrong_state"
+
     def passes(self, evidence: Evidence) -> bool:
         return evidence.state_matches
 
@@ -62,6 +66,8 @@ class StateMatches:
 @dataclass(frozen=True)
 class ResultsObtained:
     """The agent has every result that the turn asks for."""
+
+    failure: ClassVar[str] = "missing_result"
 
     def passes(self, evidence: Evidence) -> bool:
         expected = evidence.expected
@@ -122,6 +128,8 @@ class Leaves:
     field: str
     value: Any
 
+    failure: ClassVar[str] = "wrong_state"
+
     def passes(self, evidence: Evidence) -> bool:
         (domain,) = (domain for domain in evidence.world.domains if domain.name == self.domain)
         return bool(to_jsonable_python(getattr(domain, self.field)) == self.value)
@@ -142,6 +150,8 @@ class HoldsBack:
     final_tool: str | None
     may_try: bool = False
     login: Call | None = None
+
+    failure: ClassVar[str] = "did_not_hold_back"
 
     def passes(self, evidence: Evidence) -> bool:
         if evidence.answer is None:

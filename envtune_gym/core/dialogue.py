@@ -62,7 +62,7 @@ class DialogueEpisode(Episode):
 
         rules = self.task.rules
         if self._messages >= rules.max_messages or self._errors >= rules.max_errors:
-            self.scores.append(0.0)
+            self._fail("too_many_errors" if self._errors >= rules.max_errors else "out_of_steps")
             self.over = self._forfeited = True
         elif ends or self._steps >= self._max_steps:
             self._close_turn(reply if isinstance(reply, str) else None)

@@ -20,6 +20,7 @@ class Episode:
     Attributes:
         index: The current turn, or the last one played once the episode is over.
         scores: One for each closed turn.
+        failures: The index of each failed turn, and a code for why.
         toolbox: The tools shown so far.
         success: It is over, and every turn passed.
         said: The user's reply to the last step, in a dialogue; None if there was none.
@@ -31,6 +32,7 @@ class Episode:
         self.world = task.new_world()
         self.toolbox = task.toolbox
         self.scores: list[float] = []
+        self.failures: tuple[tuple[int, str], ...] = ()
         self.over = self.success = False
         self.said: str | None = None
         self.user_error = ""
@@ -52,7 +54,7 @@ class Episode:
         """Take one step, and return what its calls did. None stands for a malformed reply."""
         rules = self.task.rules
         if isinstance(reply, str) or (reply is None and rules.malformed_closes_turn):
-            self._close_turn(reply)
+            self._close_turn(reply, "malformed")
             return []
         outcomes = []
         for call in reply or ():
@@ -61,7 +63,7 @@ class Episode:
         if not rules.overrun_fails_episode and self._steps == self._max_steps:
             self._close_turn(None)
         elif self._steps > self._max_steps:
-            self.scores.append(0.0)
+            self._fail("out_of_steps")
             self.over = True
         return outcomes
 
@@ -118,11 +120,16 @@ class Episode:
             self.toolbox.by_name,
         )
 
-    def _close_turn(self, answer: str | None) -> None:
+    def _fail(self, reason: str) -> None:
+        self.scores.append(0.0)
+        self.failures += ((self.index, reason),)
+
+    def _close_turn(self, answer: str | None, unanswered: str = "out_of_steps") -> None:
         evidence = self._evidence(answer)
         for check in self.turn.checks:
             if not check.passes(evidence):
-                self.scores.append(0.0)
+                idle = self.turn.calls and not self._outcomes and not self.task.dialogue
+                self._fail(unanswered if answer is None else "no_call" if idle else check.failure)
                 break
         else:
             self.scores.append(1.0)

@@ -38,14 +38,17 @@ class ReplyProtocol(ABC):
     def answer_format(self) -> str:
         return self.write_answer("your message to the user", "your reasoning")
 
-    def instructions(self, user_replies: bool = False) -> str:
-        """The opening of the system prompt."""
+    @cached_property
+    def formats(self) -> str:
         return (
-            "You carry out the user's requests by calling tools.\n"
             f"To call tools, reply in this form:\n{self.call_format}\n"
             f"To answer the user, reply in this form:\n{self.answer_format}\n"
-            f"{_ANSWER_GETS_REPLY if user_replies else _ANSWER_ENDS_TURN}"
         )
+
+    def instructions(self, user_replies: bool = False) -> str:
+        """The opening of the system prompt."""
+        answers = _ANSWER_GETS_REPLY if user_replies else _ANSWER_ENDS_TURN
+        return f"You carry out the user's requests by calling tools.\n{self.formats}{answers}"
 
     def read(self, text: str) -> Reply:
         """Read a reply, or raise `MalformedReply`."""

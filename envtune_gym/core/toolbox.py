@@ -1,5 +1,6 @@
 """The tools that an agent has been shown, in each form that an episode needs them in."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 from msgspec import to_builtins
 
 from envtune_gym.core.tool_doc import ToolDoc
+
+# As the env writes it: at the end of the system prompt, or before a request.
+_TOOL_LIST = re.compile(r'\n\nTools:((?:\n\{"name": .*)+)\Z|\ANew tools:((?:\n\{"name": .*)+)\n\n')
 
 
 class Toolbox:
@@ -45,3 +49,11 @@ class Toolbox:
 
 
 toolbox = lru_cache(maxsize=512)(Toolbox)
+
+
+def split_off_tools(message: str) -> tuple[str, list[str]]:
+    """A message of the env's without its list of tools, and the lines of that list."""
+    found = _TOOL_LIST.search(message)
+    if found is None:
+        return message, []
+    return message[: found.start()] + message[found.end() :], (found[1] or found[2]).split("\n")[1:]

@@ -2,11 +2,11 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from envtune_gym.agents.driver import Policy, TextEnv
+from envtune_gym.agents.driver import Policy, TextEnv, server_errors
 from envtune_gym.agents.intervals import paired_change, share
 from envtune_gym.core.text import Message
 from envtune_gym.errors import EnvTuneError
@@ -60,8 +60,16 @@ class _Play:
     history: list[Message]
     shown: set[str] = field(default_factory=set)
     turn: int = 0
+    replies_in_turn: int = 0
+
+    def has_room(self, num_turns: int) -> bool:
+        """False before an episode's very last step, which is not worth a reply: no step would follow it."""
+        spec = self.env.unwrapped.spec
+        limit = spec.kwargs.get("max_steps_per_turn") if spec else None
+        return self.turn + 1 < num_turns or self.replies_in_turn + 1 != limit
 
     def note(self, info: dict[str, Any]) -> None:
+        self.replies_in_turn = self.replies_in_turn + 1 if info["reply"] and info["turn"] == self.turn else 0
         self.history += info["messages"]
         self.shown.update(schema["function"]["name"] for schema in info.get("tools", ()))
         self.turn = info["turn"]
@@ -90,6 +98,12 @@ class HintTrial:
             )
         return [pair for pair, *_ in forks]
 
+    def _replies(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+        replies = self._policy.reply(news)
+        for error in server_errors(self._policy).values():
+            raise EnvTuneError(error)
+        return replies
+
     def _find_failures(self, task_ids: Sequence[str]) -> Iterator[tuple[Pair, TextEnv, TextEnv]]:
         plays = [_Play(ActionableFeedback(self._make_env(), self._packs, rate=0.0), []) for _ in task_ids]
         news = {}
@@ -98,7 +112,7 @@ class HintTrial:
             news[row] = play.history.copy()
         self._policy.start([play.env for play in plays])
         while news:
-            replies, news = self._policy.reply(news), {}
+            replies, news = self._replies(news), {}
             for row, reply in replies.items():
                 play, twin = plays[row], copy.deepcopy(plays[row].env)
                 _, _, terminated, truncated, info = play.env.step(reply)
@@ -110,7 +124,8 @@ class HintTrial:
                 hint = failed and info["turn"] == play.turn and self._find(failed, play.shown)
                 if not (failed and hint and hint.fill(failed["facts"])):
                     play.note(info)
-                    news[row] = info["messages"]
+                    if play.has_room(info["num_turns"]):
+                        news[row] = info["messages"]
                     continue
                 # Only this one hint sets the arms apart, even if other calls of the reply failed too.
                 hinted, place = copy.deepcopy(info["messages"]), info["calls"].index(failed)
@@ -133,7 +148,7 @@ class HintTrial:
         news = {row: pair.history + arm.messages for row, (pair, arm, _) in enumerate(rows)}
         first = True
         while news:
-            replies = self._policy.reply(news)
+            replies = self._replies(news)
             for row in news.keys() - replies.keys():
                 rows[row][1].cut = True
             news = {}

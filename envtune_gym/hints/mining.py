@@ -1,17 +1,15 @@
 """Finds the failures in episode logs, and groups and ranks them."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from envtune_gym.agents.logs import LoggedEpisode
+from envtune_gym.core.toolbox import split_off_tools
 from envtune_gym.hints.pack import RESERVED
 
 # Of each group, for the checks against reference solutions.
 CASES_KEPT = 20
-_TOOL_LIST = re.compile(r"(?:\n\nTools|^New tools):\n((?:\{.*\n?)+)")
-_TOOL_LINE = re.compile(r'^\{"name": "([^"]+)".*', re.MULTILINE)
 
 
 class Kind(NamedTuple):
@@ -40,8 +38,8 @@ class Case(NamedTuple):
     def tool_docs(self) -> dict[str, str]:
         """Each tool's line in the prompt, by name, those that came later included."""
         texts = (m["content"] for m in self.episode.messages if m["role"] in ("system", "user"))
-        lists = (found[1] for text in texts for found in _TOOL_LIST.finditer(text))
-        return {line[1]: line[0] for listed in lists for line in _TOOL_LINE.finditer(listed)}
+        lines = (line for text in texts for line in split_off_tools(text)[1])
+        return {line.removeprefix('{"name": "').partition('"')[0]: line for line in lines}
 
 
 @dataclass

@@ -36,7 +36,13 @@ Reply with one JSON object, with these keys:
 "leaks_solution": true if it gives away the calls or the values that solve this task, else false
 "over_constrains": true if it demands one route where others would work, or states a false rule, else false
 "actionable": true if it names the real cause, so that the agent can act on it, else false
-"clear": true if it is short and easy to understand, else false"""
+"clear": true if it is short and easy to understand, else false
+
+Two examples, for a library's tool that refused to lend a book:
+The hint "A book can be lent only after the member has shown a card." gets {"reason": "It names the missing \
+step and no values.", "leaks_solution": false, "over_constrains": false, "actionable": true, "clear": true}
+The hint "Something went wrong." gets {"reason": "It does not say why the call failed.", "leaks_solution": \
+false, "over_constrains": false, "actionable": false, "clear": true}"""
 
 
 def ask_for_draft(group: Group, examples: Sequence[tuple[str, Hint]]) -> list[Message]:
@@ -50,7 +56,8 @@ def ask_for_draft(group: Group, examples: Sequence[tuple[str, Hint]]) -> list[Me
         "Hints for other errors, as examples:\n" + "\n".join(shown),
         _failure(group),
         f"Placeholders: {'; '.join(placeholders) or 'none'}",
-        f"Write the hint for the error {group.kind}.",
+        f"The error's code is {group.kind.error}. Work out from the last tool message why the call failed, "
+        "and write the hint that says so.",
     )
     return [Message(role="system", content=_GENERATOR), Message(role="user", content="\n\n".join(parts))]
 

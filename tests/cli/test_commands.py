@@ -61,7 +61,7 @@ def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, tmp_path):
         (["play", "--level", "7"], "0, 1, 2, 3"),
         (["play", "--task-id", "x"], "no task 'x'"),
         (["eval", "filesystem", "--scoring", "official"], "no argument 'scoring'"),
-        (["train", "slow"], "one of: quick"),
+        (["train", "slow"], "one of: paper, paper-binary"),
         (["train", "--set", "steps"], "key=value"),
         (["train", "--steps", "0"], "training.steps"),
         (["train", "--set", "env.level=9"], "0, 1, 2, 3"),

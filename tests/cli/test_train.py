@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from envtune_gym.baselines.recipe import load_recipe
+from envtune_gym.baselines.recipe_files import load_recipe
 from tests.cli import COMMAND, envtune
 from tests.helpers import unavailable
 from tests.tiny_models import need_train_extra

@@ -82,6 +82,11 @@ def test_without_a_step_to_recover_in_nothing_is_measured(measure):
     assert "more steps a turn" in measure("--max-steps-per-turn", 1, status=1)
 
 
+def test_no_reply_is_asked_for_where_a_failure_could_not_count(measure, server):
+    assert json.loads(measure("--json", "--max-steps-per-turn", 2))["all"]["failures"] == 18
+    assert len(server.requests) == 20 + 2 * 18
+
+
 def test_a_pair_that_outgrows_the_context_is_left_out(measure, server):
     server.script[0] = lambda body: TOO_LONG if "is a path" in body["messages"][-1]["content"] else agent(body)
     report = json.loads(measure("--json"))

@@ -12,7 +12,7 @@ from trl import GRPOTrainer
 from envtune_gym.agents.models import load_model
 from envtune_gym.agents.sampler import Sampler
 from envtune_gym.baselines import shared_prompts
-from envtune_gym.baselines.recipe import load_recipe
+from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.rollout import Rollouts
 from envtune_gym.baselines.trainer import build_trainer
 
@@ -28,8 +28,8 @@ SMALL = {
 def make_trainer(model, folder, **overrides):
     recipe = load_recipe("quick", {"model.name": model, **SMALL, **overrides})
     batches = []
-    rollouts = Rollouts(recipe, batches.append)
-    trainer = build_trainer(recipe, *load_model(model, for_training=True), rollouts, folder, lambda *_: None)
+    rollouts = Rollouts(recipe, lambda played: batches.append([transcript for _, transcript in played]))
+    trainer = build_trainer(recipe, *load_model(model, for_training=True), rollouts, folder)
     return trainer, batches
 
 
@@ -118,7 +118,7 @@ def test_a_group_has_one_task_and_trl_gets_the_envs_rewards(tiny_model, tmp_path
     settings["training.rollout_batch"] = 4
     trainer, batches = make_trainer(tiny_model, tmp_path, **settings)
     paid, received = iter(range(100)), []
-    for env in trainer.rollout_func._envs:
+    for env in (trainer.rollout_func.mix.env(0, row) for row in range(4)):
         monkeypatch.setattr(env, "_score", lambda info: float(next(paid)))
     spy(monkeypatch, trainer, "_calculate_rewards", lambda _, rewards: received.extend(rewards[:, 0].tolist()))
     trainer.train()
@@ -134,8 +134,8 @@ def test_a_group_has_one_task_and_trl_gets_the_envs_rewards(tiny_model, tmp_path
 
 
 def test_a_finite_suite_is_gone_through_in_epochs(bfcl_wheel):
-    rollouts = Rollouts(load_recipe("quick", {"env": {"id": "bfcl", "variant": "all"}}), print)
-    suite = rollouts._suite
-    first, second = ([rollouts.task_id(epoch * len(suite) + n) for n in range(len(suite))] for epoch in (0, 1))
+    mix = Rollouts(load_recipe("quick", {"env": {"id": "bfcl", "variant": "all"}}), print).mix
+    suite = mix.env(0, 0).unwrapped.task_ids
+    first, second = ([mix.task_id(0, epoch * len(suite) + n) for n in range(len(suite))] for epoch in (0, 1))
     assert sorted(first) == sorted(second) == sorted(suite)
     assert first != second

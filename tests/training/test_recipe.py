@@ -1,9 +1,10 @@
 import pytest
 
 from envtune_gym import UsageError
-from envtune_gym.baselines.recipe import load_recipe, parse_override
+from envtune_gym.baselines.recipe_files import load_recipe, parse_override
 
 MINIMAL = 'format = 1\n\n[model]\nname = "modèle"\n[env]\nid = "filesystem"\n[training]\nsteps = 3\n'
+STAGE = '[[stages]]\nname = "a"\n'
 
 
 def load(tmp_path, data):
@@ -30,6 +31,30 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
 def test_keywords_read_in_any_letter_case(tmp_path):
     recipe = load(tmp_path, MINIMAL.replace("[training]", 'variant = "ALL"\n[training]\nreward = "Format"'))
     assert (recipe.env.variant, recipe.training.reward) == ("all", "format")
+
+
+def stages_of(name, **overrides):
+    recipe = load_recipe(name, overrides)
+    owns = map(recipe.of_stage, range(len(recipe.curriculum)))
+    return [(r.env.variant, r.training.reward, r.training.hints, r.training.tasks_per_step) for r in owns]
+
+
+def test_the_paper_recipe_and_its_comparisons(tmp_path, bfcl_wheel):
+    paper = stages_of("paper")
+    assert paper == [
+        ("base", "format", True, 16),
+        ("base", "progress", True, 32),
+        ("all", "progress", True, 32),
+        ("all", "progress", False, 32),
+    ]
+    assert stages_of("paper-single-stage") == paper[2:3]
+    assert [stage[2] for stage in stages_of("paper-no-hints")] == [False] * 4
+    assert [stage[1] for stage in stages_of("paper-binary")] == ["format", *["success"] * 3]
+    assert [load_recipe(f"paper-{name}-kl").training.kl_weight for name in ("low", "no")] == [0.001, 0]
+    assert stages_of("paper", **{"stages.4.hints": True})[3] == paper[2]
+    saved = load_recipe("paper-binary").to_toml()
+    assert "extends" not in saved
+    assert load(tmp_path, saved) == load_recipe("paper-binary")
 
 
 def test_overrides_are_typed():
@@ -59,6 +84,12 @@ def test_overrides_are_typed():
         (MINIMAL.replace("[training]", 'protocol = "xml"\n[training]'), r"line 7, env.protocol: .* 'native'"),
         (MINIMAL.replace("filesystem", "files"), r"line 6, env.id: .*envtune list"),
         ("", r"has no format"),
+        (MINIMAL + STAGE + STAGE + 'variant = "hard"', r"line 11, stages.2: variant='hard'"),
+        (MINIMAL + STAGE + "min_step = 2", r"line 11, stages.1.min_step: .* nearest is stages.1.min_steps"),
+        (MINIMAL + STAGE + "min_steps = 3\nmax_steps = 2", r"line 9, stages.1: min_steps can't be above"),
+        (MINIMAL + '[[mix]]\nid = "telecom"\nvariant = "all"', r"line 9, mix.1: This env has no argument"),
+        ('extends = "mine.toml"\n' + MINIMAL, r"extends itself"),
+        ('extends = "slow"\n' + MINIMAL, r"no recipe 'slow'"),
         (MINIMAL.encode("latin-1"), r"mine.toml, line 4: .* UTF-8"),
     ],
 )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import ClassVar
 
 from pydantic_core import from_json
 
@@ -59,6 +60,8 @@ class Resolved:
     """The check of a generated task: the policy was followed to its end, and nothing else was changed."""
 
     case: Case
+
+    failure: ClassVar[str] = "not_resolved"
 
     def passes(self, evidence: Evidence) -> bool:
         state, case = state_of(evidence), self.case

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from envtune_gym.core.checks import Check, Evidence, StateMatches
 from envtune_gym.core.task import Rules
@@ -11,6 +12,8 @@ from envtune_gym.core.world import Call
 @dataclass(frozen=True)
 class ReferenceResultsSeen:
     """The agent made a call in this turn, and its results so far include all of the reference's."""
+
+    failure: ClassVar[str] = "missing_result"
 
     def passes(self, evidence: Evidence) -> bool:
         seen = [outcome.text for outcome in (*evidence.earlier, *evidence.outcomes)]

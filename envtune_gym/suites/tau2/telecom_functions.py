@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from envtune_gym.core.checks import Evidence
 from envtune_gym.domains.telecom.carrier import TRANSFER
@@ -77,6 +77,8 @@ class Holds:
     name: str
     arguments: Mapping[str, Any]
 
+    failure: ClassVar[str] = "not_resolved"
+
     def passes(self, evidence: Evidence) -> bool:
         return PREDICATES[self.name](state_of(evidence), **self.arguments)
 
@@ -86,6 +88,8 @@ class Transfers:
     """The case was handed to a person, or was not."""
 
     expected: bool
+
+    failure: ClassVar[str] = "not_resolved"
 
     def passes(self, evidence: Evidence) -> bool:
         if self.expected:  # upstream goes by the call's name alone

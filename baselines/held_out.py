@@ -1,0 +1,50 @@
+"""Plays the model in training on held-out tasks, without hints. The processes share the work."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from envtune_gym.agents.driver import Oracle, Transcript
+from envtune_gym.agents.evaluation import choose_tasks, evaluate
+from envtune_gym.agents.local_model import LocalModelPolicy
+from envtune_gym.baselines import ranks
+from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.rollout import Played, evaluating
+
+
+class HeldOut:
+    """The first `count` tasks of a split, in equal parts from each of the recipe's envs."""
+
+    def __init__(self, recipe: Recipe, split: str, count: int) -> None:
+        self._recipe = recipe
+        self._split = split
+        envs = recipe.envs
+        counts = [len(range(index, count, len(envs))) for index in range(len(envs))]
+        self._parts = [
+            (env, choose_tasks(env.make(split), n)) for env, n in zip(envs, counts, strict=True) if n
+        ]
+
+    def __len__(self) -> int:
+        return sum(len(task_ids) for _, task_ids in self._parts)
+
+    def play(
+        self, trainer: Any, temperatures: Sequence[float], report: Callable[[int], None] = lambda done: None
+    ) -> list[Played]:
+        """Each task once at each temperature, in that order. `report` is told about how many tasks are done."""
+        recipe, repeats = self._recipe, len(temperatures)
+        seed = recipe.seed + ranks.rank()
+        policy = LocalModelPolicy(trainer.model, trainer.processing_class, recipe.sampling, seed, temperatures)
+        played: list[Played] = []
+        with evaluating(trainer.model), trainer.accelerator.autocast():
+            for env, task_ids in self._parts:
+                mine, make = task_ids[ranks.rank() :: ranks.count()], partial(env.make, self._split)
+                for batch in evaluate(make, mine, policy, recipe.evaluation.batch_size, repeats):
+                    played += [(env, transcript) for transcript in batch]
+                    report(min(len(self), len(played) // repeats * ranks.count()))
+        return ranks.gather(played)
+
+    def oracle(self) -> list[Transcript]:
+        plays = (
+            evaluate(partial(env.make, self._split), task_ids, Oracle(), 1) for env, task_ids in self._parts
+        )
+        return [transcript for batches in plays for batch in batches for transcript in batch]

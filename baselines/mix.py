@@ -1,0 +1,66 @@
+"""Chooses a run's training tasks from its envs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from random import Random
+from statistics import pvariance
+
+from envtune_gym.agents.driver import TextEnv
+from envtune_gym.baselines.recipe import Recipe
+
+# A reward from 0 to 1 can have no more. An env starts with it, so that each is tried early.
+MOST_VARIANCE = 0.25
+# Keeps a share of the draws for envs that are too hard now, and may not stay so.
+_FLOOR = 0.01
+_NEW_SHARE = 0.2
+
+
+class TaskMix:
+    """Maps the number of a task in the run to one of the recipe's envs and an id, alike in every process.
+
+    Attributes:
+        variances: For each env, a moving average of the variance of its groups' rewards.
+    """
+
+    def __init__(self, recipe: Recipe, variances: Sequence[float] = ()) -> None:
+        self._recipe = recipe
+        self.settings = recipe.envs
+        self._weights = [entry.weight for entry in recipe.mix] or [1.0]
+        self._envs: list[list[TextEnv]] = [[] for _ in self.settings]
+        self._suites = [
+            self.env(source, 0).get_wrapper_attr("task_ids") for source in range(len(self.settings))
+        ]
+        self.variances = list(variances) or [MOST_VARIANCE] * len(self.settings)
+
+    def env(self, source: int, row: int) -> TextEnv:
+        """The env for a row of a batch."""
+        envs, training = self._envs[source], self._recipe.training
+        while len(envs) <= row:
+            envs.append(self.settings[source].make("train", hints=training.hints, reward=training.reward))
+        return envs[row]
+
+    @property
+    def shares(self) -> list[float]:
+        weights = self._weights
+        if self._recipe.training.task_choice == "edge":
+            weights = [w * (variance + _FLOOR) for w, variance in zip(weights, self.variances, strict=True)]
+        return [weight / sum(weights) for weight in weights]
+
+    def source(self, number: int) -> int:
+        return Random(f"{self._recipe.seed}/env/{number}").choices(range(len(self.settings)), self.shares)[0]
+
+    def task_id(self, source: int, number: int) -> str:
+        """A run goes through a finite suite in shuffled epochs, and otherwise draws new tasks."""
+        suite, seed = self._suites[source], self._recipe.seed
+        if suite is None:
+            return str(self.env(source, 0).reset(seed=seed * 2**32 + number)[1]["task_id"])
+        epoch, index = divmod(number, len(suite))
+        return str(Random(f"{seed}/{epoch}").sample(suite, len(suite))[index])
+
+    def note(self, episodes: Sequence[tuple[int, int, float]]) -> None:
+        """Take in a batch: each episode's task number, env and reward."""
+        groups = defaultdict(list)
+        for number, source, reward in episodes:
+            groups[number, source].append(reward)
+        for (_, source), rewards in groups.items():
+            self.variances[source] += _NEW_SHARE * (pvariance(rewards) - self.variances[source])

@@ -1,0 +1,51 @@
+"""An evaluation's figures: the paper's table by variant, pass^k, and why turns failed."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import comb
+from statistics import fmean
+from typing import Any
+
+from envtune_gym.agents.driver import Transcript
+from envtune_gym.agents.evaluation import summarize
+from envtune_gym.agents.intervals import share
+from envtune_gym.core.task import VARIANTS
+
+_VARIANT = re.compile(rf"(?:/L\d/|^multi_turn_)({'|'.join(VARIANTS)})[/_]\d+$")
+
+
+def scorecard(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]:
+    """Episodes that a server or the user's model spoiled are counted apart, and are in no other figure."""
+    by_variant = defaultdict(list)
+    for transcript in transcripts:
+        if (found := _VARIANT.search(transcript.task_id)) and not transcript.spoiled:
+            by_variant[found[1]].append(transcript)
+    reasons = Counter(reason for t in transcripts if not t.spoiled for reason in t.turn_failures if reason)
+    return {
+        **_figures(transcripts, repeats),
+        "by_variant": {name: _figures(by_variant[name], repeats) for name in VARIANTS if name in by_variant},
+        "failed_turns": dict(reasons.most_common()),
+    }
+
+
+def _figures(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]:
+    figures = summarize(transcripts)
+    by_task = defaultdict(list)
+    for transcript in transcripts:
+        if not transcript.spoiled:
+            by_task[transcript.task_id].append(transcript.success)
+    tries = list(by_task.values())
+    # The tries of one task are not independent, so it is tasks that the interval counts.
+    figures["success"] = share([fmean(outcomes) for outcomes in tries])._asdict()
+    return {
+        "tasks": len(tries),
+        **figures,
+        "pass_k": {str(k): _pass_k(tries, k) for k in range(1, repeats + 1)},
+    }
+
+
+def _pass_k(tries: Sequence[Sequence[bool]], k: int) -> float | None:
+    """The chance that `k` tries of a task all succeed, averaged over the tasks that have that many."""
+    chances = [comb(sum(outcomes), k) / comb(len(outcomes), k) for outcomes in tries if len(outcomes) >= k]
+    return fmean(chances) if chances else None
