@@ -16,6 +16,8 @@ from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.baselines.run_state import RunState
 from envtune_gym.baselines.stage import Reporter, StageRun
+from envtune_gym.baselines.trainer import check_trackers
+from envtune_gym.errors import UsageError
 
 
 class Run:
@@ -25,7 +27,12 @@ class Run:
         self._started = time.monotonic()
         self._recipe, self._folder, self._report = recipe, folder, report
         self._test_tasks = HeldOut(recipe, recipe.evaluation.split, recipe.evaluation.tasks)
+        check_trackers(recipe)
+        if resume:
+            folder.lock()  # first, or the state could be out of date by the time it is used
         self.state = folder.read_state() if resume else RunState()
+        if self.state.finished:
+            raise UsageError(f"The run in {folder.path} has finished, so there is nothing to resume.")
         self._started -= self.state.seconds
         self._loaded: tuple[Any, Any] | None = self._load()
         self.device = str(self._loaded[0].device)
@@ -35,7 +42,7 @@ class Run:
     def train(self) -> dict[str, Any] | None:
         """Return the comparison of before and after, unless the recipe has no test."""
         state, folder, stages = self.state, self._folder, len(self._recipe.curriculum)
-        with folder.locked():
+        try:
             folder.roll_back(state, stages)
             trainer = None
             while len(state.stages) < stages:
@@ -51,6 +58,8 @@ class Run:
                     folder.write_json("results", {"seconds": self._seconds(), **results})
             state.seconds = self._seconds()
             folder.finish(state)
+        finally:
+            folder.unlock()
         return results
 
     def _load(self) -> tuple[Any, Any]:
@@ -85,7 +94,7 @@ class Run:
             stage.train()
         except BaseException:
             # An interrupted or failed run can be tried out as it is, if its weights are sound.
-            if state.step and all(torch.isfinite(weights).all() for weights in trainer.model.parameters()):
+            if stage.has_trained and all(torch.isfinite(part).all() for part in trainer.model.parameters()):
                 folder.save_weights(folder.weights, trainer.model, trainer.processing_class)
             raise
         folder.save_weights(self._weights_of(len(state.stages) - 1), trainer.model, trainer.processing_class)

@@ -4,8 +4,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,15 +14,17 @@ from pydantic import ValidationError
 
 from envtune_gym import __version__
 from envtune_gym.agents.driver import Transcript
+from envtune_gym.agents.logs import read_transcripts
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_state import RunState
 from envtune_gym.errors import UsageError
-from envtune_gym.files import append_jsonl, atomic, read_lines, read_text
+from envtune_gym.files import append_jsonl, atomic, read_jsonl, read_text
 
 FORMAT = 1
+_RESTORE = "Restore it from a copy, or use the version that wrote it."
 _LOGS = ("metrics.jsonl", *(f"transcripts/{name}.jsonl" for name in ("before", "train", "validation", "after")))
 
 
@@ -36,6 +37,7 @@ class RunFolder:
         self.best = path / "best"
         self.checkpoints = path / "checkpoints"
         self._recipe = path / "recipe.toml"
+        self._lock = FileLock(path / ".lock", timeout=0)
         self._writes = ranks.rank() == 0
 
     @classmethod
@@ -63,21 +65,32 @@ class RunFolder:
     def read_recipe(self) -> Recipe:
         return load_recipe(str(self._recipe))
 
-    def read_state(self) -> RunState:
-        path = self.path / "state.json"
-        if not path.exists():
-            return RunState()
+    def log(self, name: str) -> Path:
+        return self.path / "transcripts" / f"{name}.jsonl"
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        """Empty if the run has not got that far."""
+        path = self.path / f"{name}.json"
         try:
-            data = json.loads(read_text(path))
-            if data["format"] == FORMAT:
-                return RunState.model_validate(data)
-        except (ValueError, ValidationError, LookupError, TypeError):
-            pass
-        raise UsageError(f"{path} is damaged, or not of format {FORMAT}, so this run can't be resumed.")
+            data = json.loads(read_text(path)) if path.exists() else None
+        except json.JSONDecodeError:
+            data = "damaged"
+        if data is not None and not (isinstance(data, dict) and data.get("format") == FORMAT):
+            raise UsageError(f"{path} is damaged, or not of format {FORMAT}. {_RESTORE}")
+        return data or {}
+
+    def read_state(self) -> RunState:
+        try:
+            return RunState.model_validate(self.read_json("state"))
+        except ValidationError:
+            raise UsageError(f"{self.path / 'state.json'} is damaged. {_RESTORE}") from None
+
+    def read_metrics(self) -> list[dict[str, Any]]:
+        path = self.path / "metrics.jsonl"
+        return [line for _, line in read_jsonl(path, FORMAT, _RESTORE)] if path.exists() else []
 
     def read_transcripts(self, name: str) -> list[Transcript]:
-        lines = read_lines(self.path / "transcripts" / f"{name}.jsonl")
-        return [Transcript.from_json(json.loads(line)) for _, line in lines]
+        return [transcript for _, transcript in read_transcripts(self.log(name))]
 
     def check_unused(self) -> None:
         if self._writes and self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
@@ -91,24 +104,22 @@ class RunFolder:
             return
         self.check_unused()
         (self.path / "transcripts").mkdir(parents=True)  # of two runs that start at once, one fails here
+        self.lock()
         with atomic(self._recipe) as scratch:
             scratch.write_text(recipe.to_toml(), encoding="utf-8")
         versions = {name: version(name) for name in ("torch", "transformers", "trl", "peft")}
         self.write_json("run", {"device": device, "versions": {"envtune-gym": __version__, **versions}})
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keeps a second run out. The system lets go of the lock if the process is killed."""
-        lock = FileLock(self.path / ".lock", timeout=0)
+    def lock(self) -> None:
+        """Keep a second run out until `unlock`. The system lets go of the lock if the process is killed."""
         try:
             if self._writes:
-                lock.acquire()
+                self._lock.acquire()
         except Timeout:
             raise UsageError(f"The run {self.path} is still going. Stop it before you resume it.") from None
-        try:
-            yield
-        finally:
-            lock.release()
+
+    def unlock(self) -> None:
+        self._lock.release()
 
     def commit(self, state: RunState) -> None:
         """Make all that has been written count, and then delete what it replaces."""
@@ -159,7 +170,7 @@ class RunFolder:
     ) -> None:
         if self._writes:
             lines = [t.as_json(env=env.model_dump(exclude_none=True), **context) for env, t in played]
-            append_jsonl(self.path / "transcripts" / f"{name}.jsonl", lines)
+            append_jsonl(self.log(name), lines)
 
     def save_weights(self, path: Path, model: Any, tokenizer: Any) -> None:
         if not self._writes:

@@ -63,6 +63,7 @@ class StageRun(TrainerCallback):
             min(self._stage.min_steps, steps) if recipe.stages else steps, steps, **rules
         )
         self._reason: str | None = None
+        self.has_trained = False
         for metrics in state.history:
             self._control(metrics)
 
@@ -89,7 +90,9 @@ class StageRun(TrainerCallback):
             )
         figures = _figures(self._batch)
         metrics = {"step": run.step + 1, "stage": self._stage.name, **figures}
-        metrics |= {name: logs.get(name) for name in _TRL_METRICS}
+        earlier = run.history[-1] if run.history else {}  # TRL gives a batch's figures only at its first step
+        metrics |= {name: logs.get(name, earlier.get(name)) for name in _TRL_METRICS}
+        self.has_trained = True
         if len(self._rollouts.mix.settings) > 1:
             metrics["mix"] = self._rollouts.mix.shares
         validates = self._due(step, self._recipe.validation.every) or step == training.steps

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from datasets import Dataset
 from peft import LoraConfig, PeftModel
+from transformers.integrations.integration_utils import get_available_reporting_integrations
 from transformers.pytorch_utils import Conv1D
 from transformers.trainer_callback import PrinterCallback
 from trl.trainer.grpo_config import GRPOConfig
@@ -16,6 +17,16 @@ from envtune_gym.baselines import ranks
 from envtune_gym.baselines.recipe import Model, Recipe
 from envtune_gym.baselines.rollout import Rollouts, env_reward
 from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
+from envtune_gym.errors import UsageError
+
+
+def check_trackers(recipe: Recipe) -> None:
+    """Fail before there is a run folder, and not with the trainer's traceback."""
+    installed = get_available_reporting_integrations()  # type: ignore[no-untyped-call]
+    for name in recipe.training.trackers:
+        if name not in installed:
+            found = ", ".join(installed) or "none"
+            raise UsageError(f"training.trackers: {name!r} is unknown or not installed. Installed: {found}.")
 
 
 def build_trainer(

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import logging
 import os
 import re
 import shutil
@@ -29,7 +30,7 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+def _read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines of a file that may be too large to hold, read as by `read_text`."""
     try:
         with path.open("rb") as file:
@@ -84,3 +85,21 @@ def append_jsonl(path: Path, records: Iterable[dict[str, Any]]) -> None:
     """Add lines to a JSON Lines file, in one write."""
     with path.open("a", encoding="utf-8") as file:
         file.write("".join([json.dumps(record) + "\n" for record in records]))
+
+
+def read_jsonl(path: Path, version: int, advice: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The lines of one of our logs, each with its place for messages. `advice` ends the message of an error."""
+    for number, line in _read_lines(path):
+        if not line.strip():
+            continue
+        where = f"{path}, line {number}"
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            if '{"format"'.startswith(line[:9]) and not line.endswith("\n"):
+                logging.getLogger(__name__).warning("%s is cut short, as by a kill, and is left out.", where)
+                continue
+            raise UsageError(f"{where}: this is not JSON. {advice}") from None
+        if not isinstance(record, dict) or record.get("format") != version:
+            raise UsageError(f"{where}: this is no record of format {version}. {advice}")
+        yield where, record

@@ -1,5 +1,6 @@
 """A chat model, such as one behind an endpoint, as a policy."""
 
+import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -54,8 +55,8 @@ class ChatPolicy:
     def _ask(self, row: int) -> str | None:
         try:
             return self._complete(row)
+        except ContextFull:
+            return None  # the episode is cut
         except ModelFailed as error:
-            # An episode that outgrows the context is cut. If not even its prompt fits, it was never played.
-            if not isinstance(error, ContextFull) or len(self._chats[row]) <= 2 + len(self._example):
-                self.errors[row] = str(error)
+            self.errors[row] = re.sub(r"https?://\S+", "the server", str(error))  # logs get shared
             return None

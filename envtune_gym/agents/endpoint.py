@@ -65,7 +65,10 @@ def _request(settings: ChatSettings, chat: dict[str, Any]) -> dict[str, Any]:
     request = urllib.request.Request(url, json.dumps(body).encode(), headers)
     try:
         with urllib.request.build_opener(_NoRedirects).open(request, timeout=settings.timeout) as response:
-            return {**json.loads(response.read(MAX_RESPONSE_BYTES))["choices"][0]["message"]}
+            choice = {**json.loads(response.read(MAX_RESPONSE_BYTES))["choices"][0]}
+            if choice.get("error") or choice.get("finish_reason") == "error":  # as gateways report one
+                raise _Temporary(f"{url} reported an error in place of a reply")
+            return {**choice["message"]}
     except urllib.error.HTTPError as error:
         raise _refusal(error, url, key) from None
     except (OSError, HTTPException) as error:

@@ -1,8 +1,7 @@
 """Reads episode logs: the JSON Lines that `envtune eval --output` and training runs write."""
 
-import json
-import logging
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,9 +11,8 @@ from typing_extensions import TypedDict
 from envtune_gym.agents.driver import LOG_FORMAT, Transcript
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.errors import UsageError
-from envtune_gym.files import atomic, read_lines
+from envtune_gym.files import atomic, read_jsonl
 
-_log = logging.getLogger(__name__)
 _SOURCE = "Episode logs come from `envtune eval --output`, and from a run's transcripts folder."
 
 
@@ -56,21 +54,18 @@ def read_logs(paths: Sequence[Path]) -> Iterator[LoggedEpisode]:
         if not files:
             raise UsageError(f"{path} is a folder without transcripts. {_SOURCE}")
         for file in files:
-            yield from _read_log(file)
+            yield from starmap(_checked, read_jsonl(file, LOG_FORMAT, _SOURCE))
 
 
 def reopen_log(path: Path, context: Mapping[str, Any]) -> list[Transcript]:
     """The episodes of a log that is to be added to, all of which must have been played in this `context`."""
     transcripts = []
-    for where, record in _records(path):
+    for where, record in read_jsonl(path, LOG_FORMAT, _SOURCE):
         if key := next((key for key in context if record.get(key) != context[key]), None):
             raise UsageError(
                 f"{where} has {key}={record.get(key)!r}. Resume with the same arguments as before."
             )
-        try:
-            transcripts.append(Transcript.from_json(record))
-        except KeyError as error:
-            raise UsageError(f"{where}: {error} is missing. Use another --output.") from None
+        transcripts.append(_transcript(where, record))
     data = path.read_bytes()
     if data and not data.endswith(b"\n"):  # end a last line that is whole, and drop one that is not
         whole = len(transcripts) == sum(1 for line in data.splitlines() if line.strip())
@@ -79,31 +74,26 @@ def reopen_log(path: Path, context: Mapping[str, Any]) -> list[Transcript]:
     return transcripts
 
 
-def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    for number, line in read_lines(path):
-        if not line.strip():
-            continue
-        where = f"{path}, line {number}"
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            if line.startswith('{"format"') and not line.endswith("\n"):
-                _log.warning("%s is cut short, as by a killed run, and is left out.", where)
-                continue
-            raise UsageError(f"{where}: this is not JSON. {_SOURCE}") from None
-        if not isinstance(record, dict) or record.get("format") != LOG_FORMAT:
-            raise UsageError(f"{where}: this is no episode of format {LOG_FORMAT}. {_SOURCE}")
-        yield where, record
+def read_transcripts(path: Path) -> Iterator[tuple[EnvSettings, Transcript]]:
+    """A log's episodes whole, each with its env."""
+    for where, record in read_jsonl(path, LOG_FORMAT, _SOURCE):
+        yield _checked(where, record).env, _transcript(where, record)
 
 
-def _read_log(path: Path) -> Iterator[LoggedEpisode]:
-    for where, record in _records(path):
-        try:
-            episode = LoggedEpisode.model_validate(record)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            field = ".".join(map(str, problem["loc"]))
-            raise UsageError(f"{where}, {field}: {problem['msg'].lower()}. {_SOURCE}") from None
-        if sum(message["role"] == "assistant" for message in episode.messages) != len(episode.steps):
-            raise UsageError(f"{where}: there is not one assistant message for each step. {_SOURCE}")
-        yield episode
+def _transcript(where: str, record: dict[str, Any]) -> Transcript:
+    try:
+        return Transcript.from_json(record)
+    except KeyError as error:
+        raise UsageError(f"{where}: {error} is missing. {_SOURCE}") from None
+
+
+def _checked(where: str, record: dict[str, Any]) -> LoggedEpisode:
+    try:
+        episode = LoggedEpisode.model_validate(record)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = ".".join(map(str, problem["loc"]))
+        raise UsageError(f"{where}, {field}: {problem['msg'].lower()}. {_SOURCE}") from None
+    if sum(message["role"] == "assistant" for message in episode.messages) != len(episode.steps):
+        raise UsageError(f"{where}: there is not one assistant message for each step. {_SOURCE}")
+    return episode

@@ -1,5 +1,6 @@
 """Loading a transformers model and its tokenizer."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,8 @@ def load_model(name: str, *, for_training: bool = False) -> tuple[Any, Any]:
             f"Can't load the model {name!r}. Give the id of a causal language model on the Hugging Face Hub "
             f"(which needs the network the first time), or a folder of saved weights. The loader said: {reason}"
         ) from None
-    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval(), tokenizer
+    gpu = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"  # each process of a launch has its own
+    return model.to(gpu if torch.cuda.is_available() else "cpu").eval(), tokenizer
 
 
 def _show_downloads() -> None:

@@ -97,12 +97,15 @@ def evaluate(
         "env": settings.model_dump(exclude_none=True),
         "split": split,
     }
-    context |= {"hints": hints, "api_tools": api_tools, **agent.sampling.model_dump()}
+    context |= {"hints": hints, "api_tools": api_tools, "seed": seed, **agent.sampling.model_dump()}
 
     transcripts: list[Transcript] = []
+    spoiled: set[str] = set()
     left = Counter(dict.fromkeys(task_ids, repeats))
     for transcript in reopen_log(output, context) if output and resume else ():
-        if left[transcript.task_id] and not transcript.spoiled:
+        if transcript.spoiled:
+            spoiled.add(transcript.task_id)
+        elif left[transcript.task_id]:
             left[transcript.task_id] -= 1
             transcripts.append(transcript)
     if left.total():
@@ -111,13 +114,17 @@ def evaluate(
         total = len(task_ids) * repeats
         with progress_bars() as report:
             report("Evaluating", len(transcripts), total, "")
-            for batch in evaluation.evaluate(make_env, list(left.elements()), policy, batch_size):
+            # Tasks that a server always refuses must not keep the others from being played.
+            parts = (
+                [task for task in left.elements() if (task in spoiled) == again] for again in (False, True)
+            )
+            for batch in (b for part in parts for b in evaluation.evaluate(make_env, part, policy, batch_size)):
                 transcripts += batch
                 if output:
                     append_jsonl(output, [transcript.as_json(**context) for transcript in batch])
                 if sum(bool(t.server_error) for t in transcripts[-_DEAD_AFTER:]) == min(_DEAD_AFTER, total):
-                    again = " Add --resume to go on." if output else ""
-                    raise EnvTuneError(f"The server keeps failing: {batch[-1].server_error}{again}")
+                    fix = " Add --resume to go on." if output else ""
+                    raise EnvTuneError(f"The server keeps failing: {batch[-1].server_error}{fix}")
                 report("Evaluating", len(transcripts), total, f"{sum(t.success for t in transcripts)} solved")
     figures = scorecard(transcripts, repeats)
     if as_json:

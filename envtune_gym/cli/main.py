@@ -14,6 +14,7 @@ from envtune_gym.cli.bench import bench
 from envtune_gym.cli.evaluate import evaluate
 from envtune_gym.cli.export import export
 from envtune_gym.cli.play import play
+from envtune_gym.cli.report import report
 from envtune_gym.cli.terminal import console
 from envtune_gym.cli.train import train
 from envtune_gym.core.text import printable
@@ -55,6 +56,7 @@ app.command("audit")(audit)
 app.command("bench")(bench)
 app.command("export")(export)
 app.command("train")(train)
+app.command("report")(report)
 app.add_typer(hints.app, name="hints")
 
 

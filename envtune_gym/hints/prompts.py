@@ -57,7 +57,7 @@ def ask_for_draft(group: Group, examples: Sequence[tuple[str, Hint]]) -> list[Me
         _failure(group),
         f"Placeholders: {'; '.join(placeholders) or 'none'}",
         f"The error's code is {group.kind.error}. Work out from the last tool message why the call failed, "
-        "and write the hint that says so.",
+        'and write the hint that says so. Reply with JSON alone: {"category": "...", "hint": "..."}',
     )
     return [Message(role="system", content=_GENERATOR), Message(role="user", content="\n\n".join(parts))]
 

@@ -6,6 +6,7 @@ import pytest
 
 from envtune_gym.agents.api_tools import ApiToolsPolicy
 from envtune_gym.agents.chat_models import ChatSettings
+from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import Transcript, play
 from envtune_gym.agents.scorecard import scorecard
 from envtune_gym.env import turn_failures
@@ -28,6 +29,7 @@ def test_a_servers_failure_is_counted_apart_and_played_again_on_resuming(evaluat
     assert [first[key] for key in ("episodes", "server_failures", "cut")] == [2, 1, 1]
     log = tmp_path / "log.jsonl"
     assert "sk-secret" not in log.read_text()
+    assert server.url not in log.read_text()
 
     log.write_text(log.read_text() + log.read_text()[:40])  # as a kill would leave it
     server.script += [ANSWER] * 2
@@ -41,6 +43,13 @@ def test_a_servers_failure_is_counted_apart_and_played_again_on_resuming(evaluat
     assert len(server.requests) == 6
     assert "hints=False" in evaluate("--resume", "--hints", status=1)
     assert "never overwritten" in evaluate(status=1)
+
+
+def test_an_error_inside_a_reply_is_the_servers_and_a_prompt_that_is_too_long_is_cut(server):
+    server.script += [b'{"choices": [{"finish_reason": "error", "message": {"content": null}}]}', TOO_LONG]
+    policy = ChatPolicy(ChatSettings(model="m", url=server.url, retries=0))
+    failed, cut = (play([env_with()], ["only"], policy)[0] for _ in range(2))
+    assert [(t.spoiled, t.cut, t.steps) for t in (failed, cut)] == [(True, False, []), (False, True, [])]
 
 
 def test_a_dead_server_stops_the_evaluation(evaluate, server):

@@ -1,0 +1,81 @@
+"""A run's latest transcripts, as parts of the page."""
+
+from collections import deque
+from itertools import zip_longest
+from pathlib import Path
+
+from envtune_gym.agents.driver import Transcript
+from envtune_gym.agents.logs import read_transcripts
+from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.core.text import Message, clip
+from envtune_gym.errors import EnvTuneError
+from envtune_gym.report.markup import Html, table, tag
+from envtune_gym.report.replay import Shortfall, shortfalls
+
+_MESSAGE_CHARS = 4000
+_DIFFERENCES = 20
+
+
+def latest_episodes(log: Path, count: int) -> list[Html]:
+    """The last that failed and the last that passed, in turn."""
+    latest: dict[bool, deque[tuple[EnvSettings, Transcript]]] = {
+        won: deque(maxlen=count) for won in (False, True)
+    }
+    for env, transcript in read_transcripts(log):
+        if not transcript.spoiled:
+            latest[transcript.success].appendleft((env, transcript))
+    chosen = [played for pair in zip_longest(*latest.values()) for played in pair if played]
+    return [_episode(*played) for played in chosen[:count]]
+
+
+def _episode(env: EnvSettings, transcript: Transcript) -> Html:
+    parts, found = [], {}
+    try:
+        found = shortfalls(env, transcript) if not all(transcript.turn_scores) else {}
+    except EnvTuneError as error:
+        parts.append(tag("p", str(error), class_="note"))
+    messages, steps = transcript.messages, transcript.steps
+    replies = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
+    # A turn's verdict goes after the results of its last reply.
+    ends = {
+        step["turn"]: at + len(step["calls"] or step["reply_errors"])
+        for step, at in zip(steps, replies, strict=True)
+    }
+    closes = {at: turn for turn, at in ends.items() if turn < len(transcript.turn_scores)}
+    for index, message in enumerate(messages):
+        parts.append(_message(message))
+        if index in closes:
+            parts.append(_verdict(transcript, closes[index], found.get(closes[index])))
+    score = (
+        f"{sum(transcript.turn_scores):.0f} of {transcript.num_turns} turns passed{', cut' * transcript.cut}"
+    )
+    summary = tag(
+        "summary", f"{transcript.task_id}: {score}", class_="passed" if transcript.success else "failed"
+    )
+    return tag("details", summary, *parts, class_="episode")
+
+
+def _message(message: Message) -> Html:
+    role, text = message["role"], message["content"]
+    if role == "system":
+        return tag("details", tag("summary", "system"), tag("pre", clip(text, _MESSAGE_CHARS)), class_="note")
+    text, _, hint = (text, "", "") if role == "assistant" else text.partition("\nHint: ")
+    hinted = [tag("mark", f"\nHint: {hint}")] if hint else []
+    return tag("div", tag("b", role), tag("pre", clip(text, _MESSAGE_CHARS), *hinted), class_=f"message {role}")
+
+
+def _verdict(transcript: Transcript, turn: int, shortfall: Shortfall | None) -> Html:
+    if transcript.turn_scores[turn]:
+        return tag("p", f"Turn {turn + 1} passed", class_="passed")
+    parts = [
+        tag("p", f"Turn {turn + 1} failed: {transcript.turn_failures[turn].replace('_', ' ')}", class_="failed")
+    ]
+    if shortfall:
+        parts.append(tag("pre", "Reference: " + ("\n".join(shortfall.reference) or "an answer, and no change")))
+        rows: list[list[Html | str]] = [[clip(cell, 300) for cell in row] for row in shortfall.differences]
+        if rows:
+            parts.append(table(["State", "Expected", "Actual"], rows[:_DIFFERENCES]))
+        if len(rows) > _DIFFERENCES or not rows:
+            note = f"And {len(rows) - _DIFFERENCES} more." if rows else "The state is the expected one."
+            parts.append(tag("p", note, class_="note"))
+    return tag("div", *parts, class_="verdict")

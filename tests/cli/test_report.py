@@ -1,0 +1,95 @@
+"""`envtune report`, on run folders whose episodes are scripted."""
+
+from html.parser import HTMLParser
+
+import pytest
+
+from envtune_gym.agents.driver import Oracle, play
+from envtune_gym.baselines.recipe_files import load_recipe
+from envtune_gym.baselines.run_folder import RunFolder
+from tests.cli import envtune
+from tests.helpers import ANSWER, call
+
+MARKUP = '</pre></details><script>document.title="x"</script><img src=x onerror=alert(1)>&amp;'
+# Its first turn asks to delete samples/repairs.txt.
+TASK = "FileSystem/train/L1/base/525"
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.elements, self.texts = [], []
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, name, attributes):
+        self.elements.append((name, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+
+class Slips(Oracle):
+    def __init__(self, *replies):
+        self.replies = list(replies)
+
+    def reply(self, news):
+        return {0: self.replies.pop(0)} if self.replies else super().reply(news)
+
+
+def make_run(path, stages):
+    recipe = load_recipe("quick", {"env.max_steps_per_turn": 20, "model.name": "<b>model</b>"})
+    folder = RunFolder(path)
+    (path / "transcripts").mkdir(parents=True)
+    (path / "recipe.toml").write_text(recipe.to_toml())
+    for step, stage in enumerate(stages, 1):
+        figures = {"progress": step / 10, "kl": None, "grad_norm": float("nan") if step == 2 else 1.0}
+        folder.add_metrics({"step": step, "stage": stage, "stage_ended": None, **figures})
+    wrong = MARKUP, call("rm", file_name="samples/repairs.txt"), call("mkdir", dir_name="stray"), ANSWER, ANSWER
+    for policy in (Slips(*wrong), Oracle()):
+        (transcript,) = play([recipe.env.make("train", hints=True)], [TASK], policy)
+        folder.add_transcripts("train", [(recipe.env, transcript)], step=1)
+    return path
+
+
+@pytest.fixture
+def runs(tmp_path):
+    return make_run(tmp_path / "a", ["one", "one", MARKUP, MARKUP]), make_run(tmp_path / "b", ["only"] * 2)
+
+
+def test_the_page_has_curves_stages_hints_and_the_difference_in_state(runs, tmp_path):
+    envtune("report", *runs, "--output", tmp_path / "r.html")
+    page = Page(tmp_path / "r.html")
+    lines = [attributes["points"].split() for name, attributes in page.elements if name == "polyline"]
+    assert list(map(len, lines)) == [4, 2, 3, 1]  # progress and gradient norm, of each run
+    heights = [float(point.split(",")[1]) for point in lines[0]]
+    assert heights == sorted(set(heights), reverse=True)
+    assert sum(attributes.get("class") == "stage" for _, attributes in page.elements) == 2
+
+    text = "|".join(page.texts)
+    assert "Hint: 'samples/repairs.txt' is a path" in text
+    assert 'Turn 1 failed: wrong state|Reference: cd {"folder": "samples"}' in text
+    assert 'filesystem/root/samples/repairs.txt|(absent)|"' in text
+    assert "filesystem/root/stray|(absent)|{}" in text
+    assert text.count("Turn 2 passed") == 2
+
+
+def test_markup_stays_text_and_nothing_is_loaded(runs, tmp_path):
+    envtune("report", runs[0], "--output", tmp_path / "r.html")
+    page = Page(tmp_path / "r.html")
+    assert {MARKUP, "<b>model</b>"} <= set(page.texts)
+    assert not {name for name, _ in page.elements} & {"script", "img", "link"}
+    assert not {key for _, attributes in page.elements for key in attributes} & {"src", "href", "onerror"}
+
+
+def test_an_episode_that_plays_differently_now_is_shown_without_states(runs, tmp_path):
+    log = runs[0] / "transcripts/train.jsonl"
+    log.write_text(log.read_text().replace("Delete 'repairs.txt'", "Drop it"))
+    envtune("report", runs[0], "--output", tmp_path / "r.html")
+    text = "|".join(Page(tmp_path / "r.html").texts)
+    assert ("plays the episode differently" in text, "Reference:" in text) == (True, False)
+
+
+def test_mistakes_get_a_message_and_no_file(runs, tmp_path):
+    assert "no run folder" in envtune("report", tmp_path, "--output", tmp_path / "r.html", status=1)
+    assert not (tmp_path / "r.html").exists()
+    assert "never overwritten" in envtune("report", runs[0], "--output", runs[0] / "recipe.toml", status=1)
