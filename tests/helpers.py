@@ -4,6 +4,7 @@ import os
 import gymnasium as gym
 import pytest
 
+from envtune_gym.agents.driver import Oracle
 from envtune_gym.core.checks import ACTION_CHECKS, HoldsBack
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import Call, World
@@ -47,6 +48,23 @@ def finish(env):
     while not steps or not any(steps[-1][2:4]):
         steps.append(env.step(env.unwrapped.oracle_action()))
     return steps
+
+
+class Replies(Oracle):
+    """A policy that gives every row these replies, and then cuts the episode."""
+
+    def __init__(self, *replies):
+        self.replies = list(replies)
+
+    def reply(self, news):
+        return dict.fromkeys(news, self.replies.pop(0)) if self.replies else {}
+
+
+class Slips(Replies):
+    """Gives these replies first, and then plays on as the oracle."""
+
+    def reply(self, news):
+        return super().reply(news) or Oracle.reply(self, news)
 
 
 def scores(env, *replies):

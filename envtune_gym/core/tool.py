@@ -112,6 +112,8 @@ class Tool:
         facts = {"argument": name, "signature": self.doc.signature}
         if name not in self.parameter_names:
             meant = nearest(name, (other for other in self.parameter_names if other not in arguments))
+            if not self.parameter_names:
+                facts = {"argument": name, "needless": name}
             return ToolError("unexpected_argument", "Unexpected argument '{argument}'", nearest=meant, **facts)
         facts["expected"] = describe_type(self.doc.parameters["properties"][name])
         if name not in arguments:

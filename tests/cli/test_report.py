@@ -8,7 +8,7 @@ from envtune_gym.agents.driver import Oracle, play
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from tests.cli import envtune
-from tests.helpers import ANSWER, call
+from tests.helpers import ANSWER, Slips, call
 
 MARKUP = '</pre></details><script>document.title="x"</script><img src=x onerror=alert(1)>&amp;'
 # Its first turn asks to delete samples/repairs.txt.
@@ -26,14 +26,6 @@ class Page(HTMLParser):
 
     def handle_data(self, text):
         self.texts.append(text)
-
-
-class Slips(Oracle):
-    def __init__(self, *replies):
-        self.replies = list(replies)
-
-    def reply(self, news):
-        return {0: self.replies.pop(0)} if self.replies else super().reply(news)
 
 
 def make_run(path, stages):

@@ -70,6 +70,12 @@ def test_a_near_miss_gets_the_nearest_name(domain, text, meant):
     assert re.findall(r"nearest[\w ]* is '(.*?)'", entry["hint"]) == ([meant] if meant else [])
 
 
+def test_an_argument_for_a_tool_that_takes_none_points_away_from_the_tool():
+    hint = failure(SAMPLES["trading"](), call("get_order_history", order_id=1))["hint"]
+    assert hint.endswith("a call that needs 'order_id' has to go to a different tool.")
+    assert "get_order" not in hint
+
+
 def test_a_withheld_tool_is_never_the_nearest():
     env = ActionableFeedback(env_with(ask("mkdir"), act(("ls", {}), reveals=["mkdir"])))
     for name in ("mkdir", "mkdirs"):

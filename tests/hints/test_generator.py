@@ -10,14 +10,14 @@ import pytest
 from typer.testing import CliRunner
 
 from envtune_gym import EnvTuneError
-from envtune_gym.agents.driver import Oracle, play
+from envtune_gym.agents.driver import play
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.cli.main import app
 from envtune_gym.files import append_jsonl
 from envtune_gym.hints.pack import builtin_pack
 from envtune_gym.wrappers import ActionableFeedback
 from tests.cli import COMMAND, envtune
-from tests.helpers import ANSWER, call, env_with, task_of
+from tests.helpers import ANSWER, Slips, call, env_with, task_of
 from tests.mock_server import HANG
 
 ENV = EnvSettings(id="EnvTune/FileSystem-v0", level=1)
@@ -26,16 +26,6 @@ TASK = "FileSystem/train/L1/base/525"
 BY_PATH = call("rm", file_name="samples/repairs.txt")
 AT_TOP = call("cd", folder="..")
 GOOD = "'{name}' is a path, and only a name in the current directory will do."
-
-
-class Slips(Oracle):
-    """Gives these replies first, and then plays on as the oracle."""
-
-    def __init__(self, *replies):
-        self.replies = list(replies)
-
-    def reply(self, news):
-        return {0: self.replies.pop(0)} if self.replies else super().reply(news)
 
 
 @pytest.fixture

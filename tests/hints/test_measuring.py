@@ -6,11 +6,10 @@ from functools import partial
 
 import pytest
 
-from envtune_gym.agents.driver import Oracle
 from envtune_gym.hints.measuring import HintTrial, summarize
 from envtune_gym.task_files.schema import FORMAT
 from tests.cli import COMMAND, envtune
-from tests.helpers import ANSWER, act, call, env_with, reply
+from tests.helpers import ANSWER, Replies, act, call, env_with, reply
 from tests.mock_server import TOO_LONG
 
 WRITE = call("echo", content="hi", file_name="new.txt")
@@ -97,14 +96,6 @@ def test_a_server_that_fails_in_mid_run_leaves_the_figures_so_far(measure, serve
     server.script[0] = lambda body: 403 if len(server.requests) > 45 else agent(body)
     done = subprocess.run([*COMMAND, *map(str, measure.args)], capture_output=True, text=True)
     assert (done.returncode, "HTTP 403" in done.stderr, "failures in" in done.stdout) == (1, True, True)
-
-
-class Replies(Oracle):
-    def __init__(self, *replies):
-        self.replies = iter(replies)
-
-    def reply(self, news):
-        return dict.fromkeys(news, next(self.replies))
 
 
 def test_only_the_first_failed_calls_hint_sets_the_arms_apart():

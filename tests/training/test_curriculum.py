@@ -8,13 +8,13 @@ from dataclasses import asdict
 import pytest
 
 from envtune_gym import UsageError
-from envtune_gym.agents.driver import Oracle, play
+from envtune_gym.agents.driver import play
 from envtune_gym.agents.evaluation import summarize
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines.curriculum import StageController, signs_of_collapse
 from envtune_gym.baselines.mix import TaskMix
 from envtune_gym.baselines.recipe_files import load_recipe
-from tests.helpers import ANSWER, call, reply
+from tests.helpers import ANSWER, Replies, call, reply
 
 FLAT, RISING = [0.5] * 20, [step / 20 for step in range(20)]
 
@@ -100,14 +100,6 @@ def test_tasks_at_the_edge_follow_the_reward_variance():
     assert counts["Math/train/L3"] > 0
     teach(mix, [[1, 1], [1, 1], [0, 1]])
     assert drawn(mix)["Math/train/L3"] > 320
-
-
-class Replies(Oracle):
-    def __init__(self, *replies):
-        self.replies = list(replies)
-
-    def reply(self, news):
-        return {0: self.replies.pop(0)} if self.replies else {}
 
 
 def test_the_logged_scores_are_those_that_are_paid():
