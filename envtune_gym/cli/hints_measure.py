@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from rich.table import Table
 
+from envtune_gym.agents.chat_models import model_name
 from envtune_gym.agents.evaluation import choose_tasks
 from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.cli import agent as agents
@@ -77,7 +78,7 @@ def measure(
     )
     policy = agent.policy(seed)
 
-    context = {"model": model, "split": split, "temperature": temperature, "packs": packs}
+    context = {"model": model_name(model), "split": split, "temperature": temperature, "packs": packs}
     pairs: list[measuring.Pair] = []
     played, cut, trouble = 0, 0, None
     with progress_bars() as report:
@@ -108,7 +109,7 @@ def measure(
         print(json.dumps({**context, "envs": settings, "tasks": played, "cut": cut, **summary}, indent=2))
     else:
         left_out = f"; {cut} more outgrew the context" if cut else ""
-        say(f"{model}, {split} split: {len(pairs)} failures in {played} tasks{left_out}", "bold")
+        say(f"{model_name(model)}, {split} split: {len(pairs)} failures in {played} tasks{left_out}", "bold")
         for name in measuring.MEASURES:
             console().print(_table(summary, name))
     if trouble:

@@ -10,7 +10,8 @@ from msgspec import json
 
 _encode = json.Encoder().encode
 from_json = json.Decoder().decode
-_NAME_CHARS = 64  # comparing takes quadratic time
+# Comparing two names takes quadratic time, and an agent can make thousands of long ones.
+_NAME_CHARS, _MOST_NAMES, _COMPARED = 48, 200, 6
 # Control characters but tab and newline, bidirectional overrides, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -45,7 +46,12 @@ def clip(text: str, limit: int = 200) -> str:
 def nearest(name: str, names: Iterable[str], cutoff: float = 0.75) -> str | None:
     """The one of `names` that `name` may be a slip for, in any letter case; None if none is close."""
     by_lower = {other.lower(): other for other in names}
-    found = difflib.get_close_matches(name[:_NAME_CHARS].lower(), by_lower, 1, cutoff)
+    name = name.lower()
+    if name in by_lower or len(name) > _NAME_CHARS or len(by_lower) > _MOST_NAMES:
+        return by_lower.get(name)
+    letters = set(name)
+    likeliest = sorted(by_lower, key=lambda other: len(letters.symmetric_difference(other)))[:_COMPARED]
+    found = difflib.get_close_matches(name, likeliest, 1, cutoff)
     return by_lower[found[0]] if found else None
 
 

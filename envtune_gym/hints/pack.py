@@ -87,7 +87,7 @@ def _read_hint(code: str, table: object) -> Hint:
                 )
             return hint
         known = {*builtin_pack(""), *builtin_pack(hint.domain)}
-        if code not in known and (meant := nearest(code, known, 0.85)):
+        if code not in known and (meant := nearest(code, sorted(known), 0.85)):
             warn_once(f"A hint is for the error {code!r}. If that is not a new one, write {meant!r}.")
     else:
         _check_known("error code", code, {known for name in ("", *_SIMULATORS) for known in builtin_pack(name)})
@@ -100,7 +100,8 @@ def _read_hint(code: str, table: object) -> Hint:
 def _check_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         fix = "If it belongs to a domain of your own, name that in the key `domain`"
-        raise ValueError(f"there is no {kind} {name!r}. The nearest is {nearest(name, known, 0)!r}. {fix}")
+        meant = nearest(name, sorted(known), 0.5)
+        raise ValueError(f"there is no {kind} {name!r}. {f'The nearest is {meant!r}. ' if meant else ''}{fix}")
 
 
 @lru_cache(maxsize=256)

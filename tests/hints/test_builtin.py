@@ -7,6 +7,7 @@ import pytest
 
 from envtune_gym.core.limits import MAX_STORED_CHARS
 from envtune_gym.core.replies import MALFORMED
+from envtune_gym.core.text import nearest
 from envtune_gym.core.tool import tool
 from envtune_gym.core.world import Domain
 from envtune_gym.hints.pack import builtin_pack, builtin_tools
@@ -74,6 +75,12 @@ def test_an_argument_for_a_tool_that_takes_none_points_away_from_the_tool():
     hint = failure(SAMPLES["trading"](), call("get_order_history", order_id=1))["hint"]
     assert hint.endswith("a call that needs 'order_id' has to go to a different tool.")
     assert "get_order" not in hint
+
+
+def test_among_very_many_names_only_letter_case_is_forgiven():
+    names = [f"report_{number}.txt" for number in range(300)]
+    assert nearest("report7.txt", names[:10]) == nearest("Report_7.TXT", names) == "report_7.txt"
+    assert nearest("report7.txt", names) is None
 
 
 def test_a_withheld_tool_is_never_the_nearest():
