@@ -6,10 +6,10 @@ from typing import Any
 
 from envtune_gym.agents.driver import Oracle, Transcript
 from envtune_gym.agents.evaluation import choose_tasks, evaluate
-from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.baselines import ranks
+from envtune_gym.baselines.playing import playing
 from envtune_gym.baselines.recipe import Recipe
-from envtune_gym.baselines.rollout import Played, evaluating
+from envtune_gym.baselines.rollout import Played
 
 
 class HeldOut:
@@ -33,9 +33,8 @@ class HeldOut:
         """Each task once at each temperature, in that order. `report` is told about how many tasks are done."""
         recipe, repeats = self._recipe, len(temperatures)
         seed = recipe.seed + ranks.rank()
-        policy = LocalModelPolicy(trainer.model, trainer.processing_class, recipe.sampling, seed, temperatures)
         played: list[Played] = []
-        with evaluating(trainer.model), trainer.accelerator.autocast():
+        with playing(trainer, recipe.sampling, seed, temperatures) as policy, trainer.accelerator.autocast():
             for env, task_ids in self._parts:
                 mine, make = task_ids[ranks.rank() :: ranks.count()], partial(env.make, self._split)
                 for batch in evaluate(make, mine, policy, recipe.evaluation.batch_size, repeats):

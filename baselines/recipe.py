@@ -15,15 +15,27 @@ Reward = Annotated[Literal["progress", "format", "success"], AnyCase]
 class Model(Settings):
     """What to train. A `lora_rank` of 0 trains every weight; `lora_layers` of 0 adapts every layer."""
 
-    name: str
+    name: str = ""
     lora_rank: int = Field(default=0, ge=0)
     lora_layers: int = Field(default=0, ge=0)
+
+
+class WarmUp(Settings):
+    """How to make a tiny model, if `model.name` gives none. It reads the recipe's envs and `other_envs`."""
+
+    steps: int = Field(ge=1)
+    other_envs: list[str] = Field(default_factory=list)
+    layers: int = Field(default=3, ge=2)
+    width: int = Field(default=96, ge=32, multiple_of=32)
+    learning_rate: float = Field(default=2e-3, gt=0)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
 
 class Training(Settings):
     """GRPO's settings. The defaults are the paper's; docs/training.md explains each."""
 
     steps: int = Field(ge=1)
+    method: Annotated[Literal["grpo", "sft"], AnyCase] = "grpo"
     reward: Reward = "progress"
     hints: bool = True
     tasks_per_step: int = Field(default=32, ge=1)
@@ -41,10 +53,19 @@ class Training(Settings):
     task_choice: Annotated[Literal["weights", "edge"], AnyCase] = "weights"
     checkpoint_every: int = Field(default=5, ge=0)
     trackers: list[Keyword] = Field(default_factory=list)
+    vllm_memory: float = Field(default=0.0, ge=0, lt=1)
+
+    @model_validator(mode="after")
+    def _suits_method(self) -> Self:
+        if self.method == "sft" and (self.updates_per_batch > 1 or self.task_choice == "edge"):
+            raise ValueError(
+                'updates_per_batch and task_choice are for GRPO, so leave them out of an "sft" run'
+            )
+        return self
 
     @property
     def episodes_per_step(self) -> int:
-        return self.tasks_per_step * self.group_size
+        return self.tasks_per_step * (1 if self.method == "sft" else self.group_size)
 
 
 class Source(EnvSettings):
@@ -98,7 +119,8 @@ class Recipe(Settings):
 
     format: int
     seed: int = Field(default=0, ge=0, lt=2**32)
-    model: Model
+    model: Model = Model()
+    warm_up: WarmUp | None = None
     env: EnvSettings
     mix: list[Source] = Field(default_factory=list)
     training: Training
@@ -113,10 +135,21 @@ class Recipe(Settings):
             raise ValueError("sampling.temperature must be above 0, or a group's episodes are all alike")
         return self
 
+    @model_validator(mode="after")
+    def _has_a_model(self) -> Self:
+        if not self.model.name and not self.warm_up:
+            raise ValueError("model.name is required, unless a [warm_up] makes the model")
+        return self
+
     @property
     def envs(self) -> list[EnvSettings]:
         own = (source.model_dump(exclude={"weight"}, exclude_defaults=True) for source in self.mix)
         return [self.env.model_copy(update=changes) for changes in own] or [self.env]
+
+    @property
+    def warm_up_envs(self) -> list[EnvSettings]:
+        others = self.warm_up.other_envs if self.warm_up else []
+        return [*self.envs, *(self.env.model_copy(update={"id": other}) for other in others)]
 
     @property
     def curriculum(self) -> list[Stage]:

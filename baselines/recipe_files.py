@@ -3,10 +3,11 @@
 import difflib
 import tomllib
 from collections.abc import Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines.recipe import FORMAT, Recipe
@@ -16,17 +17,26 @@ from envtune_gym.files import read_toml, toml_line
 _BUILT_IN = Path(__file__).with_name("recipes")
 
 
-def load_recipe(name: str, overrides: Mapping[str, Any] | None = None, *, try_env: bool = False) -> Recipe:
+def load_recipe(
+    name: str,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    try_env: bool = False,
+    folder: Path = Path(),
+    changes: Mapping[str, Any] | None = None,
+) -> Recipe:
     """Read a built-in recipe or a file.
 
     Args:
-        overrides: Settings to replace, by dotted key.
+        overrides: Settings from the command line, by dotted key.
         try_env: Make the env too, since only it knows which arguments it takes. That may download data.
+        folder: Where a file's path starts from.
+        changes: Settings that an experiment replaces, before the overrides do.
     """
-    path = _find(name, Path())
+    path = _find(name, folder)
     data = _read(path, ())
-    overrides = overrides or {}
-    for key, value in overrides.items():
+    places = dict.fromkeys(changes or (), "In `set`") | dict.fromkeys(overrides or (), "On the command line")
+    for key, value in (*deepcopy(changes or {}).items(), *(overrides or {}).items()):
         *sections, last = key.split(".")
         table: Any = data
         for section in sections:
@@ -46,10 +56,9 @@ def load_recipe(name: str, overrides: Mapping[str, Any] | None = None, *, try_en
     try:
         recipe = Recipe.model_validate(data)
     except ValidationError as error:
-        problems = [_explain(problem, path, overrides) for problem in error.errors()]
-        raise UsageError("\n".join(problems)) from None
+        raise UsageError(explain(error, Recipe, path, places)) from None
     if try_env:
-        _try_env(recipe, path, overrides)
+        _try_env(recipe, path, places)
     return recipe
 
 
@@ -63,12 +72,17 @@ def _find(name: str, folder: Path) -> Path:
     return path
 
 
+def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
+    data = read_toml(path)
+    if data.get("format") != version:
+        found = f"has format = {data['format']!r}" if "format" in data else "has no format"
+        raise UsageError(f"{path} {found}. This version reads {kind} whose first line is: format = {version}")
+    return data
+
+
 def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
     """A file's settings, over those of the recipe that it `extends`."""
-    data = read_toml(path)
-    if data.get("format") != FORMAT:
-        found = f"has format = {data['format']!r}" if "format" in data else "has no format"
-        raise UsageError(f"{path} {found}. This version reads recipes whose first line is: format = {FORMAT}")
+    data = read_versioned(path, "recipes", FORMAT)
     if "extends" not in data:
         return data
     if path.resolve() in extended_by:
@@ -91,7 +105,7 @@ def parse_override(text: str) -> tuple[str, Any]:
         return key, value
 
 
-def _try_env(recipe: Recipe, path: Path, overrides: Mapping[str, Any]) -> None:
+def _try_env(recipe: Recipe, path: Path, places: Mapping[str, str]) -> None:
     """Give the env one more argument at a time, which shows the one that it refuses."""
     arguments: dict[str, Any] = {}
     key = ""
@@ -113,34 +127,40 @@ def _try_env(recipe: Recipe, path: Path, overrides: Mapping[str, Any]) -> None:
                 key = "validation.every"
                 env.make("validation")
     except UsageError as error:
-        raise UsageError(f"{_where(key, path, overrides)}: {error}") from None
+        raise UsageError(f"{where(key, path, places)}: {error}") from None
 
 
-def _where(key: str, path: Path, overrides: Mapping[str, Any]) -> str:
-    if any(f"{given}.".startswith(f"{key}.") for given in overrides):
-        return f"On the command line, {key}"
+def where(key: str, path: Path, places: Mapping[str, str]) -> str:
+    """Where a setting was given. `places` has those that are not from the file."""
+    for given, place in places.items():
+        if f"{given}.".startswith(f"{key}."):
+            return f"{place}, {key}"
     line = toml_line(path, key)
     return f"{path}, line {line}, {key}" if line else f"{path}, {key}"
 
 
-def _explain(problem: Any, path: Path, overrides: Mapping[str, Any]) -> str:
+def explain(error: ValidationError, kind: type[BaseModel], path: Path, places: Mapping[str, str]) -> str:
+    return "\n".join(_explain(problem, kind, path, places) for problem in error.errors())
+
+
+def _explain(problem: Any, kind: type[BaseModel], path: Path, places: Mapping[str, str]) -> str:
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
     if not key:  # a rule about several settings, which its message names
         return f"{path}: {problem['ctx']['error']}."
-    where = _where(key, path, overrides)
+    place = where(key, path, places)
     if problem["type"] == "extra_forbidden":
-        known = _keys(Recipe.model_json_schema(), "")
+        known = _keys(kind.model_json_schema(), "")
         same_name = [other for other in known if other.rpartition(".")[2] == str(problem["loc"][-1]).lower()]
         same_name.sort(key=lambda other: ".1." in other)
         (nearest,) = same_name[:1] or difflib.get_close_matches(key.lower(), known, 1, 0)
-        return f"{where}: there is no such setting. The nearest is {nearest}."
+        return f"{place}: there is no such setting. The nearest is {nearest}."
     if problem["type"] == "value_error":
-        return f"{where}: {problem['ctx']['error']}."
+        return f"{place}: {problem['ctx']['error']}."
     if problem["type"] == "missing":
-        return f"{where}: this is required."
+        return f"{place}: this is required."
     if problem["type"] == "model_type":
-        return f"{where}: this is a section, so it holds settings and not a value."
-    return f"{where}: {problem['msg'].lower()}, not {problem['input']!r}."
+        return f"{place}: this is a section, so it holds settings and not a value."
+    return f"{place}: {problem['msg'].lower()}, not {problem['input']!r}."
 
 
 def _keys(schema: dict[str, Any], prefix: str, table: dict[str, Any] | None = None) -> list[str]:

@@ -1,16 +1,15 @@
 """Multi-turn rollouts, in the form that TRL's `rollout_func` hook expects."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from random import Random
 from statistics import fmean
 from typing import Any
 
 from envtune_gym.agents.driver import Transcript, play
-from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.mix import TaskMix
+from envtune_gym.baselines.playing import playing
 from envtune_gym.baselines.recipe import Recipe
 
 # An episode, and the env that it was played on.
@@ -40,9 +39,8 @@ class Rollouts:
         task_ids = {number: mix.task_id(source, number) for number, source in set(jobs)}
         # A group may span two processes, whose samples must differ.
         seed = Random(f"{self._recipe.seed}/{prompts[0]}").getrandbits(63) + ranks.rank()
-        policy = LocalModelPolicy(trainer.model, trainer.processing_class, self._recipe.sampling, seed)
         transcripts, traces = [], []
-        with evaluating(trainer.model):
+        with playing(trainer, self._recipe.sampling, seed, vllm=trainer.use_vllm) as policy:
             for start in range(0, len(jobs), size):
                 batch = jobs[start : start + size]
                 envs = [mix.env(source, row) for row, (_, source) in enumerate(batch)]
@@ -52,6 +50,7 @@ class Rollouts:
         everyone = ranks.gather([(*job, t) for job, t in zip(jobs, transcripts, strict=True)])
         mix.note([(number, source, t.reward) for number, source, t in everyone if not t.user_error])
         self._on_batch([(mix.settings[source], t) for _, source, t in everyone])
+        trainer.note_sampled(traces)
         return {
             "prompt_ids": [trace.prompt for trace in traces],
             "completion_ids": [trace.completion for trace in traces],
@@ -62,17 +61,6 @@ class Rollouts:
             ],
             "env_reward": rewards([t for *_, t in everyone])[ranks.rank() * len(jobs) :][: len(jobs)],
         }
-
-
-@contextmanager
-def evaluating(model: Any) -> Iterator[None]:
-    """TRL leaves the model in training mode, where activation checkpointing switches the KV cache off."""
-    was_training = model.training
-    model.eval()
-    try:
-        yield
-    finally:
-        model.train(was_training)
 
 
 def rewards(transcripts: Sequence[Transcript]) -> list[float]:

@@ -8,15 +8,16 @@ from typing import Any
 import torch
 
 from envtune_gym.agents.driver import Transcript
-from envtune_gym.agents.models import load_model
+from envtune_gym.agents.models import default_device, load_model
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.comparison import DECODINGS, Results, compare
 from envtune_gym.baselines.held_out import HeldOut
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.baselines.run_state import RunState
-from envtune_gym.baselines.stage import Reporter, StageRun
-from envtune_gym.baselines.trainer import check_trackers
+from envtune_gym.baselines.stage import Reporter, StageRun, weights_of
+from envtune_gym.baselines.trainer import check_installed
+from envtune_gym.baselines.warm_up.model import warm_up
 from envtune_gym.errors import UsageError
 
 
@@ -27,15 +28,16 @@ class Run:
         self._started = time.monotonic()
         self._recipe, self._folder, self._report = recipe, folder, report
         self._test_tasks = HeldOut(recipe, recipe.evaluation.split, recipe.evaluation.tasks)
-        check_trackers(recipe)
+        check_installed(recipe)
         if resume:
             folder.lock()  # first, or the state could be out of date by the time it is used
         self.state = folder.read_state() if resume else RunState()
         if self.state.finished:
             raise UsageError(f"The run in {folder.path} has finished, so there is nothing to resume.")
         self._started -= self.state.seconds
-        self._loaded: tuple[Any, Any] | None = self._load()
-        self.device = str(self._loaded[0].device)
+        self._loaded = self._load() if recipe.model.name else None
+        self._engine: Any = None
+        self.device = default_device()
         if not resume:
             folder.create(recipe, self.device)
 
@@ -44,6 +46,9 @@ class Run:
         state, folder, stages = self.state, self._folder, len(self._recipe.curriculum)
         try:
             folder.roll_back(state, stages)
+            if not self._recipe.model.name and not folder.warm_up.is_dir():
+                folder.save_weights(folder.warm_up, *warm_up(self._recipe, self._report))
+                self._commit()
             trainer = None
             while len(state.stages) < stages:
                 trainer = None
@@ -65,17 +70,21 @@ class Run:
     def _load(self) -> tuple[Any, Any]:
         """The model that the next stage starts from, or the last one ended with."""
         ended = len(self.state.stages)
-        return load_model(
-            str(self._weights_of(ended - 1)) if ended else self._recipe.model.name, for_training=True
-        )
+        first = self._recipe.model.name or str(self._folder.warm_up)
+        return load_model(str(self._weights_of(ended - 1)) if ended else first, for_training=True)
 
     def _weights_of(self, stage: int) -> Path:
         last = stage == len(self._recipe.curriculum) - 1
         return self._folder.weights if last else self._folder.stage_weights(stage)
 
     def _stage(self, state: RunState) -> StageRun:
+        if self._engine:
+            self._engine.model = self._engine.accelerator = None  # or they would keep the last stage in memory
+            gc.collect()
         loaded, self._loaded = self._loaded or self._load(), None
-        return StageRun(self._recipe, self._folder, state, loaded, self._report, self._seconds)
+        stage = StageRun(self._recipe, self._folder, state, loaded, self._report, self._seconds, self._engine)
+        self._engine = getattr(stage.trainer, "vllm_generation", None)
+        return stage
 
     def _trainer_for_testing(self) -> Any:
         """After a stop in the last test. A trainer brings the precision and the processes that it had."""
@@ -94,10 +103,12 @@ class Run:
             stage.train()
         except BaseException:
             # An interrupted or failed run can be tried out as it is, if its weights are sound.
-            if stage.has_trained and all(torch.isfinite(part).all() for part in trainer.model.parameters()):
-                folder.save_weights(folder.weights, trainer.model, trainer.processing_class)
+            # Shards can't be gathered now, since the other processes may be anywhere.
+            whole = stage.has_trained and not trainer.is_fsdp_enabled
+            if whole and all(torch.isfinite(part).all() for part in trainer.model.parameters()):
+                folder.save_weights(folder.weights, *weights_of(trainer))
             raise
-        folder.save_weights(self._weights_of(len(state.stages) - 1), trainer.model, trainer.processing_class)
+        folder.save_weights(self._weights_of(len(state.stages) - 1), *weights_of(trainer))
         self._commit()
         return trainer
 

@@ -35,6 +35,7 @@ class RunFolder:
         self.path = path
         self.weights = path / "weights"
         self.best = path / "best"
+        self.warm_up = path / "warm-up"
         self.checkpoints = path / "checkpoints"
         self._recipe = path / "recipe.toml"
         self._lock = FileLock(path / ".lock", timeout=0)
@@ -172,14 +173,16 @@ class RunFolder:
             lines = [t.as_json(env=env.model_dump(exclude_none=True), **context) for env, t in played]
             append_jsonl(self.log(name), lines)
 
-    def save_weights(self, path: Path, model: Any, tokenizer: Any) -> None:
+    def save_weights(
+        self, path: Path, model: Any, tokenizer: Any, gathered: dict[str, Any] | None = None
+    ) -> None:
         if not self._writes:
             return
         path.parent.mkdir(exist_ok=True)
         # TRL keeps the KL reference of a LoRA model as a second adapter.
         options = {"selected_adapters": ["default"]} if hasattr(model, "peft_config") else {}
         with atomic(path) as scratch:
-            model.save_pretrained(scratch, **options)
+            model.save_pretrained(scratch, state_dict=gathered, **options)
             tokenizer.save_pretrained(scratch)
 
     def _tidy(self, state: RunState) -> None:

@@ -16,7 +16,7 @@ from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.rollout import Played, Rollouts
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.baselines.run_state import Best, EndedStage, RunState
-from envtune_gym.baselines.trainer import build_trainer
+from envtune_gym.baselines.trainer import build_sft_trainer, build_trainer
 from envtune_gym.errors import EnvTuneError
 
 # Told the phase, how much of it is done, its total, and a few words on how it is going.
@@ -34,6 +34,7 @@ class StageRun(TrainerCallback):
 
     Args:
         clock: Gives the seconds that the run has taken so far.
+        engine: The vLLM engine of the stage before, if it had one.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class StageRun(TrainerCallback):
         loaded: tuple[Any, Any],
         report: Reporter,
         clock: Callable[[], float],
+        engine: Any = None,
     ) -> None:
         self._index = len(state.stages)
         self._stage, own = recipe.curriculum[self._index], recipe.of_stage(self._index)
@@ -55,7 +57,12 @@ class StageRun(TrainerCallback):
         self._batch: list[Played] = []
         self._rollouts = Rollouts(own, self._on_batch, state.variances)
         where = folder.trainer_folder(self._index)
-        self.trainer = build_trainer(own, *loaded, self._rollouts, where, state.tasks_drawn)
+        self._supervised = own.training.method == "sft"
+        self.trainer: Any = (
+            build_sft_trainer(own, *loaded, where, state.tasks_drawn)
+            if self._supervised
+            else build_trainer(own, *loaded, self._rollouts, where, state.tasks_drawn, engine)
+        )
         self.trainer.callback_handler.callbacks.insert(0, self)  # before the trackers, which get its metrics
 
         steps, rules = own.training.steps, recipe.validation.model_dump(exclude={"every", "tasks"})
@@ -88,7 +95,7 @@ class StageRun(TrainerCallback):
                 f"The loss or its gradient is not finite at step {run.step + 1}, so training has stopped. Any "
                 f"checkpoint in {self._folder.checkpoints} is from before. Try a lower learning rate."
             )
-        figures = _figures(self._batch)
+        figures = {"episodes": training.episodes_per_step} if self._supervised else _figures(self._batch)
         metrics = {"step": run.step + 1, "stage": self._stage.name, **figures}
         earlier = run.history[-1] if run.history else {}  # TRL gives a batch's figures only at its first step
         metrics |= {name: logs.get(name, earlier.get(name)) for name in _TRL_METRICS}
@@ -104,8 +111,10 @@ class StageRun(TrainerCallback):
         self._folder.add_metrics(metrics)
         logs |= {f"env/{name}": value for name, value in figures.items() if value is not None}
         logs |= {f"validation/{name}": v for name, v in metrics.get("validation", {}).items() if v is not None}
-        status = f"success {figures['success']:.0%}, well formed {figures['well_formed']:.0%}"
-        self._report(self._label, step, training.steps, status)
+        status = (
+            "loss {loss:.3f}" if self._supervised else "success {success:.0%}, well formed {well_formed:.0%}"
+        )
+        self._report(self._label, step, training.steps, status.format_map(metrics))
         control.should_training_stop = self._reason is not None
         control.should_save = self._reason is None and self._due(step, training.checkpoint_every)
 
@@ -128,9 +137,7 @@ class StageRun(TrainerCallback):
         self._folder.add_transcripts("validation", played, step=step)
         figures, best = _figures(played), self._state.best
         if best is None or figures["progress"] > best.progress:
-            self._folder.save_weights(
-                self._folder.best_at(step), self.trainer.model, self.trainer.processing_class
-            )
+            self._folder.save_weights(self._folder.best_at(step), *weights_of(self.trainer))
             self._state.best = Best(step=step, progress=figures["progress"])
         return figures
 
@@ -141,10 +148,8 @@ class StageRun(TrainerCallback):
         self._reason = self._controller.step(metrics["grad_norm"], score)
 
     def _warn(self) -> list[str]:
-        history = self._state.history
-        columns = (
-            [metrics[name] for metrics in history] for name in ("reward", "grad_norm", "frac_reward_zero_std")
-        )
+        history, names = self._state.history, ("reward", "grad_norm", "frac_reward_zero_std")
+        columns = ([metrics[name] for metrics in history if metrics[name] is not None] for name in names)
         signs = signs_of_collapse(*columns)
         for sign in signs:
             if ranks.rank() == 0 and (len(history) < 2 or sign not in history[-2]["warnings"]):
@@ -152,8 +157,14 @@ class StageRun(TrainerCallback):
         return signs
 
 
+def weights_of(trainer: Any) -> tuple[Any, Any, dict[str, Any] | None]:
+    """The model, its tokenizer, and under FSDP its gathered weights. Every process has to call it."""
+    gathered = trainer.accelerator.get_state_dict(trainer.model) if trainer.is_fsdp_enabled else None
+    return trainer.model, trainer.processing_class, gathered
+
+
 def _figures(played: list[Played]) -> dict[str, Any]:
     summary = summarize([transcript for _, transcript in played])
     # Progress as it is rewarded, which in a dialogue is the share of faults cleared.
-    paid = [t.progress if t.faults_cleared is None else t.faults_cleared for _, t in played if not t.user_error]
+    paid = [t.progress if t.partial_credit is None else t.partial_credit for _, t in played if not t.user_error]
     return summary | {"success": summary["success"]["value"], "progress": fmean(paid)}

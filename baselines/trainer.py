@@ -1,4 +1,4 @@
-"""Sets up TRL's GRPO trainer from a recipe."""
+"""Sets up TRL's trainers from a recipe. They save only when a callback asks."""
 
 import os
 from pathlib import Path
@@ -10,49 +10,51 @@ from peft import LoraConfig, PeftModel
 from transformers.integrations.integration_utils import get_available_reporting_integrations
 from transformers.pytorch_utils import Conv1D
 from transformers.trainer_callback import PrinterCallback
+from trl import import_utils
 from trl.trainer.grpo_config import GRPOConfig
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import SFTTrainer
 
-from envtune_gym.agents.models import has_bf16_gpu
+from envtune_gym.agents.models import context_size, has_bf16_gpu
 from envtune_gym.baselines import ranks
+from envtune_gym.baselines.demonstrations import Demonstrations
 from envtune_gym.baselines.recipe import Model, Recipe
 from envtune_gym.baselines.rollout import Rollouts, env_reward
 from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
 from envtune_gym.errors import UsageError
 
 
-def check_trackers(recipe: Recipe) -> None:
+def check_installed(recipe: Recipe) -> None:
     """Fail before there is a run folder, and not with the trainer's traceback."""
     installed = get_available_reporting_integrations()  # type: ignore[no-untyped-call]
     for name in recipe.training.trackers:
         if name not in installed:
             found = ", ".join(installed) or "none"
             raise UsageError(f"training.trackers: {name!r} is unknown or not installed. Installed: {found}.")
+    if recipe.training.vllm_memory and not import_utils.is_vllm_available():
+        raise UsageError('training.vllm_memory needs vLLM and a GPU. Install it with: pip install "trl[vllm]"')
 
 
 def build_trainer(
-    recipe: Recipe, model: Any, tokenizer: Any, rollouts: Rollouts, folder: Path, first_task: int = 0
+    recipe: Recipe,
+    model: Any,
+    tokenizer: Any,
+    rollouts: Rollouts,
+    folder: Path,
+    first_task: int = 0,
+    engine: Any = None,
 ) -> SharedPromptTrainer:
-    """A trainer for the run's tasks from the number `first_task` on. It saves only when a callback asks."""
+    """A GRPO trainer for the run's tasks from the number `first_task` on.
+
+    Args:
+        engine: The vLLM engine of the stage before. It is handed on, since a second one would not fit.
+    """
     os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")  # we pin the version whose hook we use
     training = recipe.training
-    episodes = training.episodes_per_step // ranks.count()
-    # TRL splits a step into passes of equal size.
-    micro_batch = max(
-        size for size in range(1, min(training.micro_batch, episodes) + 1) if episodes % size == 0
-    )
-    gpu = torch.cuda.is_available()
     config = GRPOConfig(
-        output_dir=str(folder),
-        seed=recipe.seed,
-        max_steps=training.steps,
+        **_arguments(recipe, folder),
         num_generations=training.group_size,
-        per_device_train_batch_size=micro_batch,
-        gradient_accumulation_steps=episodes // micro_batch,
         num_iterations=training.updates_per_batch,
-        shuffle_dataset=False,
-        learning_rate=training.learning_rate,
-        lr_scheduler_type=training.schedule,
-        max_grad_norm=training.max_grad_norm,
         beta=training.kl_weight,
         use_bias_correction_kl=False,
         epsilon=training.clip_low,
@@ -62,30 +64,79 @@ def build_trainer(
         scale_rewards="group",
         temperature=recipe.sampling.temperature,
         disable_dropout=True,  # or the policy in the loss is not the one that sampled
-        use_cpu=not gpu,
-        bf16=has_bf16_gpu(),
-        activation_checkpointing=gpu,
-        dataloader_pin_memory=False,
-        logging_steps=1,
-        save_strategy="no",
-        report_to=training.trackers or "none",
-        logging_nan_inf_filter=False,
-        disable_tqdm=True,
+        use_vllm=bool(training.vllm_memory) and engine is None,
+        vllm_mode="colocate",
+        vllm_gpu_memory_utilization=training.vllm_memory,
+        vllm_max_model_length=context_size(model, recipe.sampling.max_context),
+        # TRL's default multiplies the ratios over an episode, which for a long one is far from 1.
+        vllm_importance_sampling_mode="token_truncate",
     )
-    # Rollouts run on one device; left alone, the trainer would multiply the batch by the GPU count.
-    config._n_gpu = min(config.n_gpu, 1)
-    numbers = range(first_task, first_task + training.steps * training.tasks_per_step)
     trainer = SharedPromptTrainer(
-        model=model,
+        **_parts(recipe, model, tokenizer, config, first_task),
         reward_funcs=env_reward,  # type: ignore[arg-type]
-        args=config,
-        train_dataset=Dataset.from_dict({"prompt": [str(number) for number in numbers]}),
-        processing_class=tokenizer,
-        peft_config=_lora(recipe.model, model),
         rollout_func=rollouts,
     )
+    if engine is not None:
+        engine.model, engine.accelerator = trainer.model, trainer.accelerator
+        trainer.vllm_generation, trainer.use_vllm, trainer._last_loaded_step = engine, True, -1
     trainer.remove_callback(PrinterCallback)
     return trainer
+
+
+def build_sft_trainer(recipe: Recipe, model: Any, tokenizer: Any, folder: Path, first_task: int) -> SFTTrainer:
+    """A trainer on the oracle's transcript of each of those tasks."""
+    config = SFTConfig(
+        **_arguments(recipe, folder),
+        train_sampling_strategy="sequential",
+        dataset_kwargs={"skip_prepare_dataset": True},
+        remove_unused_columns=False,
+    )
+    collator: Any = Demonstrations(recipe, model, tokenizer)
+    trainer = SFTTrainer(**_parts(recipe, model, tokenizer, config, first_task), data_collator=collator)
+    trainer.remove_callback(PrinterCallback)
+    return trainer
+
+
+def _arguments(recipe: Recipe, folder: Path) -> dict[str, Any]:
+    training, gpu = recipe.training, torch.cuda.is_available()
+    episodes = training.episodes_per_step // ranks.count()
+    # TRL splits a step into passes of equal size.
+    micro_batch = max(
+        size for size in range(1, min(training.micro_batch, episodes) + 1) if episodes % size == 0
+    )
+    return {
+        "output_dir": str(folder),
+        "seed": recipe.seed,
+        "max_steps": training.steps,
+        "per_device_train_batch_size": micro_batch,
+        "gradient_accumulation_steps": episodes // micro_batch,
+        "shuffle_dataset": False,
+        "learning_rate": training.learning_rate,
+        "lr_scheduler_type": training.schedule,
+        "max_grad_norm": training.max_grad_norm,
+        "use_cpu": not gpu,
+        "bf16": has_bf16_gpu(),
+        "activation_checkpointing": gpu,
+        "dataloader_pin_memory": False,
+        "logging_steps": 1,
+        "save_strategy": "no",
+        "report_to": training.trackers or "none",
+        "logging_nan_inf_filter": False,
+        "disable_tqdm": True,
+    }
+
+
+def _parts(recipe: Recipe, model: Any, tokenizer: Any, config: Any, first_task: int) -> dict[str, Any]:
+    # Rollouts run on one device; left alone, the trainer would multiply the batch by the GPU count.
+    config._n_gpu = min(config.n_gpu, 1)
+    numbers = range(first_task, first_task + recipe.training.steps * recipe.training.tasks_per_step)
+    return {
+        "model": model,
+        "args": config,
+        "train_dataset": Dataset.from_dict({"prompt": [str(number) for number in numbers]}),
+        "processing_class": tokenizer,
+        "peft_config": _lora(recipe.model, model),
+    }
 
 
 def _lora(settings: Model, model: Any) -> LoraConfig | None:

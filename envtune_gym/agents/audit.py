@@ -32,7 +32,7 @@ def audit(
             name: {
                 "task_id": task_id,
                 "success": t.success,
-                "progress": t.faults_cleared or t.progress,
+                "progress": t.partial_credit or t.progress,
                 "format": t.reward,
             }
             for name, t in plays.items()

@@ -47,6 +47,12 @@ class ChatEncoder:
         # The template closes the reply, but so has the model, unless it ran out of tokens.
         return tokens[1:] if reply[-1] in self._stop and tokens[0] in self._stop else tokens
 
+    def reply(self, text: str) -> list[int]:
+        """The tokens with which the model would write this reply, and stop."""
+        after = self._encode(self._render([*_OPENING, _OPENING[0]]).partition(_MARK)[2])
+        ends = [token for token in after[:1] if token in self._stop] or [self._tokenizer.eos_token_id]
+        return self._encode(text) + ends
+
     def decode(self, reply: Sequence[int]) -> str:
         """The text of a reply, as it was sampled, less its stop token."""
         tokens = list(reply[:-1] if reply[-1] in self._stop else reply)

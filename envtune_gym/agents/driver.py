@@ -22,7 +22,7 @@ class Transcript:
         reward: The sum of the env's rewards, whichever wrappers paid them.
         cut: The policy ran out of context, so the episode was scored as it stood.
         steps: For each reply, its `turn`, and its `info`'s `reply`, `reply_errors`, `calls` and `user_calls`.
-        faults_cleared: A dialogue's own measure of progress; None for a task of turns.
+        partial_credit: A dialogue's own measure of progress; None for a task of turns.
         user_error: The user's model failed, so the episode says nothing of the agent.
         server_error: The agent's server failed, so it says nothing either.
         turn_failures: For each closed turn, a code for why it failed; empty if it passed.
@@ -36,7 +36,7 @@ class Transcript:
     cut: bool = False
     turn_scores: list[float] = field(default_factory=list)
     steps: list[dict[str, Any]] = field(default_factory=list)
-    faults_cleared: float | None = None
+    partial_credit: float | None = None
     user_error: str = ""
     server_error: str = ""
     turn_failures: list[str] = field(default_factory=list)
@@ -115,7 +115,7 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
             transcript.steps.append({"turn": len(transcript.turn_scores), **step})
             transcript.reward += float(reward)
             transcript.turn_scores, transcript.success = info["turn_scores"], info["success"]
-            transcript.faults_cleared, transcript.user_error = info.get("progress"), info.get("user_error", "")
+            transcript.partial_credit, transcript.user_error = info.get("progress"), info.get("user_error", "")
             if not (terminated or truncated):
                 news[row] = info["messages"]
     policy.finish()

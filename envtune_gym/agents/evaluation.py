@@ -46,7 +46,7 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
     if not transcripts:
         who = "The user's model" if failures else "The server"
         raise EnvTuneError(f"{who} failed in every episode. The first time: {(failures or outages)[0]}")
-    cleared = [t.faults_cleared for t in transcripts if t.faults_cleared is not None]
+    cleared = [t.partial_credit for t in transcripts if t.partial_credit is not None]
     steps = [step for transcript in transcripts for step in transcript.steps]
     calls = [call for step in steps for call in step["calls"]]
     call_steps = [step for step in steps if step["calls"]]
@@ -61,7 +61,7 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
         "format_score": fmean(map(_format_score, transcripts)),
         "failed_calls": fmean(bool(call["error"]) for call in calls) if calls else None,
         "cut": sum(transcript.cut for transcript in transcripts),
-        **({"faults_cleared": fmean(cleared), "user_failures": len(failures)} if cleared else {}),
+        **({"partial_credit": fmean(cleared), "user_failures": len(failures)} if cleared else {}),
         **({"server_failures": len(outages)} if outages else {}),
     }
 

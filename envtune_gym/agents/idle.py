@@ -92,24 +92,26 @@ def _random_call(doc: ToolDoc, episode: Episode, random: Random) -> Call:
     request = episode.turn.request
     words = re.findall(r"[\w#@-]+(?:\.\w+)?", request) or ["text"]
     numbers = [float(text.replace(",", "")) for text in _NUMBER.findall(request)] or [random.randint(0, 10)]
+    return Call(doc.name, random_value(doc.parameters, words, numbers, random))
 
-    def value(schema: dict[str, Any]) -> Any:
-        if "enum" in schema:
-            return random.choice(schema["enum"])
-        match schema.get("type"):
-            case "object":
-                return {name: value(schema["properties"][name]) for name in schema.get("required", ())}
-            case "array":
-                return [value(schema.get("items", {})) for _ in range(random.randint(1, 3))]
-            case "integer":
-                return int(random.choice(numbers))
-            case "number":
-                return random.choice(numbers)
-            case "boolean":
-                return random.random() < 0.5
-        return random.choice(words)
 
-    return Call(doc.name, value(doc.parameters))
+def random_value(schema: dict[str, Any], words: Sequence[str], numbers: Sequence[float], random: Random) -> Any:
+    """A value that fits a JSON schema, made of these words and numbers."""
+    value = partial(random_value, words=words, numbers=numbers, random=random)
+    if "enum" in schema:
+        return random.choice(schema["enum"])
+    match schema.get("type"):
+        case "object":
+            return {name: value(schema["properties"][name]) for name in schema.get("required", ())}
+        case "array":
+            return [value(schema.get("items", {})) for _ in range(random.randint(1, 3))]
+        case "integer":
+            return int(random.choice(numbers))
+        case "number":
+            return random.choice(numbers)
+        case "boolean":
+            return random.random() < 0.5
+    return random.choice(words)
 
 
 HABITS: Mapping[str, Habit] = MappingProxyType(

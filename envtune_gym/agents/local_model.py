@@ -1,15 +1,16 @@
 """A transformers model as a policy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 
 from envtune_gym.agents.chat import ChatEncoder
 from envtune_gym.agents.driver import TextEnv
-from envtune_gym.agents.sampler import Sampler
+from envtune_gym.agents.models import context_size
+from envtune_gym.agents.sampler import Sample, Sampler
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.core.text import Message
 from envtune_gym.errors import UsageError
@@ -31,35 +32,47 @@ class TokenTrace:
     logprobs: list[float] = field(default_factory=list)
 
 
+class TokenSource(Protocol):
+    """What a `Sampler` does."""
+
+    def sample(self, feed: Mapping[int, Sequence[int]], budgets: Mapping[int, int]) -> dict[int, Sample]: ...
+
+
 class LocalModelPolicy:
     """Samples replies from a causal language model that has a chat template.
 
     Args:
         temperatures: Given to the rows of a batch in turn, in place of the one in `sampling`. Playing
             a task twice in one batch, sampled and greedy, computes its prompt only once.
+        make_sampler: Gives a batch of envs another source of tokens than the model itself.
 
     Attributes:
         traces: One for each episode of the current batch.
     """
 
     def __init__(
-        self, model: Any, tokenizer: Any, sampling: Sampling, seed: int, temperatures: Sequence[float] = ()
+        self,
+        model: Any,
+        tokenizer: Any,
+        sampling: Sampling,
+        seed: int,
+        temperatures: Sequence[float] = (),
+        make_sampler: Callable[[Sequence[TextEnv]], TokenSource] | None = None,
     ) -> None:
+        self._make_sampler = make_sampler or self._own_sampler
         self._temperatures = temperatures or (sampling.temperature,)
         self._model = model
         self._sampling = sampling
         ends = model.generation_config.eos_token_id
         self._stop = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
-        self._chat = ChatEncoder(tokenizer, self._stop)
+        self.chat = ChatEncoder(tokenizer, self._stop)
         self._generator = torch.Generator(model.device).manual_seed(seed)
-        window = getattr(model.config.get_text_config(), "max_position_embeddings", sampling.max_context)
-        self._max_context = min(sampling.max_context, window)
+        self.max_context = context_size(model, sampling.max_context)
         self.traces: list[TokenTrace] = []
 
     def start(self, envs: Sequence[TextEnv]) -> None:
         self.traces = [TokenTrace() for _ in envs]
-        temperatures = list(islice(cycle(self._temperatures), len(envs)))
-        self._sampler = Sampler(self._model, temperatures, self._stop, self._generator)
+        self._sampler = self._make_sampler(envs)
 
     def finish(self) -> None:
         del self._sampler  # and with it the KV cache, whose memory training needs
@@ -69,10 +82,10 @@ class LocalModelPolicy:
         for row, messages in news.items():
             trace = self.traces[row]
             if trace.prompt:
-                tokens = self._chat.after_reply(trace.completion, messages)
+                tokens = self.chat.after_reply(trace.completion, messages)
             else:
                 tokens = self._prompt(messages)
-            room = self._max_context - len(trace.prompt) - len(trace.completion) - len(tokens)
+            room = self.max_context - len(trace.prompt) - len(trace.completion) - len(tokens)
             if room > 0:
                 feed[row], budgets[row] = tokens, min(room, self._sampling.max_reply_tokens)
 
@@ -84,16 +97,20 @@ class LocalModelPolicy:
             trace.completion += read + sample.tokens
             trace.sampled += [0] * len(read) + [1] * len(sample.tokens)
             trace.logprobs += [0.0] * len(read) + sample.logprobs
-            replies[row] = self._chat.decode(sample.tokens)
+            replies[row] = self.chat.decode(sample.tokens)
         return replies
+
+    def _own_sampler(self, envs: Sequence[TextEnv]) -> TokenSource:
+        temperatures = list(islice(cycle(self._temperatures), len(envs)))
+        return Sampler(self._model, temperatures, self._stop, self._generator)
 
     def _prompt(self, messages: Sequence[Message]) -> list[int]:
         example = self._sampling.example
-        tokens = self._chat.prompt([messages[0], *(example.messages if example else ()), *messages[1:]])
+        tokens = self.chat.prompt([messages[0], *(example.messages if example else ()), *messages[1:]])
         # An episode that comes with a history is just cut, as any other that outgrows the context.
-        if len(tokens) >= self._max_context and all(message["role"] != "assistant" for message in messages):
+        if len(tokens) >= self.max_context and all(message["role"] != "assistant" for message in messages):
             raise UsageError(
-                f"A task's prompt has {len(tokens)} tokens, and the context holds {self._max_context}. "
+                f"A task's prompt has {len(tokens)} tokens, and the context holds {self.max_context}. "
                 "Raise max_context, use compact tool docs, or choose a model with a longer context."
             )
         return tokens

@@ -15,6 +15,15 @@ def has_bf16_gpu() -> bool:
     return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
+def default_device() -> str:
+    """Each process of a launch has a GPU of its own."""
+    return f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if torch.cuda.is_available() else "cpu"
+
+
+def context_size(model: Any, most: int) -> int:
+    return int(min(most, getattr(model.config.get_text_config(), "max_position_embeddings", most)))
+
+
 def load_model(name: str, *, for_training: bool = False) -> tuple[Any, Any]:
     """Load a hub model, a folder of weights or a LoRA adapter, on the GPU if there is one."""
     # Training keeps float32 weights: an update at the paper's learning rate would vanish in bfloat16.
@@ -35,8 +44,7 @@ def load_model(name: str, *, for_training: bool = False) -> tuple[Any, Any]:
             f"Can't load the model {name!r}. Give the id of a causal language model on the Hugging Face Hub "
             f"(which needs the network the first time), or a folder of saved weights. The loader said: {reason}"
         ) from None
-    gpu = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"  # each process of a launch has its own
-    return model.to(gpu if torch.cuda.is_available() else "cpu").eval(), tokenizer
+    return model.to(default_device()).eval(), tokenizer
 
 
 def _show_downloads() -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch.overrides import TorchFunctionMode
+from transformers.cache_utils import Cache, DynamicLayer
 
 from envtune_gym.agents.token_tree import TokenTree, suits_tree
 from envtune_gym.errors import EnvTuneError
@@ -13,6 +14,8 @@ from envtune_gym.errors import EnvTuneError
 # Bounds the size of the attention mask when a long prompt goes in.
 _CHUNK = 512
 _FEW_TOKENS = 128
+# In a narrower model, `_WeightsFirst` costs more than it saves.
+_WIDE = 512
 
 
 class Sample(NamedTuple):
@@ -35,13 +38,35 @@ class _WeightsFirst(TorchFunctionMode):
         return y if bias is None else y + bias
 
 
+class _RoomyLayer(DynamicLayer):
+    """A layer's KV cache with room to grow. The usual one is copied whole for each new token."""
+
+    _stores: tuple[torch.Tensor, ...] = ()
+
+    def update(self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
+        if not self.is_initialized:
+            self.lazy_initialization(key_states, value_states)
+        start, news = self.get_seq_length(), (key_states, value_states)
+        end = start + key_states.shape[2]
+        if not self._stores or end > self._stores[0].shape[2]:
+            old = self._stores
+            self._stores = tuple(new.new_empty(*new.shape[:2], end + _CHUNK, new.shape[3]) for new in news)
+            for store, before in zip(self._stores, old, strict=False):
+                store[:, :, :start] = before[:, :, :start]
+        for store, new in zip(self._stores, news, strict=True):
+            store[:, :, start:end] = new
+        self.keys, self.values = (store[:, :, :end] for store in self._stores)
+        return self.keys, self.values
+
+
 class _Context:
     """Rows that share one tree and its KV cache."""
 
     def __init__(self, model: Any, rows: int) -> None:
         self._model = model
         self._tree = TokenTree(rows)
-        self._cache: Any = None
+        self._cache = Cache(layer_class_to_replicate=_RoomyLayer) if suits_tree(model.config) else None
+        self._is_wide = model.device.type == "cpu" and model.config.get_text_config().hidden_size >= _WIDE
 
     def advance(self, feed: Mapping[int, Sequence[int]]) -> torch.Tensor:
         """Append tokens to rows, and return the logits that follow each of those rows."""
@@ -51,7 +76,7 @@ class _Context:
         for low in range(start, len(tree), _CHUNK):
             high = min(low + _CHUNK, len(tree))
             wanted = sorted({end for end in ends if low <= end < high} or {high - 1})
-            with _WeightsFirst() if model.device.type == "cpu" and high - low <= _FEW_TOKENS else nullcontext():
+            with _WeightsFirst() if self._is_wide and high - low <= _FEW_TOKENS else nullcontext():
                 output = model(
                     **tree.inputs(low, high, model.device, model.dtype),
                     cache=self._cache,
@@ -78,8 +103,9 @@ class Sampler:
         self._temperatures = torch.tensor(temperatures, device=model.device)[:, None]
         rows = len(temperatures)
         self._generator = generator
-        self._shared = suits_tree(model.config)
-        self._contexts = [_Context(model, rows)] if self._shared else [_Context(model, 1) for _ in range(rows)]
+        self._model = model
+        self._shared = _Context(model, rows)
+        self._own = {} if suits_tree(model.config) else {row: _Context(model, 1) for row in range(rows)}
         self._unread: list[list[int]] = [[] for _ in range(rows)]  # a reply's last token, until it is needed
 
     @torch.no_grad()
@@ -100,10 +126,17 @@ class Sampler:
                     running[row] = [token]
         return samples
 
+    def forget(self, row: int) -> None:
+        """Start a row anew. It leaves the tree, which would otherwise keep all that it has ever read."""
+        self._own[row], self._unread[row] = _Context(self._model, 1), []
+
     def _advance(self, feed: Mapping[int, Sequence[int]]) -> torch.Tensor:
-        if self._shared:
-            return self._contexts[0].advance(feed)
-        return torch.cat([self._contexts[row].advance({0: tokens}) for row, tokens in feed.items()])
+        if not self._own:
+            return self._shared.advance(feed)
+        together = {row: tokens for row, tokens in feed.items() if row not in self._own}
+        logits = dict(zip(together, self._shared.advance(together), strict=True)) if together else {}
+        logits |= {row: self._own[row].advance({0: feed[row]})[0] for row in feed if row in self._own}
+        return torch.stack([logits[row] for row in feed])
 
     def _choose(self, logits: torch.Tensor, temperatures: torch.Tensor) -> tuple[list[int], list[float]]:
         greedy = temperatures == 0

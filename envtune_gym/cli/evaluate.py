@@ -150,8 +150,8 @@ def _by_variant(figures: dict[str, Any], repeats: int) -> Table:
 def _details(figures: dict[str, Any]) -> Table:
     table = Table(box=None, show_header=False, title=" ")
     table.add_row("Episodes", str(figures["episodes"]))
-    if "faults_cleared" in figures:
-        table.add_row("Faults cleared (our extension)", _share(figures["faults_cleared"]))
+    if "partial_credit" in figures:
+        table.add_row("Faults cleared (our extension)", _share(figures["partial_credit"]))
     table.add_row("Well-formed replies", _share(figures["well_formed"]))
     table.add_row("Failed calls", _share(figures["failed_calls"]))
     table.add_row("Cut at the context limit", str(figures["cut"]))

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from envtune_gym import __version__
 from envtune_gym.cli import hints
+from envtune_gym.cli.ablate import ablate
 from envtune_gym.cli.audit import audit
 from envtune_gym.cli.bench import bench
 from envtune_gym.cli.evaluate import evaluate
@@ -56,6 +57,7 @@ app.command("audit")(audit)
 app.command("bench")(bench)
 app.command("export")(export)
 app.command("train")(train)
+app.command("ablate")(ablate)
 app.command("report")(report)
 app.add_typer(hints.app, name="hints")
 

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from envtune_gym.core.text import Message, printable
 
+_MOST_BARS = 12
 _COLOURS = {"system": "dim", "user": "cyan", "assistant": "green", "tool": "magenta", "reward": "yellow"}
 
 
@@ -37,7 +38,7 @@ def progress_bars() -> Iterator[Callable[[str, int, int, str], None]]:
     """Give a function that moves the bar of a phase. Where there is no terminal, it prints a line."""
     errors = console(stderr=True)
     columns = (
-        TextColumn("{task.description:<11}"),
+        TextColumn("{task.description:<11}", markup=False),
         BarColumn(bar_width=20),
         MofNCompleteColumn(),
         TimeElapsedColumn(),
@@ -48,6 +49,7 @@ def progress_bars() -> Iterator[Callable[[str, int, int, str], None]]:
     phases: dict[str, TaskID] = {}
 
     def report(phase: str, done: int, total: int, status: str) -> None:
+        phase = printable(phase)
         if not errors.is_terminal:
             errors.print(f"{phase} {done}/{total} {status}".rstrip())
             return
@@ -55,6 +57,8 @@ def progress_bars() -> Iterator[Callable[[str, int, int, str], None]]:
             bars.start()
             phases[phase] = bars.add_task(phase, total=total, status="")
         bars.update(phases[phase], completed=done, status=status)
+        for old in bars.task_ids[:-_MOST_BARS]:  # an experiment has more phases than a screen has lines
+            bars.update(old, visible=False)
 
     try:
         yield report

@@ -34,7 +34,7 @@ def train(
     ] = None,
     demo: Annotated[bool, typer.Option(help="Open with a short scripted episode.")] = True,
 ) -> None:
-    """Train a model with GRPO through a recipe's stages, and test it before and after."""
+    """Train a model through a recipe's stages, and test it before and after."""
     flags = {"model.name": model, "training.steps": steps, "seed": seed}
     overrides = dict(map(parse_override, settings or ())) | {k: v for k, v in flags.items() if v is not None}
     if resume:
@@ -57,10 +57,13 @@ def train(
 
 
 def _check_processes(recipe: Recipe, has_folder: bool) -> None:
-    if "true" in (os.environ.get(f"ACCELERATE_USE_{name}", "").lower() for name in ("FSDP", "DEEPSPEED")):
-        raise UsageError(
-            "Rollouts need the whole model in each process. Launch with DDP, not FSDP or DeepSpeed."
-        )
+    fsdp, deepspeed = (
+        os.environ.get(f"ACCELERATE_USE_{n}", "").lower() == "true" for n in ("FSDP", "DEEPSPEED")
+    )
+    if deepspeed or (fsdp and os.environ.get("FSDP_VERSION") != "2"):
+        raise UsageError("DeepSpeed and FSDP 1 are not supported. Launch with DDP, or with --fsdp_version 2.")
+    if ranks.count() > 1 and not recipe.model.name:
+        raise UsageError("A warm-up runs in one process. Run it once alone, and give its folder as --model.")
     if ranks.count() > 1 and not has_folder:
         raise UsageError("Several processes have to agree on the run's folder. Name it with --output.")
     for index in range(len(recipe.curriculum)):
@@ -76,7 +79,7 @@ def _run(recipe: Recipe, folder: RunFolder, *, resume: bool, demo: bool) -> None
     tell = say if speaks else lambda text: None
     if demo and speaks:
         show_demo()
-    tell(f"\nLoading {recipe.model.name}")
+    tell(f"\nLoading {recipe.model.name or 'the trainer'}")
     from envtune_gym.baselines.run import Run  # takes seconds, so it comes after the checks
 
     try:

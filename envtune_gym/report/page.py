@@ -12,6 +12,7 @@ from envtune_gym.errors import UsageError
 from envtune_gym.report.charts import COLOURS, Line, chart
 from envtune_gym.report.episodes import latest_episodes
 from envtune_gym.report.markup import Html, table, tag
+from envtune_gym.report.plots import curves_plot
 
 # The page has no scripts, and this keeps it so whatever it holds.
 _HEAD = """<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -29,6 +30,7 @@ _CURVES = {
     "grad_norm": "Gradient norm",
     "entropy": "Entropy",
     "kl": "KL",
+    "loss": "Loss",
 }
 _LOGS = {"train": "Training", "validation": "Validation", "after": "Test after training"}
 
@@ -54,8 +56,8 @@ class _Run:
         return Line(self.colour, points, [(steps[0]["step"], steps[0]["stage"]) for steps in self.stages])
 
 
-def write_page(paths: Sequence[Path], episodes: int) -> str:
-    """`episodes` is how many to show from each of a run's logs."""
+def _read_runs(paths: Sequence[Path]) -> tuple[list[_Run], int]:
+    """The runs, and the last step of any."""
     runs = []
     for path, colour in zip(paths, cycle(COLOURS)):
         folder = RunFolder(path)
@@ -64,7 +66,19 @@ def write_page(paths: Sequence[Path], episodes: int) -> str:
                 f"{path} is no run folder: it has no recipe.toml. Give folders from `envtune train`."
             )
         runs.append(_Run(folder, colour, folder.read_metrics()))
-    last_step = max((line["step"] for run in runs for line in run.metrics), default=1)
+    return runs, max((line["step"] for run in runs for line in run.metrics), default=1)
+
+
+def write_plot(paths: Sequence[Path]) -> str:
+    """The progress curves alone, as an SVG file."""
+    runs, last_step = _read_runs(paths)
+    titles = {"validation.progress": "Validation progress by step", "progress": "Training progress by step"}
+    return curves_plot({title: [run.line(key) for run in runs] for key, title in titles.items()}, last_step)
+
+
+def write_page(paths: Sequence[Path], episodes: int) -> str:
+    """`episodes` is how many to show from each of a run's logs."""
+    runs, last_step = _read_runs(paths)
     curves = {title: [run.line(key) for run in runs] for key, title in _CURVES.items()}
     charts = [
         chart(title, lines, last_step) for title, lines in curves.items() if any(one.points for one in lines)
@@ -103,7 +117,13 @@ def _overview(run: _Run) -> list[Html | str]:
         shares = {"before": greedy["before"]["success"], "after": greedy["after"]["success"]}
         test = [f"{when} {s['value']:.1%} ({s['low']:.1%} to {s['high']:.1%})" for when, s in shares.items()]
     envs = dict.fromkeys(env.id for env in recipe.envs)
-    return [run.name, recipe.model.name, "\n".join(envs), "\n".join(stages), "\n".join(test)]
+    return [
+        run.name,
+        recipe.model.name or "its own warm-up",
+        "\n".join(envs),
+        "\n".join(stages),
+        "\n".join(test),
+    ]
 
 
 def _episodes(run: _Run, count: int) -> Html:

@@ -25,7 +25,7 @@ class Shortfall(NamedTuple):
 
 def shortfalls(settings: EnvSettings, transcript: Transcript) -> dict[int, Shortfall]:
     """By turn. Raises `EnvTuneError` if the episode can't be played as it was logged."""
-    if transcript.faults_cleared is not None:
+    if transcript.partial_credit is not None:
         raise EnvTuneError("A support case has no single expected state.")
     env = settings.make("all" if settings.task_file else None)
     env.reset(options={"task_id": transcript.task_id})

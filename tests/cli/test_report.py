@@ -55,7 +55,7 @@ def test_the_page_has_curves_stages_hints_and_the_difference_in_state(runs, tmp_
     assert list(map(len, lines)) == [4, 2, 3, 1]  # progress and gradient norm, of each run
     heights = [float(point.split(",")[1]) for point in lines[0]]
     assert heights == sorted(set(heights), reverse=True)
-    assert sum(attributes.get("class") == "stage" for _, attributes in page.elements) == 2
+    assert sum("stroke-dasharray" in attributes for _, attributes in page.elements) == 2
 
     text = "|".join(page.texts)
     assert "Hint: 'samples/repairs.txt' is a path" in text

@@ -146,7 +146,7 @@ def test_the_audit_shows_what_transferring_at_once_earns():
     assert [passed[name] for name in names] == [114, 0, 0, 20]
 
 
-def test_eval_reports_the_faults_cleared_apart():
+def test_eval_reports_the_partial_credit_apart():
     assert "Faults cleared (our extension)" in envtune("eval", "tau2telecom", "--tasks", 3, "--user", "none")
 
 

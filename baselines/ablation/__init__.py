@@ -1,0 +1,1 @@
+"""Runs several recipes over several seeds and compares them, behind `envtune ablate`."""

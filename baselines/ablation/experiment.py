@@ -1,0 +1,133 @@
+"""An experiment's file: its arms, seeds and tests."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import tomli_w
+from pydantic import Field, ValidationError, model_validator
+
+from envtune_gym.agents.settings import EnvSettings, Keyword, Settings
+from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.recipe_files import explain, load_recipe, read_versioned, where
+from envtune_gym.errors import UsageError
+
+FORMAT = 1
+START = "before training"
+_BUILT_IN = Path(__file__).parent.with_name("experiments")
+
+
+def slug(name: str) -> str:
+    """A name as it stands in a path."""
+    return "-".join(re.findall(r"\w+", name.lower()))[:60]
+
+
+class Arm(Settings):
+    """A recipe, by default the experiment's, with settings to replace."""
+
+    name: str
+    recipe: str = ""
+    set: dict[str, Any] = Field(default_factory=dict)
+
+
+class Test(EnvSettings):
+    """Tasks that every run plays at its end. What it leaves out comes from the run's `env`."""
+
+    name: str
+    id: str = ""
+    split: Keyword = "test"
+    tasks: int = Field(default=256, ge=1)
+
+    def env(self, recipe: Recipe) -> EnvSettings:
+        own = self.model_dump(exclude={"name", "split", "tasks"}, exclude_defaults=True)
+        return recipe.env.model_copy(update=own)
+
+
+class _File(Settings):
+    format: int
+    recipe: str = ""
+    seeds: list[int] = Field(default=[0, 1, 2], min_length=1)
+    set: dict[str, Any] = Field(default_factory=dict)
+    arms: list[Arm] = Field(min_length=1)
+    tests: list[Test] = Field(default=[Test(name="test")], min_length=1)
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if len({*self.seeds}) < len(self.seeds) or not all(0 <= seed < 2**32 for seed in self.seeds):
+            raise ValueError("seeds must be different numbers, from 0 up")
+        for kind, names in (
+            ("arm", [START, *(a.name for a in self.arms)]),
+            ("test", [t.name for t in self.tests]),
+        ):
+            if len({*map(slug, names)} - {""}) < len(names):
+                raise ValueError(f"each {kind} needs a name of its own, in more than case or punctuation")
+        if not self.recipe and not all(arm.recipe for arm in self.arms):
+            raise ValueError("give a recipe, at the top or in every arm")
+        return self
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`arms` has each arm's whole recipe, by name."""
+
+    arms: Mapping[str, Recipe]
+    seeds: list[int]
+    tests: list[Test]
+
+    @classmethod
+    def load(cls, name: str, overrides: Mapping[str, Any] | None = None) -> Self:
+        """Read a built-in experiment or a file. `overrides` replace settings in every arm."""
+        built_in = {path.stem: path for path in _BUILT_IN.glob("*.toml")}
+        path = built_in.get(name.lower(), Path(name))
+        if not path.is_file():
+            known = ", ".join(sorted(built_in))
+            raise UsageError(f"There is no experiment {name!r}. Give a TOML file, or one of: {known}.")
+        try:
+            file = _File.model_validate(read_versioned(path, "experiments", FORMAT))
+        except ValidationError as error:
+            raise UsageError(explain(error, _File, path, {})) from None
+        arms, key = {}, ""
+        try:
+            for number, arm in enumerate(file.arms, 1):
+                key = f"arms.{number}"
+                own = dict([*_dotted(file.set), *_dotted(arm.set)])
+                recipe = arms[arm.name] = load_recipe(
+                    arm.recipe or file.recipe, overrides, try_env=True, folder=path.parent, changes=own
+                )
+                for index, test in enumerate(file.tests, 1):
+                    key = f"tests.{index}"
+                    test.env(recipe).make(test.split)
+        except UsageError as error:
+            raise UsageError(f"{where(key, path, {})}: {error}") from None
+        if (
+            len(
+                {
+                    recipe.warm_up.model_dump_json()
+                    for recipe in arms.values()
+                    if recipe.warm_up and not recipe.model.name
+                }
+            )
+            > 1
+        ):
+            raise UsageError(
+                f"{path}: the arms share one warm-up, so their [warm_up] settings must be the same."
+            )
+        return cls(arms, file.seeds, file.tests)
+
+    def files(self) -> dict[str, str]:
+        """The text of an experiment's file and of its recipes, by path, which depend on no others."""
+        recipes = {f"arms/{slug(name)}.toml": recipe.to_toml() for name, recipe in self.arms.items()}
+        arms = [{"name": name, "recipe": path} for name, path in zip(self.arms, recipes, strict=True)]
+        tests = [test.model_dump(exclude_none=True) for test in self.tests]
+        own = {"format": FORMAT, "seeds": self.seeds, "arms": arms, "tests": tests}
+        return {"experiment.toml": tomli_w.dumps(own), **recipes}
+
+
+def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,111 @@
+"""Trains and tests what an experiment's folder still lacks, each run in a process of its own."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable
+from functools import partial
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from envtune_gym.agents.evaluation import choose_tasks, evaluate
+from envtune_gym.baselines.ablation.experiment import START, Experiment
+from envtune_gym.baselines.ablation.folder import ExperimentFolder
+from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.errors import EnvTuneError
+from envtune_gym.files import append_jsonl, atomic
+
+Reporter = Callable[[str, int, int, str], None]
+
+
+def complete(experiment: Experiment, folder: ExperimentFolder, jobs: int, report: Reporter) -> dict[str, str]:
+    """Return why each run failed that did. The others go on, since an arm may be expected to diverge."""
+    maker = next((recipe for recipe in experiment.arms.values() if not recipe.model.name), None)
+    if maker and not folder.warm_up.is_dir():
+        from envtune_gym.baselines.warm_up.model import warm_up
+
+        RunFolder(folder.path).save_weights(folder.warm_up, *warm_up(maker, report))
+    # Seed by seed, so that an experiment that is cut short still has every arm.
+    runs = [(START, 0), *((arm, seed) for seed in experiment.seeds for arm in experiment.arms)]
+    waiting = [run for run in runs if not all(folder.episodes(*run, t).exists() for t in experiment.tests)]
+    context, failures = multiprocessing.get_context("spawn"), {}
+    running: dict[Any, tuple[str, Any]] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < jobs:
+                (arm, seed), (ours, theirs) = waiting.pop(0), context.Pipe(duplex=False)
+                process = context.Process(target=_work, args=(experiment, folder, arm, seed, jobs, theirs))
+                process.start()
+                theirs.close()
+                running[ours] = arm if arm == START else f"{arm}, seed {seed}", process
+            pipe: Any
+            for pipe in wait(running):
+                name, process = running[pipe]
+                try:
+                    news = pipe.recv()
+                except EOFError:
+                    process.join()
+                    del running[pipe]
+                    if process.exitcode:
+                        failures.setdefault(name, f"Its process ended with the status {process.exitcode}.")
+                    continue
+                if isinstance(news, str):
+                    failures[name] = news
+                else:
+                    report(f"{name}: {news[0]}", *news[1:])
+    finally:
+        for _, process in running.values():
+            process.kill()  # a run can go on from its last checkpoint, whenever it is killed
+            process.join()
+    return failures
+
+
+def _work(
+    experiment: Experiment, folder: ExperimentFolder, arm: str, seed: int, jobs: int, pipe: Connection
+) -> None:
+    """It sends its progress, or an error's message. So it also ends soon after its parent, on a broken pipe."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if jobs > 1:  # threads that fight for cores are far slower than fewer of them
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
+    recipe = experiment.arms.get(arm) or next(iter(experiment.arms.values()))
+    model = recipe.model.model_copy(update={"name": recipe.model.name or str(folder.warm_up.resolve())})
+    recipe = recipe.model_copy(update={"seed": seed, "model": model})
+    try:
+        weights = model.name if arm == START else _train(recipe, folder.run(arm, seed), pipe)
+        _test(weights, recipe, experiment, partial(folder.episodes, arm, seed), pipe)
+    except BrokenPipeError:
+        sys.exit(1)
+    except (EnvTuneError, OSError) as error:
+        pipe.send(str(error))
+
+
+def _train(recipe: Recipe, run: RunFolder, pipe: Connection) -> str:
+    from envtune_gym.baselines.run import Run
+
+    if not run.read_state().finished:
+        Run(recipe, run, lambda *news: pipe.send(news), resume=run.holds_a_run).train()
+    return str(run.weights)
+
+
+def _test(
+    weights: str, recipe: Recipe, experiment: Experiment, path_of: Callable[..., Any], pipe: Connection
+) -> None:
+    """Greedy, and without hints."""
+    from envtune_gym.agents.local_model import LocalModelPolicy
+    from envtune_gym.agents.models import load_model
+
+    policy = LocalModelPolicy(*load_model(weights), recipe.sampling, 0, [0.0])
+    for test in experiment.tests:
+        env, path, done = test.env(recipe), path_of(test), 0
+        if path.exists():
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        make = partial(env.make, test.split)
+        task_ids = choose_tasks(make(), test.tasks)
+        with atomic(path) as scratch:
+            for batch in evaluate(make, task_ids, policy, recipe.evaluation.batch_size):
+                append_jsonl(scratch, (t.as_json(env=env.model_dump(exclude_none=True)) for t in batch))
+                done += len(batch)
+                pipe.send((test.name, done, len(task_ids), ""))

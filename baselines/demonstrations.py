@@ -1,0 +1,48 @@
+"""The oracle's transcripts, as batches for supervised fine-tuning."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from envtune_gym.agents.driver import TextEnv, play
+from envtune_gym.agents.local_model import LocalModelPolicy
+from envtune_gym.agents.sampler import Sample
+from envtune_gym.baselines.mix import TaskMix
+from envtune_gym.baselines.recipe import Recipe
+
+_IGNORED = -100
+
+
+class Demonstrations:
+    """A data collator. It gets the numbers of tasks in the run, and gives the tokens that a rollout would."""
+
+    def __init__(self, recipe: Recipe, model: Any, tokenizer: Any) -> None:
+        self.mix = TaskMix(recipe)
+        self._policy = LocalModelPolicy(model, tokenizer, recipe.sampling, 0, make_sampler=self._dictate)
+
+    def __call__(self, rows: Sequence[Mapping[str, str]]) -> dict[str, torch.Tensor]:
+        mix, policy = self.mix, self._policy
+        jobs = [(int(row["prompt"]), mix.source(int(row["prompt"]))) for row in rows]
+        envs = [mix.env(source, row) for row, (_, source) in enumerate(jobs)]
+        play(envs, [mix.task_id(source, number) for number, source in jobs], policy)
+        tokens, labels = [], []
+        for trace in policy.traces:
+            tokens.append(torch.tensor(trace.prompt + trace.completion)[: policy.max_context])
+            written = torch.tensor([0] * len(trace.prompt) + trace.sampled)[: policy.max_context]
+            labels.append(tokens[-1].masked_fill(written == 0, _IGNORED))
+        return {
+            "input_ids": pad_sequence(tokens, True),
+            "attention_mask": pad_sequence([torch.ones_like(row) for row in tokens], True),
+            "labels": pad_sequence(labels, True, _IGNORED),
+        }
+
+    def _dictate(self, envs: Sequence[TextEnv]) -> "Demonstrations":
+        self._actions = [env.get_wrapper_attr("oracle_action") for env in envs]
+        return self
+
+    def sample(self, feed: Mapping[int, Sequence[int]], budgets: Mapping[int, int]) -> dict[int, Sample]:
+        """The oracle's replies, whole, in place of the model's."""
+        replies = {row: self._policy.chat.reply(self._actions[row]()) for row in feed}
+        return {row: Sample(tokens, [0.0] * len(tokens)) for row, tokens in replies.items()}

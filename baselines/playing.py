@@ -1,0 +1,52 @@
+"""Lends a trainer's model out as a policy."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from torch.distributed.fsdp import FSDPModule
+
+from envtune_gym.agents.local_model import LocalModelPolicy
+from envtune_gym.agents.settings import Sampling
+from envtune_gym.baselines.vllm_sampler import VllmSampler
+
+
+@contextmanager
+def playing(
+    trainer: Any, sampling: Sampling, seed: int, temperatures: Sequence[float] = (), *, vllm: bool = False
+) -> Iterator[LocalModelPolicy]:
+    """Every process has to enter. Inside, each may play as much or as little as it likes."""
+    model, tokenizer = trainer.model, trainer.processing_class
+    if vllm:  # TRL has just sent it the weights
+        sampler = partial(VllmSampler, trainer.vllm_generation)
+        yield LocalModelPolicy(model, tokenizer, sampling, seed, make_sampler=sampler)
+        return
+    with _evaluating(model), _whole(trainer):
+        yield LocalModelPolicy(model, tokenizer, sampling, seed, temperatures)
+
+
+@contextmanager
+def _evaluating(model: Any) -> Iterator[None]:
+    """TRL leaves the model in training mode, where activation checkpointing switches the KV cache off."""
+    was_training = model.training
+    model.eval()
+    try:
+        yield
+    finally:
+        model.train(was_training)
+
+
+@contextmanager
+def _whole(trainer: Any) -> Iterator[None]:
+    """Gather FSDP's shards once. It would in every pass, and hang when one process's episodes end first."""
+    parts = [module for module in trainer.model.modules() if isinstance(module, FSDPModule)]
+    for part in parts:
+        part.set_reshard_after_forward(False, recurse=False)
+        part.unshard()
+    yield
+    for part in parts:
+        part.reshard()
+        if part is not trainer.model:  # FSDP keeps the root whole between the two passes
+            usual = trainer.accelerator.state.fsdp_plugin.reshard_after_forward
+            part.set_reshard_after_forward(usual, recurse=False)
