@@ -6,7 +6,7 @@ from typing import Any
 
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.evaluation import summarize
-from envtune_gym.agents.intervals import paired_change
+from envtune_gym.agents.intervals import mean_change, paired_change
 from envtune_gym.errors import EnvTuneError
 
 # Each test task is played once in each of these ways, by temperature.
@@ -42,4 +42,6 @@ def _compare_on(task_ids: set[str], before: Results, after: Results) -> dict[str
         )
         change = paired_change([t.success for t in old], [t.success for t in new])
         figures[decoding] = {"before": summarize(old), "after": summarize(new), "change": change._asdict()}
+        gain = mean_change([t.progress for t in old], [t.progress for t in new])
+        figures[decoding]["progress_change"] = gain._asdict()
     return figures

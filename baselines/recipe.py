@@ -165,6 +165,7 @@ class Recipe(Settings):
         changes = {
             "training": self.training.model_copy(update=training),
             "env": self.env.model_copy(update=tasks),
+            "mix": [source.model_copy(update=tasks) for source in self.mix],
         }
         return self.model_copy(update=changes)
 

@@ -51,10 +51,10 @@ class SharedPromptTrainer(GRPOTrainer):
             )
             return logprobs.masked_fill(~scored.to(logprobs.device), 0.0), *rest  # as a tree would have them
 
-        prompts = present[:, :-logits_to_keep].sum(dim=1)
-        parts = zip(*(x.split(size) for x in (input_ids[:, -logits_to_keep:], scored, prompts)), strict=True)
+        completions, lengths = input_ids[:, -logits_to_keep:], present[:, :-logits_to_keep].sum(dim=1)
+        parts = zip(trees, (slice(start, start + size) for start in starts), strict=True)
         passes = [
-            self._pass(model, tree, *part, compute_entropy) for tree, part in zip(trees, parts, strict=True)
+            self._pass(model, t, completions[i], scored[i], lengths[i], compute_entropy) for t, i in parts
         ]
         entropies = torch.cat([entropy for _, entropy in passes]) if compute_entropy else None
         return torch.cat([logprobs for logprobs, _ in passes]), entropies, None

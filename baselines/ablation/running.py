@@ -30,7 +30,8 @@ def complete(experiment: Experiment, folder: ExperimentFolder, jobs: int, report
     # Seed by seed, so that an experiment that is cut short still has every arm.
     runs = [(START, 0), *((arm, seed) for seed in experiment.seeds for arm in experiment.arms)]
     waiting = [run for run in runs if not all(folder.episodes(*run, t).exists() for t in experiment.tests)]
-    context, failures = multiprocessing.get_context("spawn"), {}
+    context = multiprocessing.get_context("spawn")
+    failures: dict[str, str] = {}
     running: dict[Any, tuple[str, Any]] = {}
     try:
         while waiting or running:

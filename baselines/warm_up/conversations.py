@@ -1,12 +1,13 @@
-"""What a tiny model reads in place of pretraining: one-call tasks, played by a clumsy agent.
+"""What a tiny model reads in place of pretraining: episodes played by a naive agent.
 
-No such task has a prerequisite or depends on an earlier turn, so those are left for training to teach. The
-agent's slips are learnt too, and are what lets the model explore. For their words and errors, it also reads
-some level-1 tasks. Those are played at random, and their replies are not learnt.
+The agent knows the format, and which call a request asks for in the end. It does not know what has to come
+first, nor when to hold back. It tries that call, and after an error tries the request's names on random
+tools. So it meets a prerequisite only by luck, and a model that imitates it has that left to learn, and explores as it does.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count
 from random import Random
@@ -16,77 +17,126 @@ from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.idle import random_value
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.core.protocol import PROTOCOLS, ReplyProtocol
-from envtune_gym.core.text import Message
+from envtune_gym.core.text import Message, to_json
 from envtune_gym.core.world import Call
 
-_MAX_STEPS = 5
-_MAX_TURNS = 3
-_UNSOLVED = 0.2
-_GIVES_UP, _MOVES_ON = 0.04, 0.35
-_SLIPS, _SLIPS_AFTER_ERROR = 0.3, 0.5
-_NEW_NAMES, _NEW_WORDS = 0.3, 0.08
+# Chances for each reply.
+_GIVES_UP, _GARBLES = 0.05, 0.015
+_GUESSES, _GUESSES_AFTER_ERROR = 0.1, 0.85
+# A guess is the first of this many random calls that works, or else the last.
+_TRIES = 8
+# The agent does not pick values out of a longer result.
+_SHORT_RESULT = 120
+_NEW_NAMES, _NEW_WORDS = 0.25, 0.08
 _NAME = re.compile(r"\b[A-Za-z][a-z]{2,}\b")
-_VALUE = re.compile(r"""(?<!\w)"([^"]+)"|(?<!\w)'([^']+)'|(?<=[a-z,] )([A-Z]\w+(?: [A-Z]\w+)?|[a-z]+\d+)""")
+_VALUE = re.compile(r"(?<=[a-z,] )(?:[A-Z]\w+(?: [A-Z]\w+)?|[a-z]+[_\d]\w+)")
+_QUOTED = re.compile(r"""(?<!\w)(["'])(.+?)\1(?!\w)""")
 
 
 @dataclass
 class Conversation:
-    """A warm-up's unit of text.
+    """One episode.
 
     Attributes:
-        imitated: The model learns its replies too, and not only the env's text.
         values: The names of the tools called, and the strings passed to them.
+        notices: The positions of the messages that tell of a malformed reply.
     """
 
     messages: list[Message]
-    imitated: bool
     values: set[str] = field(default_factory=set)
+    notices: set[int] = field(default_factory=set)
 
 
 def conversations(envs: Sequence[EnvSettings], weights: Sequence[float], seed: int) -> Iterator[Conversation]:
-    """Most have a prompt with all of a domain's tools, and then a few one-call tasks as their turns."""
-    random, seeds = Random(f"{seed}/warm-up"), count(seed * 2**32)
-    domains = [(_make(env, 0), _make(env, 1), PROTOCOLS[env.protocol or "tags"]) for env in envs]
-    while True:
-        ((short, long, protocol),) = random.choices(domains, weights)
-        _, info = long.reset(seed=next(seeds))
-        conversation = Conversation(info["messages"][:1], imitated=random.random() > _UNSOLVED)
-        if conversation.imitated:
-            for _ in range(random.randint(1, _MAX_TURNS)):
-                _play(short, short.reset(seed=next(seeds))[1], protocol, conversation, random)
+    """On training tasks, with and without hints."""
+    random = Random(f"{seed}/warm-up")
+    made = [[settings.make("train", hints=hints) for hints in (False, True)] for settings in envs]
+    # Far from the seeds of any run's own tasks.
+    for number in count(2**64 + seed * 2**32):
+        (index,) = random.choices(range(len(envs)), weights)
+        protocol = PROTOCOLS[envs[index].protocol or "tags"]
+        yield _NaiveAgent(random.choice(made[index]), protocol, random).play(number)
+
+
+class _NaiveAgent:
+    def __init__(self, env: TextEnv, protocol: ReplyProtocol, random: Random) -> None:
+        self._env, self._protocol, self._random = env, protocol, random
+        self._seen = ""
+        self._words, self._numbers = list[str](), [1.0]
+
+    def play(self, seed: int) -> Conversation:
+        _, info = self._env.reset(seed=seed)
+        conversation, turn, over = Conversation(info["messages"]), -1, False
+        while not over:
+            if "tools" in info:
+                tools = [tool["function"] for tool in info["tools"]]
+                self._tools = [tool for tool in tools if tool["parameters"]["required"]] or tools
+            if info["turn"] != turn:
+                turn, goals = info["turn"], self._read_request(info["messages"][-1]["content"])
+            reply = self._reply(goals, _failed(info))
+            _, _, terminated, truncated, info = self._env.step(reply)
+            over = terminated or truncated
+            if info["reply_errors"]:
+                conversation.notices.add(len(conversation.messages) + 1)
+            conversation.messages += [Message(role="assistant", content=reply), *info["messages"]]
+            for made in info["calls"]:
+                conversation.values.update([made["name"]], _strings(made["arguments"]))
+                if not made["error"]:
+                    goals = [goal for goal in goals if goal != Call(made["name"], made["arguments"])]
+                    self._seen += text if len(text := to_json(made["result"])) <= _SHORT_RESULT else ""
+        return conversation
+
+    def _read_request(self, request: str) -> list[Call]:
+        """The reference solution's last call for it, and any others to the same tool."""
+        self._seen += request
+        quoted = [text for _, text in _QUOTED.findall(request)]
+        self._words = _VALUE.findall(_QUOTED.sub("", request)) or self._words or quoted or ["it"]
+        self._numbers = [float(number) for number in re.findall(r"\b\d{1,9}\b", request)] or self._numbers
+        fork, calls, over = deepcopy(self._env), list[Call](), False
+        while not over:
+            _, _, terminated, truncated, info = fork.step(fork.get_wrapper_attr("oracle_action")())
+            calls += [Call(made["name"], made["arguments"]) for made in info["calls"]]
+            over = terminated or truncated or bool(calls and not info["calls"])
+        return [call for call in calls if call.name == calls[-1].name]
+
+    def _reply(self, goals: list[Call], failed: bool) -> str:
+        random = self._random
+        if not goals or random.random() < _GIVES_UP:
+            return self._protocol.write_answer("Done.", "The request is done.")
+        if random.random() < (_GUESSES_AFTER_ERROR if failed else _GUESSES):
+            reply = self._guess()
         else:
-            _play(long, info, protocol, conversation, random)
-        yield conversation
+            known = {name: self._known(value) for name, value in goals[0].arguments.items()}
+            reply = self._write(Call(goals[0].name, known))
+        if random.random() < _GARBLES:
+            return random.choice(
+                [reply.partition("</think>")[2], reply[:-12], reply.replace("}]", "]"), reply * 2]
+            )
+        return reply
+
+    def _known(self, value: Any) -> Any:
+        """A value that it has not come across gives way to one that it has."""
+        if isinstance(value, str) and value not in self._seen:
+            return self._random.choice(self._words)
+        if type(value) is int and str(value) not in self._seen:
+            return int(self._random.choice(self._numbers))
+        return value
+
+    def _guess(self) -> str:
+        for _ in range(_TRIES):
+            tool = self._random.choice(self._tools)
+            arguments = random_value(tool["parameters"], self._words, self._numbers, self._random)
+            reply = self._write(Call(tool["name"], arguments))
+            if not _failed(deepcopy(self._env).step(reply)[4]):
+                break
+        return reply
+
+    def _write(self, call: Call) -> str:
+        return self._protocol.write_calls([call], f"Next I call {call.name}.")
 
 
-def _make(env: EnvSettings, level: int) -> TextEnv:
-    changes = {"level": level, "variant": "base", "max_steps_per_turn": _MAX_STEPS}
-    return env.model_copy(update=changes).make("train", hints=True)
-
-
-def _play(
-    env: TextEnv, info: dict[str, Any], protocol: ReplyProtocol, conversation: Conversation, random: Random
-) -> None:
-    tools, request = [tool["function"] for tool in info["tools"]], info["messages"][-1]
-    conversation.messages.append(request)
-    words = [next(filter(None, groups)) for groups in _VALUE.findall(request["content"])] or ["it"]
-    found: list[str] = []
-    numbers = [float(number) for number in re.findall(r"\b\d{1,9}\b", request["content"])] or [1.0]
-    answer, slips, over = protocol.write_answer("Done.", "The request is done."), _SLIPS, False
-    while not over:
-        tool = random.choice(tools)
-        call = Call(tool["name"], random_value(tool["parameters"], words + found, numbers, random))
-        slip = protocol.write_calls([call], f"Next I call {call.name}.")
-        if not conversation.imitated:
-            reply = answer if random.random() < _MOVES_ON else slip
-        elif (reply := env.get_wrapper_attr("oracle_action")()) != answer:
-            reply = random.choices([answer, slip, reply], [_GIVES_UP, slips, 1 - slips])[0]
-        _, _, over, _, info = env.step(reply)
-        conversation.messages += [Message(role="assistant", content=reply), *info["messages"]]
-        for made in info["calls"]:
-            conversation.values.update([made["name"]], _strings(made["arguments"]))
-            found = found if made["error"] else _strings(made["result"])[:1]
-        slips = _SLIPS_AFTER_ERROR if any(made["error"] for made in info["calls"]) else _SLIPS
+def _failed(info: dict[str, Any]) -> bool:
+    return any(made["error"] for made in info["calls"])
 
 
 def _strings(value: Any) -> list[str]:
@@ -112,11 +162,13 @@ def disguise(conversation: Conversation, random: Random) -> list[Message]:
             return _made_up(word, random) if random.random() < _NEW_WORDS else word
         return names.get(word, word)
 
-    def rewrite(message: Message) -> Message:
+    def rewrite(index: int, message: Message) -> Message:
         role = message["role"]
+        if index in conversation.notices:
+            return message
         return Message(role=role, content=re.sub(r"\w+", lambda word: swap(word[0], role), message["content"]))
 
-    return [system, *map(rewrite, messages)]
+    return [system, *map(rewrite, count(1), messages)]
 
 
 def _made_up(like: str, random: Random) -> str:

@@ -13,14 +13,14 @@ from envtune_gym.agents.models import default_device
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.warm_up.conversations import Conversation, conversations, disguise
 from envtune_gym.baselines.warm_up.network import make_network
-from envtune_gym.baselines.warm_up.vocabulary import END, REPLY, make_tokenizer
+from envtune_gym.baselines.warm_up.vocabulary import make_tokenizer
 
-_BATCH = 12
-_BATCHES_SORTED = 16
+_BATCH_TOKENS = 1600
+_SORTED = 200
 _FIRST_DRILLS, _DRILL_EVERY, _DRILL_ROWS, _DRILL_TOKENS = 0.07, 6, 24, 32
 _IGNORED = -100
-_MAX_TOKENS = 512
-_OTHER_ENVS_WEIGHT = 0.4
+_MAX_TOKENS = 400
+_OTHER_ENVS_WEIGHT = 0.6
 _REPORT_EVERY = 50
 _VOCABULARY_SAMPLE = 2000
 
@@ -29,9 +29,11 @@ def warm_up(recipe: Recipe, report: Callable[[str, int, int, str], None]) -> tup
     """The model and its tokenizer."""
     settings = recipe.warm_up
     assert settings is not None
-    weights = [1.0] * len(recipe.envs) + [_OTHER_ENVS_WEIGHT] * len(settings.other_envs)
+    weights = ([source.weight for source in recipe.mix] or [1.0]) + [_OTHER_ENVS_WEIGHT] * len(
+        settings.other_envs
+    )
     stream = conversations(recipe.warm_up_envs, weights, settings.seed)
-    tokenizer = make_tokenizer(list(islice(stream, min(_VOCABULARY_SAMPLE, settings.steps * _BATCH))))
+    tokenizer = make_tokenizer(list(islice(stream, min(_VOCABULARY_SAMPLE, 10 * settings.steps))))
     torch.manual_seed(settings.seed)
     model = make_network(tokenizer, settings.layers, settings.width, recipe.sampling.max_context)
     model.to(default_device())
@@ -67,17 +69,14 @@ def _drill(words: int, random: Random) -> list[torch.Tensor]:
 
 def _batches(stream: Iterator[Conversation], tokenizer: Any, random: Random) -> Iterator[list[torch.Tensor]]:
     """Tokens and labels. Conversations of like length go together, which saves padding."""
-    opens, closes = tokenizer.convert_tokens_to_ids([REPLY, END])
-
-    def encode(conversation: Conversation) -> tuple[torch.Tensor, torch.Tensor]:
-        messages = disguise(conversation, random)
-        tokens = torch.tensor(tokenizer.apply_chat_template(messages, return_dict=False)[:_MAX_TOKENS])
-        in_reply = ((tokens == opens).cumsum(0) > (tokens == closes).cumsum(0)).roll(1)
-        return tokens, tokens if conversation.imitated else tokens.masked_fill(in_reply, _IGNORED)
-
     while True:
-        rows = sorted(map(encode, islice(stream, _BATCH * _BATCHES_SORTED)), key=lambda row: len(row[0]))
-        for start in random.sample(range(0, len(rows), _BATCH), _BATCHES_SORTED):
-            tokens, labels = zip(*rows[start : start + _BATCH], strict=True)
+        chats = [disguise(each, random) for each in islice(stream, _SORTED)]
+        rows = sorted(tokenizer.apply_chat_template(chats, return_dict=False), key=len)
+        batches: list[list[torch.Tensor]] = [[]]
+        for row in rows:
+            if len(batches[-1]) * len(row) >= _BATCH_TOKENS:
+                batches.append([])
+            batches[-1].append(torch.tensor(row[:_MAX_TOKENS]))
+        for batch in random.sample(batches, len(batches)):
             # Padding is on the right, where causal attention needs no mask.
-            yield [pad_sequence([*tokens], True), pad_sequence([*labels], True, _IGNORED)]
+            yield [pad_sequence(batch, True), pad_sequence(batch, True, _IGNORED)]

@@ -1,8 +1,8 @@
-"""95% confidence intervals for success rates. Both kinds stay sensible near 0 and 1."""
+"""95% confidence intervals for scores. They stay sensible near 0 and 1."""
 
 from collections.abc import Sequence
 from math import sqrt
-from statistics import NormalDist
+from statistics import NormalDist, fmean, pstdev
 from typing import NamedTuple
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -29,3 +29,11 @@ def paired_change(before: Sequence[bool], after: Sequence[bool]) -> Estimate:
     centre = (gained - lost) / n
     radius = _Z * sqrt(gained + lost - (gained - lost) ** 2 / n) / n
     return Estimate(sum(changes) / len(changes), max(-1.0, centre - radius), min(1.0, centre + radius))
+
+
+def mean_change(before: Sequence[float], after: Sequence[float]) -> Estimate:
+    """The change in a mean score from 0 to 1 on the same tasks. For 0s and 1s it is `paired_change`."""
+    changes = [new - old for old, new in zip(before, after, strict=True)]
+    padded = [*changes, 0.5**0.5, -(0.5**0.5)]
+    centre, radius = fmean(padded), _Z * pstdev(padded) / sqrt(len(padded))
+    return Estimate(fmean(changes), max(-1.0, centre - radius), min(1.0, centre + radius))

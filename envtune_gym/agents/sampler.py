@@ -38,7 +38,7 @@ class _WeightsFirst(TorchFunctionMode):
         return y if bias is None else y + bias
 
 
-class _RoomyLayer(DynamicLayer):
+class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
     """A layer's KV cache with room to grow. The usual one is copied whole for each new token."""
 
     _stores: tuple[torch.Tensor, ...] = ()

@@ -117,8 +117,17 @@ def _show_results(results: dict[str, Any]) -> None:
     say(f"Success on {count} tasks without hints (95% interval); sampled is at temperature 1", "bold")
     table = Table("", "Before", "After", "Change, points", box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
     for decoding, figures in results["all"].items():
-        change = "{:+.1f} ({:.1f} to {:.1f})".format(*(100 * x for x in figures["change"].values()))
-        table.add_row(
-            decoding, percent(figures["before"]["success"]), percent(figures["after"]["success"]), change
-        )
+        shares = (percent(figures[phase]["success"]) for phase in ("before", "after"))
+        table.add_row(decoding, *shares, _points(figures["change"]))
     console().print(table)
+    if not results["by_tool"]:  # with one call a task, progress is success
+        say("Progress, the share of a task's turns that passed", "bold")
+        table = Table("", "Before", "After", "Change, points", box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
+        for decoding, figures in results["all"].items():
+            shares = (f"{figures[phase]['progress']:.1%}" for phase in ("before", "after"))
+            table.add_row(decoding, *shares, _points(figures["progress_change"]))
+        console().print(table)
+
+
+def _points(change: dict[str, float]) -> str:
+    return "{:+.1f} ({:.1f} to {:.1f})".format(*(100 * x for x in change.values()))

@@ -1,0 +1,105 @@
+"""The vLLM path, on TRL's own code with a stand-in for the engine."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from tests.tiny_models import need_train_extra
+
+need_train_extra()
+
+import torch
+from transformers import AutoModelForCausalLM
+from trl import import_utils
+from trl.generation import vllm_generation
+
+from envtune_gym import UsageError
+from envtune_gym.baselines.run import Run
+from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
+from tests.training.test_run import quiet, recipe
+
+
+class Engine:
+    """As much of `vllm.LLM` as TRL uses. Like it, it has a copy of the weights that only TRL updates."""
+
+    def __init__(self, model, max_model_len, **options):
+        self.copy, self.limit = AutoModelForCausalLM.from_pretrained(model), max_model_len
+        runner = SimpleNamespace(model_runner=SimpleNamespace(model=self))
+        self.llm_engine = SimpleNamespace(model_executor=SimpleNamespace(driver_worker=runner))
+        self.made.append(self)
+
+    @torch.no_grad()
+    def load_weights(self, pairs):
+        for name, weight in pairs:
+            self.copy.get_parameter(name).copy_(weight)
+
+    def reset_prefix_cache(self):
+        pass
+
+    @torch.no_grad()
+    def generate(self, prompts, sampling_params, use_tqdm):
+        results = []
+        for prompt in (prompt["prompt_token_ids"] for prompt in prompts):
+            assert len(prompt) + sampling_params.max_tokens <= self.limit
+            tokens, logprobs = [], []
+            while len(tokens) < sampling_params.max_tokens and not {*tokens} & {
+                *sampling_params.stop_token_ids
+            }:
+                logits = self.copy(torch.tensor([prompt + tokens]), logits_to_keep=1).logits[0, -1]
+                scores = (logits / sampling_params.temperature).log_softmax(0)
+                tokens.append(scores.exp().multinomial(1).item())
+                logprobs.append({tokens[-1]: SimpleNamespace(logprob=scores[tokens[-1]].item(), rank=1)})
+            output = SimpleNamespace(token_ids=tokens, logprobs=logprobs)
+            results.append(SimpleNamespace(prompt_token_ids=prompt, outputs=[output]))
+        return results
+
+
+@pytest.mark.parametrize("rank", [0, 2], ids=["full", "LoRA"])
+def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path, monkeypatch, rank):
+    monkeypatch.setattr(Engine, "made", [], raising=False)
+    monkeypatch.setattr(vllm_generation, "LLM", Engine, raising=False)
+    monkeypatch.setattr(vllm_generation, "SamplingParams", SimpleNamespace, raising=False)
+    monkeypatch.setattr(vllm_generation, "ensure_master_addr_port", quiet)
+    monkeypatch.setattr(vllm_generation, "os", SimpleNamespace(environ={}))
+    for module in (vllm_generation, import_utils):
+        monkeypatch.setattr(module, "is_vllm_available", lambda **_: True)
+    gaps, loss = [], SharedPromptTrainer._compute_loss
+
+    def note_gap(self, model, inputs):
+        gap = inputs["sampling_per_token_logps"] - inputs["old_per_token_logps"]
+        gaps.append((gap * inputs["tool_mask"] * inputs["completion_mask"]).abs().max().item())
+        return loss(self, model, inputs)
+
+    monkeypatch.setattr(SharedPromptTrainer, "_compute_loss", note_gap)
+    settings = {
+        "training": {
+            "steps": 2,
+            "tasks_per_step": 1,
+            "group_size": 2,
+            "learning_rate": 0.02,
+            "entropy_bonus": 1.0,
+        },
+        "training.vllm_memory": 0.3,
+        "model.lora_rank": rank,
+        "stages": [{"name": "one"}, {"name": "two"}],
+        "env.max_steps_per_turn": 2,
+        "sampling.temperature": 0.7,
+        "training.tasks_per_step": 1,
+    }
+    folder = RunFolder(tmp_path)
+    Run(recipe(tiny_model, **settings), folder, quiet).train()
+    assert [len(transcript.steps) for transcript in folder.read_transcripts("train")] == [2] * 8
+    (engine,) = Engine.made
+    # With stale weights or a wrong history, the engine's probabilities would not be the trainer's.
+    assert len(gaps) == 4
+    assert max(gaps) < 5e-3
+    first = AutoModelForCausalLM.from_pretrained(tiny_model).model.layers[1].mlp.up_proj.weight
+    assert (engine.copy.model.layers[1].mlp.up_proj.weight - first).abs().max() > 1e-3
+
+
+def test_without_vllm_the_message_names_the_install(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(import_utils, "is_vllm_available", lambda **_: False)
+    with pytest.raises(UsageError, match=r"trl\[vllm\]"):
+        Run(recipe(tiny_model, **{"training.vllm_memory": 0.3}), RunFolder(tmp_path / "run"), quiet)
+    assert not (tmp_path / "run").exists()
