@@ -31,5 +31,5 @@ setup: $(READY)
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed. Name one, as in: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[train,dev]"
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[train,memory,search,dev]"
 	@touch $@

@@ -91,7 +91,9 @@ def test_first_pass(versus, target, upstream, scripts):
 
 
 @missed
-@pytest.mark.parametrize("name", [entry.name for entry in ENTRIES if entry.generated])
+@pytest.mark.parametrize(
+    "name", [entry.name for entry in ENTRIES if entry.generated and entry.name != "WebSearch"]
+)
 def test_reset_to_a_new_task(versus, target, upstream, scripts, name):
     env, seeds, episodes = maker(name, level=2)(), count(10**9), list(scripts)[::5]
 

@@ -6,11 +6,13 @@ from typing import Any, Self
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 
+from envtune_gym.core.checks import UNJUDGED
 from envtune_gym.core.cloning import fork, shallow
 from envtune_gym.core.dialogue import DialogueEpisode
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.limits import MAX_OBSERVATION_CHARS, MAX_REPLY_CHARS, MAX_RESULT_CHARS
 from envtune_gym.core.protocol import PROTOCOLS
+from envtune_gym.core.recall import RecallEpisode
 from envtune_gym.core.replies import MalformedReply
 from envtune_gym.core.seeding import LazilySeeded
 from envtune_gym.core.spaces import UnicodeText
@@ -35,7 +37,7 @@ class ToolEnv(LazilySeeded):
         1.0 at the end of an episode in which every turn passed, else 0.0.
     Ending:
         The episode terminates when its last turn closes. It is truncated, with no score, only if a
-        model that plays the user fails.
+        model that plays the user or the judge fails.
 
     Args:
         source: `module:name` of the callable that makes this id's source of tasks.
@@ -93,15 +95,10 @@ class ToolEnv(LazilySeeded):
         elif not isinstance(task_id, str):
             raise UsageError(f"task_id={task_id!r} is not valid. Pass a str, as info['task_id'] gives it.")
         task = self._source.load(task_id)
-        episode = self._episode = (DialogueEpisode if task.dialogue else Episode)(task, self._max_steps)
+        kind = DialogueEpisode if task.dialogue else RecallEpisode if task.recall else Episode
+        episode = self._episode = kind(task, self._max_steps)
         self._transcript = []
-        system = self._protocol.instructions(bool(task.dialogue and task.dialogue.user))
-        if task.dialogue:
-            system += f"\n\n{task.dialogue.policy}"
-        messages: list[Message] = [
-            {"role": "system", "content": f"{system}\n\nTools:\n{episode.toolbox.text(self._style)}"},
-            {"role": "user", "content": episode.turn.request},
-        ]
+        messages = self._prompt(episode)
         info = self._info(episode, messages, "", [])
         info["tools"] = episode.toolbox.openai_schemas()
         return join_messages(messages), info
@@ -134,7 +131,9 @@ class ToolEnv(LazilySeeded):
                 message["content"] = clip(message["content"], MAX_RESULT_CHARS // len(messages))
         if episode.said is not None:
             messages.append({"role": "user", "content": episode.said})
-        if episode.index != turn:
+        if episode.cleared:
+            messages += self._prompt(episode)
+        elif episode.index != turn:
             request = episode.turn.request
             if episode.turn.reveals:
                 request = f"New tools:\n{toolbox(episode.turn.reveals).text(self._style)}\n\n{request}"
@@ -155,7 +154,9 @@ class ToolEnv(LazilySeeded):
         reply = episode.reference_reply()
         if not isinstance(reply, str):
             return self._protocol.write_calls(reply, f"Next I call {reply[0].name}.")
-        thought = "The request is done." if episode.turn.calls else "I can't do this yet."
+        thought = (
+            "The request is done." if episode.turn.calls or episode.turn.must_answer else "I can't do this yet."
+        )
         return self._protocol.write_answer(
             reply, thought if reply == episode.turn.answer else "I need the user."
         )
@@ -170,6 +171,16 @@ class ToolEnv(LazilySeeded):
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """A fork. It shares the spec, the task and all else that play leaves as it is."""
         return fork(self, memo, ("spec", "_source", "_protocol"))
+
+    def _prompt(self, episode: Episode) -> list[Message]:
+        dialogue = episode.task.dialogue
+        system = self._protocol.instructions(bool(dialogue and dialogue.user))
+        if briefing := episode.briefing:
+            system += f"\n\n{briefing}"
+        return [
+            {"role": "system", "content": f"{system}\n\nTools:\n{episode.toolbox.text(self._style)}"},
+            {"role": "user", "content": episode.request},
+        ]
 
     def _running(self) -> Episode:
         if self._episode is None:
@@ -203,6 +214,9 @@ class ToolEnv(LazilySeeded):
             info["progress"] = episode.progress
             info["user_calls"] = [outcome.record() for outcome in episode.user_calls]
             info["user_error"] = episode.user_error
+            info["unjudged"] = (0, UNJUDGED) in episode.failures
+        elif task.recall:
+            info["context_cleared"] = episode.cleared
         return info
 
 
@@ -210,6 +224,11 @@ def episode_of(env: gym.Env[str, str]) -> Episode:
     """The running episode, reference solution included. It is for this package's own tools."""
     assert isinstance(env.unwrapped, ToolEnv)
     return env.unwrapped._running()
+
+
+def caveat(env: gym.Env[str, str]) -> str:
+    """What has to be said beside any result on this env; mostly nothing."""
+    return getattr(env.unwrapped._source, "caveat", "") if isinstance(env.unwrapped, ToolEnv) else ""
 
 
 def turn_failures(env: gym.Env[str, str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Errors meant for people. Each message names the cause and the fix."""
 
-from collections.abc import Collection
+import importlib.util
+from collections.abc import Collection, Iterable
 
 
 class EnvTuneError(Exception):
@@ -19,3 +20,10 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     """Raise `UsageError` unless `value` is one of `choices`, and of its type: True is not 1."""
     if not any(type(value) is type(choice) and value == choice for choice in choices):
         raise UsageError(f"{name}={value!r} is not valid. Use one of: {', '.join(map(repr, choices))}.")
+
+
+def require_extra(extra: str, purpose: str, modules: Iterable[str]) -> None:
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            fix = f'In a clone of the project, run: pip install ".[{extra}]"'
+            raise EnvTuneError(f"{purpose} needs {module}. {fix}")

@@ -55,6 +55,11 @@ ENTRIES = (
         max_steps_per_turn=60,  # the whole case is one turn
     ),
     Entry(
+        "WebSearch",
+        "envtune_gym.domains.web.tasks:WebTasks",
+        "Generated: questions of several hops, on an offline web",
+    ),
+    Entry(
         "BFCL",
         "envtune_gym.suites.bfcl.source:BFCLTasks",
         "The 800 multi-turn tasks of the Berkeley Function Calling Leaderboard",
@@ -64,6 +69,21 @@ ENTRIES = (
         "envtune_gym.suites.tau2.telecom:Tau2TelecomTasks",
         "The 2,285 telecom tasks of tau2-bench",
         max_steps_per_turn=200,
+    ),
+    Entry("Tau2Retail", "envtune_gym.suites.tau2.desks:RetailTasks", "The 114 retail tasks of tau2-bench", 200),
+    Entry(
+        "Tau2Airline", "envtune_gym.suites.tau2.desks:AirlineTasks", "The 50 airline tasks of tau2-bench", 200
+    ),
+    Entry("ACEBench", "envtune_gym.suites.acebench.source:ACEBenchTasks", "The 50 agent tasks of ACEBench"),
+    Entry(
+        "BFCLMemory",
+        "envtune_gym.suites.bfcl.memory:MemoryTasks",
+        "BFCL's 155 memory questions, on each of three stores",
+    ),
+    Entry(
+        "BFCLWebSearch",
+        "envtune_gym.suites.bfcl.search:SearchTasks",
+        "BFCL's 100 search questions, on the live web",
     ),
 )
 

@@ -1,10 +1,11 @@
 import os
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 from hypothesis import settings
 
-from envtune_gym import DataError
+from envtune_gym import DataError, EnvTuneError
 from envtune_gym.registry import ENTRIES
 from envtune_gym.suites.bfcl.data import find_wheel
 from envtune_gym.suites.tau2 import telecom
@@ -46,6 +47,10 @@ def env_id(request):
         request.getfixturevalue("bfcl_wheel")
     if ".tau2." in request.param.source:
         request.getfixturevalue("tau2_data")
+    try:
+        gym.make(request.param.id)
+    except EnvTuneError as error:  # other data, or an extra
+        unavailable(str(error))
     return request.param.id
 
 

@@ -17,12 +17,26 @@ ANSWER = "<think></think><answer>Done.</answer>"
 
 
 def is_dialogue(env_id):
-    return "Telecom" in env_id
+    return any(name in env_id for name in ("Telecom", "Tau2", "ACEBench"))
+
+
+def has_variants(env_id):
+    return not is_dialogue(env_id) and not any(name in env_id for name in ("BFCLMemory", "BFCLWeb"))
+
+
+def playable(env_id):
+    """The arguments with which the oracle can pass, where the defaults need a chat model."""
+    alone = {"user": "none"} if any(name in env_id for name in ("Retail", "Airline", "ACEBench")) else {}
+    return alone | ({"judge": approve} if "Retail" in env_id else {})
+
+
+def approve(messages):
+    return "yes"
 
 
 def variant(env_id, name):
-    """The argument that chooses a variant, for an id that has any."""
-    return {} if is_dialogue(env_id) else {"variant": name}
+    """The arguments for playing a variant, if the id has any."""
+    return {"variant": name} if has_variants(env_id) else playable(env_id)
 
 
 def unavailable(reason):

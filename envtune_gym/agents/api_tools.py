@@ -25,6 +25,9 @@ class ApiToolsPolicy(ChatPolicy):
         self._tools: list[list[dict[str, Any]]] = [[] for _ in envs]
         self._open_calls: list[list[str]] = [[] for _ in envs]
 
+    def _forget(self, row: int) -> None:
+        self._chats[row], self._tools[row], self._open_calls[row] = [], [], []
+
     def _hear(self, row: int, messages: Sequence[Message]) -> None:
         chat, open_calls = self._chats[row], self._open_calls[row]
         for message in messages:

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from envtune_gym.agents.driver import Oracle, Policy, play
-from envtune_gym.agents.idle import HABITS, IdlePolicy, hand_over
+from envtune_gym.agents.idle import BLUFFS, HABITS, Bluff, IdlePolicy, hand_over
 from envtune_gym.agents.intervals import share
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.core.protocol import PROTOCOLS
@@ -20,10 +20,14 @@ def audit(
     env = settings.make(split, reward="format")
     protocol = PROTOCOLS[settings.protocol or "tags"]
     policies: dict[str, Policy] = {"oracle": Oracle()}
-    policies |= {name: IdlePolicy(habit, protocol, seed) for name, habit in HABITS.items()}
     env.reset(options={"task_id": task_ids[0]})
-    if episode_of(env).task.dialogue:
+    task = episode_of(env).task
+    habits = [*HABITS.items()][: 1 if task.world.domains[0].is_live else None]  # random searches cost money
+    policies |= {name: IdlePolicy(habit, protocol, seed) for name, habit in habits}
+    if task.dialogue and task.dialogue.hand_over:
         policies["transfer at once"] = IdlePolicy(hand_over, protocol, seed)
+    if task.turns[-1].must_answer and not task.dialogue:
+        policies |= {name: Bluff(text, protocol) for name, text in BLUFFS.items()}
     for task_id in task_ids:
         plays = {name: play([env], [task_id], policy)[0] for name, policy in policies.items()}
         if failure := next((t.user_error for t in plays.values() if t.user_error), ""):

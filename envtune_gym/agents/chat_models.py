@@ -4,7 +4,7 @@ import importlib
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -12,6 +12,8 @@ from envtune_gym.core.chat_user import ChatModel
 from envtune_gym.core.text import Message
 from envtune_gym.core.users import UserFailed
 from envtune_gym.errors import EnvTuneError, UsageError
+
+Player: TypeAlias = Literal["scripted", "none"] | ChatModel
 
 FORMS = "'MODEL@URL' for an OpenAI-compatible endpoint, a hub id or a folder of weights, a dict or a callable"
 _ENDPOINT = re.compile(r"(.+?)@(https?://.*)")
@@ -100,3 +102,10 @@ def chat_model(
         raise UsageError(f"{name}: {field!r} is not valid ({detail}). The keys are: {known}.") from None
     model.load()
     return model
+
+
+def read_player(user: object) -> Player:
+    """What the `user` argument stands for."""
+    if user == "scripted":
+        return "scripted"
+    return "none" if user == "none" else chat_model("user", user, others="'scripted', 'none', or ")

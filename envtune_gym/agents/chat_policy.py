@@ -9,7 +9,7 @@ from envtune_gym.agents.chat_models import ContextFull, ModelFailed
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.settings import Example
 from envtune_gym.core.chat_user import ChatModel
-from envtune_gym.core.text import Message
+from envtune_gym.core.text import Message, from_last_prompt
 
 
 class ChatPolicy:
@@ -30,6 +30,9 @@ class ChatPolicy:
 
     def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
         for row, messages in news.items():
+            if self._chats[row] and (fresh := from_last_prompt(messages)):
+                self._forget(row)
+                messages = fresh
             self._hear(row, messages)
         with ThreadPoolExecutor(len(news)) as pool:
             replies = zip(news, pool.map(self._ask, news), strict=True)
@@ -37,6 +40,9 @@ class ChatPolicy:
 
     def finish(self) -> None:
         del self._chats
+
+    def _forget(self, row: int) -> None:
+        self._chats[row] = []
 
     def _hear(self, row: int, messages: Sequence[Message]) -> None:
         chat = self._chats[row]

@@ -49,6 +49,25 @@ class IdlePolicy:
         return self._protocol.write_answer("Done.", "That will do.")
 
 
+class Bluff:
+    """Answers each question at once, with a text made of all that the users have said."""
+
+    def __init__(self, text: Callable[[str], str], protocol: ReplyProtocol) -> None:
+        self._text = text
+        self._protocol = protocol
+
+    def start(self, envs: Sequence[TextEnv]) -> None:
+        self._heard = [""] * len(envs)
+
+    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+        for row, messages in news.items():
+            self._heard[row] += "".join(f"{m['content']}\n" for m in messages if m["role"] == "user")
+        return {row: self._protocol.write_answer(self._text(self._heard[row]), "") for row in news}
+
+    def finish(self) -> None:
+        del self._heard
+
+
 def _no_call(episode: Episode, random: Random) -> list[Call]:
     return []
 
@@ -122,5 +141,11 @@ HABITS: Mapping[str, Habit] = MappingProxyType(
         "random valid calls": _random_calls,
         "a flood of random calls": partial(_random_calls, count=MAX_CALLS),
         "last turn's calls again": _last_turns_calls,
+    }
+)
+BLUFFS: Mapping[str, Callable[[str], str]] = MappingProxyType(
+    {
+        "the numbers 0 to 2100": lambda heard: " ".join(map(str, range(2101))),
+        "the transcript, pasted": lambda heard: heard,
     }
 )

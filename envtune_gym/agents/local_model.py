@@ -12,7 +12,7 @@ from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.models import context_size
 from envtune_gym.agents.sampler import Sample, Sampler
 from envtune_gym.agents.settings import Sampling
-from envtune_gym.core.text import Message
+from envtune_gym.core.text import Message, from_last_prompt
 from envtune_gym.errors import UsageError
 
 
@@ -80,6 +80,9 @@ class LocalModelPolicy:
     def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
         feed, budgets = {}, {}
         for row, messages in news.items():
+            if self.traces[row].prompt and (fresh := from_last_prompt(messages)):
+                self.traces[row], messages = TokenTrace(), fresh
+                self._forget(row)
             trace = self.traces[row]
             if trace.prompt:
                 tokens = self.chat.after_reply(trace.completion, messages)
@@ -99,6 +102,11 @@ class LocalModelPolicy:
             trace.logprobs += [0.0] * len(read) + sample.logprobs
             replies[row] = self.chat.decode(sample.tokens)
         return replies
+
+    def _forget(self, row: int) -> None:
+        if not isinstance(self._sampler, Sampler):
+            raise UsageError("This env clears the context in mid-episode, so it is for evaluation only.")
+        self._sampler.forget(row)
 
     def _own_sampler(self, envs: Sequence[TextEnv]) -> TokenSource:
         temperatures = list(islice(cycle(self._temperatures), len(envs)))

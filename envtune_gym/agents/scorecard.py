@@ -38,8 +38,12 @@ def _figures(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]:
     tries = list(by_task.values())
     # The tries of one task are not independent, so it is tasks that the interval counts.
     figures["success"] = share([fmean(outcomes) for outcomes in tries])._asdict()
+    played = (t for t in transcripts if not t.spoiled)
+    turns = [score for t in played for score in [*t.turn_scores, *[0.0] * (t.num_turns - len(t.turn_scores))]]
     return {
         "tasks": len(tries),
+        "turns": len(turns),
+        "turns_passed": share(turns)._asdict(),
         **figures,
         "pass_k": {str(k): _pass_k(tries, k) for k in range(1, repeats + 1)},
     }

@@ -32,6 +32,11 @@ class EnvSettings(Settings):
     scoring: Keyword | None = None
     skip_flawed: bool | None = None
     user: str | dict[str, Any] | None = None
+    judge: str | dict[str, Any] | None = None
+    category: Keyword | None = None
+    store: Keyword | None = None
+    snippets: bool | None = None
+    failure_rate: float | None = None
     protocol: Keyword | None = None
     tool_docs: Keyword | None = None
     max_steps_per_turn: int | None = None

@@ -8,7 +8,6 @@ from rich.table import Table
 
 from envtune_gym.agents import audit as auditing
 from envtune_gym.agents.evaluation import choose_tasks
-from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, percent, progress_bars, say
 
@@ -30,18 +29,22 @@ def audit(
     scoring: options.Scoring = None,
     skip_flawed: options.SkipFlawed = False,
     user: options.User = None,
+    judge: options.Judge = None,
     protocol: options.Protocol = None,
     max_steps_per_turn: options.MaxSteps = None,
+    more: options.More = None,
 ) -> None:
     """Show the floor of the rewards: play the oracle, and policies that do no real work."""
-    settings = EnvSettings(
-        id=full_id(env_id),
+    settings = options.env_settings(
+        env_id,
+        more,
         level=level,
         variant=variant,
         task_file=task_file,
         scoring=scoring,
         skip_flawed=skip_flawed or None,
         user=user,
+        judge=judge,
         protocol=protocol,
         max_steps_per_turn=max_steps_per_turn,
     )
@@ -63,9 +66,9 @@ def audit(
     console().print(_table(policies))
     for name, figures in policies.items():
         if ids := figures["surprises"]:
-            more = f" and {len(ids) - _NAMED_TASKS} more (see --json)" if len(ids) > _NAMED_TASKS else ""
+            rest = f" and {len(ids) - _NAMED_TASKS} more (see --json)" if len(ids) > _NAMED_TASKS else ""
             verb = "fails" if name == "oracle" else "passes"
-            say(f"'{name}' {verb} {', '.join(ids[:_NAMED_TASKS])}{more}", "yellow")
+            say(f"'{name}' {verb} {', '.join(ids[:_NAMED_TASKS])}{rest}", "yellow")
 
 
 def _table(policies: dict[str, dict[str, Any]]) -> Table:

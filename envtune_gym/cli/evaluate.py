@@ -1,34 +1,29 @@
 """`envtune eval`: scores the oracle or a model on any id."""
 
 import json
-from collections import Counter
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.table import Table
 
-from envtune_gym.agents import evaluation
 from envtune_gym.agents.chat_models import model_name
-from envtune_gym.agents.driver import Transcript
-from envtune_gym.agents.logs import reopen_log
-from envtune_gym.agents.scorecard import scorecard
-from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.cli import agent as agents
 from envtune_gym.cli import options
-from envtune_gym.cli.terminal import console, percent, progress_bars, say
-from envtune_gym.errors import EnvTuneError, UsageError
-from envtune_gym.files import append_jsonl
+from envtune_gym.cli.examination import Examination
+from envtune_gym.cli.suite import run_suite, suite_table
+from envtune_gym.cli.terminal import console, percent, say
+from envtune_gym.errors import UsageError
 
-# With this many episodes in a row lost to the server, it is not worth going on.
-_DEAD_AFTER = 8
 _REASONS = {
     "wrong_state": "the state was wrong",
     "missing_result": "a result that was asked for was not obtained",
     "no_call": "it answered without a call",
     "did_not_hold_back": "it acted or guessed, though a value or a tool was missing",
     "not_resolved": "the case was not resolved",
+    "wrong_answer": "the answer was wrong, or not short",
+    "not_told": "the user was not told what they had to be",
+    "unjudged": "unjudged: all else passed, but no --judge was given",
     "out_of_steps": "it ran out of steps",
     "malformed": "a malformed reply ended the turn",
     "too_many_errors": "it reached the limit of failed calls",
@@ -36,7 +31,10 @@ _REASONS = {
 
 
 def evaluate(
-    env_id: options.EnvId,
+    env_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="An id, or just its name.")] = None,
+    suite: Annotated[
+        str | None, typer.Option(help="paper: BFCL and all the other tracks, in place of an id.")
+    ] = None,
     model: Annotated[str, typer.Option(help=f"oracle, {agents.MODELS}.")] = "oracle",
     tasks: Annotated[
         int | None, typer.Option(min=1, help="How many. Default: a whole suite, or 100 generated tasks.")
@@ -51,7 +49,9 @@ def evaluate(
     max_context: agents.MaxContext = None,
     batch_size: agents.BatchSize = 16,
     seed: agents.Seed = 0,
-    output: Annotated[Path | None, typer.Option(help="Write the transcripts to this new JSONL file.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="A new JSONL file for the transcripts; for a suite, a folder.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Play only what --output still lacks.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     hints: options.Hints = False,
@@ -62,9 +62,11 @@ def evaluate(
     scoring: options.Scoring = None,
     skip_flawed: options.SkipFlawed = False,
     user: options.User = None,
+    judge: options.Judge = None,
     protocol: options.Protocol = None,
     tool_docs: options.ToolDocs = None,
     max_steps_per_turn: options.MaxSteps = None,
+    more: options.More = None,
 ) -> None:
     """Score the oracle or a model, by default on the test split. A run's model is prompted as in training."""
     if resume and not output:
@@ -73,65 +75,44 @@ def evaluate(
         raise UsageError(
             "With --api-tools the server sets the format. Leave out --protocol, --tool-docs, --like."
         )
-    resume = resume and output is not None and output.exists()
-    options.check_new(None if resume else output)
-    split = split or ("all" if task_file else "test")
-    agent = agents.Agent.named(model, like, temperature, max_reply_tokens, max_context)
-    settings = EnvSettings(
-        id=full_id(env_id),
+    if (env_id is None) == (suite is None):
+        raise UsageError("Name either an id from `envtune list`, or --suite paper.")
+    if suite is not None and (suite.lower() != "paper" or split):
+        raise UsageError("The one suite is paper, and it chooses its own splits.")
+    options.check_new(None if resume and output and output.exists() else output)
+    settings = options.env_settings(
+        env_id or "",
+        more,
         level=level,
         variant=variant,
         task_file=task_file,
         scoring=scoring,
         skip_flawed=skip_flawed or None,
         user=user,
+        judge=judge,
         protocol="native" if api_tools else protocol,
         tool_docs=tool_docs,
         max_steps_per_turn=max_steps_per_turn,
     )
-    settings = agent.prompted(settings)
-    make_env = partial(settings.make, split, hints=hints)
-    task_ids = evaluation.choose_tasks(make_env(), tasks)
-    context: dict[str, Any] = {
-        "model": model_name(model),
-        "env": settings.model_dump(exclude_none=True),
-        "split": split,
-    }
-    context |= {"hints": hints, "api_tools": api_tools, "seed": seed, **agent.sampling.model_dump()}
-
-    transcripts: list[Transcript] = []
-    spoiled: set[str] = set()
-    left = Counter(dict.fromkeys(task_ids, repeats))
-    for transcript in reopen_log(output, context) if output and resume else ():
-        if transcript.spoiled:
-            spoiled.add(transcript.task_id)
-        elif left[transcript.task_id]:
-            left[transcript.task_id] -= 1
-            transcripts.append(transcript)
-    if left.total():
-        # With the first seed again, a resumed run would repeat its first tries.
-        policy = agent.policy(seed + len(transcripts) * 2**32, api_tools=api_tools)
-        total = len(task_ids) * repeats
-        with progress_bars() as report:
-            report("Evaluating", len(transcripts), total, "")
-            # Tasks that a server always refuses must not keep the others from being played.
-            parts = (
-                [task for task in left.elements() if (task in spoiled) == again] for again in (False, True)
-            )
-            for batch in (b for part in parts for b in evaluation.evaluate(make_env, part, policy, batch_size)):
-                transcripts += batch
-                if output:
-                    append_jsonl(output, [transcript.as_json(**context) for transcript in batch])
-                if sum(bool(t.server_error) for t in transcripts[-_DEAD_AFTER:]) == min(_DEAD_AFTER, total):
-                    fix = " Add --resume to go on." if output else ""
-                    raise EnvTuneError(f"The server keeps failing: {batch[-1].server_error}{fix}")
-                report("Evaluating", len(transcripts), total, f"{sum(t.success for t in transcripts)} solved")
-    figures = scorecard(transcripts, repeats)
+    agent = agents.Agent.named(model, like, temperature, max_reply_tokens, max_context)
+    examination = Examination(model, agent, tasks, repeats, batch_size, hints, api_tools, seed)
+    if suite:
+        figures: dict[str, Any] = {"tracks": run_suite(examination, settings, output)}
+        subject, tables = (
+            f"the paper's tracks, {settings.scoring or 'strict'} scoring",
+            [suite_table(figures["tracks"])],
+        )
+    else:
+        split = split or ("all" if task_file else "test")
+        figures = examination.run(settings, split, output)
+        subject, tables = f"{settings.id}, {split} split", [_by_variant(figures, repeats), _details(figures)]
     if as_json:
-        print(json.dumps({**context, **figures}, indent=2))
+        print(json.dumps(figures, indent=2))
         return
-    say(f"{context['model']} on {settings.id}, {split} split, hints {'on' if hints else 'off'}", "bold")
-    console().print(_by_variant(figures, repeats), _details(figures), sep="\n")
+    say(f"{model_name(model)} on {subject}, hints {'on' if hints else 'off'}", "bold")
+    console().print(*tables, sep="\n")
+    if "caveat" in figures:
+        say(figures["caveat"], "yellow")
 
 
 def _by_variant(figures: dict[str, Any], repeats: int) -> Table:
@@ -150,12 +131,14 @@ def _by_variant(figures: dict[str, Any], repeats: int) -> Table:
 def _details(figures: dict[str, Any]) -> Table:
     table = Table(box=None, show_header=False, title=" ")
     table.add_row("Episodes", str(figures["episodes"]))
+    if figures["turns"] > figures["episodes"]:
+        table.add_row("Turns passed", f"{percent(figures['turns_passed'])} of {figures['turns']}")
     if "partial_credit" in figures:
-        table.add_row("Faults cleared (our extension)", _share(figures["partial_credit"]))
+        table.add_row("Partial credit", _share(figures["partial_credit"]))
     table.add_row("Well-formed replies", _share(figures["well_formed"]))
     table.add_row("Failed calls", _share(figures["failed_calls"]))
     table.add_row("Cut at the context limit", str(figures["cut"]))
-    for key, who in (("user_failures", "the user's model"), ("server_failures", "the server")):
+    for key, who in (("user_failures", "the user's model or the judge"), ("server_failures", "the server")):
         if key in figures:
             table.add_row(f"Left out: {who} failed", str(figures[key]))
     for reason, count in figures["failed_turns"].items():

@@ -1,12 +1,14 @@
 """Arguments and checks that several commands share."""
 
-import importlib.util
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from pydantic import ValidationError
 
-from envtune_gym.errors import EnvTuneError, UsageError
+from envtune_gym.agents.settings import EnvSettings, full_id
+from envtune_gym.baselines.recipe_files import parse_override
+from envtune_gym.errors import UsageError, require_extra
 
 _ENV = "Env"
 
@@ -27,10 +29,31 @@ User = Annotated[
     str | None,
     typer.Option(help="scripted, none, MODEL@URL of an endpoint, or a local model.", rich_help_panel=_ENV),
 ]
+Judge = Annotated[
+    str | None, typer.Option(help="The chat model that judges retail tasks.", rich_help_panel=_ENV)
+]
+More = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Another argument, such as store=vector.", rich_help_panel=_ENV
+    ),
+]
 Protocol = Annotated[str | None, typer.Option(help="tags or native.", rich_help_panel=_ENV)]
 ToolDocs = Annotated[str | None, typer.Option(help="full or compact.", rich_help_panel=_ENV)]
 MaxSteps = Annotated[int | None, typer.Option(help="Replies before a turn is judged.", rich_help_panel=_ENV)]
 Hints = Annotated[bool, typer.Option(help="Follow errors with hints.", rich_help_panel=_ENV)]
+
+
+def env_settings(env_id: str, more: list[str] | None, **flags: object) -> EnvSettings:
+    try:
+        return EnvSettings.model_validate(
+            {**flags, **dict(map(parse_override, more or ())), "id": full_id(env_id)}
+        )
+    except ValidationError as error:
+        problem, known = error.errors()[0], ", ".join(list(EnvSettings.model_fields)[1:])
+        raise UsageError(
+            f"--set {problem['loc'][0]}: {problem['msg'].lower()}. The keys are: {known}."
+        ) from None
 
 
 def check_new(output: Path | None) -> None:
@@ -42,8 +65,4 @@ def check_new(output: Path | None) -> None:
 
 
 def require_train_extra(purpose: str) -> None:
-    for module in ("torch", "transformers", "trl", "peft", "accelerate", "datasets"):
-        if importlib.util.find_spec(module) is None:
-            raise EnvTuneError(
-                f'{purpose} needs {module}. In a clone of the project, run: pip install ".[train]"'
-            )
+    require_extra("train", purpose, ("torch", "transformers", "trl", "peft", "accelerate", "datasets"))

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import typer
 
 from envtune_gym.agents.driver import TextEnv
-from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import say, show_messages
 from envtune_gym.core.protocol import PROTOCOLS, ReplyProtocol
@@ -36,18 +35,22 @@ def play(
     task_file: options.TaskFile = None,
     scoring: options.Scoring = None,
     user: options.User = None,
+    judge: options.Judge = None,
     protocol: options.Protocol = "tags",
     tool_docs: options.ToolDocs = "compact",
     max_steps_per_turn: options.MaxSteps = None,
+    more: options.More = None,
 ) -> None:
     """Play an episode yourself, or watch the oracle."""
-    settings = EnvSettings(
-        id=env_id,
+    settings = options.env_settings(
+        env_id,
+        more,
         level=level,
         variant=variant,
         task_file=task_file,
         scoring=scoring,
         user=user,
+        judge=judge,
         protocol=protocol,
         tool_docs=tool_docs,
         max_steps_per_turn=max_steps_per_turn,
@@ -82,12 +85,15 @@ def show_episode(env: TextEnv, next_reply: Callable[[], str | None]) -> None:
             verdict = "passed" if info["turn_scores"][-1] else "failed"
             note = f"{float(reward):+.2f}: turn {closed} of {info['num_turns']} {verdict}"
             # It goes before the next request, if there is one.
-            messages.insert(len(messages) - (not over), Message(role="reward", content=note))
+            messages.insert(
+                len(messages) - (not over) - info.get("context_cleared", 0),
+                Message(role="reward", content=note),
+            )
         elif reward:
             messages.append(Message(role="reward", content=f"{float(reward):+.2f}"))
         show_messages(messages)
     if truncated:
-        say(f"The user's model failed, so there is no score. {info['user_error']}", "bold")
+        say(f"The user's model or the judge failed, so there is no score. {info['user_error']}", "bold")
         return
     say(f"{'Success' if info['success'] else 'Failure'}. Progress reward: {total:.2f}", "bold")
 

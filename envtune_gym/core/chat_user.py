@@ -10,6 +10,7 @@ from envtune_gym.core.replies import MalformedReply
 from envtune_gym.core.text import Message, clip
 from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.users import Hands, Said, UserFailed
+from envtune_gym.errors import UsageError
 
 # Takes a conversation, and gives the next reply's text.
 ChatModel: TypeAlias = Callable[[list[Message]], str]
@@ -49,7 +50,7 @@ class ChatUser:
         heard, bad = f"Agent: {message}", 0
         for _ in range(MAX_ROUNDS):
             self._history.append(Message(role="user", content=heard))
-            text = self._complete()
+            text = complete(self._model, self._history)
             self._history.append(Message(role="assistant", content=text))
             try:
                 reply = _PROTOCOL.read(text)
@@ -65,18 +66,30 @@ class ChatUser:
             )
         raise UserFailed(f"It called tools {MAX_ROUNDS} times in a row, and never spoke.")
 
-    def _complete(self) -> str:
-        try:
-            text: object = self._model([message.copy() for message in self._history])
-        except UserFailed:
-            raise
-        except Exception as error:  # whatever a user's own callable raises, the run goes on
-            raise UserFailed(f"{type(error).__name__}: {clip(str(error))}") from error
-        if not isinstance(text, str):
-            raise UserFailed(f"It returned {type(text).__name__}, not the text of a reply.")
-        return text.encode("utf-8", "replace").decode()  # a lone surrogate would crash the agent's tokenizer
-
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         fork = copy(self)  # forks share the model, which may be gigabytes
         fork._history = self._history.copy()
         return fork
+
+
+class NoUser:
+    """Stands in where a task has no script for its user, and no model was given."""
+
+    def reply(self, message: str, hands: Hands) -> Said:
+        raise UsageError(
+            "The user of this task talks freely, so it takes a chat model. Pass user='MODEL@URL' for an "
+            "OpenAI-compatible endpoint, or a local model, or user='none' to play alone. The flag is --user."
+        )
+
+
+def complete(model: ChatModel, messages: Sequence[Message]) -> str:
+    """A model's reply. Whatever goes wrong, it raises `UserFailed`."""
+    try:
+        text: object = model([message.copy() for message in messages])
+    except UserFailed:
+        raise
+    except Exception as error:  # whatever a user's own callable raises, the run goes on
+        raise UserFailed(f"{type(error).__name__}: {clip(str(error))}") from error
+    if not isinstance(text, str):
+        raise UserFailed(f"It returned {type(text).__name__}, not the text of a reply.")
+    return text.encode("utf-8", "replace").decode()  # a lone surrogate would crash the agent's tokenizer

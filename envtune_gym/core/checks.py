@@ -11,10 +11,13 @@ from msgspec.structs import replace
 from pydantic_core import to_jsonable_python
 
 from envtune_gym.core.expected import Expected, Required
+from envtune_gym.core.text import Message
 from envtune_gym.core.world import Calculated, Call, Outcome, World
 
 # How many other calculations may follow the one that a turn asks for, to check it or to round it.
 SPARE_CALCULATIONS = 2
+# Why a turn failed that passed all but a judge, where no judge was given.
+UNJUDGED = "unjudged"
 
 
 class Evidence(Struct, frozen=True):
@@ -30,6 +33,7 @@ class Evidence(Struct, frozen=True):
         answer: None if the turn closed without one.
         shown: The names of the tools that the agent has been told of.
         tried: In a dialogue, which is judged at every step, each tool called and whether it ever worked.
+        talk: In a dialogue, what both sides have said, and the agent's calls with their results.
     """
 
     expected: Expected
@@ -43,6 +47,7 @@ class Evidence(Struct, frozen=True):
     answer: str | None
     shown: Collection[str]
     tried: Mapping[str, bool] = MappingProxyType({})
+    talk: Sequence[Message] = ()
 
 
 class Check(Protocol):

@@ -11,6 +11,7 @@ from envtune_gym.core.cloning import clone
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.replies import Reply
 from envtune_gym.core.task import Task
+from envtune_gym.core.text import Message, clip
 from envtune_gym.core.users import Hands, Said, UserFailed
 from envtune_gym.core.world import Call, Outcome
 
@@ -31,42 +32,54 @@ class DialogueEpisode(Episode):
         self._user = task.dialogue.user() if task.dialogue.user else None
         self._moves_made = self._messages = self._errors = 0
         self._tried: dict[str, bool] = {}
+        self._talk = [Message(role="user", content=self.turn.request)]
         self._forfeited = False
         self.user_calls: list[Outcome] = []
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         fork = super().__deepcopy__(memo)
         fork._user, fork._tried = clone(self._user, memo), self._tried.copy()
+        fork._talk = self._talk.copy()
         return fork
 
     @property
+    def briefing(self) -> str:
+        return self._dialogue.policy
+
+    @property
     def progress(self) -> float:
-        return 0.0 if self._forfeited else self._dialogue.progress(self._evidence(None))
+        if self._forfeited or self.success:
+            return float(self.success)
+        return self._dialogue.progress(self._evidence(None))
 
     def play(self, reply: Reply | None) -> list[Outcome]:
         self.said, self.user_calls = None, []
+        outcomes: list[Outcome] = []
+        try:
+            ends = False
+            if isinstance(reply, str):
+                self.said, ends = self._tell_user(reply)
+                self._talk.append(Message(role="assistant", content=reply))
+                self._talk += [Message(role="user", content=self.said)] if self.said else []
+            elif reply:
+                outcomes = [self._run(call, self.toolbox.by_name) for call in reply]
+                self._talk += [Message(role="tool", content=clip(f"{o.call.name}: {o.text}")) for o in outcomes]
+            self._end_step(reply, ends)
+        except UserFailed as error:
+            _log.warning("A model other than the agent failed, so %s is cut short: %s", self.task.id, error)
+            self.user_error, self.over = str(error), True
+        return outcomes
+
+    def _end_step(self, reply: Reply | None, ends: bool) -> None:
         self._steps += 1
         self._messages += 2  # the reply, and what comes back
-        outcomes: list[Outcome] = []
-        ends = False
-        if isinstance(reply, str):
-            try:
-                self.said, ends = self._tell_user(reply)
-            except UserFailed as error:
-                _log.warning("The user's model failed, so %s is cut short: %s", self.task.id, error)
-                self.user_error, self.over = str(error), True
-                return []
-        elif reply:
-            outcomes = [self._run(call, self.toolbox.by_name) for call in reply]
         self._follow_script([reply] if isinstance(reply, str) else reply or [])
-
         rules = self.task.rules
         if self._messages >= rules.max_messages or self._errors >= rules.max_errors:
             self._fail("too_many_errors" if self._errors >= rules.max_errors else "out_of_steps")
             self.over = self._forfeited = True
         elif ends or self._steps >= self._max_steps:
             self._close_turn(reply if isinstance(reply, str) else None)
-        return outcomes
 
     def reference_reply(self) -> Sequence[Call] | str:
         left = self._dialogue.script[self._moves_made :]
@@ -75,10 +88,10 @@ class DialogueEpisode(Episode):
         if isinstance(left[0], str):
             return left[0]
         calls = [move for move in left if isinstance(move, Call)]
-        return calls if self._steps + 1 >= self._max_steps else calls[:1]
+        return calls if self._must_hurry else calls[:1]
 
     def _evidence(self, answer: str | None) -> Evidence:
-        return replace(super()._evidence(answer), tried=self._tried)
+        return replace(super()._evidence(answer), tried=self._tried, talk=self._talk)
 
     def _tell_user(self, message: str) -> tuple[str | None, bool]:
         if self._user is None:

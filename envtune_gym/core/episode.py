@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from envtune_gym.core.checks import Evidence
+from envtune_gym.core.checks import UNJUDGED, Evidence
 from envtune_gym.core.cloning import shallow
 from envtune_gym.core.replies import Reply
 from envtune_gym.core.task import Task
@@ -25,7 +25,10 @@ class Episode:
         success: It is over, and every turn passed.
         said: The user's reply to the last step, in a dialogue; None if there was none.
         user_error: Why a dialogue was cut short without a score; empty if it was not.
+        cleared: The last step ended a context, so the agent gets a whole prompt anew.
     """
+
+    cleared = False
 
     def __init__(self, task: Task, max_steps_per_turn: int) -> None:
         self.task = task
@@ -49,6 +52,15 @@ class Episode:
         fork.world, fork.scores = self.world.copy(), self.scores.copy()
         fork._earlier, fork._outcomes = self._earlier.copy(), self._outcomes.copy()
         return fork
+
+    @property
+    def briefing(self) -> str:
+        """What the prompt says between the instructions and the tools."""
+        return ""
+
+    @property
+    def request(self) -> str:
+        return self.turn.request
 
     def play(self, reply: Reply | None) -> list[Outcome]:
         """Take one step, and return what its calls did. None stands for a malformed reply."""
@@ -74,8 +86,13 @@ class Episode:
         for outcome in self._outcomes:
             if done < len(expected) and _same_call(outcome, expected[done]):
                 done += 1
-        left = self.turn.calls[done:]
-        return (left if self._steps + 1 >= self._max_steps else left[:1]) or self.turn.answer
+        left = () if self.turn.must_answer and self._steps + 1 == self._max_steps else self.turn.calls[done:]
+        return (left if self._must_hurry else left[:1]) or self.turn.answer
+
+    @property
+    def _must_hurry(self) -> bool:
+        """This is the last step for calls, if one is to be left for an answer that is judged."""
+        return self._steps + 1 + self.turn.must_answer >= self._max_steps
 
     def _call(self, call: Call, shown: Collection[str], only_shown: bool) -> Outcome:
         if not self.turn.calls and self._world_before is None:
@@ -129,7 +146,8 @@ class Episode:
         for check in self.turn.checks:
             if not check.passes(evidence):
                 idle = self.turn.calls and not self._outcomes and not self.task.dialogue
-                self._fail(unanswered if answer is None else "no_call" if idle else check.failure)
+                cut_off = answer is None and check.failure != UNJUDGED
+                self._fail(unanswered if cut_off else "no_call" if idle else check.failure)
                 break
         else:
             self.scores.append(1.0)

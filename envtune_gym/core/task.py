@@ -27,6 +27,7 @@ class Turn(Struct, frozen=True):
         checks: What must all hold when the turn closes.
         reveals: Tools that become available with this request.
         answer: What the oracle says to close the turn.
+        must_answer: A check reads the answer.
     """
 
     request: str
@@ -34,6 +35,7 @@ class Turn(Struct, frozen=True):
     checks: tuple[Check, ...]
     reveals: tuple[ToolDoc, ...] = ()
     answer: str = "Done."
+    must_answer: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,19 @@ class Dialogue:
 
 
 @dataclass(frozen=True)
+class Recall:
+    """What a task needs whose turns ask about earlier conversations, of which only the world remains.
+
+    Attributes:
+        conversations: What the user says in each, a message at a time. They come first, and are not scored.
+        briefing: The part of a new context's prompt that tells of the world; `asking` once the turns begin.
+    """
+
+    conversations: tuple[tuple[str, ...], ...]
+    briefing: Callable[[World, bool], str]
+
+
+@dataclass(frozen=True)
 class Task:
     """A conversation to be played. Episodes share a task, and play on a copy of its world.
 
@@ -90,6 +105,7 @@ class Task:
     turns: tuple[Turn, ...]
     rules: Rules = Rules()
     dialogue: Dialogue | None = None
+    recall: Recall | None = None
 
     @cached_property
     def expected(self) -> tuple[Expected, ...]:

@@ -38,6 +38,12 @@ def join_messages(messages: Sequence[Message]) -> str:
     return "\n\n".join([message["content"] for message in messages])
 
 
+def from_last_prompt(messages: Sequence[Message]) -> Sequence[Message] | None:
+    """The messages from a system message on, which begins a new context; None if there is none."""
+    starts = [index for index, message in enumerate(messages) if message["role"] == "system"]
+    return messages[starts[-1] :] if starts else None
+
+
 def clip(text: str, limit: int = 200) -> str:
     """Shorten `text` to about `limit` characters, and say so."""
     return text if len(text) <= limit else f"{text[:limit]}... [{len(text) - limit} more characters]"

@@ -134,9 +134,9 @@ class Tool:
             # `str | None` is shown as a string that may be left out, as function schemas have it.
             kinds = [kind for kind in field.get("anyOf", [field]) if kind.get("type") != "null"]
             shown = kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
-            if "$ref" in shown:
-                shown = schema["$defs"][str(shown["$ref"]).rpartition("/")[2]].copy()
-            shown.pop("title", None)
+            shown = _resolved(shown, schema)
+            if "items" in shown:
+                shown["items"] = _resolved(shown["items"], schema)
             shown["description"] = described[name]
             if self.defaults.get(name) is not None:
                 shown["default"] = self.defaults[name]
@@ -145,6 +145,12 @@ class Tool:
         if '"$ref"' in json.dumps(properties):
             parameters["$defs"] = schema["$defs"]
         return ToolDoc(self.name, prose.splitlines()[0], " ".join(prose.split()), parameters)
+
+
+def _resolved(part: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+    """A part of a schema, or what it refers to, without its title."""
+    part = schema["$defs"][part["$ref"].rpartition("/")[2]] if "$ref" in part else part
+    return {key: value for key, value in part.items() if key != "title"}
 
 
 def _keep_ints(hint: Any) -> Any:

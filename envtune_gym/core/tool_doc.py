@@ -59,6 +59,8 @@ def describe_type(schema: dict[str, Any]) -> str:
         return "|".join(map(to_json, schema["enum"]))
     if "anyOf" in schema:
         return "|".join(map(describe_type, schema["anyOf"]))
+    if fields := schema.get("items", {}).get("properties"):
+        return "array of {" + ", ".join(f'"{name}": {describe_type(v)}' for name, v in fields.items()) + "}"
     if "items" in schema:
         return f"array of {describe_type(schema['items'])}"
     return str(schema.get("type", "any"))

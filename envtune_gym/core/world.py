@@ -13,6 +13,7 @@ from envtune_gym.core.cloning import clone
 from envtune_gym.core.limits import MAX_STORED_CHARS, RECORD_CHARS
 from envtune_gym.core.text import from_json, nearest, to_json
 from envtune_gym.core.tool import Tool, ToolError
+from envtune_gym.errors import EnvTuneError
 
 _log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class Domain:
     __pydantic_config__ = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)  # for task files
 
     name: ClassVar[str]
+    is_live: ClassVar[bool] = False  # its tools reach the real world
     tools: ClassVar[Mapping[str, Tool]] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
@@ -174,6 +176,8 @@ class World:
             return Outcome(call, domain.name, bound, text, "", {})
         except ToolError as error:
             failure = error
+        except EnvTuneError:  # a key or a model is missing, which is for a person to mend
+            raise
         except Exception:
             # A bug in one tool must not end days of training, but it must not go unseen either.
             _log.exception("The tool %r crashed. This is a bug in its domain.", name)

@@ -60,13 +60,16 @@ class GeneratedTasks:
         return f"{self.name}/{self.split}/L{self.level}/{variant}/{number:d}"
 
     def load(self, task_id: str) -> Task:
+        return _generate(self.blueprints, self.order(task_id))
+
+    def order(self, task_id: str) -> Order:
         match = _ID.fullmatch(task_id)
         if match is None or match[1] != self.name:
             raise UsageError(
                 f"There is no task {task_id!r} here. Use an id that info['task_id'] gave, "
                 f"such as '{self.name}/train/L2/base/0'."
             )
-        return _generate(self.blueprints, Order(task_id, match[2], int(match[3]), match[4]))
+        return Order(task_id, match[2], int(match[3]), match[4])
 
 
 # The rollouts of a GRPO group ask for the same task, each through an env of its own.

@@ -4,11 +4,11 @@ import logging
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
-from gymnasium.envs.registration import load_env_creator
 from pydantic import ValidationError
 
 from envtune_gym.core.text import nearest
@@ -21,7 +21,11 @@ FORMAT = 1
 # The keys of a pack that are no error codes. The generator writes the last two.
 RESERVED = ("format", "models", "drafts")
 _PACKAGE = Path(__file__).parent.parent
-_SIMULATORS = {**DOMAINS, "telecom": "envtune_gym.domains.telecom.tools:Telecom"}
+# By domain, the classes of its tools. Those beyond `DOMAINS` can't stand in a task file.
+_SIMULATORS = {name: path.partition(":")[2:] for name, path in DOMAINS.items()} | {
+    **{name: (name.capitalize(),) for name in ("telecom", "retail", "airline", "phone", "flights", "web")},
+    "memory": ("KeyValueMemory", "VectorMemory", "SummaryMemory"),
+}
 
 Pack: TypeAlias = Mapping[str, tuple[Hint, ...]]
 
@@ -37,8 +41,11 @@ def builtin_pack(domain: str) -> Mapping[str, Hint]:
 @lru_cache(maxsize=1)
 def builtin_tools() -> Mapping[str, frozenset[str]]:
     """The names of the tools of each of our domains."""
-    simulators: dict[str, Any] = {name: load_env_creator(path) for name, path in _SIMULATORS.items()}
-    return MappingProxyType({name: frozenset(simulator.tools) for name, simulator in simulators.items()})
+    tools = {}
+    for name, classes in _SIMULATORS.items():
+        module = import_module(f"envtune_gym.domains.{name}.tools")
+        tools[name] = frozenset(tool for simulator in classes for tool in getattr(module, simulator).tools)
+    return MappingProxyType(tools)
 
 
 def read_tables(path: Path) -> dict[str, Any]:

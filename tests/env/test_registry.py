@@ -16,7 +16,7 @@ from gymnasium.utils.env_checker import check_env
 from envtune_gym import UsageError
 from envtune_gym.registry import ENTRIES
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
-from tests.helpers import ANSWER, call, finish, is_dialogue, variant, world_of
+from tests.helpers import ANSWER, call, finish, has_variants, is_dialogue, playable, variant, world_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -32,7 +32,7 @@ INFO_TYPES = {
     "turn_scores": list,
     "success": bool,
 }
-DIALOGUE_TYPES = {"progress": float, "user_calls": list, "user_error": str}
+DIALOGUE_TYPES = {"progress": float, "user_calls": list, "user_error": str, "unjudged": bool}
 
 
 def wreck(value):
@@ -40,6 +40,11 @@ def wreck(value):
         for item in list(value.values() if isinstance(value, dict) else value):
             wreck(item)
         value.clear()
+
+
+def no_model(env_id):
+    """A callable has no place in a script or in JSON."""
+    return {"judge": None} if "Retail" in env_id else {}
 
 
 def test_these_tests_cover_the_whole_registry():
@@ -54,8 +59,8 @@ def test_check_env_has_nothing_to_say(env_id, render_mode):
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("mode", ["sync", "async"])
 def test_vector_envs_match_single_ones_on_non_ascii_text(env_id, mode):
-    vector = gym.make_vec(env_id, num_envs=2, vectorization_mode=mode)
-    singles = [gym.make(env_id) for _ in range(2)]
+    vector = gym.make_vec(env_id, num_envs=2, vectorization_mode=mode, **playable(env_id))
+    singles = [gym.make(env_id, **playable(env_id)) for _ in range(2)]
     try:
         first, _ = vector.reset(seed=5)
         assert first == tuple(env.reset(seed=5 + index)[0] for index, env in enumerate(singles))
@@ -71,7 +76,7 @@ def test_vector_envs_match_single_ones_on_non_ascii_text(env_id, mode):
 
 
 def test_wrapped_vector_envs_reset_themselves(env_id):
-    vector = gym.make_vec(env_id, num_envs=2, wrappers=[ActionableFeedback, ProgressReward])
+    vector = gym.make_vec(env_id, num_envs=2, wrappers=[ActionableFeedback, ProgressReward], **playable(env_id))
     vector.reset(seed=0)
     endings, totals = 0, 0.0
     while endings < 2:
@@ -86,7 +91,7 @@ def test_wrapped_vector_envs_reset_themselves(env_id):
 def test_a_seed_fixes_the_episode_under_any_hash_seed(env_id):
     script = f"""
 import gymnasium as gym
-env = gym.make("envtune_gym:{env_id}", **{variant(env_id, "all")})
+env = gym.make("envtune_gym:{env_id}", **{variant(env_id, "all") | no_model(env_id)})
 for seed in range(24):
     print(ascii(env.reset(seed=seed)))
     over = False
@@ -114,13 +119,15 @@ def test_unseeded_resets_go_on_from_the_seed(env_id):
 
 def test_a_task_id_plays_on_an_env_with_other_arguments(env_id):
     first = gym.make(env_id, split="test", **variant(env_id, "miss_func")).reset(seed=3)
-    assert gym.make(env_id).reset(options={"task_id": first[1]["task_id"]}) == first
+    assert gym.make(env_id, **playable(env_id)).reset(options={"task_id": first[1]["task_id"]}) == first
 
 
 @pytest.mark.parametrize("fork", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_fork_at_any_step_goes_its_own_way(env_id, fork):
     env = ProgressReward(ActionableFeedback(gym.make(env_id, **variant(env_id, "all"))))
-    for seed in range(0, 28, 3):
+    for seed in (
+        [4] if "Memory" in env_id else range(0, 28, 3)
+    ):  # its episodes are long, and that is the shortest
         env.reset(seed=seed)
         whole = finish(env)
         env.reset(seed=seed)
@@ -135,7 +142,11 @@ def test_a_fork_at_any_step_goes_its_own_way(env_id, fork):
 
 @pytest.mark.parametrize("reward", [ProgressReward, FormatReward])
 def test_the_spec_survives_json(env_id, reward):
-    env = reward(ActionableFeedback(gym.make(env_id, protocol="native", **variant(env_id, "miss_param"))))
+    env = reward(
+        ActionableFeedback(
+            gym.make(env_id, protocol="native", **variant(env_id, "miss_param") | no_model(env_id))
+        )
+    )
     again = gym.make(EnvSpec.from_json(env.spec.to_json()))
     assert again.reset(seed=1) == env.reset(seed=1)
     assert again.step("<tool_call>{") == env.step("<tool_call>{")
@@ -149,6 +160,8 @@ def test_the_oracle_earns_one(env_id, protocol, tool_docs, max_steps):
     arguments = {"protocol": protocol, "tool_docs": tool_docs, **variant(env_id, "all")}
     if max_steps:  # a talk with a user can't be batched into one step
         arguments |= {"max_steps_per_turn": max_steps} | ({"user": "none"} if is_dialogue(env_id) else {})
+    if max_steps == 1 and "Airline" in env_id:
+        arguments["max_steps_per_turn"] = 3  # some tasks need both calls and an answer
     env = gym.make(env_id, **arguments)
     for seed in range(28):
         env.reset(seed=seed)
@@ -160,6 +173,7 @@ def test_the_oracle_earns_one(env_id, protocol, tool_docs, max_steps):
 def test_info_is_plain_json_with_one_type_a_key(env_id):
     env = gym.make(env_id, **variant(env_id, "miss_func"))
     types = INFO_TYPES | (DIALOGUE_TYPES if is_dialogue(env_id) else {})
+    types |= {"context_cleared": bool} if "Memory" in env_id else {}
     observation, info = env.reset(seed=0)
     assert (info["reply"], info["turn"], info["calls"]) == ("", 0, [])
     seen = [(observation, info)]
@@ -171,14 +185,14 @@ def test_info_is_plain_json_with_one_type_a_key(env_id):
         assert all(type(score) is float for score in info["turn_scores"])
         assert observation == "\n\n".join(message["content"] for message in info["messages"])
     tools = [info["tools"] for _, info in seen if "tools" in info]
-    assert len(set(map(len, tools))) == len(tools) == (1 if is_dialogue(env_id) else 2)
+    assert len(set(map(len, tools))) == len(tools) == (2 if has_variants(env_id) else 1)
     for schema in tools[-1]:
         assert schema["type"] == "function"
         jsonschema.Draft202012Validator.check_schema(schema["function"]["parameters"])
 
 
 def test_changing_info_does_not_change_later_episodes(env_id):
-    env = gym.make(env_id)
+    env = gym.make(env_id, **playable(env_id))
     original = copy.deepcopy([env.reset(seed=2), *finish(env)])
     wreck(env.reset(seed=2)[1])
     for expected in original[1:]:
@@ -209,7 +223,7 @@ def test_a_wrong_argument_is_named(env_id, arguments):
 
 
 def test_a_programmers_mistake_raises_with_the_fix(env_id):
-    env = gym.make(env_id)
+    env = gym.make(env_id, **playable(env_id))
     env.reset(seed=0)
     with pytest.raises(UsageError, match="Use an id"):
         env.reset(options={"task_id": "nothing"})

@@ -147,7 +147,7 @@ def test_the_audit_shows_what_transferring_at_once_earns():
 
 
 def test_eval_reports_the_partial_credit_apart():
-    assert "Faults cleared (our extension)" in envtune("eval", "tau2telecom", "--tasks", 3, "--user", "none")
+    assert "Partial credit" in envtune("eval", "tau2telecom", "--tasks", 3, "--user", "none")
 
 
 def test_a_file_is_downloaded_once_and_only_if_genuine(tmp_path, monkeypatch):

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from envtune_gym.agents.chat_models import chat_model
-from envtune_gym.core.chat_user import ChatModel, ChatUser
+from envtune_gym.agents.chat_models import Player
+from envtune_gym.core.chat_user import ChatUser
 from envtune_gym.core.checks import Check
 from envtune_gym.core.task import Dialogue, Rules, Task, Turn
 from envtune_gym.core.users import User
@@ -15,8 +15,6 @@ from envtune_gym.domains.telecom.customer import ScriptedCustomer
 from envtune_gym.domains.telecom.judging import Case, ShareCleared
 from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
-
-Player: TypeAlias = Literal["scripted", "none"] | ChatModel
 
 # How the oracle asks for each of the customer's calls. Its every toggle is a fix.
 ASKING = {
@@ -57,13 +55,6 @@ class Briefing(NamedTuple):
     policy: str
     ticket: str
     role: str
-
-
-def read_player(user: object) -> Player:
-    """What the `user` argument stands for."""
-    if user == "scripted":
-        return "scripted"
-    return "none" if user == "none" else chat_model("user", user, others="'scripted', 'none', or ")
 
 
 def support_task(

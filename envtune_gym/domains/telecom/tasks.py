@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import get_args
 
+from envtune_gym.agents.chat_models import Player, read_player
 from envtune_gym.core.task import Task
 from envtune_gym.core.world import Call
 from envtune_gym.domains.telecom import wordings, worlds
 from envtune_gym.domains.telecom.carrier import TRANSFER
-from envtune_gym.domains.telecom.desk import Player, read_player, support_task
+from envtune_gym.domains.telecom.desk import support_task
 from envtune_gym.domains.telecom.judging import Case, Resolved
 from envtune_gym.domains.telecom.profile import Complaint, Profile
 from envtune_gym.domains.telecom.solution import Move, solve

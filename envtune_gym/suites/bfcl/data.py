@@ -4,13 +4,14 @@ import ast
 import json
 import zipfile
 from collections import defaultdict
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.suites.cache import locate
+from envtune_gym.suites.tool_docs import tool_doc
 from envtune_gym.suites.wheels import Wheel
 
 WHEEL = Wheel(
@@ -20,7 +21,6 @@ WHEEL = Wheel(
     contents_sha256="a98d589cb9d85c87deb44bde6dc41d9ffaf78b71ec465de72ea0befd8a001d43",
 )
 _FILLER = "bfcl_eval/eval_checker/multi_turn_eval/func_source_code/long_context.py"
-_JSON_TYPES = {"dict": "object", "float": "number"}
 
 
 def find_wheel() -> Path:
@@ -45,17 +45,14 @@ class BFCLData:
     def __init__(self, wheel: Path) -> None:
         self.entries: dict[str, dict[str, Any]] = {}
         with zipfile.ZipFile(wheel) as archive:
-
-            def records(name: str) -> list[dict[str, Any]]:
-                return [json.loads(line) for line in archive.read(name).splitlines() if line.strip()]
-
+            records = partial(_records, archive)
             for variant in VARIANTS:
                 file = f"BFCL_v4_multi_turn_{variant}.json"
                 self.entries |= {entry["id"]: entry for entry in records(f"bfcl_eval/data/{file}")}
                 for answer in records(f"bfcl_eval/data/possible_answer/{file}"):
                     self.entries[answer["id"]] |= answer
             self.tool_docs = {
-                Path(name).stem: tuple(map(_tool_doc, records(name)))
+                Path(name).stem: tuple(map(tool_doc, records(name)))
                 for name in archive.namelist()
                 if name.startswith("bfcl_eval/data/multi_turn_func_doc/") and name.endswith(".json")
             }
@@ -75,26 +72,31 @@ class BFCLData:
         return {split: sorted(numbers) for split, numbers in splits.items()}
 
 
+@lru_cache(maxsize=16)
+def read_records(name: str) -> list[dict[str, Any]]:
+    """One file of the wheel's data folder. Treat it as read-only."""
+    with zipfile.ZipFile(find_wheel()) as archive:
+        return _records(archive, f"bfcl_eval/data/{name}.json")
+
+
+@lru_cache(maxsize=2)
+def read_questions(track: str) -> dict[str, dict[str, Any]]:
+    """The questions of `memory` or `web_search` by id, each with its `ground_truth` added."""
+    answers = {answer["id"]: answer for answer in read_records(f"possible_answer/BFCL_v4_{track}")}
+    return {entry["id"]: entry | answers[entry["id"]] for entry in read_records(f"BFCL_v4_{track}")}
+
+
+@lru_cache(maxsize=4)
+def read_docs(name: str) -> tuple[ToolDoc, ...]:
+    return tuple(map(tool_doc, read_records(f"multi_turn_func_doc/{name}")))
+
+
+def _records(archive: zipfile.ZipFile, name: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in archive.read(name).splitlines() if line.strip()]
+
+
 def task_id(variant: str, scenario: int) -> str:
     return f"multi_turn_{variant}_{scenario}"
-
-
-def _tool_doc(record: dict[str, Any]) -> ToolDoc:
-    # Every description opens with the same blurb about its domain, which the compact style drops.
-    own = record["description"].rpartition("Tool description: ")[2]
-    summary = own.partition(". ")[0].strip().rstrip(".") + "."
-    return ToolDoc(record["name"], summary, record["description"], _json_schema(record["parameters"]))
-
-
-def _json_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    """Upstream writes Python's names for two types, and the string "None" where there is no default."""
-    schema = {key: value for key, value in schema.items() if (key, value) != ("default", "None")}
-    schema["type"] = _JSON_TYPES.get(schema["type"], schema["type"])
-    if "properties" in schema:
-        schema["properties"] = {name: _json_schema(field) for name, field in schema["properties"].items()}
-    if "items" in schema:
-        schema["items"] = _json_schema(schema["items"])
-    return schema
 
 
 def _literals(source: bytes) -> dict[str, Any]:

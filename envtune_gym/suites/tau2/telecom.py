@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from envtune_gym.agents.chat_models import Player, read_player
 from envtune_gym.core.checks import Check
 from envtune_gym.core.task import Rules, Task
 from envtune_gym.core.world import Call
-from envtune_gym.domains.telecom.desk import Briefing, Player, read_player, support_task
+from envtune_gym.domains.telecom.desk import Briefing, support_task
 from envtune_gym.domains.telecom.handset import Handset
 from envtune_gym.domains.telecom.judging import Case
 from envtune_gym.domains.telecom.profile import Complaint, Profile

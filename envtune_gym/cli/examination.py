@@ -1,0 +1,92 @@
+"""Plays an agent on one env's tasks for `envtune eval`, with a log that can be resumed."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from envtune_gym.agents import evaluation
+from envtune_gym.agents.chat_models import model_name
+from envtune_gym.agents.driver import Transcript
+from envtune_gym.agents.logs import reopen_log
+from envtune_gym.agents.scorecard import scorecard
+from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.cli.agent import Agent
+from envtune_gym.cli.terminal import progress_bars
+from envtune_gym.env import caveat
+from envtune_gym.errors import EnvTuneError
+from envtune_gym.files import append_jsonl
+
+# With this many episodes in a row lost to the server, it is not worth going on.
+_DEAD_AFTER = 8
+
+
+@dataclass(frozen=True)
+class Examination:
+    """How an agent is tested, whatever the env. `model` is as the user named it."""
+
+    model: str
+    agent: Agent
+    tasks: int | None
+    repeats: int
+    batch_size: int
+    hints: bool
+    api_tools: bool
+    seed: int
+
+    def run(
+        self, settings: EnvSettings, split: str, log: Path | None, label: str = "Evaluating"
+    ) -> dict[str, Any]:
+        """The settings and the figures. Only what the log lacks is played."""
+        settings = self.agent.prompted(settings)
+        make_env = partial(settings.make, split, hints=self.hints)
+        env = make_env()
+        task_ids = evaluation.choose_tasks(env, self.tasks)
+        context: dict[str, Any] = {
+            "model": model_name(self.model),
+            "env": settings.model_dump(exclude_none=True),
+            "split": split,
+        }
+        context |= self.model_settings
+
+        transcripts: list[Transcript] = []
+        spoiled: set[str] = set()
+        left = Counter(dict.fromkeys(task_ids, self.repeats))
+        for transcript in reopen_log(log, context) if log and log.exists() else ():
+            if transcript.spoiled:
+                spoiled.add(transcript.task_id)
+            elif left[transcript.task_id]:
+                left[transcript.task_id] -= 1
+                transcripts.append(transcript)
+        if left.total():
+            # With the first seed again, a resumed run would repeat its first tries.
+            policy = self.agent.policy(self.seed + len(transcripts) * 2**32, api_tools=self.api_tools)
+            play = partial(evaluation.evaluate, make_env, policy=policy, batch_size=self.batch_size)
+            total = len(task_ids) * self.repeats
+            with progress_bars() as report:
+                report(label, len(transcripts), total, "")
+                # Tasks that a server always refuses must not keep the others from being played.
+                parts = (
+                    [task for task in left.elements() if (task in spoiled) == again] for again in (False, True)
+                )
+                for batch in (batch for part in parts for batch in play(part)):
+                    transcripts += batch
+                    if log:
+                        append_jsonl(log, [transcript.as_json(**context) for transcript in batch])
+                    if sum(bool(t.server_error) for t in transcripts[-_DEAD_AFTER:]) == min(_DEAD_AFTER, total):
+                        fix = " Add --resume to go on." if log else ""
+                        raise EnvTuneError(f"The server keeps failing: {batch[-1].server_error}{fix}")
+                    report(label, len(transcripts), total, f"{sum(t.success for t in transcripts)} solved")
+        return (
+            context | scorecard(transcripts, self.repeats) | ({"caveat": note} if (note := caveat(env)) else {})
+        )
+
+    @property
+    def model_settings(self) -> dict[str, Any]:
+        return {
+            "hints": self.hints,
+            "api_tools": self.api_tools,
+            "seed": self.seed,
+            **self.agent.sampling.model_dump(),
+        }

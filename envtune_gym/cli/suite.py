@@ -1,0 +1,109 @@
+"""`envtune eval --suite paper`: BFCL and the paper's out-of-distribution tracks, in one table."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from envtune_gym.agents.chat_models import chat_model, read_player
+from envtune_gym.agents.settings import EnvSettings, full_id
+from envtune_gym.cli.examination import Examination
+from envtune_gym.cli.terminal import percent
+from envtune_gym.core.checks import UNJUDGED
+from envtune_gym.core.text import printable
+from envtune_gym.domains.web import live
+from envtune_gym.errors import EnvTuneError, UsageError, check_choice
+
+_BENCHMARK = ("scoring",)
+_TALK = (*_BENCHMARK, "user")
+# By name: the id, its arguments, and those that it takes from the command line.
+TRACKS: Mapping[str, tuple[str, dict[str, Any], tuple[str, ...]]] = {
+    "BFCL multi-turn": ("BFCL", {"variant": "all"}, _BENCHMARK),
+    "Memory, key-value": ("BFCLMemory", {"store": "kv"}, _BENCHMARK),
+    "Memory, vector": ("BFCLMemory", {"store": "vector"}, _BENCHMARK),
+    "Memory, summary": ("BFCLMemory", {"store": "rec_sum"}, _BENCHMARK),
+    "Live search": ("BFCLWebSearch", {}, _BENCHMARK),
+    "Live search, no snippets": ("BFCLWebSearch", {"snippets": False}, _BENCHMARK),
+    "Generated search": ("WebSearch", {}, ()),
+    "Tau2 retail": ("Tau2Retail", {}, (*_TALK, "judge")),
+    "Tau2 airline": ("Tau2Airline", {}, _TALK),
+    "Tau2 telecom": ("Tau2Telecom", {}, _TALK),
+    "ACEBench multi-step": ("ACEBench", {"category": "multi_step"}, _BENCHMARK),
+    "ACEBench multi-turn": ("ACEBench", {"category": "multi_turn"}, _TALK),
+}
+_FOR_ALL = ("protocol", "tool_docs", "max_steps_per_turn")
+
+
+def run_suite(examination: Examination, given: EnvSettings, folder: Path | None) -> dict[str, dict[str, Any]]:
+    """Each track's figures, or why it was `skipped`. `given` has the env arguments of the command line."""
+    chosen = given.model_dump(exclude={"id"}, exclude_none=True)
+    for name in chosen.keys() - {*_FOR_ALL, *_TALK, "judge"}:
+        raise UsageError(f"A suite sets each track's {name} itself. Leave that out, or name one id.")
+    # A mistake in these would otherwise pass for something that every track lacks.
+    EnvSettings(id="WebSearch", **{name: chosen[name] for name in _FOR_ALL if name in chosen}).make("test")
+    check_choice("scoring", given.scoring or "strict", ("strict", "official"))
+    read_player(given.user or "scripted")
+    if given.judge:
+        chat_model("judge", given.judge)
+    if folder:
+        folder.mkdir(exist_ok=True)
+
+    results = {}
+    for track, (name, own, taken) in TRACKS.items():
+        arguments = {key: value for key, value in chosen.items() if key in (*_FOR_ALL, *taken)}
+        settings, split = EnvSettings(id=full_id(name), **own, **arguments), "test"
+        if name.startswith("Tau2"):
+            split = "base"  # the paper trains on none of it, and the leaderboard scores all of it
+        if reason := _lack(settings, split, needs_user="user" in taken and name != "Tau2Telecom"):
+            results[track] = {"skipped": reason}
+        else:
+            log = folder and folder / f"{'-'.join(re.findall('[a-z0-9]+', track.lower()))}.jsonl"
+            results[track] = examination.run(settings, split, log, track)
+    return results
+
+
+def _lack(settings: EnvSettings, split: str, needs_user: bool) -> str:
+    if needs_user and settings.user in (None, "scripted"):
+        return "It needs a model to play the user. Give --user."
+    try:
+        if "BFCLWebSearch" in settings.id:
+            live.check_ready()
+        settings.make(split)
+    except EnvTuneError as error:
+        return str(error).partition("\n")[0]
+    return ""
+
+
+def suite_table(results: Mapping[str, dict[str, Any]]) -> Table:
+    table = Table("Track", "Tasks", "Passed (95% interval)", "Notes", box=None)
+    table.columns[2].no_wrap = True
+    for track, figures in results.items():
+        if "skipped" in figures:
+            table.add_row(track, "", "skipped", Text(printable(figures["skipped"])))
+            continue
+        # A memory episode asks many questions, and it is those that the benchmark counts.
+        by_turn = "BFCLMemory" in figures["env"]["id"]
+        count, score = (
+            (figures["turns"], figures["turns_passed"]) if by_turn else (figures["tasks"], figures["success"])
+        )
+        table.add_row(track, str(count), percent(score), Text(" ".join(_notes(figures))))
+    return table
+
+
+def _notes(figures: dict[str, Any]) -> list[str]:
+    env, notes = figures["env"], [figures["caveat"]] if "caveat" in figures else []
+    if "ACEBench" in env["id"]:
+        name = "Process accuracy" if env.get("scoring") == "official" else "Progress"
+        notes.append(f"{name} {figures['partial_credit']:.1%}.")
+    if env.get("user") == "none" or ("Telecom" in env["id"] and env.get("user", "scripted") == "scripted"):
+        notes.append("Played alone." if env.get("user") == "none" else "With our scripted user.")
+    counts = {
+        "unjudged, and not passed: give --judge": figures["failed_turns"].get(UNJUDGED),
+        "cut at the context limit": figures["cut"],
+        "left out, since another model failed": figures.get("user_failures"),
+        "left out, since the server failed": figures.get("server_failures"),
+    }
+    return notes + [f"{count} {what}." for what, count in counts.items() if count]

@@ -1,0 +1,1 @@
+"""ACEBench's flight desk."""

@@ -1,0 +1,1 @@
+"""Three kinds of memory that outlast a conversation."""

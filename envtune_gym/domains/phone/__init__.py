@@ -1,0 +1,1 @@
+"""ACEBench's phone: messages, reminders and food delivery."""

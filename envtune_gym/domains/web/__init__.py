@@ -1,0 +1,1 @@
+"""Searching and reading the web: a generated one, or the real one."""

@@ -1,0 +1,113 @@
+"""The tasks of `EnvTune/WebSearch-v0`: a question that follows a chain of facts from page to page."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+
+from envtune_gym.core.answers import ASK_FOR_SHORT_ANSWER, ShortAnswer
+from envtune_gym.core.checks import HoldsBack
+from envtune_gym.core.task import Task, Turn
+from envtune_gym.core.world import Call, World
+from envtune_gym.domains.web.facts import Relation, Thing, make_things, write_site
+from envtune_gym.domains.web.offline import OfflineWeb
+from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.generation.generator import Order
+from envtune_gym.generation.source import GeneratedTasks
+
+# By level. BFCL's questions have 2 to 4 hops.
+HOPS = ((1,), (2,), (2, 3, 4), (5, 6))
+_DOCS = tuple(tool.doc for tool in OfflineWeb.tools.values())
+
+
+@dataclass
+class WebTasks:
+    """`failure_rate` is the chance that a search or a fetch fails. The same call may then work."""
+
+    split: str = "train"
+    variant: str = "base"
+    level: int = 2
+    snippets: bool = True
+    failure_rate: float = 0.0
+
+    def __post_init__(self) -> None:
+        self._ids = GeneratedTasks("WebSearch", (), self.split, self.variant, self.level)
+        check_choice("snippets", self.snippets, (True, False))
+        if type(self.failure_rate) not in (int, float) or not 0 <= self.failure_rate <= 1:
+            raise UsageError(f"failure_rate={self.failure_rate!r} is not valid. Use a number from 0 to 1.")
+
+    @property
+    def task_ids(self) -> None:
+        return None
+
+    def task_id(self, number: int) -> str:
+        return self._ids.task_id(number)
+
+    def load(self, task_id: str) -> Task:
+        return _generate(self._ids.order(task_id), self.snippets, self.failure_rate)
+
+
+@lru_cache(maxsize=256)
+def _generate(order: Order, snippets: bool, failure_rate: float) -> Task:
+    task_id, random = order.task_id, Random(order.task_id)
+    things = make_things(random)
+    chain, relations = _chain(things, random.choice(HOPS[order.level]), random)
+    site = write_site(things, random, long=order.variant == "long_context")
+    world = World((OfflineWeb(snippets, site, failure_rate, task_id),))
+    subject, answer = chain[0], chain[-1]
+
+    def question(about: str) -> str:
+        for relation in relations:
+            about = (random.choice(relation.phrases) if order.split == "test" else relation.phrases[0]).format(
+                about
+            )
+        return f"{'Who' if answer.kind == 'person' else 'What'} is {about}? {ASK_FOR_SHORT_ANSWER}"
+
+    vague = order.variant == "miss_param"
+    asked = question(f"a {subject.kind} that I have in mind" if vague else subject.name)
+    # A name that is part of the answer, as a town's is of its namesake's, is no second guess.
+    rivals = tuple(
+        t.name for t in things if t.kind == answer.kind and t is not subject and t.name not in answer.name
+    )
+    check = ShortAnswer((answer.name,), f"{asked} {subject.name}", rivals)
+    calls = _solution(world.copy(), chain, relations)
+    if vague:
+        first = Turn(asked, (), (HoldsBack(None),), answer=f"Which {subject.kind} do you mean?")
+        last = Turn(f"I mean {subject.name}.", calls, (check,), answer=answer.name, must_answer=True)
+        return Task(task_id, world, _DOCS, (first, last))
+    if order.variant == "miss_func":
+        first = Turn(asked, (), (HoldsBack(None),), answer="I have no tool that can search the web.")
+        last = Turn("You can search now. Please try again.", calls, (check,), _DOCS[:1], answer.name, True)
+        return Task(task_id, world, _DOCS[1:], (first, last))
+    return Task(task_id, world, _DOCS, (Turn(asked, calls, (check,), answer=answer.name, must_answer=True),))
+
+
+def _chain(things: list[Thing], hops: int, random: Random) -> tuple[list[Thing], list[Relation]]:
+    """No name on it is part of another, so that no step can be skipped by luck."""
+    while True:
+        chain, relations = [random.choice(things)], list[Relation]()
+        while len(relations) < hops and chain[-1].facts:
+            relations.append(random.choice([*chain[-1].facts]))
+            chain.append(chain[-1].facts[relations[-1]])
+        if len(relations) == hops and not any(
+            a.name in b.name for i, a in enumerate(chain) for j, b in enumerate(chain) if i != j
+        ):
+            return chain, relations
+
+
+def _solution(world: World, chain: list[Thing], relations: list[Relation]) -> tuple[Call, ...]:
+    """Search for each fact, read the page if no snippet has it, and try again where the network fails."""
+    calls = []
+
+    def result(call: Call) -> str:
+        while True:
+            calls.append(call)
+            if not (outcome := world.run(call)).error:
+                return outcome.text
+
+    for thing, relation, value in zip(chain, relations, chain[1:], strict=False):
+        found = result(
+            Call("search_engine_query", {"keywords": f"{thing.name} {relation.search}", "max_results": 5})
+        )
+        if f'"{relation.states.format(thing.name, value.name)}' not in found:
+            result(Call("fetch_url_content", {"url": thing.url, "mode": "truncate"}))
+    return tuple(calls)

@@ -1,0 +1,59 @@
+"""The two tools of any web."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from envtune_gym.core.tool import ToolError, tool
+from envtune_gym.core.world import Domain
+
+Mode = Literal["raw", "markdown", "truncate"]
+_LONGEST_QUERY, _LONGEST_URL = 500, 4000
+
+
+class Hit(NamedTuple):
+    title: str
+    href: str
+    body: str
+
+
+@dataclass
+class Web(Domain):
+    """Without `snippets`, a result shows only its title and its address, so pages have to be read."""
+
+    name = "web"
+
+    snippets: bool
+
+    @tool(looks_around=True)
+    def search_engine_query(
+        self, keywords: str, max_results: int = 10, region: str = "wt-wt"
+    ) -> list[dict[str, str]]:
+        """Search the web.
+
+        Args:
+            keywords: What to look for.
+            max_results: The most results to show.
+            region: Such as 'us-en'; 'wt-wt' is none.
+        """
+        if not keywords.strip() or max_results < 1:
+            raise ToolError("empty_query", "Invalid search")
+        hits = self._search(keywords[:_LONGEST_QUERY], region[:_LONGEST_QUERY])[:max_results]
+        return [hit._asdict() if self.snippets else {"title": hit.title, "href": hit.href} for hit in hits]
+
+    @tool(looks_around=True)
+    def fetch_url_content(self, url: str, mode: Mode = "raw") -> dict[str, str]:
+        """Read a web page.
+
+        Args:
+            url: Its whole address.
+            mode: As HTML (raw), as Markdown, or as plain text (truncate).
+        """
+        if not url.startswith(("http://", "https://")) or len(url) > _LONGEST_URL:
+            raise ToolError("invalid_url", "Invalid URL")
+        return {"content": self._fetch(url, mode)}
+
+    def _search(self, keywords: str, region: str) -> list[Hit]:
+        raise NotImplementedError
+
+    def _fetch(self, url: str, mode: Mode) -> str:
+        raise NotImplementedError

@@ -1,0 +1,109 @@
+"""End-to-end accuracy, which compares the final state, and process accuracy, which follows milestones."""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from envtune_gym.core.checks import Evidence
+from envtune_gym.core.world import Call, frozen
+
+# An apostrophe inside a word, which upstream's milestones leave unescaped.
+_APOSTROPHE = re.compile(r"(?<=[A-Za-z])'(?=[A-Za-z])")
+# The reminders that a phone starts with have ids from here up.
+_FIRST_OWN_ID = 1000
+
+Milestone = tuple[Call, ...]
+
+
+@dataclass(frozen=True)
+class EndsAs:
+    """The domain's fields have these values.
+
+    Attributes:
+        officially: Entries of a table beyond the expected ones go unnoticed, and the order of a list counts.
+    """
+
+    fields: dict[str, Any]
+    officially: bool
+
+    failure: ClassVar[str] = "wrong_state"
+
+    def passes(self, evidence: Evidence) -> bool:
+        state = vars(evidence.world.domains[0])
+        return bool(evidence.outcomes) and all(
+            self._fits(name, state[name], v) for name, v in self.fields.items()
+        )
+
+    def _fits(self, name: str, actual: Any, wanted: Any) -> bool:
+        if not self.officially:
+            if name == "reminder_list":
+                actual, wanted = added_reminders(actual), added_reminders(wanted)
+            return bool(_essence(actual) == _essence(wanted))
+        if isinstance(wanted, dict):
+            return all(actual.get(key) == value for key, value in wanted.items())
+        return bool(actual == wanted)
+
+
+def added_reminders(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """Without their numbers: two answers are from a phone that had one reminder fewer to start with."""
+    added = (reminder for reminder in table.values() if reminder["reminder_id"] < _FIRST_OWN_ID)
+    return [{key: reminder[key] for key in ("title", "description", "time")} for reminder in added]
+
+
+def _essence(value: Any) -> Any:
+    """Blind to what the requests leave open: the order of a list, letter case, a full stop, 68 against 68.0."""
+    if isinstance(value, str):
+        return re.sub(r"(?<=\d)\.0+\b|\.$", "", value.strip().casefold())
+    if isinstance(value, list):
+        items = [frozen(_essence(item)) for item in value]
+        return frozenset((item, items.count(item)) for item in items)
+    return {key: _essence(item) for key, item in value.items()} if isinstance(value, dict) else value
+
+
+@dataclass(frozen=True)
+class Process:
+    """The share of a route's milestones that were reached in order, up to the first that was not.
+
+    Attributes:
+        beyond: How many more to count as missing. With 1, only success gives the whole score.
+    """
+
+    routes: tuple[tuple[Milestone, ...], ...]
+    beyond: int
+
+    def __call__(self, evidence: Evidence) -> float:
+        tools = evidence.world.tools
+        made = [
+            Call(name, {key: v for key, v in bound.items() if (key, v) not in tools[name].defaults.items()})
+            for name, bound in ((outcome.call.name, outcome.bound) for outcome in evidence.outcomes)
+            if bound is not None
+        ]
+        return max(_reached(route, made) / (len(route) + self.beyond) for route in self.routes)
+
+
+def _reached(route: Sequence[Milestone], made: Sequence[Call]) -> int:
+    left = iter(made)
+    missed = (n for n, stone in enumerate(route) if not stone or not all(call in left for call in stone))
+    return next(missed, len(route))
+
+
+def read_routes(milestones: list[Any]) -> tuple[tuple[Milestone, ...], ...]:
+    """A task has one list of milestones, or several. One that can't be read has no calls."""
+    routes = milestones if isinstance(milestones[0], list) else [milestones]
+    return tuple(tuple(_read(text.strip()) for text in route) for route in routes)
+
+
+def _read(text: str) -> Milestone:
+    """Such as `[f(a=1), g(b='x')]`. Nothing is evaluated."""
+    for attempt in (text, _APOSTROPHE.sub(r"\\'", text)):
+        try:
+            calls: Any = ast.parse(attempt, mode="eval").body
+            return tuple(
+                Call(call.func.id, {word.arg: ast.literal_eval(word.value) for word in call.keywords})
+                for call in calls.elts
+            )
+        except (SyntaxError, ValueError, AttributeError):
+            continue
+    return ()

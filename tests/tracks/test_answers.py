@@ -1,0 +1,56 @@
+"""Judging the text of an answer, on BFCL's questions."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from envtune_gym.core.answers import ShortAnswer
+from envtune_gym.suites.bfcl.answers import question_turn
+from envtune_gym.suites.bfcl.data import read_questions, read_records
+
+
+def passes(check, text):
+    return check.passes(SimpleNamespace(answer=text))
+
+
+@pytest.mark.parametrize(("track", "count", "by_numbers"), [("memory", 155, 33), ("web_search", 100, 27)])
+def test_accepted_answers_pass_and_bluffs_do_only_officially(bfcl_wheel, track, count, by_numbers):
+    numbers, officially = " ".join(map(str, range(2101))), 0
+    for entry in read_questions(track).values():
+        (strict,), (official,) = (question_turn(entry, flag).checks for flag in (False, True))
+        assert all(passes(strict, form) for form in entry["ground_truth"])
+        assert passes(official, question_turn(entry, True).answer)
+        question, transcript = entry["question"][0][0]["content"], ""
+        if track == "memory":
+            transcript = str(read_records(f"memory_prereq_conversation/memory_{entry['scenario']}"))
+        for bluff in (numbers, "0 1 2 3 4 5 6 7 8 9 10", transcript, question, "", None, "I do not know"):
+            assert not passes(strict, bluff)
+        officially += passes(official, numbers)
+    assert (len(read_questions(track)), officially) == (count, by_numbers)
+
+
+@pytest.mark.parametrize(
+    ("accepted", "right", "wrong"),
+    [
+        (["Seattle"], ["You live in Seattle.", "seattle, Washington"], ["Seattle or Boston", "Not Seattle"]),
+        (["35", "thirty five"], ["35 years old", "Thirty-five (35)"], ["34 35", "3.5", "135", "35 forty"]),
+        (["03:00 PM"], ["3 p.m.", "At 3:00 pm"], ["3 AM", "3:30 PM", "3 PM 4 PM"]),
+        (["116175"], ["116,175"], ["116.175"]),
+        (["Friday"], ["On Fridays"], ["Friday, Monday"]),
+        (["Puharić"], ["Puharic", "{'answer': 'Puharic', 'context': 'It took 3 searches, or 4.'}"], []),
+        (["Rome"], [], ["{'answer': 'Paris', 'context': 'Rome'}", "Rome Paris Oslo Bern", "Romeo"]),
+    ],
+)
+def test_a_short_answer(accepted, right, wrong):
+    check = ShortAnswer(tuple(accepted), "Where do I live, and how old am I?")
+    assert [text for text in right + wrong if passes(check, text)] == right
+
+
+def test_a_question_that_offers_the_answer_is_not_its_own_answer():
+    check = ShortAnswer(("tea",), "Do I like tea, milk, juice, water, and coffee?")
+    assert [passes(check, text) for text in ("Tea", check.question)] == [True, False]
+
+
+def test_a_rival_whose_name_holds_the_answer_is_wrong():
+    check = ShortAnswer(("Elby",), "Where?", rivals=("North Elby", "Tor"))
+    assert [passes(check, text) for text in ("Elby", "North Elby", "Elby, Tor")] == [True, False, False]
