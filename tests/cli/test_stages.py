@@ -113,7 +113,24 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tiny_model
     assert "has finished" in envtune("train", "--resume", broken)
 
 
-def test_two_processes_with_episodes_of_different_lengths(tiny_model, tmp_path):
+# accelerate offers FSDP only on accelerators, though torch has it for CPUs too. So it is told that it may.
+FSDP_ON_CPU = """
+from accelerate import DistributedType, state
+os.environ.update(ACCELERATE_USE_FSDP="true", FSDP_VERSION="2", FSDP_AUTO_WRAP_POLICY="TRANSFORMER_BASED_WRAP")
+start = state.AcceleratorState.__init__
+
+def start_sharded(self, *args, fsdp_plugin=None, **kwargs):
+    start(self, *args, fsdp_plugin=fsdp_plugin, **kwargs)
+    if fsdp_plugin := fsdp_plugin or vars(self).get("fsdp_plugin"):
+        self.distributed_type, self.fsdp_plugin = DistributedType.FSDP, fsdp_plugin
+
+state.AcceleratorState.__init__ = start_sharded
+whole = lambda part: part.full_tensor()
+"""
+
+
+@pytest.mark.parametrize("set_up", ["whole = lambda part: part", FSDP_ON_CPU], ids=["DDP", "FSDP"])
+def test_two_processes_with_episodes_of_different_lengths(tiny_model, tmp_path, set_up):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = str(probe.getsockname()[1])
@@ -122,8 +139,9 @@ def test_two_processes_with_episodes_of_different_lengths(tiny_model, tmp_path):
 import os, torch
 from envtune_gym.baselines.stage import StageRun
 from envtune_gym.cli.main import main
+{set_up}
 StageRun.on_train_end = lambda self, *args, model, **kwargs: torch.save(
-    torch.cat([p.flatten() for p in model.parameters()]), r"{tmp_path}/rank" + os.environ["RANK"]
+    torch.cat([whole(p).flatten() for p in model.parameters()]), r"{tmp_path}/rank" + os.environ["RANK"]
 )
 main()
 """
@@ -148,6 +166,7 @@ main()
     assert first["messages"] != second["messages"]
     assert len({line["task_id"] for line in logs["after.jsonl"]}) == 2
     assert torch.load(tmp_path / "rank0").equal(torch.load(tmp_path / "rank1"))
+    assert weights(tmp_path / "run/weights").sort().values.equal(torch.load(tmp_path / "rank0").sort().values)
     assert not weights(tmp_path / "run/weights").equal(weights(tmp_path / "run/stages/1"))
 
 

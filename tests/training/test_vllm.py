@@ -65,9 +65,11 @@ def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path,
     for module in (vllm_generation, import_utils):
         monkeypatch.setattr(module, "is_vllm_available", lambda **_: True)
     gaps, loss = [], SharedPromptTrainer._compute_loss
+    read = SharedPromptTrainer._get_per_token_logps_and_entropies
 
     def note_gap(self, model, inputs):
-        gap = inputs["sampling_per_token_logps"] - inputs["old_per_token_logps"]
+        ids, mask = (torch.cat([inputs[f"prompt_{x}"], inputs[f"completion_{x}"]], 1) for x in ("ids", "mask"))
+        gap = inputs["sampling_per_token_logps"] - read(self, model, ids, mask, inputs["tool_mask"].shape[1])[0]
         gaps.append((gap * inputs["tool_mask"] * inputs["completion_mask"]).abs().max().item())
         return loss(self, model, inputs)
 

@@ -1,0 +1,121 @@
+import json
+import signal
+import subprocess
+import xml.etree.ElementTree as ET
+
+import pytest
+
+from envtune_gym import UsageError
+from envtune_gym.baselines.ablation.experiment import Experiment
+from tests.cli import COMMAND, envtune
+from tests.cli.test_train import lines
+from tests.tiny_models import need_train_extra
+
+EXPERIMENT = """
+format = 1
+recipe = "cpu"
+seeds = [3]
+[set]
+warm_up = { steps = 8, layers = 2, width = 32 }
+training = { steps = 1, tasks_per_step = 1, group_size = 2, checkpoint_every = 1 }
+sampling.max_reply_tokens = 2
+env.max_steps_per_turn = 1
+validation.tasks = 1
+evaluation.tasks = 0
+[[arms]]
+name = "full <b>|"
+[[arms]]
+name = "SFT"
+set = { stages = [], training.method = "sft" }
+[[tests]]
+name = "other"
+id = "socialmedia"
+tasks = 3
+"""
+
+
+def write(tmp_path, text=EXPERIMENT):
+    (tmp_path / "mine.toml").write_text(text)
+    return tmp_path / "mine.toml"
+
+
+def test_an_interrupted_experiment_goes_on_to_its_table_and_plot(tmp_path):
+    need_train_extra()
+    folder = tmp_path / "out"
+    arguments = ["ablate", write(tmp_path), "--output", folder]
+    with subprocess.Popen(
+        [*COMMAND, *arguments], stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as run:
+        next(line for line in run.stderr if "Stage 3 0/1" in line)
+        run.send_signal(signal.SIGINT)
+        assert f"--resume {folder}" in run.communicate()[0].replace("\n", "")
+    assert "--resume" in envtune(*arguments, status=1)
+    (tmp_path / "mine.toml").unlink()  # the folder has all that it needs
+
+    assert "full <b>|" in envtune("ablate", "--resume", folder)
+    metrics = lines(folder / "runs/full-b-3/metrics.jsonl")
+    assert [line["stage"] for line in metrics] == ["syntax", "basics", "hard cases", "as evaluated"]
+    arms = json.loads((folder / "results.json").read_text())["arms"]
+    assert {arm: run["episodes"] for arm, (run,) in arms.items()} == {
+        "before training": 0,
+        "full <b>|": 8,
+        "SFT": 1,
+    }
+    episodes = lines(folder / "tests/other/sft-3.jsonl")
+    assert sorted(line["task_id"] for line in episodes) == [f"SocialMedia/test/L1/base/{n}" for n in range(3)]
+    assert "Hint:" not in json.dumps(episodes)
+    assert "| full \\<b\\>\\| | 1 | 8 |" in (folder / "results.md").read_text()
+    assert "full <b>|" in ET.parse(folder / "results.svg").getroot().itertext()
+
+    # The table is of the logs, and nothing is played again.
+    episodes[0] |= {"turn_scores": [1.0] * episodes[0]["num_turns"], "success": True}
+    (folder / "tests/other/sft-3.jsonl").write_text("".join(json.dumps(line) + "\n" for line in episodes))
+    envtune("ablate", "--resume", folder)
+    assert "| SFT | 1 | 1 | 33.3 | 33.3 |" in (folder / "results.md").read_text()
+    envtune("report", folder / "runs/sft-3", folder / "runs/full-b-3", "--output", tmp_path / "report.html")
+    envtune("report", folder / "runs/full-b-3", "--output", tmp_path / "curve.svg")
+    assert "Stage 4, as evaluated, from step 4" in ET.parse(tmp_path / "curve.svg").getroot().itertext()
+
+
+def test_a_run_that_fails_is_named_and_the_rest_are_reported(tiny_model, tmp_path):
+    text = EXPERIMENT.replace('name = "full <b>|"', 'name = "wild"\nset.training.entropy_bonus = 1e300')
+    arguments = write(tmp_path, text), "--output", tmp_path / "out", "--model", tiny_model, "--jobs", 2
+    assert "wild, seed 3: The loss" in envtune(
+        "ablate", *arguments, "--set", "sampling.max_context=8000", status=1
+    )
+    table = (tmp_path / "out/results.md").read_text()
+    assert "| wild | 0 |" in table
+    assert "| SFT | 1 |" in table
+
+
+def test_the_built_in_arms_differ_as_they_say():
+    arms = Experiment.load("cpu").arms
+
+    def stages(arm):
+        return [arms[arm].of_stage(index).training for index in range(len(arms[arm].curriculum))]
+
+    assert {sum(s.steps * s.episodes_per_step for s in stages(arm)) for arm in list(arms)[:4]} == {5760}
+    assert all(stage.min_steps == stage.max_steps for stage in arms["full"].stages)
+    assert [s.hints for s in stages("full") + stages("no hints")] == [True] * 3 + [False] * 5
+    assert [s.reward for s in stages("binary reward")] == ["format"] + ["success"] * 3
+    assert [{env.variant for env in arms["full"].of_stage(index).envs} for index in (1, 2)] == [
+        {"base"},
+        {None, "miss_param", "miss_func"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("format = 1", "", "reads experiments whose first line"),
+        ("seeds = [3]", "seed = [3]", "line 4, seed: there is no such setting. The nearest is seeds"),
+        ("[3]", "[3, 3]", "seeds must be different"),
+        ("full <b>|", "sft!", "each arm needs a name of its own"),
+        ("training.method", "training.metod", "line 14, arms.2: In `set`, training.metod: there is no such"),
+        ("socialmedia", "nothing", "line 17, tests.1: There is no env"),
+        ("stages = []", "warm_up.width = 64", "share one warm-up"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(tmp_path, old, new, says):
+    with pytest.raises(UsageError, match=says):
+        Experiment.load(str(write(tmp_path, EXPERIMENT.replace(old, new))))

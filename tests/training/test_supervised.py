@@ -1,0 +1,54 @@
+"""Fine-tuning on the oracle's transcripts."""
+
+import pytest
+
+from tests.tiny_models import need_train_extra
+
+need_train_extra()
+
+from envtune_gym import UsageError
+from envtune_gym.agents.driver import Oracle, play
+from envtune_gym.agents.models import load_model
+from envtune_gym.baselines.demonstrations import Demonstrations
+from envtune_gym.baselines.run import Run
+from envtune_gym.baselines.run_folder import RunFolder
+from tests.training.test_run import quiet, recipe
+
+SFT = {"training.method": "sft", "env.variant": "miss_param", "env.max_steps_per_turn": 3}
+
+
+def test_the_labels_are_the_oracles_replies_and_nothing_else(tiny_model):
+    model, tokenizer = load_model(tiny_model)
+    collate = Demonstrations(recipe(tiny_model, **SFT), model, tokenizer)
+    batch = collate([{"prompt": "0"}, {"prompt": "1"}])
+    for number, (tokens, mask, labels) in enumerate(zip(*batch.values(), strict=True)):
+        (transcript,) = play([collate.mix.env(0, 0)], [collate.mix.task_id(0, number)], Oracle())
+        replies = [message["content"] for message in transcript.messages if message["role"] == "assistant"]
+        assert len(replies) == 3
+        assert tokenizer.decode(labels[labels >= 0]) == "".join(f"{reply}<|end|>" for reply in replies)
+        assert tokens[labels >= 0].equal(labels[labels >= 0])
+        assert all(message["content"] in tokenizer.decode(tokens[mask == 1]) for message in transcript.messages)
+
+
+@pytest.mark.parametrize("rank", [0, 4], ids=["full", "LoRA"])
+def test_the_loss_falls_and_a_resumed_run_is_the_same(tiny_model, tmp_path, rank):
+    settings = {"training.steps": 6, "training.checkpoint_every": 2, "training.learning_rate": 0.02}
+    chosen = recipe(tiny_model, **SFT, **settings, **{"model.lora_rank": rank})
+
+    def stop(phase, done, *rest):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    whole, broken = RunFolder(tmp_path / "whole"), RunFolder(tmp_path / "broken")
+    Run(chosen, whole, quiet).train()
+    with pytest.raises(KeyboardInterrupt):
+        Run(chosen, broken, stop).train()
+    Run(chosen, broken, quiet, resume=True).train()
+    losses = [[line["loss"] for line in folder.read_metrics()] for folder in (whole, broken)]
+    assert losses[0] == losses[1]
+    assert losses[0][-1] < 0.9 * losses[0][0]
+
+
+def test_settings_of_grpo_alone_are_refused(tiny_model):
+    with pytest.raises(UsageError, match="for GRPO"):
+        recipe(tiny_model, **SFT, **{"training.task_choice": "edge"})
