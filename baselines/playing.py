@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+import torch
 from torch.distributed.fsdp import FSDPModule
 
 from envtune_gym.agents.local_model import LocalModelPolicy
@@ -19,6 +20,10 @@ def playing(
     """Every process has to enter. Inside, each may play as much or as little as it likes."""
     model, tokenizer = trainer.model, trainer.processing_class
     if vllm:  # TRL has just sent it the weights
+        if trainer.is_fsdp_enabled:
+            # FSDP notes the gradients' type in its first pass, which else is the reference's, with no adapter.
+            with torch.no_grad(), _whole(trainer):
+                model(input_ids=torch.zeros(1, 1, dtype=torch.long, device=model.device))
         sampler = partial(VllmSampler, trainer.vllm_generation)
         yield LocalModelPolicy(model, tokenizer, sampling, seed, make_sampler=sampler)
         return

@@ -120,6 +120,9 @@ def _try_env(recipe: Recipe, path: Path, places: Mapping[str, str]) -> None:
             key = f"stages.{index + 1}"
             for env in recipe.of_stage(index).envs:
                 env.make("train")
+        for env in recipe.warm_up_envs[len(recipe.envs) :]:
+            key = "warm_up.other_envs"
+            env.make("train")
         for env in recipe.envs:
             key = "evaluation.split"
             env.make(recipe.evaluation.split)

@@ -70,7 +70,7 @@ class Run:
     def _load(self) -> tuple[Any, Any]:
         """The model that the next stage starts from, or the last one ended with."""
         ended = len(self.state.stages)
-        first = self._recipe.model.name or str(self._folder.warm_up)
+        first = self._recipe.model.name or str(self._folder.warm_up.resolve())  # an adapter records it
         return load_model(str(self._weights_of(ended - 1)) if ended else first, for_training=True)
 
     def _weights_of(self, stage: int) -> Path:

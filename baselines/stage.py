@@ -17,7 +17,7 @@ from envtune_gym.baselines.rollout import Played, Rollouts
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.baselines.run_state import Best, EndedStage, RunState
 from envtune_gym.baselines.trainer import build_sft_trainer, build_trainer
-from envtune_gym.errors import EnvTuneError
+from envtune_gym.errors import EnvTuneError, UsageError
 
 # Told the phase, how much of it is done, its total, and a few words on how it is going.
 Reporter = Callable[[str, int, int, str], None]
@@ -78,7 +78,12 @@ class StageRun(TrainerCallback):
         """Leave the state as it should be saved once the weights are."""
         state, training = self._state, self._recipe.training
         self._report(self._label, len(state.history), training.steps, "")
-        self.trainer.train(str(self._folder.checkpoint(state)) if state.history else None)
+        checkpoint = self._folder.checkpoint(state)
+        if any(checkpoint.glob("pytorch_model_fsdp*")) and not self.trainer.is_fsdp_enabled:
+            raise UsageError(
+                "This run's checkpoint is in FSDP's shards. Launch --resume as you launched the run."
+            )
+        self.trainer.train(str(checkpoint) if state.history else None)
         assert self._reason is not None
         first = state.step - len(state.history) + 1
         ended = EndedStage(name=self._stage.name, first_step=first, last_step=state.step, reason=self._reason)

@@ -18,6 +18,11 @@ from envtune_gym.baselines.rollout import Rollouts
 from envtune_gym.baselines.trainer import build_trainer
 
 
+class StockTrainer(GRPOTrainer):
+    def note_sampled(self, traces):
+        """It computes logits for every token."""
+
+
 class PlainSampler:
     """One padded batch through `generate`. The recipe's episodes have one reply each."""
 
@@ -96,7 +101,7 @@ def test_a_step_against_stock_trl(benchmark, target, figure, tmp_path, monkeypat
     monkeypatch.setattr("envtune_gym.baselines.trainer.has_bf16_gpu", lambda: False)
     with monkeypatch.context() as patch:
         patch.setattr("envtune_gym.agents.local_model.Sampler", PlainSampler)
-        patch.setattr("envtune_gym.baselines.trainer.SharedPromptTrainer", GRPOTrainer)
+        patch.setattr("envtune_gym.baselines.trainer.SharedPromptTrainer", StockTrainer)
         stock = take_step(tmp_path, **{"training.micro_batch": 4})  # 24 padded rows would take over 20 GB
     ours = benchmark.pedantic(take_step, (tmp_path,), rounds=1)
     for name, step in (("ours", ours), ("stock", stock)):

@@ -39,9 +39,10 @@ class Test(EnvSettings):
     id: str = ""
     split: Keyword = "test"
     tasks: int = Field(default=256, ge=1)
+    max_reply_tokens: int | None = Field(default=None, ge=1)
 
     def env(self, recipe: Recipe) -> EnvSettings:
-        own = self.model_dump(exclude={"name", "split", "tasks"}, exclude_defaults=True)
+        own = self.model_dump(exclude={"name", "split", "tasks", "max_reply_tokens"}, exclude_defaults=True)
         return recipe.env.model_copy(update=own)
 
 
@@ -93,6 +94,8 @@ class Experiment:
             for number, arm in enumerate(file.arms, 1):
                 key = f"arms.{number}"
                 own = dict([*_dotted(file.set), *_dotted(arm.set)])
+                if "seed" in {*own, *(overrides or ())}:
+                    raise UsageError("An arm has no seed of its own. List the experiment's in `seeds`.")
                 recipe = arms[arm.name] = load_recipe(
                     arm.recipe or file.recipe, overrides, try_env=True, folder=path.parent, changes=own
                 )
@@ -101,19 +104,7 @@ class Experiment:
                     test.env(recipe).make(test.split)
         except UsageError as error:
             raise UsageError(f"{where(key, path, {})}: {error}") from None
-        if (
-            len(
-                {
-                    recipe.warm_up.model_dump_json()
-                    for recipe in arms.values()
-                    if recipe.warm_up and not recipe.model.name
-                }
-            )
-            > 1
-        ):
-            raise UsageError(
-                f"{path}: the arms share one warm-up, so their [warm_up] settings must be the same."
-            )
+        _check_comparable([*arms.values()], file.tests, path)
         return cls(arms, file.seeds, file.tests)
 
     def files(self) -> dict[str, str]:
@@ -123,6 +114,22 @@ class Experiment:
         tests = [test.model_dump(exclude_none=True) for test in self.tests]
         own = {"format": FORMAT, "seeds": self.seeds, "arms": arms, "tests": tests}
         return {"experiment.toml": tomli_w.dumps(own), **recipes}
+
+
+def _check_comparable(recipes: list[Recipe], tests: list[Test], path: Path) -> None:
+    makers = [recipe for recipe in recipes if not recipe.model.name]
+    warm_ups = {(str(recipe.warm_up), frozenset(env.id for env in recipe.warm_up_envs)) for recipe in makers}
+    if len(warm_ups) > 1:
+        raise UsageError(
+            f"{path}: the arms share one warm-up, so their [warm_up] and their ids must be the same."
+        )
+    prompting = {"protocol", "tool_docs"}
+    for test in tests:
+        if len({str(test.env(recipe).model_dump(exclude=prompting)) for recipe in recipes}) > 1:
+            raise UsageError(
+                f"{path}: the arms' envs differ, so the test {test.name!r} would too. "
+                "Give it its own value for each env setting that an arm changes."
+            )
 
 
 def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
 from collections.abc import Callable
@@ -85,6 +86,8 @@ def _work(
 def _train(recipe: Recipe, run: RunFolder, pipe: Connection) -> str:
     from envtune_gym.baselines.run import Run
 
+    if not run.holds_a_run:  # a kill may have left it half made
+        shutil.rmtree(run.path, ignore_errors=True)
     if not run.read_state().finished:
         Run(recipe, run, lambda *news: pipe.send(news), resume=run.holds_a_run).train()
     return str(run.weights)
@@ -97,12 +100,14 @@ def _test(
     from envtune_gym.agents.local_model import LocalModelPolicy
     from envtune_gym.agents.models import load_model
 
-    policy = LocalModelPolicy(*load_model(weights), recipe.sampling, 0, [0.0])
+    loaded = load_model(weights)
     for test in experiment.tests:
         env, path, done = test.env(recipe), path_of(test), 0
         if path.exists():
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
+        limit = {"max_reply_tokens": test.max_reply_tokens or recipe.sampling.max_reply_tokens}
+        policy = LocalModelPolicy(*loaded, recipe.sampling.model_copy(update=limit), 0, [0.0])
         make = partial(env.make, test.split)
         task_ids = choose_tasks(make(), test.tasks)
         with atomic(path) as scratch:

@@ -1,8 +1,9 @@
 """What a tiny model reads in place of pretraining: episodes played by a naive agent.
 
 The agent knows the format, and which call a request asks for in the end. It does not know what has to come
-first, nor when to hold back. It tries that call, and after an error tries the request's names on random
-tools. So it meets a prerequisite only by luck, and a model that imitates it has that left to learn, and explores as it does.
+first, nor when to hold back: there it goes for the call that would end the next turn. It tries that call, and
+after an error tries the request's names on random tools, favouring calls that work. So it meets a prerequisite
+only by luck. A model that imitates it has that left to learn, and explores.
 """
 
 import re
@@ -115,7 +116,7 @@ class _NaiveAgent:
         return reply
 
     def _known(self, value: Any) -> Any:
-        """A value that it has not come across gives way to one that it has."""
+        """A value that it has not come across gives way to one that it has. A list stays as it is."""
         if isinstance(value, str) and value not in self._seen:
             return self._random.choice(self._words)
         if type(value) is int and str(value) not in self._seen:

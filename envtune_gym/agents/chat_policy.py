@@ -30,7 +30,7 @@ class ChatPolicy:
 
     def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
         for row, messages in news.items():
-            if self._chats[row] and (fresh := from_last_prompt(messages)):
+            if fresh := from_last_prompt(messages):
                 self._forget(row)
                 messages = fresh
             self._hear(row, messages)

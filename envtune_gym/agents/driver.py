@@ -11,6 +11,8 @@ from envtune_gym.env import turn_failures
 
 TextEnv: TypeAlias = gym.Env[str, str]
 LOG_FORMAT = 1
+# Either protocol reads it as an answer.
+_NO_ANSWER = "<think></think><answer></answer>"
 _STEP_KEYS = ("reply", "reply_errors", "calls", "user_calls")
 
 
@@ -20,7 +22,8 @@ class Transcript:
 
     Attributes:
         reward: The sum of the env's rewards, whichever wrappers paid them.
-        cut: The policy ran out of context, so the episode was scored as it stood.
+        cut: The policy ran out of context, so the episode was scored as it stood. Where contexts are cleared,
+            only the rest of that one was lost.
         steps: For each reply, its `turn`, and its `info`'s `reply`, `reply_errors`, `calls` and `user_calls`.
         partial_credit: A dialogue's own measure of progress; None for a task of turns.
         user_error: The user's model failed, so the episode says nothing of the agent.
@@ -96,16 +99,24 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
     """
     envs = envs[: len(task_ids)]
     transcripts, news = [], {}
+    # Rows whose env will give them a new context, and those of them that have outgrown the present one.
+    renewed, skipping = set(), set[int]()
     for row, (env, task_id) in enumerate(zip(envs, task_ids, strict=True)):
         _, info = env.reset(options={"task_id": task_id})
         transcripts.append(Transcript(task_id, info["num_turns"], list(info["messages"])))
         news[row] = info["messages"]
+        if "context_cleared" in info:
+            renewed.add(row)
     policy.start(envs)
     while news:
-        replies = policy.reply(news)
-        for row in news.keys() - replies.keys():
+        asked = {row: messages for row, messages in news.items() if row not in skipping}
+        replies = dict(policy.reply(asked)) if asked else {}
+        for row in asked.keys() - replies.keys():
             transcripts[row].server_error = server_errors(policy).get(row, "")
             transcripts[row].cut = not transcripts[row].server_error
+            if transcripts[row].cut and row in renewed:
+                skipping.add(row)
+        replies |= dict.fromkeys(sorted(skipping), _NO_ANSWER)
         news = {}
         for row, reply in replies.items():
             _, reward, terminated, truncated, info = envs[row].step(reply)
@@ -116,6 +127,8 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
             transcript.reward += float(reward)
             transcript.turn_scores, transcript.success = info["turn_scores"], info["success"]
             transcript.partial_credit, transcript.user_error = info.get("progress"), info.get("user_error", "")
+            if terminated or info.get("context_cleared"):
+                skipping.discard(row)
             if not (terminated or truncated):
                 news[row] = info["messages"]
     policy.finish()

@@ -72,6 +72,7 @@ class LocalModelPolicy:
 
     def start(self, envs: Sequence[TextEnv]) -> None:
         self.traces = [TokenTrace() for _ in envs]
+        self._begun: set[int] = set()
         self._sampler = self._make_sampler(envs)
 
     def finish(self) -> None:
@@ -80,14 +81,16 @@ class LocalModelPolicy:
     def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
         feed, budgets = {}, {}
         for row, messages in news.items():
-            if self.traces[row].prompt and (fresh := from_last_prompt(messages)):
-                self.traces[row], messages = TokenTrace(), fresh
+            fresh = from_last_prompt(messages)
+            if fresh and row in self._begun:
+                self.traces[row] = TokenTrace()
                 self._forget(row)
             trace = self.traces[row]
             if trace.prompt:
                 tokens = self.chat.after_reply(trace.completion, messages)
             else:
-                tokens = self._prompt(messages)
+                tokens = self._prompt(fresh or messages, must_fit=row not in self._begun)
+            self._begun.add(row)
             room = self.max_context - len(trace.prompt) - len(trace.completion) - len(tokens)
             if room > 0:
                 feed[row], budgets[row] = tokens, min(room, self._sampling.max_reply_tokens)
@@ -112,11 +115,12 @@ class LocalModelPolicy:
         temperatures = list(islice(cycle(self._temperatures), len(envs)))
         return Sampler(self._model, temperatures, self._stop, self._generator)
 
-    def _prompt(self, messages: Sequence[Message]) -> list[int]:
+    def _prompt(self, messages: Sequence[Message], must_fit: bool) -> list[int]:
         example = self._sampling.example
         tokens = self.chat.prompt([messages[0], *(example.messages if example else ()), *messages[1:]])
         # An episode that comes with a history is just cut, as any other that outgrows the context.
-        if len(tokens) >= self.max_context and all(message["role"] != "assistant" for message in messages):
+        must_fit = must_fit and all(message["role"] != "assistant" for message in messages)
+        if must_fit and len(tokens) >= self.max_context:
             raise UsageError(
                 f"A task's prompt has {len(tokens)} tokens, and the context holds {self.max_context}. "
                 "Raise max_context, use compact tool docs, or choose a model with a longer context."

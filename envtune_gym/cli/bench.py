@@ -45,6 +45,7 @@ def bench(
     level: options.Level = None,
     variant: options.Variant = None,
     scoring: options.Scoring = None,
+    user: options.User = None,
     protocol: options.Protocol = None,
     tool_docs: options.ToolDocs = None,
 ) -> None:
@@ -53,6 +54,7 @@ def bench(
         "level": level,
         "variant": variant,
         "scoring": scoring,
+        "user": user,
         "protocol": protocol,
         "tool_docs": tool_docs,
     }

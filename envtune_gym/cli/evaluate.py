@@ -13,7 +13,7 @@ from envtune_gym.cli import options
 from envtune_gym.cli.examination import Examination
 from envtune_gym.cli.suite import run_suite, suite_table
 from envtune_gym.cli.terminal import console, percent, say
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import EnvTuneError, UsageError
 
 _REASONS = {
     "wrong_state": "the state was wrong",
@@ -108,11 +108,13 @@ def evaluate(
         subject, tables = f"{settings.id}, {split} split", [_by_variant(figures, repeats), _details(figures)]
     if as_json:
         print(json.dumps(figures, indent=2))
-        return
-    say(f"{model_name(model)} on {subject}, hints {'on' if hints else 'off'}", "bold")
-    console().print(*tables, sep="\n")
-    if "caveat" in figures:
-        say(figures["caveat"], "yellow")
+    else:
+        say(f"{model_name(model)} on {subject}, hints {'on' if hints else 'off'}", "bold")
+        console().print(*tables, sep="\n")
+        if "caveat" in figures:
+            say(figures["caveat"], "yellow")
+    if failed := [track for track, own in figures.get("tracks", {}).items() if "failed" in own]:
+        raise EnvTuneError(f"These tracks failed, for the reasons above: {'; '.join(failed)}.")
 
 
 def _by_variant(figures: dict[str, Any], repeats: int) -> Table:

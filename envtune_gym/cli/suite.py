@@ -14,6 +14,7 @@ from envtune_gym.cli.examination import Examination
 from envtune_gym.cli.terminal import percent
 from envtune_gym.core.checks import UNJUDGED
 from envtune_gym.core.text import printable
+from envtune_gym.domains.memory import ranking
 from envtune_gym.domains.web import live
 from envtune_gym.errors import EnvTuneError, UsageError, check_choice
 
@@ -38,7 +39,7 @@ _FOR_ALL = ("protocol", "tool_docs", "max_steps_per_turn")
 
 
 def run_suite(examination: Examination, given: EnvSettings, folder: Path | None) -> dict[str, dict[str, Any]]:
-    """Each track's figures, or why it was `skipped`. `given` has the env arguments of the command line."""
+    """Each track's figures, or why it was `skipped` or `failed`. `given` is from the command line."""
     chosen = given.model_dump(exclude={"id"}, exclude_none=True)
     for name in chosen.keys() - {*_FOR_ALL, *_TALK, "judge"}:
         raise UsageError(f"A suite sets each track's {name} itself. Leave that out, or name one id.")
@@ -61,7 +62,12 @@ def run_suite(examination: Examination, given: EnvSettings, folder: Path | None)
             results[track] = {"skipped": reason}
         else:
             log = folder and folder / f"{'-'.join(re.findall('[a-z0-9]+', track.lower()))}.jsonl"
-            results[track] = examination.run(settings, split, log, track)
+            try:
+                results[track] = examination.run(settings, split, log, track)
+            except EnvTuneError as error:  # the other tracks' hours must not be lost with it
+                if all("skipped" in figures for figures in results.values()):
+                    raise
+                results[track] = {"failed": str(error)}
     return results
 
 
@@ -72,6 +78,8 @@ def _lack(settings: EnvSettings, split: str, needs_user: bool) -> str:
         if "BFCLWebSearch" in settings.id:
             live.check_ready()
         settings.make(split)
+        if settings.store == "vector":
+            ranking.load_encoder()
     except EnvTuneError as error:
         return str(error).partition("\n")[0]
     return ""
@@ -81,8 +89,9 @@ def suite_table(results: Mapping[str, dict[str, Any]]) -> Table:
     table = Table("Track", "Tasks", "Passed (95% interval)", "Notes", box=None)
     table.columns[2].no_wrap = True
     for track, figures in results.items():
-        if "skipped" in figures:
-            table.add_row(track, "", "skipped", Text(printable(figures["skipped"])))
+        if len(figures) == 1:
+            ((what, why),) = figures.items()
+            table.add_row(track, "", what, Text(printable(why)))
             continue
         # A memory episode asks many questions, and it is those that the benchmark counts.
         by_turn = "BFCLMemory" in figures["env"]["id"]

@@ -19,16 +19,20 @@ def _words(text: str) -> list[str]:
     """Blind to case, accents, plurals, punctuation, and zeros that a number can do without."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
     plain = re.sub(r"(?<=\d),(?=\d{3}\b)|(?<=\d):00\b|(?<=\b[ap])\.(?=m\b)", "", plain)
+    plain = re.sub(r"(?<!\S)-(?=\d)", "minus ", re.sub(r"n['\u2019]t\b", " not", plain))
     return [f"{float(w):.15g}" if w[0].isdecimal() else w.removesuffix("s") or w for w in _WORD.findall(plain)]
 
 
 _FILLERS = frozenset(
     _words("a an the is are was were be it it's its i my you your of in on at to for and answer about")
 )
-_HEDGES = frozenset(_words("or not nor either neither"))
+_HEDGES = frozenset(_words("or no not never nor either neither"))
+_ARTICLES = ("a", "an", "the")
 # One of a kind beside the right answer is a second guess.
 _NUMBERS = (
-    "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred"
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand "
+    "million billion dozen half minus"
 )
 _KINDS = tuple(
     frozenset(_words(kind))
@@ -56,23 +60,31 @@ class ShortAnswer:
     failure: ClassVar[str] = "wrong_answer"
 
     def passes(self, evidence: Evidence) -> bool:
-        answer = evidence.answer or ""
+        answer = (evidence.answer or "").strip().removeprefix("```json")
         if field := _FIELD.fullmatch(answer[: 10 * _MOST_CHARS]):
             answer = field[1]
         if len(answer) > _MOST_CHARS:
             return False
-        text, asked = f" {' '.join(_words(answer))} ", f" {' '.join(_words(self.question))} "
-        forms = sorted((f" {' '.join(_words(form))} " for form in self.accepted), key=len, reverse=True)
-        if any(f" {' '.join(_words(rival))} " in text for rival in self.rivals):
+        text, asked = _phrase(answer), _phrase(self.question)
+        if any(_phrase(rival) in text for rival in self.rivals):
             return False
+        forms = sorted(map(_phrase, self.accepted), key=len, reverse=True)
         found = [form for form in forms if form in text]
         for form in found:
             text = text.replace(form, " ")
-        # A question that offers the answer among others must not pass for its own answer.
-        free = _FILLERS if any(form in asked for form in forms) else _FILLERS | {*asked.split()} - _HEDGES
-        spare = [word for word in text.split() if word not in free]
+        spare = [word for word in text.split() if word not in _FILLERS]
+        # A question that holds the answer may offer it among others, which are then second guesses.
+        if any(form in asked for form in forms) and {*spare} & {*asked.split()}:
+            return False
+        spare = [word for word in spare if word in _HEDGES or word not in asked.split()]
         own = _kinds("".join(found).split())
         return bool(found) and len(spare) <= _SPARE_WORDS and not _HEDGES & {*spare} and not own & _kinds(spare)
+
+
+def _phrase(text: str) -> str:
+    """Its words between spaces, so that `in` finds only whole ones. A title can do without its article."""
+    words = _words(text)
+    return f" {' '.join(words[1:] if words[1:] and words[0] in _ARTICLES else words)} "
 
 
 def _kinds(words: list[str]) -> set[frozenset[str]]:

@@ -114,6 +114,9 @@ def test_the_built_in_arms_differ_as_they_say():
         ("training.method", "training.metod", "line 14, arms.2: In `set`, training.metod: there is no such"),
         ("socialmedia", "nothing", "line 17, tests.1: There is no env"),
         ("stages = []", "warm_up.width = 64", "share one warm-up"),
+        ("stages = []", "env.level = 2", "the test 'other' would too"),
+        ("stages = []", "seed = 2", "List the experiment's in `seeds`"),
+        ("layers = 2", "other_envs = ['nothing']", "warm_up.other_envs: There is no env"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(tmp_path, old, new, says):

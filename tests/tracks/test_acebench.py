@@ -157,3 +157,8 @@ def test_every_failure_of_the_flight_desk():
     task_id = next(key for key, entry in load_data().entries.items() if len(entry["function"]) == 7)
     for code, calls in cases.items():
         assert_fails(make("ACEBench", task_id), code, *calls)
+
+
+def test_two_bookings_may_be_made_in_either_order():
+    env = make("ACEBench", "agent_multi_turn_22", user="none")
+    assert play(env, "agent_multi_turn_22", [task_of(env).turns[0].calls[::-1]])["success"]

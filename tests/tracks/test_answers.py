@@ -32,10 +32,20 @@ def test_accepted_answers_pass_and_bluffs_do_only_officially(bfcl_wheel, track, 
 @pytest.mark.parametrize(
     ("accepted", "right", "wrong"),
     [
-        (["Seattle"], ["You live in Seattle.", "seattle, Washington"], ["Seattle or Boston", "Not Seattle"]),
-        (["35", "thirty five"], ["35 years old", "Thirty-five (35)"], ["34 35", "3.5", "135", "35 forty"]),
+        (
+            ["Seattle"],
+            ["You live in Seattle.", "seattle, Washington"],
+            ["Seattle or Boston", "It isn't Seattle", "No Seattle"],
+        ),
+        (
+            ["35", "thirty five"],
+            ["35 years old", "Thirty-five (35)"],
+            ["34 35", "3.5", "135", "35 million", "-35"],
+        ),
         (["03:00 PM"], ["3 p.m.", "At 3:00 pm"], ["3 AM", "3:30 PM", "3 PM 4 PM"]),
         (["116175"], ["116,175"], ["116.175"]),
+        (["The Ox Diaries"], ["Ox Diaries", '```json\n{"answer": "the Ox Diaries"}\n```'], ["The Ox Letters"]),
+        (["7", "seven"], ["Seven"], ["sixty-seven", "seventeen"]),
         (["Friday"], ["On Fridays"], ["Friday, Monday"]),
         (["Puharić"], ["Puharic", "{'answer': 'Puharic', 'context': 'It took 3 searches, or 4.'}"], []),
         (["Rome"], [], ["{'answer': 'Paris', 'context': 'Rome'}", "Rome Paris Oslo Bern", "Romeo"]),
@@ -48,7 +58,7 @@ def test_a_short_answer(accepted, right, wrong):
 
 def test_a_question_that_offers_the_answer_is_not_its_own_answer():
     check = ShortAnswer(("tea",), "Do I like tea, milk, juice, water, and coffee?")
-    assert [passes(check, text) for text in ("Tea", check.question)] == [True, False]
+    assert [passes(check, text) for text in ("Tea", "Tea, milk", check.question)] == [True, False, False]
 
 
 def test_a_rival_whose_name_holds_the_answer_is_wrong():

@@ -113,7 +113,7 @@ def test_the_judges_verdict(replies, reward, truncated):
 
 @pytest.mark.parametrize(
     ("said", "strictly"),
-    [("You get 4 bags.", True), ("Bags: 4.", True), ("On 2024-05-14, 2 bags.", False), ("4.5 kg", False)],
+    [("You get 4 bags.", True), ("Bags:4.", True), ("On 2024-05-14, 2 bags.", False), ("4.5 kg", False)],
 )
 def test_a_required_number_has_to_stand_alone(said, strictly):
     for scoring, passes in (("official", True), ("strict", strictly)):

@@ -4,7 +4,7 @@ import pytest
 
 from envtune_gym import UsageError
 from envtune_gym.agents.chat_policy import ChatPolicy
-from envtune_gym.agents.driver import play
+from envtune_gym.agents.driver import Oracle, play
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.wrappers import ActionableFeedback
 from tests.helpers import ANSWER, call, finish, task_of
@@ -141,3 +141,15 @@ def test_a_local_model_does_too(tiny_model):
         fresh.reply({0: transcript.messages[start : start + 2]})[0] == transcript.messages[start + 2]["content"]
     )
     assert not transcript.cut
+
+
+def test_outgrowing_one_context_costs_only_that_one():
+    class Overflows(Oracle):
+        asked = 0
+
+        def reply(self, news):
+            self.asked += 1
+            return {} if self.asked in (2, 30) else super().reply(news)
+
+    (transcript,) = play([notes()], ["memory_kv_notetaker"], Overflows())
+    assert (transcript.cut, len(transcript.turn_scores), sum(transcript.turn_scores)) == (True, 25, 24)

@@ -26,11 +26,11 @@ def by_meaning(query: str, texts: Sequence[str]) -> list[float]:
 
 @lru_cache(maxsize=4096)
 def _embedding(text: str) -> Any:
-    return _encoder().encode(text, normalize_embeddings=True, show_progress_bar=False)
+    return load_encoder().encode(text, normalize_embeddings=True, show_progress_bar=False)
 
 
 @lru_cache(maxsize=1)
-def _encoder() -> Any:
+def load_encoder() -> Any:
     from sentence_transformers import SentenceTransformer
 
     try:

@@ -40,6 +40,8 @@ class EndsAs:
         if not self.officially:
             if name == "reminder_list":
                 actual, wanted = added_reminders(actual), added_reminders(wanted)
+            elif name == "reservations":  # a new one's id says only which was booked first
+                actual, wanted = ([r | {"reservation_id": ""} for r in each] for each in (actual, wanted))
             return bool(_essence(actual) == _essence(wanted))
         if isinstance(wanted, dict):
             return all(actual.get(key) == value for key, value in wanted.items())

@@ -31,7 +31,7 @@ class Tells:
 
     def passes(self, evidence: Evidence) -> bool:
         wanted = re.escape(self.text.lower())
-        pattern = rf"(?<![\w.:/-]){wanted}(?:\.0+)?(?![.:/-]?\w)" if self.whole else wanted
+        pattern = rf"(?<!\w)(?<!\d[.:/-]){wanted}(?:\.0+)?(?![.:/-]?\d)" if self.whole else wanted
         said = (message["content"] for message in evidence.talk if message["role"] == "assistant")
         return any(re.search(pattern, text.lower().replace(",", "")) for text in said)
 
