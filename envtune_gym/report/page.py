@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import cycle, groupby
 from math import isfinite
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from envtune_gym.baselines.run_folder import RunFolder
@@ -73,7 +74,14 @@ def write_plot(paths: Sequence[Path]) -> str:
     """The progress curves alone, as an SVG file."""
     runs, last_step = _read_runs(paths)
     titles = {"validation.progress": "Validation progress by step", "progress": "Training progress by step"}
-    return curves_plot({title: [run.line(key) for run in runs] for key, title in titles.items()}, last_step)
+    return curves_plot({title: [_smooth(run.line(key)) for run in runs] for key, title in titles.items()}, last_step)
+
+
+def _smooth(line: Line) -> Line:
+    """Means of neighbouring points, where there are over a hundred. One step has few tasks, so it jumps."""
+    size = len(line.points) // 40 if len(line.points) > 100 else 1
+    runs = (line.points[start : start + size] for start in range(0, len(line.points), size))
+    return line._replace(points=[(run[-1][0], fmean(value for _, value in run)) for run in runs])
 
 
 def write_page(paths: Sequence[Path], episodes: int) -> str:
