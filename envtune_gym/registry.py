@@ -101,12 +101,18 @@ DOMAINS = MappingProxyType(
     }
 )
 
+# The source of tasks of every domain that a user registers.
+OWN_SOURCE = "envtune_gym.authoring.registration:own_tasks"
+
 
 def register_all() -> None:
     """Add every entry to Gymnasium's registry."""
     for entry in ENTRIES:
-        defaults = {"source": entry.source, "max_steps_per_turn": entry.max_steps_per_turn}
-        # The env checks the order of calls itself, and Gymnasium's two wrappers would slow every step and fork.
-        gym.register(
-            entry.id, "envtune_gym.env:ToolEnv", order_enforce=False, disable_env_checker=True, kwargs=defaults
-        )
+        register_id(entry.id, source=entry.source, max_steps_per_turn=entry.max_steps_per_turn)
+
+
+def register_id(env_id: str, **defaults: object) -> None:
+    # The env checks the order of calls itself, and Gymnasium's two wrappers would slow every step and fork.
+    gym.register(
+        env_id, "envtune_gym.env:ToolEnv", order_enforce=False, disable_env_checker=True, kwargs=defaults
+    )

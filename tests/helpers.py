@@ -5,6 +5,7 @@ import gymnasium as gym
 import pytest
 
 from envtune_gym.agents.driver import Oracle
+from envtune_gym.authoring.contract import finish  # noqa: F401
 from envtune_gym.core.checks import ACTION_CHECKS, HoldsBack
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import Call, World
@@ -54,14 +55,6 @@ def reply(*calls):
 
 def call(tool, /, **arguments):
     return reply((tool, arguments))
-
-
-def finish(env):
-    """Let the oracle play to the end, and return each step's results."""
-    steps = []
-    while not steps or not any(steps[-1][2:4]):
-        steps.append(env.step(env.unwrapped.oracle_action()))
-    return steps
 
 
 class Replies(Oracle):

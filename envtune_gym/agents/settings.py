@@ -1,5 +1,9 @@
 """Typed settings for envs and for sampling, shared by the command line and by recipes."""
 
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated, Any, Literal
 
 import gymnasium as gym
@@ -8,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.core.text import Message
 from envtune_gym.errors import UsageError
-from envtune_gym.registry import ENTRIES
+from envtune_gym.registry import ENTRIES, OWN_SOURCE
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
 
 # For a keyword that a person types, in whatever letter case.
@@ -87,4 +91,28 @@ def full_id(name: str) -> str:
     for entry in ENTRIES:
         if name.lower() in (entry.id.lower(), entry.name.lower(), f"{entry.name}-v0".lower()):
             return entry.id
-    return name
+    return _own_id(name) or name
+
+
+def _own_id(name: str) -> str | None:
+    """The id that a user's module registers, if the name is a module's. The current folder is searched too."""
+    module, colon, _ = name.partition(":")
+    if not all(part.isidentifier() for part in module.split(".")) or module in sys.stdlib_module_names:
+        return None
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    if colon or not find_spec(module.partition(".")[0]):
+        return None
+    try:
+        import_module(module)
+    except ModuleNotFoundError as error:
+        raise UsageError(f"Can't import {module}: {error}.") from None
+    specs = (spec for spec in gym.registry.values() if spec.kwargs.get("source") == OWN_SOURCE)
+    ids = [
+        f"{module}:{spec.id}"
+        for spec in specs
+        if spec.kwargs["domain"].startswith((f"{module}:", f"{module}."))
+    ]
+    if len(ids) > 1:
+        raise UsageError(f"{module} registers several envs. Name one of: {', '.join(ids)}.")
+    return ids[0] if ids else None

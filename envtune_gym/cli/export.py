@@ -34,9 +34,7 @@ def export(
         raise UsageError(f"{env_id} is a benchmark, with data and rules of its own. Export a generated id.")
     env.reset(seed=seed)
     if episode_of(env).world.domains[0].name not in DOMAINS:
-        raise UsageError(
-            f"A task file can't hold {env_id}'s tasks: no dialogues, and no web. Export another id."
-        )
+        raise UsageError(f"A task file can't hold {env_id}'s tasks, only those of the eight tool domains.")
     lines = _lines(env, range(seed, seed + tasks), split)
     if output is None:
         sys.stdout.writelines(lines)

@@ -14,6 +14,7 @@ from envtune_gym.cli.audit import audit
 from envtune_gym.cli.bench import bench
 from envtune_gym.cli.evaluate import evaluate
 from envtune_gym.cli.export import export
+from envtune_gym.cli.new import new
 from envtune_gym.cli.play import play
 from envtune_gym.cli.report import report
 from envtune_gym.cli.terminal import console
@@ -56,6 +57,7 @@ app.command("eval")(evaluate)
 app.command("audit")(audit)
 app.command("bench")(bench)
 app.command("export")(export)
+app.command("new")(new)
 app.command("train")(train)
 app.command("ablate")(ablate)
 app.command("report")(report)

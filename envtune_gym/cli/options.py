@@ -12,7 +12,10 @@ from envtune_gym.errors import UsageError, require_extra
 
 _ENV = "Env"
 
-EnvId = Annotated[str, typer.Argument(metavar="ID", help="An id from `envtune list`, or just its name.")]
+EnvId = Annotated[
+    str,
+    typer.Argument(metavar="ID", help="An id from `envtune list`, just its name, or your own domain's module."),
+]
 Split = Annotated[str | None, typer.Option(help="train, validation, test, or all.", rich_help_panel=_ENV)]
 Level = Annotated[int | None, typer.Option(help="0 to 3, for generated tasks.", rich_help_panel=_ENV)]
 Variant = Annotated[

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from envtune_gym.core.expected import Expected, Rehearsal
 from envtune_gym.core.world import Call, World
+from envtune_gym.errors import UsageError
 from envtune_gym.generation.blueprint import Blueprint, Scene, Setting
 from envtune_gym.generation.request import Request
 
@@ -105,7 +106,7 @@ class Conversation:
         outcomes = self.expected[-1].outcomes
         for outcome in outcomes:
             if outcome.error:
-                raise RuntimeError(f"{chosen.kind.__name__} made the failing {outcome.call}: {outcome.text}")
+                raise UsageError(f"{chosen.kind.__name__} made the failing {outcome.call}: {outcome.text}")
         for part in self.parts:
             part.scene.opening = False
             part.scene.subject = chosen.request.subject if part is chosen.part else None

@@ -52,8 +52,8 @@ class Draw(Random):
         return self.random() < probability
 
     def say(self, *wordings: str) -> str:
-        """One of the wordings. Only the test split gets the last."""
-        return wordings[self.randint(0, len(wordings) - (1 if self._test else 2))]
+        """One of the wordings. Only the test split gets the last of several."""
+        return wordings[self.randint(0, max(0, len(wordings) - (1 if self._test else 2)))]
 
     def word(self, pool: Sequence[str]) -> str:
         """One of `pool`. Only the test split gets its last quarter."""

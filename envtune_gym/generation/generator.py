@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from envtune_gym.core.expected import Expected
 from envtune_gym.core.task import Task
+from envtune_gym.errors import UsageError
 from envtune_gym.generation.blueprint import Blueprint, Setting
 from envtune_gym.generation.conversation import Conversation
 from envtune_gym.generation.draw import Draw
@@ -53,7 +54,11 @@ def generate(blueprints: Sequence[Blueprint[Any]], order: Order) -> Task:
         conversation = Conversation(draw.sample(blueprints, min(2, len(blueprints))), setting)
         if conversation.grow_to(length) and (task := _finish(conversation, order, draw)):
             return task
-    raise RuntimeError(f"The kinds of request can't make the task {order.task_id}.")
+    raise UsageError(
+        f"The domain's requests can't make the task {order.task_id}. Level 0 needs a request of one call, "
+        "level 1 one with a `means`, miss_param one with a `gap`, miss_func one with `withhold`, and level 3 "
+        "enough of them to go on for 8 turns."
+    )
 
 
 def _finish(conversation: Conversation, order: Order, draw: Draw) -> Task | None:

@@ -20,7 +20,7 @@ class HintBook:
     def find(self, failure: Mapping[str, Any], shown: Set[str]) -> Hint | None:
         code = failure["error"]
         own = self.find_in_packs(failure, shown)
-        return own or builtin_pack(failure.get("domain", "")).get(code) or builtin_pack("").get(code)
+        return own or builtin_pack(failure.get("domain", "")).get(code.lower()) or builtin_pack("").get(code)
 
     def find_in_packs(self, failure: Mapping[str, Any], shown: Set[str]) -> Hint | None:
         code, facts, domain = failure["error"].lower(), failure["facts"], keyword(failure.get("domain"))

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from envtune_gym.core.text import nearest
 from envtune_gym.errors import UsageError
 from envtune_gym.files import read_text, read_toml
-from envtune_gym.hints.template import Hint
+from envtune_gym.hints.template import Hint, keyword
 from envtune_gym.registry import DOMAINS
 
 FORMAT = 1
@@ -27,12 +27,31 @@ _SIMULATORS = {name: path.partition(":")[2:] for name, path in DOMAINS.items()} 
     "memory": ("KeyValueMemory", "VectorMemory", "SummaryMemory"),
 }
 
+# The hints and the tools of the domains that users have registered.
+_ADDED: dict[str, tuple[Mapping[str, Hint], frozenset[str]]] = {}
+
 Pack: TypeAlias = Mapping[str, tuple[Hint, ...]]
+
+
+def add_domain(name: str, tools: Collection[str], path: Path | None) -> None:
+    """From now on a user's domain counts as built in, with the hints of this pack."""
+    if name in _SIMULATORS or not name or name != keyword(name):
+        raise UsageError(
+            f"A domain can't have the name {name!r}. Use lower case, and no built-in domain's name."
+        )
+    hints = {code: narrowest for code, (narrowest, *_) in read_pack(path, name).items()} if path else {}
+    if any(hint.tool or hint.tools for hint in hints.values()):
+        raise UsageError(f"{path}: a domain's own hints are by error code alone. Remove `tool` and `tools`.")
+    _ADDED[name] = hints, frozenset(tools)
+    builtin_pack.cache_clear()
+    builtin_tools.cache_clear()
 
 
 @lru_cache(maxsize=64)
 def builtin_pack(domain: str) -> Mapping[str, Hint]:
     """The hints of one of our domains, by code. The empty name stands for those that all share."""
+    if domain in _ADDED:
+        return _ADDED[domain][0]
     path = _PACKAGE / (f"domains/{domain}/hints.toml" if domain else "hints/core.toml")
     tables = read_tables(path) if domain in ("", *_SIMULATORS) and path.is_file() else {}
     return MappingProxyType({code: Hint(**table) for code, table in tables.items() if code not in RESERVED})
@@ -41,7 +60,7 @@ def builtin_pack(domain: str) -> Mapping[str, Hint]:
 @lru_cache(maxsize=1)
 def builtin_tools() -> Mapping[str, frozenset[str]]:
     """The names of the tools of each of our domains."""
-    tools = {}
+    tools = {name: names for name, (_, names) in _ADDED.items()}
     for name, classes in _SIMULATORS.items():
         module = import_module(f"envtune_gym.domains.{name}.tools")
         tools[name] = frozenset(tool for simulator in classes for tool in getattr(module, simulator).tools)
@@ -58,7 +77,7 @@ def read_tables(path: Path) -> dict[str, Any]:
     return tables
 
 
-def read_pack(path: Path) -> Pack:
+def read_pack(path: Path, domain: str = "") -> Pack:
     """A user's hints by code, the narrowest first. A hint that could never be given is an error."""
     pack: dict[str, list[Hint]] = {}
     for key, tables in read_tables(path).items():
@@ -66,7 +85,7 @@ def read_pack(path: Path) -> Pack:
             () if key in RESERVED else tables if isinstance(tables, list) else [tables]
         ):
             try:
-                hint, others = _read_hint(key.lower(), table), pack.setdefault(key.lower(), [])
+                hint, others = _read_hint(key.lower(), table, domain), pack.setdefault(key.lower(), [])
                 if any((other.domain, other.tool) == (hint.domain, hint.tool) for other in others):
                     raise ValueError("there is a hint for this already. Remove one, or set its domain or tool")
             except ValueError as error:
@@ -77,18 +96,18 @@ def read_pack(path: Path) -> Pack:
     }
 
 
-def _read_hint(code: str, table: object) -> Hint:
+def _read_hint(code: str, table: object, domain: str) -> Hint:
     if not isinstance(table, dict):
         raise ValueError("this has to be a table, named after an error code, with a category and a hint")
     try:
-        hint = Hint(**{key.lower(): value for key, value in table.items()})
+        hint = Hint.model_validate({"domain": domain} | {key.lower(): value for key, value in table.items()})
     except ValidationError as error:
         problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         keys = ", ".join(Hint.model_fields)
         raise ValueError(f"{problem['loc'][0]}: {problem['msg'].lower()}. The keys are: {keys}") from None
     if hint.domain:  # its author may know of a domain or a code that we don't
         if hint.domain not in _SIMULATORS:
-            if meant := nearest(hint.domain, _SIMULATORS, 0.8):
+            if hint.domain not in (domain, *_ADDED) and (meant := nearest(hint.domain, _SIMULATORS, 0.8)):
                 warn_once(
                     f"A hint is for the domain {hint.domain!r}. If that is not your own, write {meant!r}."
                 )
@@ -97,9 +116,11 @@ def _read_hint(code: str, table: object) -> Hint:
         if code not in known and (meant := nearest(code, sorted(known), 0.85)):
             warn_once(f"A hint is for the error {code!r}. If that is not a new one, write {meant!r}.")
     else:
-        _check_known("error code", code, {known for name in ("", *_SIMULATORS) for known in builtin_pack(name)})
+        _check_known(
+            "error code", code, {known for name in ("", *builtin_tools()) for known in builtin_pack(name)}
+        )
     if hint.tool:
-        domains = [hint.domain] if hint.domain else _SIMULATORS
+        domains = [hint.domain] if hint.domain else list(builtin_tools())
         _check_known("tool", hint.tool, {tool for name in domains for tool in builtin_tools()[name]})
     return hint
 

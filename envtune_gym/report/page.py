@@ -74,7 +74,9 @@ def write_plot(paths: Sequence[Path]) -> str:
     """The progress curves alone, as an SVG file."""
     runs, last_step = _read_runs(paths)
     titles = {"validation.progress": "Validation progress by step", "progress": "Training progress by step"}
-    return curves_plot({title: [_smooth(run.line(key)) for run in runs] for key, title in titles.items()}, last_step)
+    return curves_plot(
+        {title: [_smooth(run.line(key)) for run in runs] for key, title in titles.items()}, last_step
+    )
 
 
 def _smooth(line: Line) -> Line:
