@@ -8,9 +8,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from envtune_gym.agents.driver import TextEnv, play
 from envtune_gym.agents.local_model import LocalModelPolicy
-from envtune_gym.agents.sampler import Sample
 from envtune_gym.baselines.mix import TaskMix
 from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.models.token_source import Sample
 
 _IGNORED = -100
 

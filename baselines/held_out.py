@@ -5,24 +5,21 @@ from functools import partial
 from typing import Any
 
 from envtune_gym.agents.driver import Oracle, Transcript
-from envtune_gym.agents.evaluation import choose_tasks, evaluate
+from envtune_gym.agents.evaluation import evaluate
 from envtune_gym.baselines import ranks
+from envtune_gym.baselines.mix import held_out_tasks
 from envtune_gym.baselines.playing import playing
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.rollout import Played
 
 
 class HeldOut:
-    """The first `count` tasks of a split, in equal parts from each of the recipe's envs."""
+    """The tasks of a validation or a test."""
 
     def __init__(self, recipe: Recipe, split: str, count: int) -> None:
         self._recipe = recipe
         self._split = split
-        envs = recipe.envs
-        counts = [len(range(index, count, len(envs))) for index in range(len(envs))]
-        self._parts = [
-            (env, choose_tasks(env.make(split), n)) for env, n in zip(envs, counts, strict=True) if n
-        ]
+        self._parts = held_out_tasks(recipe, split, count)
 
     def __len__(self) -> int:
         return sum(len(task_ids) for _, task_ids in self._parts)

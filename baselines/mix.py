@@ -1,4 +1,4 @@
-"""Chooses a run's training tasks from its envs."""
+"""Chooses a run's tasks from its envs."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from random import Random
 from statistics import pvariance
 
 from envtune_gym.agents.driver import TextEnv
+from envtune_gym.agents.evaluation import choose_tasks
+from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines.recipe import Recipe
 
 # A reward from 0 to 1 can have no more. An env starts with it, so that each is tried early.
@@ -13,6 +15,13 @@ MOST_VARIANCE = 0.25
 # Keeps a share of the draws for envs that are too hard now, and may not stay so.
 _FLOOR = 0.01
 _NEW_SHARE = 0.2
+
+
+def held_out_tasks(recipe: Recipe, split: str, count: int) -> list[tuple[EnvSettings, list[str]]]:
+    """The first `count` tasks of a split, in equal parts from each of the recipe's envs."""
+    envs = recipe.envs
+    counts = [len(range(index, count, len(envs))) for index in range(len(envs))]
+    return [(env, choose_tasks(env.make(split), n)) for env, n in zip(envs, counts, strict=True) if n]
 
 
 class TaskMix:

@@ -19,16 +19,17 @@ def playing(
 ) -> Iterator[LocalModelPolicy]:
     """Every process has to enter. Inside, each may play as much or as little as it likes."""
     model, tokenizer = trainer.model, trainer.processing_class
+    options = getattr(trainer, "chat_template_kwargs", None)
+    policy = partial(LocalModelPolicy, model, tokenizer, sampling, seed, template_options=options)
     if vllm:  # TRL has just sent it the weights
         if trainer.is_fsdp_enabled:
             # FSDP notes the gradients' type in its first pass, which else is the reference's, with no adapter.
             with torch.no_grad(), _whole(trainer):
                 model(input_ids=torch.zeros(1, 1, dtype=torch.long, device=model.device))
-        sampler = partial(VllmSampler, trainer.vllm_generation)
-        yield LocalModelPolicy(model, tokenizer, sampling, seed, make_sampler=sampler)
+        yield policy(make_sampler=partial(VllmSampler, trainer.vllm_generation))
         return
     with _evaluating(model), _whole(trainer):
-        yield LocalModelPolicy(model, tokenizer, sampling, seed, temperatures)
+        yield policy(temperatures)
 
 
 @contextmanager

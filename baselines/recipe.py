@@ -5,11 +5,9 @@ from typing import Annotated, Literal, Self
 import tomli_w
 from pydantic import Field, model_validator
 
-from envtune_gym.agents.settings import AnyCase, EnvSettings, Keyword, Sampling, Settings
+from envtune_gym.agents.settings import AnyCase, EnvSettings, Keyword, Reward, Sampling, Settings
 
 FORMAT = 1
-
-Reward = Annotated[Literal["progress", "format", "success"], AnyCase]
 
 
 class Model(Settings):

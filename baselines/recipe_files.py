@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines.recipe import FORMAT, Recipe
 from envtune_gym.errors import UsageError
-from envtune_gym.files import read_toml, toml_line
+from envtune_gym.files import read_versioned, toml_line
 
 _BUILT_IN = Path(__file__).with_name("recipes")
 
@@ -70,14 +70,6 @@ def _find(name: str, folder: Path) -> Path:
             f"There is no recipe {name!r}. Give a TOML file, or one of: {', '.join(sorted(built_in))}."
         )
     return path
-
-
-def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
-    data = read_toml(path)
-    if data.get("format") != version:
-        found = f"has format = {data['format']!r}" if "format" in data else "has no format"
-        raise UsageError(f"{path} {found}. This version reads {kind} whose first line is: format = {version}")
-    return data
 
 
 def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from random import Random
-from statistics import fmean
 from typing import Any
 
-from envtune_gym.agents.driver import Transcript, play
+from envtune_gym.agents.driver import TextEnv, Transcript, play
 from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.agents.token_policy import TokenPolicy, TokenTrace
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.mix import TaskMix
 from envtune_gym.baselines.playing import playing
@@ -39,39 +39,41 @@ class Rollouts:
         task_ids = {number: mix.task_id(source, number) for number, source in set(jobs)}
         # A group may span two processes, whose samples must differ.
         seed = Random(f"{self._recipe.seed}/{prompts[0]}").getrandbits(63) + ranks.rank()
-        transcripts, traces = [], []
         with playing(trainer, self._recipe.sampling, seed, vllm=trainer.use_vllm) as policy:
-            for start in range(0, len(jobs), size):
-                batch = jobs[start : start + size]
-                envs = [mix.env(source, row) for row, (_, source) in enumerate(batch)]
-                transcripts += play(envs, [task_ids[number] for number, _ in batch], policy)
-                traces += policy.traces
+            envs = [mix.env(source, index % size) for index, (_, source) in enumerate(jobs)]
+            transcripts, traces = play_in_batches(envs, [task_ids[number] for number, _ in jobs], policy, size)
 
         everyone = ranks.gather([(*job, t) for job, t in zip(jobs, transcripts, strict=True)])
         mix.note([(number, source, t.reward) for number, source, t in everyone if not t.user_error])
         self._on_batch([(mix.settings[source], t) for _, source, t in everyone])
         trainer.note_sampled(traces)
-        return {
-            "prompt_ids": [trace.prompt for trace in traces],
-            "completion_ids": [trace.completion for trace in traces],
-            "logprobs": [trace.logprobs for trace in traces],
-            "env_mask": [
-                [0] * len(trace.sampled) if transcript.user_error else trace.sampled
-                for trace, transcript in zip(traces, transcripts, strict=True)
-            ],
-            "env_reward": rewards([t for *_, t in everyone])[ranks.rank() * len(jobs) :][: len(jobs)],
-        }
+        return for_trl(transcripts, traces)
 
 
-def rewards(transcripts: Sequence[Transcript]) -> list[float]:
-    """An episode whose user failed gets the mean of its task's others, so that it shifts no advantage."""
+def play_in_batches(
+    envs: Sequence[TextEnv], task_ids: Sequence[str], policy: TokenPolicy, size: int
+) -> tuple[list[Transcript], list[TokenTrace]]:
+    transcripts, traces = [], []
+    for start in range(0, len(envs), size):
+        transcripts += play(envs[start : start + size], task_ids[start : start + size], policy)
+        traces += policy.traces
+    return transcripts, traces
 
-    def stand_in(task_id: str) -> float:
-        return fmean([t.reward for t in transcripts if t.task_id == task_id and not t.user_error] or [0.0])
 
-    return [stand_in(t.task_id) if t.user_error else t.reward for t in transcripts]
+def for_trl(transcripts: Sequence[Transcript], traces: Sequence[TokenTrace]) -> dict[str, Any]:
+    """An episode whose user failed is in no loss. It has no reward, so TRL leaves it out of its group too."""
+    return {
+        "prompt_ids": [trace.prompt for trace in traces],
+        "completion_ids": [trace.completion for trace in traces],
+        "logprobs": [trace.logprobs for trace in traces],
+        "env_mask": [
+            [0] * len(trace.sampled) if transcript.spoiled else trace.sampled
+            for trace, transcript in zip(traces, transcripts, strict=True)
+        ],
+        "env_reward": [None if transcript.spoiled else transcript.reward for transcript in transcripts],
+    }
 
 
-def env_reward(env_reward: list[float], **_: Any) -> list[float]:
+def env_reward(env_reward: list[float | None], **_: Any) -> list[float | None]:
     """TRL's reward function: it passes on what the envs paid during the rollout."""
     return env_reward

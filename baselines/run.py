@@ -8,17 +8,17 @@ from typing import Any
 import torch
 
 from envtune_gym.agents.driver import Transcript
-from envtune_gym.agents.models import default_device, load_model
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.comparison import DECODINGS, Results, compare
 from envtune_gym.baselines.held_out import HeldOut
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.run_folder import RunFolder
-from envtune_gym.baselines.run_state import RunState
-from envtune_gym.baselines.stage import Reporter, StageRun, weights_of
+from envtune_gym.baselines.run_state import Reporter, RunState
+from envtune_gym.baselines.stage import StageRun, weights_of
 from envtune_gym.baselines.trainer import check_installed
 from envtune_gym.baselines.warm_up.model import warm_up
 from envtune_gym.errors import UsageError
+from envtune_gym.models.loading import default_device, load_model
 
 
 class Run:

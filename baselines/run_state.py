@@ -1,8 +1,12 @@
 """Where a run stands. Saving it is the one atomic act that makes a checkpoint count."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
+
+# Told the phase, how much of it is done, its total, and a few words on how it is going.
+Reporter = Callable[[str, int, int, str], None]
 
 
 class Best(BaseModel):

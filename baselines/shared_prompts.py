@@ -8,8 +8,8 @@ from typing import Any
 import torch
 from trl.trainer.grpo_trainer import GRPOTrainer
 
-from envtune_gym.agents.local_model import TokenTrace
-from envtune_gym.agents.token_tree import TokenTree, suits_tree
+from envtune_gym.agents.token_policy import TokenTrace
+from envtune_gym.models.token_tree import TokenTree, suits_tree
 
 # A tree's mask and attention grow with the square of its size, so a big one loses to TRL's batches.
 MAX_TREE_TOKENS = 4096

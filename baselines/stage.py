@@ -15,12 +15,9 @@ from envtune_gym.baselines.held_out import HeldOut
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.rollout import Played, Rollouts
 from envtune_gym.baselines.run_folder import RunFolder
-from envtune_gym.baselines.run_state import Best, EndedStage, RunState
+from envtune_gym.baselines.run_state import Best, EndedStage, Reporter, RunState
 from envtune_gym.baselines.trainer import build_sft_trainer, build_trainer
 from envtune_gym.errors import EnvTuneError, UsageError
-
-# Told the phase, how much of it is done, its total, and a few words on how it is going.
-Reporter = Callable[[str, int, int, str], None]
 
 _log = logging.getLogger(__name__)
 _TRL_METRICS = ("reward", "loss", "grad_norm", "kl", "entropy", "frac_reward_zero_std", "learning_rate")

@@ -15,13 +15,13 @@ from trl.trainer.grpo_config import GRPOConfig
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
-from envtune_gym.agents.models import context_size, has_bf16_gpu
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.demonstrations import Demonstrations
 from envtune_gym.baselines.recipe import Model, Recipe
 from envtune_gym.baselines.rollout import Rollouts, env_reward
 from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
 from envtune_gym.errors import UsageError
+from envtune_gym.models.loading import context_size, has_bf16_gpu
 
 
 def check_installed(recipe: Recipe) -> None:
@@ -73,7 +73,7 @@ def build_trainer(
     )
     trainer = SharedPromptTrainer(
         **_parts(recipe, model, tokenizer, config, first_task),
-        reward_funcs=env_reward,  # type: ignore[arg-type]
+        reward_funcs=env_reward,
         rollout_func=rollouts,
     )
     if engine is not None:

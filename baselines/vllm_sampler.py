@@ -6,7 +6,7 @@ from math import nan
 from typing import Any
 
 from envtune_gym.agents.driver import TextEnv
-from envtune_gym.agents.sampler import Sample
+from envtune_gym.models.token_source import Sample
 
 
 class VllmSampler:

@@ -11,11 +11,11 @@ import torch
 from transformers import TrainerCallback
 from trl import GRPOTrainer
 
-from envtune_gym.agents.models import load_model
-from envtune_gym.agents.sampler import Sample
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.rollout import Rollouts
 from envtune_gym.baselines.trainer import build_trainer
+from envtune_gym.models.loading import load_model
+from envtune_gym.models.token_source import Sample
 
 
 class StockTrainer(GRPOTrainer):

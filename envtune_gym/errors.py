@@ -1,7 +1,18 @@
-"""Errors meant for people. Each message names the cause and the fix."""
+"""Errors and warnings meant for people. Each message names the cause and the fix."""
 
 import importlib.util
-from collections.abc import Collection, Iterable
+import logging
+from collections.abc import Collection
+from functools import lru_cache
+
+# By extra, the modules that it installs.
+_EXTRAS = {
+    "train": ("torch", "transformers", "trl", "peft", "accelerate", "datasets"),
+    "memory": ("rank_bm25", "sentence_transformers"),
+    "search": ("bs4", "markdownify"),
+    "verl": ("verl",),
+    "openenv": ("openenv",),
+}
 
 
 class EnvTuneError(Exception):
@@ -22,8 +33,14 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
         raise UsageError(f"{name}={value!r} is not valid. Use one of: {', '.join(map(repr, choices))}.")
 
 
-def require_extra(extra: str, purpose: str, modules: Iterable[str]) -> None:
-    for module in modules:
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Raise `UsageError` unless these modules of an extra are installed, or else all of its own."""
+    for module in modules or _EXTRAS[extra]:
         if importlib.util.find_spec(module) is None:
             fix = f'In a clone of the project, run: pip install ".[{extra}]"'
-            raise EnvTuneError(f"{purpose} needs {module}. {fix}")
+            raise UsageError(f"{purpose} needs {module}. {fix}")
+
+
+@lru_cache(maxsize=256)
+def warn_once(message: str) -> None:
+    logging.getLogger(__package__).warning("%s", message)

@@ -53,6 +53,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
 
 
+def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
+    """A TOML file of ours. `kind` names such files, in the plural."""
+    data = read_toml(path)
+    if type(data.get("format")) is not int or data["format"] != version:
+        found = f"has format = {data['format']!r}" if "format" in data else "has no format"
+        raise UsageError(f"{path} {found}. This version reads {kind} whose first line is: format = {version}")
+    return data
+
+
 def toml_line(path: Path, key: str) -> int | None:
     """The line that sets a dotted key or opens that table, for error messages: the parser keeps none.
 

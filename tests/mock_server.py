@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from envtune_gym.agents import endpoint
+from envtune_gym.models import endpoint
 
 HANG, TOO_LONG = object(), object()
 

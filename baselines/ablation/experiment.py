@@ -11,8 +11,9 @@ from pydantic import Field, ValidationError, model_validator
 
 from envtune_gym.agents.settings import EnvSettings, Keyword, Settings
 from envtune_gym.baselines.recipe import Recipe
-from envtune_gym.baselines.recipe_files import explain, load_recipe, read_versioned, where
+from envtune_gym.baselines.recipe_files import explain, load_recipe, where
 from envtune_gym.errors import UsageError
+from envtune_gym.files import read_versioned
 
 FORMAT = 1
 START = "before training"

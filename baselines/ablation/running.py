@@ -15,10 +15,9 @@ from envtune_gym.baselines.ablation.experiment import START, Experiment
 from envtune_gym.baselines.ablation.folder import ExperimentFolder
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.baselines.run_state import Reporter
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.files import append_jsonl, atomic
-
-Reporter = Callable[[str, int, int, str], None]
 
 
 def complete(experiment: Experiment, folder: ExperimentFolder, jobs: int, report: Reporter) -> dict[str, str]:
@@ -98,7 +97,7 @@ def _test(
 ) -> None:
     """Greedy, and without hints."""
     from envtune_gym.agents.local_model import LocalModelPolicy
-    from envtune_gym.agents.models import load_model
+    from envtune_gym.models.loading import load_model
 
     loaded = load_model(weights)
     for test in experiment.tests:

@@ -1,6 +1,6 @@
 """Trains a tiny Llama on the warm-up's conversations."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from random import Random
 from typing import Any
@@ -9,11 +9,12 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import get_wsd_schedule
 
-from envtune_gym.agents.models import default_device
 from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.run_state import Reporter
 from envtune_gym.baselines.warm_up.conversations import Conversation, conversations, disguise
 from envtune_gym.baselines.warm_up.network import make_network
 from envtune_gym.baselines.warm_up.vocabulary import make_tokenizer
+from envtune_gym.models.loading import default_device
 
 _BATCH_TOKENS = 1600
 _SORTED = 200
@@ -25,7 +26,7 @@ _REPORT_EVERY = 50
 _VOCABULARY_SAMPLE = 2000
 
 
-def warm_up(recipe: Recipe, report: Callable[[str, int, int, str], None]) -> tuple[Any, Any]:
+def warm_up(recipe: Recipe, report: Reporter) -> tuple[Any, Any]:
     """The model and its tokenizer."""
     settings = recipe.warm_up
     assert settings is not None

@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from envtune_gym.agents import endpoint
-from envtune_gym.agents.chat_models import ChatSettings
 from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.core.protocol import PROTOCOLS
 from envtune_gym.core.text import Message
 from envtune_gym.core.toolbox import split_off_tools
+from envtune_gym.models import endpoint
+from envtune_gym.models.chat_models import ChatSettings
 
 
 class ApiToolsPolicy(ChatPolicy):

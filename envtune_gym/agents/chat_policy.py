@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from envtune_gym.agents.chat_models import ContextFull, ModelFailed
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.settings import Example
 from envtune_gym.core.chat_user import ChatModel
 from envtune_gym.core.text import Message, from_last_prompt
+from envtune_gym.models.chat_models import ContextFull, ModelFailed
 
 
 class ChatPolicy:

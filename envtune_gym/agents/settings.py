@@ -18,6 +18,7 @@ from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressRewar
 # For a keyword that a person types, in whatever letter case.
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Keyword = Annotated[str, AnyCase]
+Reward = Annotated[Literal["progress", "format", "success"], AnyCase]
 
 
 class Settings(BaseModel):
@@ -45,13 +46,7 @@ class EnvSettings(Settings):
     tool_docs: Keyword | None = None
     max_steps_per_turn: int | None = None
 
-    def make(
-        self,
-        split: str | None,
-        *,
-        hints: bool = False,
-        reward: Literal["progress", "format", "success"] = "progress",
-    ) -> TextEnv:
+    def make(self, split: str | None, *, hints: bool = False, reward: Reward = "progress") -> TextEnv:
         arguments: dict[str, Any] = self.model_dump(exclude={"id"}, exclude_none=True)
         if split:
             arguments["split"] = split.lower()

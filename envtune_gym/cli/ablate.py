@@ -17,10 +17,9 @@ from envtune_gym.baselines.ablation.results import collect, table
 from envtune_gym.baselines.ablation.running import complete
 from envtune_gym.baselines.recipe_files import parse_override
 from envtune_gym.baselines.run_folder import RunFolder
-from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, progress_bars, say
 from envtune_gym.core.text import printable
-from envtune_gym.errors import EnvTuneError, UsageError
+from envtune_gym.errors import EnvTuneError, UsageError, require_extra
 from envtune_gym.report.plots import arms_plot
 
 
@@ -44,7 +43,7 @@ def ablate(
         raise UsageError("ablate starts its own processes. Run it without a launcher, and use --jobs.")
     folder = ExperimentFolder(resume or output or RunFolder.named_after("ablate").path)
     chosen = folder.read() if resume else Experiment.load(experiment or "cpu", overrides)
-    options.require_train_extra("Training")
+    require_extra("train", "Training")
     if not resume:
         folder.create(chosen)
     say(f"{len(chosen.arms)} arms with {len(chosen.seeds)} seeds each. The folder is {folder.path}")

@@ -7,14 +7,13 @@ from typing import Annotated
 import typer
 
 from envtune_gym.agents.api_tools import ApiToolsPolicy
-from envtune_gym.agents.chat_models import ChatSettings, chat_model, is_endpoint
 from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import Oracle, Policy
 from envtune_gym.agents.settings import EnvSettings, Sampling
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_folder import RunFolder
-from envtune_gym.cli import options
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, require_extra
+from envtune_gym.models.chat_models import ChatSettings, chat_model, is_endpoint
 
 MODELS = "a hub id, a folder of weights, a run folder, or MODEL@URL of an endpoint"
 
@@ -79,8 +78,8 @@ class Agent:
             model = chat_model("--model", self.model, settings=limits)
             assert isinstance(model, ChatSettings)
             return ApiToolsPolicy(model) if api_tools else ChatPolicy(model, self.sampling.example)
-        options.require_train_extra("Running a model")
+        require_extra("train", "Running a model")
         from envtune_gym.agents.local_model import LocalModelPolicy
-        from envtune_gym.agents.models import load_model
+        from envtune_gym.models.loading import load_model
 
         return LocalModelPolicy(*load_model(self.model), self.sampling, seed)

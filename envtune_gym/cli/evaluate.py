@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import typer
 from rich.table import Table
 
-from envtune_gym.agents.chat_models import model_name
 from envtune_gym.cli import agent as agents
 from envtune_gym.cli import options
 from envtune_gym.cli.examination import Examination
 from envtune_gym.cli.suite import run_suite, suite_table
 from envtune_gym.cli.terminal import console, percent, say
 from envtune_gym.errors import EnvTuneError, UsageError
+from envtune_gym.models.chat_models import model_name
 
 _REASONS = {
     "wrong_state": "the state was wrong",

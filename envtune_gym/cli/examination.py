@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from envtune_gym.agents import evaluation
-from envtune_gym.agents.chat_models import model_name
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.logs import reopen_log
 from envtune_gym.agents.scorecard import scorecard
@@ -17,6 +16,7 @@ from envtune_gym.cli.terminal import progress_bars
 from envtune_gym.env import caveat
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.files import append_jsonl
+from envtune_gym.models.chat_models import model_name
 
 # With this many episodes in a row lost to the server, it is not worth going on.
 _DEAD_AFTER = 8

@@ -39,9 +39,7 @@ def export(
     if output is None:
         sys.stdout.writelines(lines)
         return
-    if output.exists():
-        raise UsageError(f"{output} already exists, and is never overwritten. Use another --output.")
-    output.parent.mkdir(parents=True, exist_ok=True)
+    options.check_new(output)
     with atomic(output) as scratch, scratch.open("w", encoding="utf-8") as file, progress_bars() as report:
         for done, line in enumerate(lines, 1):
             file.write(line)

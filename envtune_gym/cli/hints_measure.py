@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 from rich.table import Table
 
-from envtune_gym.agents.chat_models import model_name
 from envtune_gym.agents.evaluation import choose_tasks
 from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.cli import agent as agents
@@ -18,8 +17,9 @@ from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, progress_bars, say
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.files import append_jsonl
-from envtune_gym.hints import measuring
 from envtune_gym.hints.book import HintBook
+from envtune_gym.hints.workshop import measuring
+from envtune_gym.models.chat_models import model_name
 
 _TASKS_PER_FAILURE = 10
 _TITLES = {"recovered": "The turn passes", "next_works": "The next reply's calls work"}

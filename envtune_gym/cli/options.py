@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.baselines.recipe_files import parse_override
-from envtune_gym.errors import UsageError, require_extra
+from envtune_gym.errors import UsageError
 
 _ENV = "Env"
 
@@ -65,7 +65,3 @@ def check_new(output: Path | None) -> None:
         if output.exists():
             raise UsageError(f"{output} already exists, and is never overwritten. Use another --output.")
         output.parent.mkdir(parents=True, exist_ok=True)
-
-
-def require_train_extra(purpose: str) -> None:
-    require_extra("train", purpose, ("torch", "transformers", "trl", "peft", "accelerate", "datasets"))

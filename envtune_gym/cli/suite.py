@@ -8,7 +8,6 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from envtune_gym.agents.chat_models import chat_model, read_player
 from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.cli.examination import Examination
 from envtune_gym.cli.terminal import percent
@@ -17,6 +16,7 @@ from envtune_gym.core.text import printable
 from envtune_gym.domains.memory import ranking
 from envtune_gym.domains.web import live
 from envtune_gym.errors import EnvTuneError, UsageError, check_choice
+from envtune_gym.models.chat_models import chat_model, read_player
 
 _BENCHMARK = ("scoring",)
 _TALK = (*_BENCHMARK, "user")

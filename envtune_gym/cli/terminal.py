@@ -1,12 +1,13 @@
 """Terminal output. Text from a model or a file is never read as markup or as control codes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from envtune_gym.baselines.run_state import Reporter
 from envtune_gym.core.text import Message, printable
 
 _MOST_BARS = 12
@@ -34,7 +35,7 @@ def percent(estimate: Mapping[str, float]) -> str:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Callable[[str, int, int, str], None]]:
+def progress_bars() -> Iterator[Reporter]:
     """Give a function that moves the bar of a phase. Where there is no terminal, it prints a line."""
     errors = console(stderr=True)
     columns = (

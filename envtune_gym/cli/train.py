@@ -12,10 +12,9 @@ from envtune_gym.baselines import ranks
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import load_recipe, parse_override
 from envtune_gym.baselines.run_folder import RunFolder
-from envtune_gym.cli import options
 from envtune_gym.cli.demo import show_demo
 from envtune_gym.cli.terminal import console, percent, progress_bars, say
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, require_extra
 
 _REASONS = {"levelled_off": "until it levelled off", "max_steps": "the most allowed"}
 
@@ -52,7 +51,7 @@ def train(
         folder = RunFolder(output) if output else RunFolder.named_after(recipe or "quick")
         folder.check_unused()
     _check_processes(chosen, has_folder=bool(output or resume))
-    options.require_train_extra("Training")
+    require_extra("train", "Training")
     _run(chosen, folder, resume=bool(resume), demo=demo and not resume)
 
 

@@ -36,7 +36,9 @@ class Table(Mapping[str, Record]):
         return len(self._shared) + sum(key not in self._shared for key in self.changes)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Table) and self._shared is other._shared and self.changes == other.changes
+        if not isinstance(other, Table) or self.changes != other.changes:
+            return False
+        return self._shared is other._shared or self._shared == other._shared  # two threads may each load one
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self._load, self.changes)

@@ -5,13 +5,13 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from envtune_gym.core.expected import Expected
+from envtune_gym.core.script import Line, assemble
 from envtune_gym.core.task import Task
 from envtune_gym.errors import UsageError
 from envtune_gym.generation.blueprint import Blueprint, Setting
 from envtune_gym.generation.conversation import Conversation
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.people import sample_person
-from envtune_gym.generation.script import Line, assemble
 from envtune_gym.generation.variants import bury, write_lines
 
 SPLITS = ("train", "validation", "test")

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 
+from envtune_gym.core.script import Line
 from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.people import FIRST_NAMES
 from envtune_gym.generation.request import Request
-from envtune_gym.generation.script import Line
 from envtune_gym.generation.wording import MONTHS
 
 _NOTES = 90

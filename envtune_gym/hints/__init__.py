@@ -1,1 +1,1 @@
-"""Hint packs, the generator and judge that write them, and the measure of their effect."""
+"""Hint packs, and the choice of a hint for a failure."""

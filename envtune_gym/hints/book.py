@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import Any
 
-from envtune_gym.hints.pack import builtin_pack, builtin_tools, read_pack, warn_once
+from envtune_gym.errors import warn_once
+from envtune_gym.hints.pack import builtin_pack, builtin_tools, read_pack
 from envtune_gym.hints.template import Hint, keyword
 
 

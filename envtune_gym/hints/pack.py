@@ -1,6 +1,5 @@
 """Reads hint packs: ours, and users' files."""
 
-import logging
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
@@ -12,8 +11,8 @@ from typing import Any, TypeAlias
 from pydantic import ValidationError
 
 from envtune_gym.core.text import nearest
-from envtune_gym.errors import UsageError
-from envtune_gym.files import read_text, read_toml
+from envtune_gym.errors import UsageError, warn_once
+from envtune_gym.files import read_text, read_versioned
 from envtune_gym.hints.template import Hint, keyword
 from envtune_gym.registry import DOMAINS
 
@@ -68,13 +67,7 @@ def builtin_tools() -> Mapping[str, frozenset[str]]:
 
 
 def read_tables(path: Path) -> dict[str, Any]:
-    tables = read_toml(path)
-    if type(tables.get("format")) is not int or tables["format"] != FORMAT:
-        found = f"has format = {tables['format']!r}" if "format" in tables else "has no format"
-        raise UsageError(
-            f"{path} {found}. This version reads hint packs whose first line is: format = {FORMAT}"
-        )
-    return tables
+    return read_versioned(path, "hint packs", FORMAT)
 
 
 def read_pack(path: Path, domain: str = "") -> Pack:
@@ -130,11 +123,6 @@ def _check_known(kind: str, name: str, known: Collection[str]) -> None:
         fix = "If it belongs to a domain of your own, name that in the key `domain`"
         meant = nearest(name, sorted(known), 0.5)
         raise ValueError(f"there is no {kind} {name!r}. {f'The nearest is {meant!r}. ' if meant else ''}{fix}")
-
-
-@lru_cache(maxsize=256)
-def warn_once(message: str) -> None:
-    logging.getLogger(__name__).warning("%s", message)
 
 
 def _line(path: Path, key: str, index: int) -> str:

@@ -13,10 +13,10 @@ from envtune_gym.core.checks import Leaves
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.protocol import PROTOCOLS
 from envtune_gym.core.replies import MalformedReply, read_json
+from envtune_gym.core.script import Line, assemble
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
 from envtune_gym.core.world import Call, Domain, World
-from envtune_gym.generation.script import Line, assemble
 from envtune_gym.registry import DOMAINS
 from envtune_gym.task_files.schema import FORMAT, TaskEntry, TurnEntry, state_adapter
 

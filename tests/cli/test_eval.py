@@ -5,11 +5,11 @@ import json
 import pytest
 
 from envtune_gym.agents.api_tools import ApiToolsPolicy
-from envtune_gym.agents.chat_models import ChatSettings
 from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import Transcript, play
 from envtune_gym.agents.scorecard import scorecard
 from envtune_gym.env import turn_failures
+from envtune_gym.models.chat_models import ChatSettings
 from tests.cli import envtune
 from tests.helpers import ANSWER, act, ask, call, env_with, scores
 from tests.mock_server import TOO_LONG

@@ -15,7 +15,6 @@ from tests.cli import envtune
 from tests.helpers import call
 from tests.mock_server import HANG
 from tests.telecom.cases import say
-from tests.tiny_models import need_train_extra
 
 LOOK = '<tool_call>{"name": "check_sim_status", "arguments": {}}</tool_call>'
 
@@ -97,15 +96,6 @@ def test_evaluation_leaves_such_episodes_out():
     assert "ZeroDivisionError" in failed.user_error
     summary = summarize([solved, failed])
     assert (summary["episodes"], summary["success"]["value"], summary["user_failures"]) == (1, 1.0, 1)
-
-
-def test_training_gives_them_no_advantage():
-    need_train_extra()
-    from envtune_gym.baselines.rollout import rewards
-
-    group = [Transcript("a", 1, [], reward=reward) for reward in (1.0, 0.5)]
-    failed = [Transcript(task, 1, [], reward=0.25, user_error="Down") for task in "ab"]
-    assert rewards(group + failed) == [1.0, 0.5, 0.75, 0.0]
 
 
 @pytest.mark.parametrize("fork", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])

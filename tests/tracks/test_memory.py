@@ -126,7 +126,7 @@ def test_a_chat_model_starts_each_context_anew():
 
 def test_a_local_model_does_too(tiny_model):
     from envtune_gym.agents.local_model import LocalModelPolicy
-    from envtune_gym.agents.models import load_model
+    from envtune_gym.models.loading import load_model
 
     def policy():
         return LocalModelPolicy(*load_model(tiny_model), Sampling(temperature=0.0, max_reply_tokens=4), 0)

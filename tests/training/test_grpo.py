@@ -9,12 +9,12 @@ need_train_extra()
 import torch
 from trl import GRPOTrainer
 
-from envtune_gym.agents.models import load_model
-from envtune_gym.agents.sampler import Sampler
-from envtune_gym.baselines import shared_prompts
+from envtune_gym.baselines import rollout, shared_prompts
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.rollout import Rollouts
 from envtune_gym.baselines.trainer import build_trainer
+from envtune_gym.models.loading import load_model
+from envtune_gym.models.sampler import Sampler
 
 SMALL = {
     "training.steps": 1,
@@ -139,3 +139,16 @@ def test_a_finite_suite_is_gone_through_in_epochs(bfcl_wheel):
     first, second = ([mix.task_id(0, epoch * len(suite) + n) for n in range(len(suite))] for epoch in (0, 1))
     assert sorted(first) == sorted(second) == sorted(suite)
     assert first != second
+
+
+def test_an_episode_whose_user_failed_is_left_out_of_its_group(tiny_model, tmp_path, monkeypatch):
+    def spoil(_, transcripts):
+        for transcript, reward in zip(transcripts, (1.0, 0.5, 9.0, 9.0, 9.0, 0.25), strict=True):
+            transcript.reward, transcript.user_error = reward, "Down" * (reward == 9.0)
+
+    trainer, _ = make_trainer(tiny_model, tmp_path, **{"training.group_size": 3})
+    spy(monkeypatch, rollout, "play", spoil)
+    trainer.model.train()
+    batch = trainer._generate_and_score_completions([{"prompt": prompt} for prompt in "000111"])
+    assert batch["advantages"].tolist() == pytest.approx([0.707, -0.707, 0, 0, 0, 0], abs=1e-3)
+    assert batch["tool_mask"].logical_and(batch["completion_mask"]).any(dim=1).tolist() == [1, 1, 0, 0, 0, 1]

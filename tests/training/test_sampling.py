@@ -10,12 +10,12 @@ need_train_extra()
 import torch
 
 from envtune_gym import UsageError
-from envtune_gym.agents.chat import ChatEncoder
 from envtune_gym.agents.driver import play
 from envtune_gym.agents.local_model import LocalModelPolicy
-from envtune_gym.agents.sampler import Sampler
 from envtune_gym.agents.settings import Sampling
-from envtune_gym.agents.token_tree import TREE_MODEL_TYPES, suits_tree
+from envtune_gym.models.encoder import ChatEncoder
+from envtune_gym.models.sampler import Sampler
+from envtune_gym.models.token_tree import TREE_MODEL_TYPES, suits_tree
 from tests.helpers import FILE_SYSTEM
 
 MODELS = [(name, {"sliding_window": None}, True) for name in TREE_MODEL_TYPES] + [

@@ -8,10 +8,10 @@ need_train_extra()
 
 from envtune_gym import UsageError
 from envtune_gym.agents.driver import Oracle, play
-from envtune_gym.agents.models import load_model
 from envtune_gym.baselines.demonstrations import Demonstrations
 from envtune_gym.baselines.run import Run
 from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.models.loading import load_model
 from tests.training.test_run import quiet, recipe
 
 SFT = {"training.method": "sft", "env.variant": "miss_param", "env.max_steps_per_turn": 3}

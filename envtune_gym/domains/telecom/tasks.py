@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import get_args
 
-from envtune_gym.agents.chat_models import Player, read_player
 from envtune_gym.core.task import Task
 from envtune_gym.core.world import Call
 from envtune_gym.domains.telecom import wordings, worlds
@@ -18,6 +17,7 @@ from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.generator import LEVEL_0_TOOLS, SPLITS, split_of
+from envtune_gym.models.chat_models import Player, read_player
 
 _ID = re.compile(rf"Telecom/({'|'.join(SPLITS)})/L([0-3])/(?:0|[1-9][0-9]*)")
 _SWITCHES = ("toggle_airplane_mode", "toggle_data", "toggle_data_saver_mode", "toggle_wifi_calling")

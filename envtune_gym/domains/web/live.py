@@ -22,7 +22,7 @@ _TEXT = ("text/", "application/xhtml", "application/xml", "application/json")
 def check_ready() -> None:
     if not os.environ.get(KEY_VARIABLE, "").strip():
         raise UsageError(f"Live search needs a key from serpapi.com. Put it in the variable {KEY_VARIABLE}.")
-    require_extra("search", "Reading live pages", ("bs4", "markdownify"))
+    require_extra("search", "Reading live pages")
 
 
 @dataclass

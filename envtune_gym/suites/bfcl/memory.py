@@ -36,7 +36,7 @@ class MemoryTasks:
         check_unsplit(self.split)
         check_choice("store", self.store, STORES)
         check_choice("scoring", self.scoring, ("strict", "official"))
-        require_extra("memory", f"The store {self.store!r}", STORES[self.store].needs)
+        _require_libraries(self.store)
         read_questions("memory")
 
     @property
@@ -50,6 +50,11 @@ class MemoryTasks:
         return _load(task_id, self.scoring == "official")
 
 
+def _require_libraries(store: str) -> None:
+    for module in STORES[store].needs:
+        require_extra("memory", f"The store {store!r}", module)
+
+
 @lru_cache(maxsize=64)
 def _load(task_id: str, officially: bool) -> Task:
     """Upstream's id of one question, such as `memory_kv_3-customer-3`, gives an episode with that one turn."""
@@ -60,7 +65,7 @@ def _load(task_id: str, officially: bool) -> Task:
     ]
     if not entries:
         raise UsageError(f"The task {task_id!r} does not exist. Use an id from env.unwrapped.task_ids.")
-    require_extra("memory", f"The store {store!r}", STORES[store].needs)
+    _require_libraries(store)
     scenario = entries[0]["scenario"]
     records = read_records(f"memory_prereq_conversation/memory_{scenario}")
     conversations = tuple(tuple(message["content"] for (message,) in record["question"]) for record in records)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from envtune_gym.agents.chat_models import Player, read_player
 from envtune_gym.core.checks import Check
 from envtune_gym.core.task import Rules, Task
 from envtune_gym.core.world import Call
@@ -16,6 +15,7 @@ from envtune_gym.domains.telecom.judging import Case
 from envtune_gym.domains.telecom.profile import Complaint, Profile
 from envtune_gym.domains.telecom.tools import Telecom
 from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.models.chat_models import Player, read_player
 from envtune_gym.suites.tau2 import data
 from envtune_gym.suites.tau2.telecom_functions import SET_UPS, Holds, Transfers
 

@@ -9,8 +9,8 @@ from http.client import HTTPException
 from time import sleep
 from typing import Any
 
-from envtune_gym.agents.chat_models import ChatSettings, ContextFull, ModelFailed
 from envtune_gym.core.text import Message, clip
+from envtune_gym.models.chat_models import ChatSettings, ContextFull, ModelFailed
 
 MAX_RESPONSE_BYTES = 4_000_000
 MAX_WAIT_SECONDS = 60.0

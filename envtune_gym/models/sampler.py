@@ -2,27 +2,21 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
 from transformers.cache_utils import Cache, DynamicLayer
 
-from envtune_gym.agents.token_tree import TokenTree, suits_tree
 from envtune_gym.errors import EnvTuneError
+from envtune_gym.models.token_source import Sample
+from envtune_gym.models.token_tree import TokenTree, suits_tree
 
 # Bounds the size of the attention mask when a long prompt goes in.
 _CHUNK = 512
 _FEW_TOKENS = 128
 # In a narrower model, `_WeightsFirst` costs more than it saves.
 _WIDE = 512
-
-
-class Sample(NamedTuple):
-    """Sampled tokens, with a stop token last if one came, and the log-probability of each."""
-
-    tokens: list[int]
-    logprobs: list[float]
 
 
 class _WeightsFirst(TorchFunctionMode):

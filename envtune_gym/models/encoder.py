@@ -5,7 +5,7 @@ sampled, and some templates drop earlier thinking.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from jinja2 import TemplateError
@@ -21,18 +21,26 @@ class ChatEncoder:
     """A tokenizer's chat template, applied to what is new in a conversation.
 
     Args:
-        stop: The tokens with which the model ends a reply.
+        stop: The tokens with which the model ends a reply. None takes any control token for one.
+        options: More arguments for the template.
     """
 
-    def __init__(self, tokenizer: Any, stop: Collection[int]) -> None:
+    def __init__(
+        self, tokenizer: Any, stop: Collection[int] | None, options: Mapping[str, Any] | None = None
+    ) -> None:
         if not tokenizer.chat_template:
             raise UsageError(f"{tokenizer.name_or_path} has no chat template. Use an instruction-tuned model.")
         self._tokenizer = tokenizer
-        self._stop = stop
-        special = {str(token) for token in tokenizer.added_tokens_decoder.values() if token.special}
+        self._options = {**(options or {}), "tokenize": False, "add_generation_prompt": True}
+        marked = {
+            number: str(token) for number, token in tokenizer.added_tokens_decoder.items() if token.special
+        }
         # A few tokenizers mark the protocols' own tags as special, and those have to stay whole.
-        special = {token for token in special if not re.fullmatch(r"</?(think|tool_call|answer)>", token)}
-        self._special = re.compile("|".join(map(re.escape, sorted(special))) or "(?!)")
+        special = {
+            n: text for n, text in marked.items() if not re.fullmatch(r"</?(think|tool_call|answer)>", text)
+        }
+        self._stop = {*special, tokenizer.eos_token_id} if stop is None else stop
+        self._special = re.compile("|".join(map(re.escape, sorted(special.values()))) or "(?!)")
         user, tool = _OPENING[0], Message(role="tool", content="Result.")
         self._has_system = self._shows([Message(role="system", content="Rules."), user])
         self._has_tool = self._shows([*_OPENING, tool, tool, user])
@@ -82,7 +90,7 @@ class ChatEncoder:
         return all(message["content"] in text for message in messages)
 
     def _render(self, messages: Sequence[Message]) -> str:
-        return str(self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
+        return str(self._tokenizer.apply_chat_template(messages, **self._options))
 
     def _encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))

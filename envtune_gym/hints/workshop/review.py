@@ -9,9 +9,9 @@ from pydantic import BaseModel, StrictBool, ValidationError
 
 from envtune_gym.core.text import clip
 from envtune_gym.core.world import Call
-from envtune_gym.hints.mining import Group
 from envtune_gym.hints.pack import builtin_tools
 from envtune_gym.hints.template import CATEGORIES, PLACEHOLDER, Hint
+from envtune_gym.hints.workshop.mining import Group
 
 MAX_DRAFT_CHARS = 400
 _MAX_OBJECTS = 50

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from envtune_gym.core.chat_user import ChatModel
 from envtune_gym.core.text import Message
 from envtune_gym.core.users import UserFailed
-from envtune_gym.errors import EnvTuneError, UsageError
+from envtune_gym.errors import EnvTuneError, UsageError, require_extra
 
 Player: TypeAlias = Literal["scripted", "none"] | ChatModel
 
@@ -52,16 +52,13 @@ class ChatSettings(BaseModel):
         return text
 
     def _backend(self) -> Any:
-        return importlib.import_module(f"envtune_gym.agents.{'endpoint' if self.url else 'local_chat'}")
+        return importlib.import_module(f"envtune_gym.models.{'endpoint' if self.url else 'local_chat'}")
 
     def load(self) -> None:
         """Fail now, and not in mid-run, if a local model can't be had."""
         if self.url is None:
-            try:
-                self._backend().loaded(self.model)
-            except ModuleNotFoundError as error:
-                fix = 'In a clone of the project, run: pip install ".[train]"'
-                raise UsageError(f"A local model needs {error.name}. {fix}") from None
+            require_extra("train", "A local model")
+            self._backend().loaded(self.model)
 
 
 def is_endpoint(text: str) -> bool:

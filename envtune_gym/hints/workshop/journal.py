@@ -8,9 +8,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from envtune_gym.errors import UsageError
 from envtune_gym.files import atomic, read_text
-from envtune_gym.hints.mining import Kind
 from envtune_gym.hints.pack import FORMAT, read_pack, read_tables
 from envtune_gym.hints.template import Hint, keyword
+from envtune_gym.hints.workshop.mining import Kind
 
 
 class Draft(BaseModel):

@@ -9,11 +9,11 @@ from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
 from envtune_gym.env import episode_of
 from envtune_gym.errors import UsageError
-from envtune_gym.hints import prompts, review
-from envtune_gym.hints.journal import Draft, Journal
-from envtune_gym.hints.mining import Case, Group
 from envtune_gym.hints.pack import builtin_pack
 from envtune_gym.hints.template import CATEGORIES, Hint
+from envtune_gym.hints.workshop import prompts, review
+from envtune_gym.hints.workshop.journal import Draft, Journal
+from envtune_gym.hints.workshop.mining import Case, Group
 
 # A first draft, and one for each time that a rejection goes back.
 MAX_DRAFTS = 4

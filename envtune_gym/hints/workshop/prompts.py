@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from envtune_gym.core.text import Message, clip
 from envtune_gym.core.world import Call
-from envtune_gym.hints.mining import Case, Group
 from envtune_gym.hints.template import Hint
+from envtune_gym.hints.workshop.mining import Case, Group
 
 _STEPS_BEFORE = 2
 _MESSAGE_CHARS = 600

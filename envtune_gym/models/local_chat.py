@@ -6,20 +6,17 @@ from typing import Any
 
 import torch
 
-from envtune_gym.agents.chat import ChatEncoder
-from envtune_gym.agents.chat_models import ChatSettings, ContextFull, ModelFailed
-from envtune_gym.agents.models import load_model
 from envtune_gym.core.text import Message
+from envtune_gym.models.chat_models import ChatSettings, ContextFull, ModelFailed
+from envtune_gym.models.encoder import ChatEncoder
+from envtune_gym.models.loading import load_model, stop_tokens
 
 
 @lru_cache(maxsize=2)
 def loaded(name: str) -> tuple[Any, ChatEncoder]:
     """One copy serves every env of a process."""
     model, tokenizer = load_model(name)
-    stop = model.generation_config.eos_token_id
-    return model, ChatEncoder(
-        tokenizer, {tokenizer.eos_token_id, *(stop if isinstance(stop, list) else [stop])}
-    )
+    return model, ChatEncoder(tokenizer, stop_tokens(model, tokenizer))
 
 
 def complete(settings: ChatSettings, messages: list[Message]) -> str:

@@ -24,6 +24,11 @@ def context_size(model: Any, most: int) -> int:
     return int(min(most, getattr(model.config.get_text_config(), "max_position_embeddings", most)))
 
 
+def stop_tokens(model: Any, tokenizer: Any) -> set[int]:
+    ends = model.generation_config.eos_token_id
+    return {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+
+
 def load_model(name: str, *, for_training: bool = False) -> tuple[Any, Any]:
     """Load a hub model, a folder of weights or a LoRA adapter, on the GPU if there is one."""
     # Training keeps float32 weights: an update at the paper's learning rate would vanish in bfloat16.
