@@ -2,9 +2,10 @@
 
 import os
 import sys
+import threading
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import gymnasium as gym
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -19,6 +20,9 @@ from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressRewar
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Keyword = Annotated[str, AnyCase]
 Reward = Annotated[Literal["progress", "format", "success"], AnyCase]
+REWARDS = get_args(get_args(Reward)[0])
+# The first env of a kind imports modules and reads data, which a server's threads should not all do.
+_MAKING = threading.RLock()
 
 
 class Settings(BaseModel):
@@ -51,7 +55,8 @@ class EnvSettings(Settings):
         if split:
             arguments["split"] = split.lower()
         try:
-            env = gym.make(full_id(self.id), **arguments)
+            with _MAKING:
+                env = gym.make(full_id(self.id), **arguments)
         except (gym.error.Error, ModuleNotFoundError) as error:
             raise UsageError(f"There is no env {self.id!r}. `envtune list` shows the ids. ({error})") from None
         if hints:

@@ -17,8 +17,10 @@ from envtune_gym.cli.export import export
 from envtune_gym.cli.new import new
 from envtune_gym.cli.play import play
 from envtune_gym.cli.report import report
+from envtune_gym.cli.serve import serve
 from envtune_gym.cli.terminal import console
 from envtune_gym.cli.train import train
+from envtune_gym.cli.verl import verl
 from envtune_gym.core.text import printable
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.registry import ENTRIES
@@ -61,6 +63,8 @@ app.command("new")(new)
 app.command("train")(train)
 app.command("ablate")(ablate)
 app.command("report")(report)
+app.command("serve")(serve)
+app.command("verl")(verl)
 app.add_typer(hints.app, name="hints")
 
 

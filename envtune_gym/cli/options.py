@@ -45,6 +45,9 @@ Protocol = Annotated[str | None, typer.Option(help="tags or native.", rich_help_
 ToolDocs = Annotated[str | None, typer.Option(help="full or compact.", rich_help_panel=_ENV)]
 MaxSteps = Annotated[int | None, typer.Option(help="Replies before a turn is judged.", rich_help_panel=_ENV)]
 Hints = Annotated[bool, typer.Option(help="Follow errors with hints.", rich_help_panel=_ENV)]
+RecipeSettings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting, such as env.level=1.")
+]
 
 
 def env_settings(env_id: str, more: list[str] | None, **flags: object) -> EnvSettings:

@@ -12,6 +12,7 @@ from envtune_gym.baselines import ranks
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import load_recipe, parse_override
 from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.cli import options
 from envtune_gym.cli.demo import show_demo
 from envtune_gym.cli.terminal import console, percent, progress_bars, say
 from envtune_gym.errors import UsageError, require_extra
@@ -28,9 +29,7 @@ def train(
     model: Annotated[str | None, typer.Option(help="Sets model.name.")] = None,
     steps: Annotated[int | None, typer.Option(help="Sets training.steps, the most in a stage.")] = None,
     seed: Annotated[int | None, typer.Option(help="Sets seed.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting, such as env.level=1.")
-    ] = None,
+    settings: options.RecipeSettings = None,
     demo: Annotated[bool, typer.Option(help="Open with a short scripted episode.")] = True,
 ) -> None:
     """Train a model through a recipe's stages, and test it before and after."""

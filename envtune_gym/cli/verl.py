@@ -1,0 +1,29 @@
+"""`envtune verl`: exports a recipe for verl."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from envtune_gym.baselines.recipe_files import load_recipe, parse_override
+from envtune_gym.cli import options
+from envtune_gym.cli.terminal import say
+from envtune_gym.integrations.verl_export import export_recipe
+
+
+def verl(
+    output: Annotated[Path, typer.Option(help="A new folder, which every node can reach.")],
+    recipe: Annotated[str, typer.Argument(help="A built-in recipe's name, or a TOML file.")] = "paper",
+    model: Annotated[str | None, typer.Option(help="Sets model.name.")] = None,
+    settings: options.RecipeSettings = None,
+) -> None:
+    """Write a recipe's stages as datasets and configs for verl."""
+    overrides = dict(map(parse_override, settings or ())) | ({"model.name": model} if model else {})
+    chosen = load_recipe(recipe, overrides, try_env=True)
+    options.check_new(output)
+    names = export_recipe(chosen, output)
+    say(f"Wrote {output}. Run these in order, adding trainer.nnodes=N and trainer.n_gpus_per_node=N:")
+    folder = shlex.quote(str(output.resolve()))
+    for name in names:
+        say(f"  python -m verl.trainer.main_ppo --config-path {folder} --config-name {name}")

@@ -1,0 +1,121 @@
+"""Writes a recipe as verl's datasets and configs. It needs no verl."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from envtune_gym.agents.settings import EnvSettings, Sampling
+from envtune_gym.baselines.mix import TaskMix, held_out_tasks
+from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.errors import UsageError
+from envtune_gym.files import append_jsonl, atomic
+from envtune_gym.integrations.jobs import write_jobs
+
+_AGENT = "envtune"
+_LOOPS = f"- name: {_AGENT}\n  _target_: envtune_gym.integrations.verl.EnvTuneLoop\n"
+
+
+def export_recipe(recipe: Recipe, folder: Path) -> list[str]:
+    """Make the folder, whole or not at all. Returns the names of the stages' configs, in order."""
+    _check(recipe)
+    names, first_task, model = [], 0, _text(recipe.model.name)
+    if Path(recipe.model.name).is_dir():
+        model = _text(str(Path(recipe.model.name).resolve()))
+    with atomic(folder) as scratch:
+        scratch.mkdir()
+        (scratch / "agent_loop.yaml").write_text(_LOOPS, encoding="utf-8")
+        (scratch / "recipe.toml").write_text(recipe.to_toml(), encoding="utf-8")
+        append_jsonl(scratch / "validation.jsonl", _validation_rows(recipe))
+        for index in range(len(recipe.curriculum)):
+            stage, name = recipe.of_stage(index), f"stage-{index + 1}"
+            count = stage.training.steps * stage.training.tasks_per_step
+            rows = _training_rows(stage, range(first_task, first_task + count))
+            append_jsonl(scratch / f"{name}.jsonl", rows)
+            (scratch / f"{name}.yaml").write_text(_config(stage, name, model, folder), encoding="utf-8")
+            weights = f"checkpoints/{name}/global_step_{stage.training.steps}/actor/huggingface"
+            names.append(name)
+            first_task, model = first_task + count, f'"${{envtune_folder}}/{weights}"'
+    return names
+
+
+def _check(recipe: Recipe) -> None:
+    training = recipe.training
+    problems = [
+        (not recipe.model.name, "verl can't run the warm-up. Give --model."),
+        (recipe.model.lora_rank, "Stages hand on whole weights in verl. Give --set model.lora_rank=0."),
+        (training.method != "grpo", "Only a recipe whose training.method is grpo can be exported."),
+        (
+            training.task_choice == "edge",
+            "An exported dataset is fixed. Give --set training.task_choice=weights.",
+        ),
+        (training.schedule == "linear", "verl has no linear schedule. Give --set training.schedule=constant."),
+    ]
+    if found := [message for present, message in problems if present]:
+        raise UsageError("\n".join(found))
+
+
+def _training_rows(stage: Recipe, numbers: range) -> Iterator[dict[str, Any]]:
+    """The tasks that `envtune train` would draw, in its order."""
+    mix, training = TaskMix(stage), stage.training
+    sources = [mix.source(number) for number in numbers]
+    rows = []
+    for source, env in enumerate(mix.settings):
+        task_ids = [mix.task_id(source, n) for n, own in zip(numbers, sources, strict=True) if own == source]
+        jobs = write_jobs(env, "train", task_ids, training.hints, training.reward)
+        rows.append(_rows(env, task_ids, jobs, stage.sampling))
+    return _numbered([next(rows[source]) for source in sources])
+
+
+def _validation_rows(recipe: Recipe) -> Iterator[dict[str, Any]]:
+    rows: list[dict[str, Any]] = []
+    for env, task_ids in held_out_tasks(recipe, "validation", recipe.validation.tasks):
+        jobs = write_jobs(env, "validation", task_ids, False, "progress")
+        rows += _rows(env, task_ids, jobs, recipe.sampling)
+    return _numbered(rows)
+
+
+def _rows(
+    env: EnvSettings, task_ids: Sequence[str], jobs: Sequence[str], sampling: Sampling
+) -> Iterator[dict[str, Any]]:
+    # The temperature is verl's to set, as it differs in validation.
+    limits = sampling.model_dump_json(exclude={"temperature"}, exclude_none=True)
+    for task_id, job in zip(task_ids, jobs, strict=True):
+        yield {
+            "data_source": env.id,
+            "agent_name": _AGENT,
+            # verl wants a prompt in each row. The model's comes from the env.
+            "prompt": [{"role": "user", "content": task_id}],
+            "extra_info": {"job": job, "sampling": limits},
+        }
+
+
+def _numbered(rows: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    return (row | {"extra_info": {"index": index, **row["extra_info"]}} for index, row in enumerate(rows))
+
+
+def _config(stage: Recipe, name: str, model: str, folder: Path) -> str:
+    training = stage.training
+    template = files("envtune_gym.integrations").joinpath("verl_stage.txt").read_text(encoding="utf-8")
+    return template.format(
+        name=name,
+        folder=_text(str(folder.resolve())),
+        model=model,
+        recipe=stage,
+        training=training,
+        context=stage.sampling.max_context,
+        use_kl=json.dumps(training.kl_weight > 0),
+        vllm_memory=training.vllm_memory or 0.5,
+        loggers=", ".join(map(_text, ["console", *training.trackers])),
+        # verl saves at the end only if it saves on the way.
+        save_every=training.checkpoint_every or training.steps,
+        validates=json.dumps(stage.validation.every > 0),
+        validate_every=stage.validation.every or -1,
+    )
+
+
+def _text(value: str) -> str:
+    """A YAML string in which OmegaConf finds nothing to interpolate."""
+    return json.dumps(re.sub(r"(\\*)\$\{", r"\1\1\\${", value), ensure_ascii=False)

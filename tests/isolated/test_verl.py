@@ -1,0 +1,242 @@
+"""verl's own config, dataset and workers on an export. Only the token server and Ray are stand-ins."""
+
+import asyncio
+import importlib.util
+import json
+import os
+from types import SimpleNamespace
+
+import pytest
+
+from tests.helpers import ANSWER, unavailable
+
+if not importlib.util.find_spec("verl"):
+    unavailable("These tests need the verl extra. Run: make test-isolated")
+os.environ["HF_HUB_OFFLINE"] = "1"
+
+import hydra
+import numpy as np
+import torch
+from omegaconf import OmegaConf
+from verl import DataProto
+from verl.experimental.agent_loop.agent_loop import AgentLoopWorker
+from verl.trainer.ppo.core_algos import compute_grpo_outcome_advantage
+from verl.trainer.ppo.v1 import agent_loop_tq
+from verl.utils import tensordict_utils
+from verl.utils.config import validate_config
+from verl.utils.dataset.rl_dataset import RLHFDataset, collate_fn
+from verl.workers.rollout.replica import TokenOutput
+
+from envtune_gym import EnvTuneError, UsageError
+from envtune_gym.baselines.recipe_files import load_recipe
+from envtune_gym.integrations.jobs import read_job
+from envtune_gym.integrations.verl_export import export_recipe
+from tests.tiny_models import make_model, make_tokenizer
+
+TOKENIZER = make_tokenizer()
+SMALL = {
+    "env": {"id": "filesystem", "level": 1, "variant": "base", "tool_docs": "compact"},
+    "stages": [{"name": "only"}],
+    "training.steps": 1,
+    "training.tasks_per_step": 2,
+    "training.group_size": 2,
+    "validation.tasks": 2,
+    "sampling.max_context": 8192,
+    "sampling.max_reply_tokens": 600,
+}
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model")
+    make_model().save_pretrained(path)
+    TOKENIZER.save_pretrained(path)
+    return str(path)
+
+
+def compose(folder, name="stage-1", *overrides):
+    with hydra.initialize_config_dir(str(folder), version_base=None):
+        config = hydra.compose(name, list(overrides))
+    validate_config(config, use_reference_policy=True, use_critic=False)
+    return config
+
+
+def export(model, tmp_path, *overrides, **settings):
+    export_recipe(load_recipe("paper", {"model.name": model, **SMALL, **settings}), tmp_path / "out")
+    config = compose(tmp_path / "out", "stage-1", *overrides)
+    return config, list(RLHFDataset(config.data.train_files, TOKENIZER, config.data))
+
+
+class Tokens:
+    """Stands in for the token servers. Of a task's episodes, it solves the first and only answers in the rest."""
+
+    def __init__(self, rows, together=1):
+        self.fresh = {}
+        for row in rows:
+            job = read_job(row["extra_info"]["job"], "")
+            env = job.make()
+            request = env.reset(options={"task_id": job.task_id})[1]["messages"][-1]["content"]
+            self.fresh[request] = env
+        self.envs, self.replies, self.last, self.params = {}, {}, {}, []
+        self.together, self.all_here = together, asyncio.Event()
+
+    async def generate(self, request_id, *, prompt_ids, sampling_params):
+        if request_id not in self.envs:
+            text = TOKENIZER.decode(prompt_ids)
+            self.envs[request_id] = next((self.fresh.pop(r) for r in list(self.fresh) if r in text), None)
+        if len(self.envs) >= self.together:
+            self.all_here.set()
+        await asyncio.wait_for(self.all_here.wait(), 60)
+        before = self.last.get(request_id, [])
+        assert prompt_ids[: len(before)] == before  # history is only appended to
+        self.params.append(dict(sampling_params))
+        reply, env = ANSWER, self.envs[request_id]
+        if env:
+            env.step(reply := env.unwrapped.oracle_action())
+        tokens = [*TOKENIZER.encode(reply), TOKENIZER.eos_token_id][: sampling_params.pop("max_tokens")]
+        self.last[request_id] = prompt_ids + tokens
+        replies = self.replies.setdefault(request_id, [])
+        replies.append(tokens)
+        versions = dict.fromkeys(("min_global_steps", "max_global_steps"), 6 + len(replies))
+        logprobs = [-0.5] * len(tokens) if sampling_params["logprobs"] else None
+        return TokenOutput(token_ids=tokens, log_probs=logprobs, stop_reason="completed", extra_fields=versions)
+
+
+def generate(config, rows, server, repeats=2, **meta):
+    batch = DataProto.from_single_dict(collate_fn(rows), meta_info=meta).repeat(repeats, interleave=True)
+    return asyncio.run(AgentLoopWorker(config, server).generate_sequences(batch))
+
+
+def test_the_papers_configs(bfcl_wheel, tmp_path):
+    folder = tmp_path / "é ${x}: #1"
+    export_recipe(load_recipe("paper"), folder)
+    configs = [compose(folder, f"stage-{number}") for number in (1, 2, 3, 4)]
+    for config, steps, tasks in zip(configs, (50, 200, 200, 200), (16, 32, 32, 32), strict=True):
+        actor, rollout = config.actor_rollout_ref.actor, config.actor_rollout_ref.rollout
+        assert (actor.clip_ratio_low, actor.clip_ratio_high, actor.entropy_coeff) == (0.2, 0.28, 0.001)
+        assert (actor.use_kl_loss, actor.kl_loss_coef, actor.optim.lr, rollout.n) == (True, 0.1, 1e-6, 16)
+        assert (config.trainer.total_training_steps, config.data.train_batch_size) == (steps, tasks)
+        with open(config.data.train_files) as file:
+            assert len(file.readlines()) == steps * tasks
+    models = [config.actor_rollout_ref.model.path for config in configs]
+    assert models[0] == "Qwen/Qwen2.5-7B-Instruct"
+    for before, model in zip(configs, models[1:], strict=False):
+        last = f"global_step_{before.trainer.total_training_steps}"
+        assert model == f"{before.trainer.default_local_dir}/{last}/actor/huggingface"
+    assert (
+        OmegaConf.load(configs[0].actor_rollout_ref.rollout.agent.agent_loop_config_path)[0].name == "envtune"
+    )
+
+
+def test_rewards_masks_and_advantages(model, tmp_path):
+    config, rows = export(model, tmp_path)
+    server = Tokens(rows)
+    output = generate(config, rows, server)
+    batch = output.batch
+    rewards = batch["rm_scores"].sum(dim=1)
+    assert [sorted(group) for group in rewards.view(2, 2).tolist()] == [[0.0, 1.0]] * 2
+    assert output.non_tensor_batch["acc"].tolist() == rewards.tolist()
+    sampled = batch["response_mask"].bool()
+    in_loss = [ids[mask].tolist() for ids, mask in zip(batch["responses"], sampled, strict=True)]
+    assert sorted(in_loss) == sorted([t for reply in own for t in reply] for own in server.replies.values())
+    read = [
+        ids[mask == 1].tolist() for ids, mask in zip(batch["input_ids"], batch["attention_mask"], strict=True)
+    ]
+    assert sorted(read) == sorted(server.last.values())
+    assert torch.equal(batch["rollout_log_probs"], -0.5 * sampled)
+    assert {(params["max_tokens"], params["temperature"]) for params in server.params} == {(600, 1.0)}
+    advantages, _ = compute_grpo_outcome_advantage(batch["rm_scores"], sampled, np.array([0, 0, 1, 1]))
+    assert advantages[:, 0].sign().tolist() == (2 * rewards - 1).tolist()
+
+
+def test_the_default_trainers_worker(model, tmp_path, monkeypatch):
+    config, rows = export(model, tmp_path)
+    stored, states = [], {}
+
+    async def put(key, partition_id, tag):
+        states[key] = tag["status"]
+
+    async def put_batch(keys, fields, tags, partition_id):
+        stored.append((keys[0][0], float(fields["rm_scores"][0].sum()), tags[0]))
+
+    queue = SimpleNamespace(init=lambda: None, async_kv_put=put, async_kv_batch_put=put_batch)
+    monkeypatch.setattr(agent_loop_tq, "tq", queue)
+    plain_class = agent_loop_tq.AgentLoopWorkerTQ.__ray_actor_class__
+
+    async def run():
+        worker = plain_class.__new__(plain_class)
+        AgentLoopWorker.__init__(worker, config, Tokens(rows))
+        worker.background_tasks = set()
+        batch = tensordict_utils.get_tensordict(collate_fn(rows) | {"uid": np.array(["a", "b"], dtype=object)})
+        tensordict_utils.assign_non_tensor_data(batch, "global_steps", 8)
+        await worker.generate_sequences(batch)
+        await asyncio.gather(*worker.background_tasks)
+
+    asyncio.run(run())
+    assert states == {"a": "finished", "b": "finished"}
+    assert sorted(entry[:2] for entry in stored) == [("a", 0), ("a", 1), ("b", 0), ("b", 1)]
+    assert all(7 == tag["min_global_steps"] < tag["max_global_steps"] for *_, tag in stored)
+
+
+def test_a_whole_batch_waits_on_the_server_at_once(model, tmp_path):
+    config, rows = export(model, tmp_path)
+    output = generate(config, rows, Tokens(rows, together=64), repeats=32)
+    assert output.batch["rm_scores"].sum(dim=1).view(2, 32).sum(dim=1).tolist() == [1, 1]
+
+
+def test_validation_is_greedy_and_has_no_hints(model, tmp_path):
+    config, _ = export(model, tmp_path, "actor_rollout_ref.rollout.calculate_log_probs=false")
+    rows = list(RLHFDataset(config.data.val_files, TOKENIZER, config.data))
+    assert [json.loads(row["extra_info"]["job"])["hints"] for row in rows] == [False, False]
+    server = Tokens(rows)
+    output = generate(config, rows, server, repeats=1, validate=True)
+    assert output.non_tensor_batch["progress"].tolist() == [1, 1]
+    assert {params["temperature"] for params in server.params} == {0}
+    assert "rollout_log_probs" not in output.batch
+
+
+def test_an_episode_that_outgrows_a_limit_is_scored_as_it_stands(model, tmp_path):
+    config, (row, _) = export(model, tmp_path)
+    whole = generate(config, [row], Tokens([row]), repeats=1).batch["attention_mask"][0]
+    prompt, response = int(whole[:8192].sum()), int(whole[8192:].sum())
+    limits = [f"data.max_response_length={response - 200}"]
+    limits.append(f"actor_rollout_ref.rollout.max_model_len={prompt + response - 200}")
+    for limit in limits:
+        output = generate(compose(tmp_path / "out", "stage-1", limit), [row], Tokens([row]), repeats=1)
+        assert output.batch["attention_mask"].sum() <= prompt + response - 200
+        assert output.non_tensor_batch["cut"].tolist() == [1]
+        assert 0 < output.batch["rm_scores"].sum() < 1
+    with pytest.raises(UsageError, match=r"data\.max_prompt_length"):
+        generate(
+            compose(tmp_path / "out", "stage-1", f"data.max_prompt_length={prompt - 1}"), [row], Tokens([])
+        )
+
+
+def test_a_reply_that_is_broken_off_is_not_the_agents_fault(model, tmp_path):
+    class Aborting(Tokens):
+        aborts = 2
+
+        async def generate(self, *args, **kwargs):
+            self.aborts -= 1
+            if self.aborts >= 0:
+                return TokenOutput(token_ids=[1] * self.aborts, stop_reason="aborted")
+            return await super().generate(*args, **kwargs)
+
+    config, (row, _) = export(model, tmp_path)
+    assert generate(config, [row], Aborting([row]), repeats=1).batch["rm_scores"].sum() == 1
+
+
+def test_a_user_who_always_fails_gives_no_score(model, tmp_path, server):
+    server.script += [404] * 3
+    config, (row, _) = export(
+        model, tmp_path, env={"id": "telecom", "user": f"m@{server.url}", "tool_docs": "compact"}
+    )
+    with pytest.raises(EnvTuneError, match=r"no score in 3 tries.*404"):
+        generate(config, [row], Tokens([]), repeats=1)
+    assert len(server.requests) == 3
+
+
+def test_a_row_of_another_dataset(model, tmp_path):
+    config, (row, _) = export(model, tmp_path)
+    with pytest.raises(UsageError, match="envtune verl"):
+        generate(config, [row | {"extra_info": {}}], Tokens([]))
