@@ -34,7 +34,8 @@ def serving(*arguments):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             banner = process.stdout.readline()
-            assert (found := re.search(r"http://127\.0\.0\.1:(\d+)", banner)), process.stderr.read()
+            found = re.search(r"http://127\.0\.0\.1:(\d+)", banner)
+            assert found, process.stderr.read()
             process.url, process.port = found[0], int(found[1])
             assert get(process, "/health")[0] == 200
             yield process

@@ -68,7 +68,7 @@ def export(model, tmp_path, *overrides, **settings):
 
 
 class Tokens:
-    """Stands in for the token servers. Of a task's episodes, it solves the first and only answers in the rest."""
+    """Stands in for the token servers. It solves a task's first episode, and only answers in the rest."""
 
     def __init__(self, rows, together=1):
         self.fresh = {}

@@ -47,7 +47,7 @@ def make_trainer(model, folder, dataset=None, rewards=env_reward, rollouts=rollo
 
 def first_batch(trainer):
     trainer.model.train()
-    return trainer._generate_and_score_completions([row for row in trainer.train_dataset for _ in range(2)])
+    return trainer._generate_and_score_completions(next(iter(trainer.get_train_dataloader())))
 
 
 def test_it_trains_on_a_mix_beside_a_reward_of_ones_own(tiny_model, tmp_path):
@@ -62,7 +62,7 @@ def test_it_trains_on_a_mix_beside_a_reward_of_ones_own(tiny_model, tmp_path):
     before = trainer.model.lm_head.weight.clone()
     trainer.train()
     assert not torch.equal(before, trainer.model.lm_head.weight)
-    assert ["mkdir" in messages[0]["content"] for messages in seen] == [True, True, False, False]
+    assert ["file" in messages[0]["content"] for messages in seen] == [True, True, False, False]
     assert ["Hint:" in json.dumps(messages) for messages in seen] == [True, True, False, False]
     assert seen[0][:2] == seen[1][:2]
     assert seen[0] != seen[1]
@@ -90,9 +90,11 @@ def test_the_loss_sees_the_sampled_tokens_in_their_context(tiny_model, tmp_path)
         assert scores[row][in_loss[row]].tolist() == pytest.approx(own, abs=2e-3)
 
 
-@pytest.mark.parametrize(("reward", "paid"), [("progress", 1.0), ("success", 1.0), ("format", 2.0)])
-def test_the_envs_pay_reaches_the_right_row(tiny_model, tmp_path, monkeypatch, reward, paid):
-    """The second episode of each group is played by the oracle."""
+@pytest.mark.parametrize(
+    ("reward", "paid", "streamed"), [("progress", 1.0, False), ("success", 1.0, True), ("format", 2.0, False)]
+)
+def test_the_envs_pay_reaches_the_right_row(tiny_model, tmp_path, monkeypatch, reward, paid, streamed):
+    """The oracle plays each group's second episode. TRL writes the pay into rows, which must not be shared."""
     start, sample, policies = TokenPolicy.start, Sampler.sample, []
 
     def note_envs(policy, envs):
@@ -108,7 +110,8 @@ def test_the_envs_pay_reaches_the_right_row(tiny_model, tmp_path, monkeypatch, r
 
     monkeypatch.setattr(TokenPolicy, "start", note_envs)
     monkeypatch.setattr(Sampler, "sample", half_right)
-    trainer = make_trainer(tiny_model, tmp_path, task_dataset("filesystem", 2, reward=reward, **SMALL))
+    dataset = task_dataset("filesystem", 2, reward=reward, **SMALL)
+    trainer = make_trainer(tiny_model, tmp_path, dataset.to_iterable_dataset() if streamed else dataset)
     assert first_batch(trainer)["advantages"].sign().tolist() == [-1, 1, -1, 1]
     assert list(trainer._logs["rewards"]["env_reward"]) == [0, paid, 0, paid]
     assert trainer._metrics["train"]["env/success"] == [0.5]
