@@ -112,3 +112,8 @@ def read_jsonl(path: Path, version: int, advice: str) -> Iterator[tuple[str, dic
         if not isinstance(record, dict) or record.get("format") != version:
             raise UsageError(f"{where}: this is no record of format {version}. {advice}")
         yield where, record
+
+
+def slug(name: str) -> str:
+    """A name as it stands in a path."""
+    return "-".join(re.findall(r"\w+", name.lower()))[:60]

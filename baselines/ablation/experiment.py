@@ -1,6 +1,5 @@
 """An experiment's file: its arms, seeds and tests."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,16 +12,11 @@ from envtune_gym.agents.settings import EnvSettings, Keyword, Settings
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import explain, load_recipe, where
 from envtune_gym.errors import UsageError
-from envtune_gym.files import read_versioned
+from envtune_gym.files import read_versioned, slug
 
 FORMAT = 1
 START = "before training"
 _BUILT_IN = Path(__file__).parent.with_name("experiments")
-
-
-def slug(name: str) -> str:
-    """A name as it stands in a path."""
-    return "-".join(re.findall(r"\w+", name.lower()))[:60]
 
 
 class Arm(Settings):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from envtune_gym.baselines.ablation.experiment import Experiment, Test, slug
+from envtune_gym.baselines.ablation.experiment import Experiment, Test
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.errors import UsageError
-from envtune_gym.files import atomic
+from envtune_gym.files import atomic, slug
 
 
 class ExperimentFolder:

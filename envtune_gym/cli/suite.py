@@ -1,6 +1,5 @@
 """`envtune eval --suite paper`: BFCL and the paper's out-of-distribution tracks, in one table."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from envtune_gym.core.text import printable
 from envtune_gym.domains.memory import ranking
 from envtune_gym.domains.web import live
 from envtune_gym.errors import EnvTuneError, UsageError, check_choice
+from envtune_gym.files import slug
 from envtune_gym.models.chat_models import chat_model, read_player
 
 _BENCHMARK = ("scoring",)
@@ -61,7 +61,7 @@ def run_suite(examination: Examination, given: EnvSettings, folder: Path | None)
         if reason := _lack(settings, split, needs_user="user" in taken and name != "Tau2Telecom"):
             results[track] = {"skipped": reason}
         else:
-            log = folder and folder / f"{'-'.join(re.findall('[a-z0-9]+', track.lower()))}.jsonl"
+            log = folder and folder / f"{slug(track)}.jsonl"
             try:
                 results[track] = examination.run(settings, split, log, track)
             except EnvTuneError as error:  # the other tracks' hours must not be lost with it

@@ -1,6 +1,7 @@
 """`envtune train`: runs a recipe."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -113,19 +114,15 @@ def _show_results(results: dict[str, Any]) -> None:
 
     count = results["all"]["sampled"]["before"]["episodes"]
     say(f"Success on {count} tasks without hints (95% interval); sampled is at temperature 1", "bold")
-    table = Table("", "Before", "After", "Change, points", box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
-    for decoding, figures in results["all"].items():
-        shares = (percent(figures[phase]["success"]) for phase in ("before", "after"))
-        table.add_row(decoding, *shares, _points(figures["change"]))
-    console().print(table)
+    _show_change(results["all"], lambda phase: percent(phase["success"]), "change")
     if not results["by_tool"]:  # with one call a task, progress is success
         say("Progress, the share of a task's turns that passed", "bold")
-        table = Table("", "Before", "After", "Change, points", box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
-        for decoding, figures in results["all"].items():
-            shares = (f"{figures[phase]['progress']:.1%}" for phase in ("before", "after"))
-            table.add_row(decoding, *shares, _points(figures["progress_change"]))
-        console().print(table)
+        _show_change(results["all"], lambda phase: f"{phase['progress']:.1%}", "progress_change")
 
 
-def _points(change: dict[str, float]) -> str:
-    return "{:+.1f} ({:.1f} to {:.1f})".format(*(100 * x for x in change.values()))
+def _show_change(by_decoding: dict[str, Any], share: Callable[[dict[str, Any]], str], change: str) -> None:
+    table = Table("", "Before", "After", "Change, points", box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
+    for decoding, figures in by_decoding.items():
+        points = "{:+.1f} ({:.1f} to {:.1f})".format(*(100 * x for x in figures[change].values()))
+        table.add_row(decoding, share(figures["before"]), share(figures["after"]), points)
+    console().print(table)

@@ -23,7 +23,7 @@ __all__ = ["env_reward", "rollout", "task_dataset"]
 _S = TypeVar("_S", bound=Settings)
 _GENERATED_TASKS = 1000
 # Settings that only vLLM's sampler applies, with the values that change nothing.
-_NEUTRAL = {
+_NEUTRAL: dict[str, tuple[object, ...]] = {
     "top_p": (1.0,),
     "top_k": (0, -1, None),
     "min_p": (0.0, None),
