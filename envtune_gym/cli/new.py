@@ -13,7 +13,7 @@ import typer
 from envtune_gym.cli.terminal import say
 from envtune_gym.errors import UsageError
 from envtune_gym.files import atomic
-from envtune_gym.hints.pack import builtin_tools
+from envtune_gym.hints.builtin import builtin_tools
 from envtune_gym.registry import ENTRIES
 
 # The scaffold imports these, so its class can't be called so.

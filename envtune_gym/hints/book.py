@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from envtune_gym.errors import warn_once
-from envtune_gym.hints.pack import builtin_pack, builtin_tools, read_pack
+from envtune_gym.hints.builtin import builtin_pack, builtin_tools
+from envtune_gym.hints.pack import read_pack
 from envtune_gym.hints.template import Hint, keyword
 
 

@@ -1,82 +1,41 @@
-"""Reads hint packs: ours, and users' files."""
+"""Reads a user's hint pack, or says what is wrong with it."""
 
 import re
 from collections.abc import Collection, Mapping
-from functools import lru_cache
-from importlib import import_module
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from pydantic import ValidationError
 
 from envtune_gym.core.text import nearest
 from envtune_gym.errors import UsageError, warn_once
-from envtune_gym.files import read_text, read_versioned
+from envtune_gym.files import read_text
+from envtune_gym.hints.builtin import SIMULATORS, add_builtin, builtin_pack, builtin_tools, was_added
+from envtune_gym.hints.tables import RESERVED, read_tables
 from envtune_gym.hints.template import Hint, keyword
-from envtune_gym.registry import DOMAINS
-
-FORMAT = 1
-# The keys of a pack that are no error codes. The generator writes the last two.
-RESERVED = ("format", "models", "drafts")
-_PACKAGE = Path(__file__).parent.parent
-# By domain, the classes of its tools. Those beyond `DOMAINS` can't stand in a task file.
-_SIMULATORS = {name: path.partition(":")[2:] for name, path in DOMAINS.items()} | {
-    **{name: (name.capitalize(),) for name in ("telecom", "retail", "airline", "phone", "flights", "web")},
-    "memory": ("KeyValueMemory", "VectorMemory", "SummaryMemory"),
-}
-
-# The hints and the tools of the domains that users have registered.
-_ADDED: dict[str, tuple[Mapping[str, Hint], frozenset[str]]] = {}
 
 Pack: TypeAlias = Mapping[str, tuple[Hint, ...]]
 
 
 def add_domain(name: str, tools: Collection[str], path: Path | None) -> None:
     """From now on a user's domain counts as built in, with the hints of this pack."""
-    if name in _SIMULATORS or not name or name != keyword(name):
+    if name in SIMULATORS or not name or name != keyword(name):
         raise UsageError(
             f"A domain can't have the name {name!r}. Use lower case, and no built-in domain's name."
         )
     hints = {code: narrowest for code, (narrowest, *_) in read_pack(path, name).items()} if path else {}
     if any(hint.tool or hint.tools for hint in hints.values()):
         raise UsageError(f"{path}: a domain's own hints are by error code alone. Remove `tool` and `tools`.")
-    _ADDED[name] = hints, frozenset(tools)
-    builtin_pack.cache_clear()
-    builtin_tools.cache_clear()
-
-
-@lru_cache(maxsize=64)
-def builtin_pack(domain: str) -> Mapping[str, Hint]:
-    """The hints of one of our domains, by code. The empty name stands for those that all share."""
-    if domain in _ADDED:
-        return _ADDED[domain][0]
-    path = _PACKAGE / (f"domains/{domain}/hints.toml" if domain else "hints/core.toml")
-    tables = read_tables(path) if domain in ("", *_SIMULATORS) and path.is_file() else {}
-    return MappingProxyType({code: Hint(**table) for code, table in tables.items() if code not in RESERVED})
-
-
-@lru_cache(maxsize=1)
-def builtin_tools() -> Mapping[str, frozenset[str]]:
-    """The names of the tools of each of our domains."""
-    tools = {name: names for name, (_, names) in _ADDED.items()}
-    for name, classes in _SIMULATORS.items():
-        module = import_module(f"envtune_gym.domains.{name}.tools")
-        tools[name] = frozenset(tool for simulator in classes for tool in getattr(module, simulator).tools)
-    return MappingProxyType(tools)
-
-
-def read_tables(path: Path) -> dict[str, Any]:
-    return read_versioned(path, "hint packs", FORMAT)
+    add_builtin(name, hints, tools)
 
 
 def read_pack(path: Path, domain: str = "") -> Pack:
     """A user's hints by code, the narrowest first. A hint that could never be given is an error."""
     pack: dict[str, list[Hint]] = {}
     for key, tables in read_tables(path).items():
-        for index, table in enumerate(
-            () if key in RESERVED else tables if isinstance(tables, list) else [tables]
-        ):
+        if key in RESERVED:
+            continue
+        for index, table in enumerate(tables if isinstance(tables, list) else [tables]):
             try:
                 hint, others = _read_hint(key.lower(), table, domain), pack.setdefault(key.lower(), [])
                 if any((other.domain, other.tool) == (hint.domain, hint.tool) for other in others):
@@ -99,8 +58,9 @@ def _read_hint(code: str, table: object, domain: str) -> Hint:
         keys = ", ".join(Hint.model_fields)
         raise ValueError(f"{problem['loc'][0]}: {problem['msg'].lower()}. The keys are: {keys}") from None
     if hint.domain:  # its author may know of a domain or a code that we don't
-        if hint.domain not in _SIMULATORS:
-            if hint.domain not in (domain, *_ADDED) and (meant := nearest(hint.domain, _SIMULATORS, 0.8)):
+        if hint.domain not in SIMULATORS:
+            is_own = hint.domain == domain or was_added(hint.domain)
+            if not is_own and (meant := nearest(hint.domain, SIMULATORS, 0.8)):
                 warn_once(
                     f"A hint is for the domain {hint.domain!r}. If that is not your own, write {meant!r}."
                 )

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from envtune_gym.core.limits import MAX_NUMBER, MAX_STORED_CHARS
 from envtune_gym.core.world import Call, World
-from envtune_gym.hints.pack import builtin_pack
+from envtune_gym.hints.builtin import builtin_pack
 from tests.domains.samples import SAMPLES, run
 
 HUGE = int(MAX_NUMBER)

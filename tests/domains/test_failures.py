@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import pytest
 
-from envtune_gym.hints.pack import builtin_pack
+from envtune_gym.hints.builtin import builtin_pack
 from tests.domains.samples import SAMPLES, run
 from tests.helpers import hint_for
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from envtune_gym.core.world import Call, World
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tools import MAX_BYTES, MAX_DEPTH, MAX_ENTRIES, FileSystem
-from envtune_gym.hints.pack import builtin_pack
+from envtune_gym.hints.builtin import builtin_pack
 from tests.helpers import hint_for, small_files
 
 

@@ -10,7 +10,7 @@ from envtune_gym.core.replies import MALFORMED
 from envtune_gym.core.text import nearest
 from envtune_gym.core.tool import tool
 from envtune_gym.core.world import Domain
-from envtune_gym.hints.pack import builtin_pack, builtin_tools
+from envtune_gym.hints.builtin import builtin_pack, builtin_tools
 from envtune_gym.wrappers import ActionableFeedback
 from tests.domains.samples import SAMPLES
 from tests.helpers import act, ask, call, env_with

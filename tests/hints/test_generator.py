@@ -14,7 +14,7 @@ from envtune_gym.agents.driver import play
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.cli.main import app
 from envtune_gym.files import append_jsonl
-from envtune_gym.hints.pack import builtin_pack
+from envtune_gym.hints.builtin import builtin_pack
 from envtune_gym.wrappers import ActionableFeedback
 from tests.cli import COMMAND, envtune
 from tests.helpers import ANSWER, Slips, call, env_with, task_of

@@ -11,7 +11,7 @@ from envtune_gym.core.world import World
 from envtune_gym.domains.telecom.tools import CARRIER_TOOLS, PHONE_TOOLS, Telecom
 from envtune_gym.domains.telecom.worlds import sample_state
 from envtune_gym.generation.draw import Draw
-from envtune_gym.hints.pack import builtin_pack
+from envtune_gym.hints.builtin import builtin_pack
 from tests.domains.samples import run
 from tests.domains.test_extremes import assert_survives, calls
 from tests.helpers import hint_for

@@ -3,7 +3,7 @@ import copy
 import gymnasium as gym
 
 from envtune_gym import EnvTuneError
-from envtune_gym.hints.pack import builtin_pack
+from envtune_gym.hints.builtin import builtin_pack
 from tests.helpers import call, hint_for, unavailable, world_of
 
 

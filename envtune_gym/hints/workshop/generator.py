@@ -9,7 +9,7 @@ from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
 from envtune_gym.env import episode_of
 from envtune_gym.errors import UsageError
-from envtune_gym.hints.pack import builtin_pack
+from envtune_gym.hints.builtin import builtin_pack
 from envtune_gym.hints.template import CATEGORIES, Hint
 from envtune_gym.hints.workshop import prompts, review
 from envtune_gym.hints.workshop.journal import Draft, Journal
@@ -56,9 +56,8 @@ class HintGenerator:
         try:
             hint = review.read_draft(reply)
             draft.reply = prompts.as_reply(hint.category, hint.hint)
-            if any(
-                earlier.reply == draft.reply for earlier in rejected
-            ):  # or luck with the judge could pass it
+            # Or luck with the judge could pass it.
+            if any(earlier.reply == draft.reply for earlier in rejected):
                 raise review.Rejected("It is the same as a hint that was rejected before.")
             hint = review.check(hint, group, (call for t in tasks for turn in t.turns for call in turn.calls))
             draft.by = "judge"

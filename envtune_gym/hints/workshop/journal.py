@@ -8,7 +8,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from envtune_gym.errors import UsageError
 from envtune_gym.files import atomic, read_text
-from envtune_gym.hints.pack import FORMAT, read_pack, read_tables
+from envtune_gym.hints.pack import read_pack
+from envtune_gym.hints.tables import FORMAT, read_tables
 from envtune_gym.hints.template import Hint, keyword
 from envtune_gym.hints.workshop.mining import Kind
 
@@ -61,9 +62,8 @@ class Journal:
 
     def add(self, draft: Draft, hint: Hint | None) -> None:
         opening = tomli_w.dumps({"format": FORMAT, "models": self._models})
-        text = (read_text(self._path) if self._path.exists() else opening) + _table(
-            "drafts", draft.model_dump()
-        )
+        text = read_text(self._path) if self._path.exists() else opening
+        text += _table("drafts", draft.model_dump())
         if hint:
             text += _table(draft.error, hint.model_dump(exclude_defaults=True))
         self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from envtune_gym.agents.logs import LoggedEpisode
 from envtune_gym.core.toolbox import split_off_tools
-from envtune_gym.hints.pack import RESERVED
+from envtune_gym.hints.tables import RESERVED
 
 # Of each group, for the checks against reference solutions.
 CASES_KEPT = 20

@@ -9,7 +9,7 @@ from pydantic import BaseModel, StrictBool, ValidationError
 
 from envtune_gym.core.text import clip
 from envtune_gym.core.world import Call
-from envtune_gym.hints.pack import builtin_tools
+from envtune_gym.hints.builtin import builtin_tools
 from envtune_gym.hints.template import CATEGORIES, PLACEHOLDER, Hint
 from envtune_gym.hints.workshop.mining import Group
 
