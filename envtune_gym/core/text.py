@@ -49,11 +49,14 @@ def clip(text: str, limit: int = 200) -> str:
     return text if len(text) <= limit else f"{text[:limit]}... [{len(text) - limit} more characters]"
 
 
-def nearest(name: str, names: Iterable[str], cutoff: float = 0.75) -> str | None:
-    """The one of `names` that `name` may be a slip for, in any letter case; None if none is close."""
+def nearest(name: str, names: Iterable[str], cutoff: float = 0.75, most: int = _MOST_NAMES) -> str | None:
+    """The one of `names` that `name` may be a slip for, in any letter case; None if none is close.
+
+    Among more than `most` names, it finds only one that differs in case.
+    """
     by_lower = {other.lower(): other for other in names}
     name = name.lower()
-    if name in by_lower or len(name) > _NAME_CHARS or len(by_lower) > _MOST_NAMES:
+    if name in by_lower or len(name) > _NAME_CHARS or len(by_lower) > most:
         return by_lower.get(name)
     letters = set(name)
     likeliest = sorted(by_lower, key=lambda other: len(letters.symmetric_difference(other)))[:_COMPARED]

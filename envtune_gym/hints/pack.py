@@ -81,7 +81,7 @@ def _read_hint(code: str, table: object, domain: str) -> Hint:
 def _check_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         fix = "If it belongs to a domain of your own, name that in the key `domain`"
-        meant = nearest(name, sorted(known), 0.5)
+        meant = nearest(name, sorted(known), 0.5, most=len(known))
         raise ValueError(f"there is no {kind} {name!r}. {f'The nearest is {meant!r}. ' if meant else ''}{fix}")
 
 
