@@ -87,7 +87,7 @@ class ResultsObtained:
         for required in expected.required:
             wanted = required.outcome
             for outcome in evidence.outcomes:
-                if outcome.text == wanted.text and _same_call(outcome, wanted):
+                if outcome.text == wanted.text and outcome.repeats(wanted):
                     break  # the usual case, in which no gist has to be worked out
             else:
                 if not self._obtained(required, evidence):
@@ -102,14 +102,10 @@ class ResultsObtained:
             return gist in map(world.gist, evidence.outcomes)
         # An earlier result counts only from the same call, or if it says what it is about: that another
         # file once had three lines tells the agent nothing about this one.
-        repeats = (outcome for outcome in evidence.earlier if _same_call(outcome, wanted))
+        repeats = (outcome for outcome in evidence.earlier if outcome.repeats(wanted))
         if gist in map(world.gist, chain(evidence.outcomes, repeats)):
             return True
         return any(gist in world.shows(outcome) for outcome in chain(evidence.outcomes, evidence.earlier))
-
-
-def _same_call(one: Outcome, other: Outcome) -> bool:
-    return one.call.name == other.call.name and one.bound == other.bound
 
 
 def _without_early_tries(evidence: Evidence) -> Sequence[Outcome]:

@@ -84,7 +84,10 @@ class Episode:
         expected = self._expected[self.index].outcomes
         done = 0
         for outcome in self._outcomes:
-            if done < len(expected) and _same_call(outcome, expected[done]):
+            if done == len(expected):
+                break
+            # A reference call that failed for coming too early is still to be made.
+            if outcome.repeats(expected[done]) and outcome.error == expected[done].error:
                 done += 1
         left = () if self.turn.must_answer and self._steps + 1 == self._max_steps else self.turn.calls[done:]
         return (left if self._must_hurry else left[:1]) or self.turn.answer
@@ -156,8 +159,3 @@ class Episode:
             self._open_turn(self.index + 1, evidence.state_matches)
         else:
             self.over, self.success = True, all(self.scores)
-
-
-def _same_call(made: Outcome, reference: Outcome) -> bool:
-    """The reference call was made, and did not fail for coming too early."""
-    return (made.call.name, made.bound, made.error) == (reference.call.name, reference.bound, reference.error)

@@ -106,6 +106,10 @@ class Outcome(Struct, frozen=True):
     error: str
     facts: dict[str, Any]
 
+    def repeats(self, other: "Outcome") -> bool:
+        """Both come from the same call, whether or not it spells out the defaults."""
+        return self.call.name == other.call.name and self.bound == other.bound
+
     def record(self) -> dict[str, Any]:
         """The entry for `info["calls"]`."""
         return {
