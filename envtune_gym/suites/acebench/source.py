@@ -9,12 +9,12 @@ from envtune_gym.core.task import Dialogue, Task, Turn
 from envtune_gym.core.world import World
 from envtune_gym.domains.flights.tools import Flights
 from envtune_gym.domains.phone.tools import Phone
-from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.errors import check_choice
 from envtune_gym.models.chat_models import Player, read_player
 from envtune_gym.suites.acebench import solutions
 from envtune_gym.suites.acebench.data import CATEGORIES, load_data
 from envtune_gym.suites.acebench.scoring import EndsAs, Process, read_routes
-from envtune_gym.suites.splits import check_unsplit
+from envtune_gym.suites.arguments import check_scoring, check_unsplit, no_such_task
 
 _OPENING = "Hello, I need some help."
 _ALONE = "The user can't be reached, and agrees to whatever follows from these notes, written for them:"
@@ -52,7 +52,7 @@ class ACEBenchTasks:
     def __post_init__(self) -> None:
         check_unsplit(self.split)
         check_choice("category", self.category, ("all", *CATEGORIES))
-        check_choice("scoring", self.scoring, ("strict", "official"))
+        check_scoring(self.scoring)
         self._player = read_player(self.user)
         self.task_ids = tuple(
             key for key in load_data().entries if self.category == "all" or self.category in key
@@ -63,8 +63,8 @@ class ACEBenchTasks:
 
     def load(self, task_id: str) -> Task:
         if task_id not in load_data().entries:
-            raise UsageError(f"The task {task_id!r} does not exist. Use an id from env.unwrapped.task_ids.")
-        make = _remembered if isinstance(self._player, str) else _task  # a chat model may be no key
+            raise no_such_task(task_id)
+        make = _remembered if isinstance(self._player, str) else _task  # a model may not be hashable
         return make(task_id, self._player, self.scoring == "official")
 
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 from envtune_gym.core.task import Recall, Task
 from envtune_gym.core.world import World
 from envtune_gym.domains.memory.tools import KeyValueMemory, Memory, SummaryMemory, VectorMemory
-from envtune_gym.errors import UsageError, check_choice, require_extra
+from envtune_gym.errors import check_choice, require_extra
+from envtune_gym.suites.arguments import check_scoring, check_unsplit, no_such_task
 from envtune_gym.suites.bfcl.answers import question_turn
 from envtune_gym.suites.bfcl.data import read_docs, read_questions, read_records
-from envtune_gym.suites.splits import check_unsplit
 
 STORES: dict[str, type[Memory]] = {"kv": KeyValueMemory, "vector": VectorMemory, "rec_sum": SummaryMemory}
 _ROLES = {
@@ -35,7 +35,7 @@ class MemoryTasks:
     def __post_init__(self) -> None:
         check_unsplit(self.split)
         check_choice("store", self.store, STORES)
-        check_choice("scoring", self.scoring, ("strict", "official"))
+        check_scoring(self.scoring)
         _require_libraries(self.store)
         read_questions("memory")
 
@@ -64,7 +64,7 @@ def _load(task_id: str, officially: bool) -> Task:
         e for e in read_questions("memory").values() if e["scenario"] == scenario or e["id"] == f"memory_{own}"
     ]
     if not entries:
-        raise UsageError(f"The task {task_id!r} does not exist. Use an id from env.unwrapped.task_ids.")
+        raise no_such_task(task_id)
     _require_libraries(store)
     scenario = entries[0]["scenario"]
     records = read_records(f"memory_prereq_conversation/memory_{scenario}")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from envtune_gym.core.task import Task
 from envtune_gym.core.world import World
 from envtune_gym.domains.web.live import LiveWeb
-from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.errors import check_choice
+from envtune_gym.suites.arguments import check_scoring, check_unsplit, no_such_task
 from envtune_gym.suites.bfcl.answers import question_turn
 from envtune_gym.suites.bfcl.data import read_docs, read_questions
-from envtune_gym.suites.splits import check_unsplit
 
 
 @dataclass
@@ -22,7 +22,7 @@ class SearchTasks:
     def __post_init__(self) -> None:
         check_unsplit(self.split)
         check_choice("snippets", self.snippets, (True, False))
-        check_choice("scoring", self.scoring, ("strict", "official"))
+        check_scoring(self.scoring)
         read_questions("web_search")
 
     @property
@@ -34,6 +34,6 @@ class SearchTasks:
 
     def load(self, task_id: str) -> Task:
         if task_id not in read_questions("web_search"):
-            raise UsageError(f"The task {task_id!r} does not exist. Use an id from env.unwrapped.task_ids.")
+            raise no_such_task(task_id)
         turn = question_turn(read_questions("web_search")[task_id], self.scoring == "official")
         return Task(task_id, World((LiveWeb(self.snippets),)), read_docs("web_search"), (turn,))

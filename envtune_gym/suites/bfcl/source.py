@@ -9,7 +9,8 @@ from typing import Any
 from envtune_gym.core.task import VARIANTS, Rules, Task, Turn
 from envtune_gym.core.tool import Tool
 from envtune_gym.core.world import Call
-from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.errors import check_choice
+from envtune_gym.suites.arguments import check_scoring, no_such_task
 from envtune_gym.suites.bfcl import official, strict
 from envtune_gym.suites.bfcl.data import load_data, task_id
 from envtune_gym.suites.bfcl.flaws import flawed_tasks
@@ -33,7 +34,7 @@ class BFCLTasks:
     def __post_init__(self) -> None:
         check_choice("split", self.split, ("train", "validation", "test", "all"))
         check_choice("variant", self.variant, (*VARIANTS, "all"))
-        check_choice("scoring", self.scoring, ("strict", "official"))
+        check_scoring(self.scoring)
         check_choice("skip_flawed", self.skip_flawed, (False, True))
         self.task_ids = _task_ids(self.split, self.variant, self.skip_flawed)
 
@@ -56,7 +57,7 @@ def _task_ids(split: str, variant: str, skip_flawed: bool) -> tuple[str, ...]:
 def _load(task_id: str, officially: bool) -> Task:
     data = load_data()
     if task_id not in data.entries:
-        raise UsageError(f"The task {task_id!r} does not exist. Use an id from env.unwrapped.task_ids.")
+        raise no_such_task(task_id)
     entry = data.entries[task_id]
     world = build_world(entry, data.filler if "long_context" in task_id else None)
     docs = [doc for name in entry["involved_classes"] for doc in data.tool_docs[COUNTERPARTS[name].docs]]

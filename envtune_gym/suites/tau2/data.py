@@ -1,6 +1,8 @@
 """τ²-bench's data files, each pinned by its git hash at one revision."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from envtune_gym.suites.github import git_hash, locate_blob
 
@@ -26,11 +28,21 @@ BLOBS = {
 }
 # Rebuilt from τ-bench's data, with at least one difference. It is taken if supplied, and never downloaded.
 _STAND_INS = {"domains/airline/db.json": "3df3fd4c55ee8630d2deff38ec6bc7df02db1eeb"}
+# `base` is upstream's name for its train and test tasks together.
+SPLITS = ("train", "validation", "test", "base", "all")
 
 
 def read(name: str) -> str:
     """The text of one of the `BLOBS`."""
     return _locate(name).read_text(encoding="utf-8")
+
+
+def read_tasks(domain: str) -> tuple[dict[str, dict[str, Any]], dict[str, tuple[str, ...]]]:
+    """A domain's task records by id, and the ids of each of the `SPLITS`."""
+    tasks = {task["id"]: task for task in json.loads(read(f"domains/{domain}/tasks.json"))}
+    theirs = json.loads(read(f"domains/{domain}/split_tasks.json"))
+    splits = {name: tuple(theirs[name]) for name in ("train", "test", "base")}
+    return tasks, splits | {"validation": splits["test"][::4], "all": tuple(tasks)}
 
 
 def is_verified(name: str) -> bool:

@@ -15,8 +15,9 @@ from envtune_gym.core.world import Call, World
 from envtune_gym.domains.airline.tools import Airline
 from envtune_gym.domains.retail.tools import Retail
 from envtune_gym.domains.service_desk import TRANSFER
-from envtune_gym.errors import UsageError, check_choice, warn_once
+from envtune_gym.errors import check_choice, warn_once
 from envtune_gym.models.chat_models import Player, chat_model, read_player
+from envtune_gym.suites.arguments import check_scoring, no_such_task
 from envtune_gym.suites.tau2 import data
 from envtune_gym.suites.tau2.desk_checks import Judged, LooksUp, NoJudge, ShareDone, Tells
 
@@ -38,15 +39,8 @@ class DeskData:
     """One domain's files. Treat everything in it as read-only."""
 
     def __init__(self, domain: str) -> None:
-        def read(name: str) -> Any:
-            return json.loads(data.read(f"domains/{domain}/{name}.json"))
-
-        self.tasks: dict[str, dict[str, Any]] = {task["id"]: task for task in read("tasks")}
-        self.splits: dict[str, tuple[str, ...]] = {
-            name: tuple(ids) for name, ids in read("split_tasks").items()
-        }
-        self.splits |= {"validation": self.splits["test"][::4], "all": tuple(self.tasks)}
-        self.tables: dict[str, dict[str, Record]] = read("db")
+        self.tasks, self.splits = data.read_tasks(domain)
+        self.tables: dict[str, dict[str, Record]] = json.loads(data.read(f"domains/{domain}/db.json"))
         for name, table in self.tables.items():
             for record in table.values():
                 record.update({key: None for key in _OPTIONAL.get(name, ()) if key not in record})
@@ -67,7 +61,7 @@ def _records(domain: str, table: str) -> dict[str, Record]:
 
 @dataclass
 class _DeskTasks:
-    """One split of a domain. `base` is upstream's name for all of it."""
+    """One split of a domain."""
 
     domain: ClassVar[str]
 
@@ -78,8 +72,8 @@ class _DeskTasks:
     _judge: ChatModel | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
-        check_choice("split", self.split, ("train", "validation", "test", "base", "all"))
-        check_choice("scoring", self.scoring, ("strict", "official"))
+        check_choice("split", self.split, data.SPLITS)
+        check_scoring(self.scoring)
         self._player = read_player(self.user)
         load_data(self.domain)
 
@@ -96,10 +90,9 @@ class _DeskTasks:
 
     def load(self, task_id: str) -> Task:
         if task_id not in load_data(self.domain).tasks:
-            raise UsageError(f"The task {task_id!r} does not exist. Use an id from env.unwrapped.task_ids.")
-        make = (
-            _remembered if isinstance(self._player, str) and not self._judge else _task
-        )  # a model may be no key
+            raise no_such_task(task_id)
+        # A chat model may not be hashable, so a task that holds one is not cached.
+        make = _remembered if isinstance(self._player, str) and not self._judge else _task
         return make(self.domain, task_id, self._player, self._judge, self.scoring == "official")
 
 
@@ -140,14 +133,10 @@ def _task(domain: str, task_id: str, player: Player, judge: ChatModel | None, of
     if "NL_ASSERTION" in criteria["reward_basis"] and criteria["nl_assertions"]:
         checks.append(Judged(judge, tuple(criteria["nl_assertions"])) if judge else NoJudge())
 
-    role = f"{files.guidelines}\n\n# Your scenario\n\n{scenario}"
-    user = (
-        None
-        if player == "none"
-        else NoUser
-        if player == "scripted"
-        else partial(ChatUser, player, role, (), OPENING)
-    )
+    user = None
+    if player != "none":
+        role = f"{files.guidelines}\n\n# Your scenario\n\n{scenario}"
+        user = NoUser if player == "scripted" else partial(ChatUser, player, role, (), OPENING)
     dialogue = Dialogue(files.policy, user, (), tuple(calls), ShareDone(tuple(checks)), TRANSFER)
     closing = f"You asked for: {'; '.join(told)}. " * bool(told) + "That should be all. Goodbye!"
     turn = Turn(

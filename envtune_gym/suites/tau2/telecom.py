@@ -1,6 +1,5 @@
 """The tasks of `EnvTune/Tau2Telecom-v0`."""
 
-import json
 import tomllib
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,8 +13,9 @@ from envtune_gym.domains.telecom.handset import Handset
 from envtune_gym.domains.telecom.judging import Case
 from envtune_gym.domains.telecom.profile import Complaint, Profile
 from envtune_gym.domains.telecom.tools import Telecom
-from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.errors import check_choice
 from envtune_gym.models.chat_models import Player, read_player
+from envtune_gym.suites.arguments import check_scoring, no_such_task
 from envtune_gym.suites.tau2 import data
 from envtune_gym.suites.tau2.telecom_functions import SET_UPS, Holds, Transfers
 
@@ -49,12 +49,7 @@ class TelecomData:
         def read(name: str) -> str:
             return data.read(f"domains/telecom/{name}")
 
-        self.tasks: dict[str, dict[str, Any]] = {task["id"]: task for task in json.loads(read("tasks.json"))}
-        theirs = json.loads(read("split_tasks.json"))
-        self.splits: dict[str, tuple[str, ...]] = {
-            name: tuple(theirs[name]) for name in ("train", "test", "base")
-        }
-        self.splits |= {"validation": self.splits["test"][::4], "all": tuple(self.tasks)}
+        self.tasks, self.splits = data.read_tasks("telecom")
         database = tomllib.loads(read("db.toml"))
         tables: dict[str, Any] = {
             table: {r[f"{table[:-1]}_id"]: r | {key: r.get(key) for key in optional} for r in database[table]}
@@ -79,7 +74,7 @@ def load_data() -> TelecomData:
 
 @dataclass
 class Tau2TelecomTasks:
-    """One split of the benchmark. `base` is its train and test tasks together."""
+    """One split of the benchmark."""
 
     split: str = "train"
     scoring: str = "strict"
@@ -87,8 +82,8 @@ class Tau2TelecomTasks:
     _player: Player = field(init=False)
 
     def __post_init__(self) -> None:
-        check_choice("split", self.split, ("train", "validation", "test", "base", "all"))
-        check_choice("scoring", self.scoring, ("strict", "official"))
+        check_choice("split", self.split, data.SPLITS)
+        check_scoring(self.scoring)
         self._player = read_player(self.user)
         load_data()
 
@@ -101,8 +96,8 @@ class Tau2TelecomTasks:
 
     def load(self, task_id: str) -> Task:
         if task_id not in load_data().tasks:
-            raise UsageError(f"The task {task_id!r} does not exist. Use an id from env.unwrapped.task_ids.")
-        make = _remembered if isinstance(self._player, str) else _task  # a chat model may be no key
+            raise no_such_task(task_id)
+        make = _remembered if isinstance(self._player, str) else _task  # a model may not be hashable
         return make(task_id, self._player, self.scoring == "official")
 
 
