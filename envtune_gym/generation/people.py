@@ -15,6 +15,7 @@ LAST_NAMES = pool("""
     Silva Tanaka Usman Vogel Walsh Young Zhang
     Abara Brandt Cruz Dubois Eze Farouk Grant Holm
 """)
+HOME_TOWNS = pool("Rivermist Stonebrook Maplecrest Silverpine Oakendale Willowbend Autumnville Pinehaven")
 _PASSWORD_WORDS = pool("maple river comet tiger cedar orbit pearl delta ember lotus quartz falcon")
 
 

@@ -34,6 +34,11 @@ class Gap(NamedTuple):
     supply: str
 
 
+def wordless(vague: str, text: str) -> Gap:
+    """The gap of a request that leaves out the text of a message."""
+    return Gap(vague, "What should it say?", f"It should say {quoted(text)}.")
+
+
 @dataclass(frozen=True)
 class Request:
     """One thing that a user asks for, and the calls that do it.

@@ -8,6 +8,8 @@ from envtune_gym.generation.draw import Draw
 # Not `strftime`'s, which follow the locale.
 _MONTHS = "January February March April May June July August September October November December"
 MONTHS = tuple(_MONTHS.split())
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+WORKDAYS = DAYS[:5]
 
 
 def quoted(text: str) -> str:

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from envtune_gym.core.world import World
-from envtune_gym.domains.telecom.tools import CARRIER_TOOLS, PHONE_TOOLS, Telecom
+from envtune_gym.domains.telecom.carrier import Carrier
+from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
 from envtune_gym.domains.telecom.worlds import sample_state
 from envtune_gym.generation.draw import Draw
 from envtune_gym.hints.builtin import builtin_pack
@@ -44,7 +45,7 @@ def last_result(*made):
 
 
 def test_the_carrier_has_13_tools_and_the_phone_30():
-    assert (len(CARRIER_TOOLS), len(PHONE_TOOLS)) == (13, 30)
+    assert (len(Carrier.tools), len(PHONE_TOOLS)) == (13, 30)
 
 
 @pytest.mark.parametrize("code", builtin_pack("telecom"))

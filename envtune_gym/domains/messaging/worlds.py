@@ -3,23 +3,22 @@
 from envtune_gym.core.dice import Dice
 from envtune_gym.domains.messaging.tools import Messaging, Sent
 from envtune_gym.generation.draw import Draw, pool
-from envtune_gym.generation.people import FIRST_NAMES, LAST_NAMES, Person
+from envtune_gym.generation.people import FIRST_NAMES, HOME_TOWNS, LAST_NAMES, Person
+from envtune_gym.generation.wording import WORKDAYS
 
 TOPICS = pool("""
     budget invoice roadmap presentation contract agenda prototype survey newsletter schedule proposal forecast
     handbook mockup timeline checklist payroll brochure
     syllabus warranty inventory transcript estimate storyboard
 """)
-DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 STREETS = pool(
     "Alder Birch Canal Dock Elm Forge Granite Harbor Ivy Juniper Kiln Linden Mill Nettle Orchard Pier"
 )
-TOWNS = pool("Rivermist Stonebrook Maplecrest Silverpine Oakendale Willowbend Autumnville Pinehaven")
 
 
 def message(draw: Draw, topic: str | None = None) -> str:
     """It names one topic, and no other."""
-    topic, day = topic or draw.word(TOPICS), draw.choice(DAYS)
+    topic, day = topic or draw.word(TOPICS), draw.choice(WORKDAYS)
     return draw.say(
         f"Could you look over the {topic} by {day}?",
         f"I have put the {topic} in the shared folder",
@@ -32,11 +31,12 @@ def message(draw: Draw, topic: str | None = None) -> str:
 
 
 def address(draw: Draw) -> str:
-    return f"{draw.randint(2, 980)} {draw.word(STREETS)} {draw.choice(('Street', 'Road'))}, {draw.word(TOWNS)}"
+    street = f"{draw.randint(2, 980)} {draw.word(STREETS)} {draw.choice(('Street', 'Road'))}"
+    return f"{street}, {draw.word(HOME_TOWNS)}"
 
 
 def remark(draw: Draw) -> str:
-    name, topic, day = draw.word(FIRST_NAMES), draw.word(TOPICS), draw.choice(DAYS)
+    name, topic, day = draw.word(FIRST_NAMES), draw.word(TOPICS), draw.choice(WORKDAYS)
     return draw.say(
         f"I ran into {name}'s manager on {day}, by the way.",
         f"Our old chat tool had {draw.randint(40, 900)} unread messages when we shut it down.",

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from envtune_gym.domains.social.scene import Timeline, nameless, wordless
+from envtune_gym.domains.social.scene import Timeline, nameless
 from envtune_gym.domains.social.tools import Tweet
 from envtune_gym.domains.social.worlds import TAGS, comment_text, tweet_text
-from envtune_gym.generation.request import Fact, Request, call, means
+from envtune_gym.generation.request import Fact, Request, call, means, wordless
 from envtune_gym.generation.wording import listing, quoted
 
 _UNSAID = "some words that I have in mind"

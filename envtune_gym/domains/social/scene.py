@@ -9,7 +9,6 @@ from envtune_gym.domains.social.tools import SocialMedia, Tweet
 from envtune_gym.domains.social.worlds import TOPICS, sample_world
 from envtune_gym.generation.blueprint import Scene, Setting
 from envtune_gym.generation.request import Gap, Request, means
-from envtune_gym.generation.wording import quoted
 
 NEED_LOGIN = ("post_tweet", "retweet", "comment", "follow_user", "unfollow_user", "list_all_following")
 # A search for the empty text lists every tweet, so each of these can stand in for the others.
@@ -138,10 +137,6 @@ class Timeline(Scene[SocialMedia]):
 
 def topic_of(tweet: Tweet) -> str | None:
     return next((topic for topic in TOPICS if topic in tweet["content"]), None)
-
-
-def wordless(vague: str, text: str) -> Gap:
-    return Gap(vague, "What should it say?", f"It should say {quoted(text)}.")
 
 
 def nameless(vague: str, username: str) -> Gap:

@@ -2,7 +2,8 @@
 
 from envtune_gym.domains.social.tools import Comment, SocialMedia, Tweet
 from envtune_gym.generation.draw import Draw, pool
-from envtune_gym.generation.people import FIRST_NAMES, Person
+from envtune_gym.generation.people import FIRST_NAMES, HOME_TOWNS, Person
+from envtune_gym.generation.wording import DAYS
 
 # A search finds parts of words, so no topic is part of another, or of any other text here.
 TOPICS = pool("""
@@ -18,15 +19,13 @@ TAGS = pool("""
 _HANDLE_ENDINGS = pool(
     "daily online hq world live official here now studio blog lab ink zone central journal weekly"
 )
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _STREETS = pool("Aspen Bridge Chapel Dover Fern Garnet Heron Laurel Meadow Quarry Rowan Willow")
-_TOWNS = pool("Rivermist Stonebrook Maplecrest Silverpine Oakendale Willowbend Autumnville Pinehaven")
 MEETUP, SALE = "Our meetup is at ", "Selling my old guitar for $"
 
 
 def tweet_text(draw: Draw, topic: str | None = None) -> str:
     """It names one topic, and no other."""
-    topic, day = topic or draw.word(TOPICS), draw.choice(_DAYS)
+    topic, day = topic or draw.word(TOPICS), draw.choice(DAYS)
     return draw.say(
         f"Spent all of {day} on {topic} and I regret nothing",
         f"Day {draw.randint(6, 90)} of learning {topic}!",
@@ -43,7 +42,7 @@ def comment_text(draw: Draw) -> str:
     return draw.say(
         "Thanks for sharing this!",
         "This made my day",
-        f"Tell me more on {draw.choice(_DAYS)}",
+        f"Tell me more on {draw.choice(DAYS)}",
         "I could not agree more",
         f"I have been saying this for {draw.randint(6, 20)} years",
         "Keep us posted, please",
@@ -57,7 +56,7 @@ def handle(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
-    name, day = draw.word(FIRST_NAMES), draw.choice(_DAYS)
+    name, day = draw.word(FIRST_NAMES), draw.choice(DAYS)
     return draw.say(
         f"My cousin {name} quit social media last year.",
         f"I spent {draw.randint(20, 95)} minutes scrolling on {day}, which is far too long.",
@@ -81,7 +80,7 @@ def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Soc
         for author in (*people, user.username)
         for topic in draw.words(TOPICS, draw.randint(17, 22) if padded else draw.randint(1, 3))
     ]
-    address = f"{draw.randint(2, 980)} {draw.word(_STREETS)} Street, {draw.word(_TOWNS)}"
+    address = f"{draw.randint(2, 980)} {draw.word(_STREETS)} Street, {draw.word(HOME_TOWNS)}"
     posts += [(draw.choice(people), text) for text in (MEETUP + address, f"{SALE}{draw.randrange(40, 600, 5)}")]
     draw.shuffle(posts)
 

@@ -49,7 +49,7 @@ class TelecomTasks:
         if match is None:
             fix = "Use an id that info['task_id'] gave, such as 'Telecom/train/L2/0'."
             raise UsageError(f"There is no task {task_id!r} here. {fix}")
-        make = _remembered if isinstance(self._player, str) else _generate  # a chat model may be no key
+        make = _remembered if isinstance(self._player, str) else _generate  # a model may not be hashable
         return make(task_id, match[1], int(match[2]), self._player)
 
 

@@ -319,5 +319,4 @@ class Telecom(Carrier):
         return self.phone.apps[app_name]
 
 
-CARRIER_TOOLS = tuple(Carrier.tools)
 PHONE_TOOLS = tuple(name for name in Telecom.tools if name not in Carrier.tools)

@@ -8,12 +8,11 @@ from envtune_gym.domains.telecom.carrier import TODAY, Record, add_charge, month
 from envtune_gym.domains.telecom.handset import Handset
 from envtune_gym.domains.telecom.tools import Telecom
 from envtune_gym.generation.draw import Draw, pool
-from envtune_gym.generation.people import sample_person
+from envtune_gym.generation.people import HOME_TOWNS, sample_person
 
 PLAN_NAMES = pool("Starter Everyday Flex Plus Max Family Traveller Lite Campus Prime Select Horizon")
 MODELS = pool("Aster 5, Nimbus S, Orbit Mini, Pebble 3, Quill Pro, Ridge X, Sable 12, Tern Air")
 STREETS = pool("Alder Birch Canal Dock Elm Forge Granite Harbor Ivy Juniper Kiln Linden")
-TOWNS = pool("Rivermist Stonebrook Maplecrest Silverpine Oakendale Willowbend Autumnville Pinehaven")
 # The faults that a task with each complaint draws on, which are those of τ²-bench.
 FIXABLE = {
     "service": ("airplane_mode", "sim_missing", "apn", "suspension"),
@@ -142,7 +141,10 @@ def _customer(draw: Draw, customer_id: str, lines: list[Record]) -> Record:
         "date_of_birth": str(draw.day(date(1945, 1, 1), date(2004, 12, 31))),
         "email": f"{person.username}@example.com",
         "phone_number": lines[0]["phone_number"],
-        "address": {"street": f"{draw.randint(2, 980)} {draw.word(STREETS)} Street", "city": draw.word(TOWNS)},
+        "address": {
+            "street": f"{draw.randint(2, 980)} {draw.word(STREETS)} Street",
+            "city": draw.word(HOME_TOWNS),
+        },
         "account_status": "Active",
         "line_ids": [line["line_id"] for line in lines],
         "bill_ids": [],

@@ -2,7 +2,8 @@
 
 from envtune_gym.domains.ticketing.tools import Ticket, Ticketing
 from envtune_gym.generation.draw import Draw, pool
-from envtune_gym.generation.people import FIRST_NAMES, Person, sample_person
+from envtune_gym.generation.people import FIRST_NAMES, HOME_TOWNS, Person, sample_person
+from envtune_gym.generation.wording import WORKDAYS
 
 # No device is part of another's name, or of any other text here.
 DEVICES = pool("""
@@ -10,9 +11,7 @@ DEVICES = pool("""
     shredder doorbell microphone server kiosk elevator
     intercom turnstile plotter humidifier laminator freezer
 """)
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 _STREETS = pool("Anchor Beacon Copper Depot Ferry Foundry Market Signal Station Tower Union Wharf")
-_TOWNS = pool("Rivermist Stonebrook Maplecrest Silverpine Oakendale Willowbend Autumnville Pinehaven")
 DELIVERY = "Send the spare parts to "
 
 
@@ -30,7 +29,7 @@ def title(draw: Draw, device: str) -> str:
 
 
 def description(draw: Draw) -> str:
-    day = draw.choice(_DAYS)
+    day = draw.choice(WORKDAYS)
     return draw.say(
         f"It started on {day} and is getting worse",
         f"This happens about {draw.randint(6, 30)} times a day",
@@ -46,7 +45,7 @@ def resolution(draw: Draw) -> str:
     return draw.say(
         "Replaced the power cable",
         f"Updated the firmware to version {draw.randint(6, 19)}",
-        f"A technician repaired it on {draw.choice(_DAYS)}",
+        f"A technician repaired it on {draw.choice(WORKDAYS)}",
         "Restored the factory settings",
         f"{draw.word(FIRST_NAMES)} swapped it for a spare",
         "Tightened a loose connector",
@@ -54,7 +53,7 @@ def resolution(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
-    name, day = draw.word(FIRST_NAMES), draw.choice(_DAYS)
+    name, day = draw.word(FIRST_NAMES), draw.choice(WORKDAYS)
     return draw.say(
         f"{name} from the help desk is on holiday until {day}.",
         f"At my last job we once had a backlog of {draw.randint(60, 900)} requests.",
@@ -94,6 +93,6 @@ def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Tic
             ticket["resolution"] = resolution(draw)
         world.tickets.append(ticket)
         world.next_ticket_id += draw.randint(2, 30)
-    address = f"{draw.randint(6, 980)} {draw.word(_STREETS)} Road, {draw.word(_TOWNS)}"
+    address = f"{draw.randint(6, 980)} {draw.word(_STREETS)} Road, {draw.word(HOME_TOWNS)}"
     draw.choice(world.tickets)["description"] = DELIVERY + address
     return world

@@ -7,7 +7,7 @@ from envtune_gym.core.dice import Dice
 from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, Vehicle
 from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.people import FIRST_NAMES
-from envtune_gym.generation.wording import MONTHS
+from envtune_gym.generation.wording import DAYS, MONTHS
 
 CITIES = pool("""
     Ashgrove, Birchford, Cedar Notch, Dunmere, Eastwick, Fernhollow, Glenmoor, Harrowgate, Ironbridge,
@@ -29,7 +29,6 @@ _PARTS = pool("""
     wiper blades, cabin filter, spark plugs, brake pads, timing belt, oil filter, rear bulbs, coolant hose,
     air filter, door seals, floor mats, wheel bearings
 """)
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 def address(draw: Draw) -> str:
@@ -39,7 +38,7 @@ def address(draw: Draw) -> str:
 
 def note(draw: Draw) -> str:
     """A line for the car's screen."""
-    name, day = draw.word(FIRST_NAMES), draw.choice(_DAYS)
+    name, day = draw.word(FIRST_NAMES), draw.choice(DAYS)
     return draw.say(
         f"{draw.word(_ERRANDS)} on {day}",
         f"Call {name} at {draw.randint(8, 19)}:30",
@@ -50,7 +49,7 @@ def note(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
-    name, day, month = draw.word(FIRST_NAMES), draw.choice(_DAYS), draw.choice(MONTHS)
+    name, day, month = draw.word(FIRST_NAMES), draw.choice(DAYS), draw.choice(MONTHS)
     return draw.say(
         f"My previous car had done {draw.randint(90, 240)},000 miles when I sold it.",
         f"{name} borrowed the car last {day} and brought it back spotless.",
