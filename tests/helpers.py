@@ -1,5 +1,7 @@
 import json
 import os
+import re
+from pathlib import Path
 
 import gymnasium as gym
 import pytest
@@ -45,6 +47,12 @@ def unavailable(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason, allow_module_level=True)
+
+
+def samples(page):
+    """The Python samples of a page, which is named by its path in the repository."""
+    text = (Path(__file__).parent.parent / page).read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
 
 
 def reply(*calls):

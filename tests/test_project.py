@@ -1,7 +1,6 @@
 """The documentation's code runs, and the package is complete."""
 
 import doctest
-import re
 import subprocess
 import sys
 import tomllib
@@ -12,12 +11,14 @@ import pytest
 from docs.generate import pages
 from envtune_gym.baselines import curriculum
 from envtune_gym.wrappers import feedback, rewards
+from tests.helpers import samples
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = [
     pytest.param(code, id=page.name)
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    if page.name != "trainers.md"  # each of its samples is run by that adapter's tests
+    for code in samples(page)
 ]
 
 

@@ -10,11 +10,10 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
-from tests.helpers import ANSWER, call, unavailable
+from tests.helpers import ANSWER, call, samples, unavailable
 
 if not importlib.util.find_spec("openenv"):
     unavailable("These tests need the openenv extra. Run: make test-isolated")
@@ -119,8 +118,7 @@ def test_64_episodes_at_once_match_local_ones(served):
 
 
 def test_the_manuals_client(served):
-    page = (Path(__file__).parents[2] / "docs" / "trainers.md").read_text(encoding="utf-8")
-    (code,) = (code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if "openenv" in code)
+    _, code = samples("docs/trainers.md")
     subprocess.run([sys.executable, "-c", code.replace("http://127.0.0.1:8000", served.url)], check=True)
 
 

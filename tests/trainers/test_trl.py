@@ -1,6 +1,8 @@
 """The public adapter, in a script of one's own around TRL's stock trainer."""
 
 import json
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -19,6 +21,8 @@ from envtune_gym.integrations.trl import env_reward, rollout, task_dataset
 from envtune_gym.models.sampler import Sampler
 from envtune_gym.models.token_source import Sample
 from tests.cli import envtune
+from tests.helpers import samples
+from tests.training.test_vllm import use_stand_in
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*rollout_func.*")
 SMALL = {"level": 0, "tool_docs": "compact", "max_steps_per_turn": 2}
@@ -70,14 +74,30 @@ def test_it_trains_on_a_mix_beside_a_reward_of_ones_own(tiny_model, tmp_path):
     assert [logged[f"env/{name}"] for name in ("success", "progress", "cut", "user_failed")] == [0, 0, 0, 0]
 
 
-def test_the_loss_sees_the_sampled_tokens_in_their_context(tiny_model, tmp_path):
+def test_the_manuals_script(tiny_model, tmp_path):
+    code, _ = samples("docs/trainers.md")
+    for large, small in [
+        ("Qwen/Qwen2.5-1.5B-Instruct", tiny_model),
+        ("max_steps=100, max_completion_length=512", "max_steps=1, max_completion_length=2, use_cpu=True"),
+        ("level=1", "level=0, max_steps_per_turn=1"),
+    ]:
+        assert large in code
+        code = code.replace(large, small)
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert (tmp_path / "runs/mine/checkpoint-1/model.safetensors").is_file()
+
+
+@pytest.mark.parametrize("vllm", [False, True], ids=["own sampler", "vLLM"])
+def test_the_loss_sees_the_sampled_tokens_in_their_context(tiny_model, tmp_path, monkeypatch, vllm):
     outputs = []
+    use_stand_in(monkeypatch)
+    engine = {"use_vllm": True, "vllm_mode": "colocate", "vllm_max_model_length": 4096} if vllm else {}
 
     def noting(prompts, trainer):
         outputs.append(rollout(prompts, trainer, batch_size=3))
         return outputs[-1]
 
-    trainer = make_trainer(tiny_model, tmp_path, rollouts=noting, temperature=0.7)
+    trainer = make_trainer(tiny_model, tmp_path, rollouts=noting, temperature=0.7, **engine)
     batch = first_batch(trainer)
     ids, mask = (torch.cat([batch[f"prompt_{x}"], batch[f"completion_{x}"]], 1) for x in ("ids", "mask"))
     scores = trainer._get_per_token_logps_and_entropies(trainer.model, ids, mask, batch["tool_mask"].shape[1])[

@@ -55,8 +55,7 @@ class Engine:
         return results
 
 
-@pytest.mark.parametrize("rank", [0, 2], ids=["full", "LoRA"])
-def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path, monkeypatch, rank):
+def use_stand_in(monkeypatch):
     monkeypatch.setattr(Engine, "made", [], raising=False)
     monkeypatch.setattr(vllm_generation, "LLM", Engine, raising=False)
     monkeypatch.setattr(vllm_generation, "SamplingParams", SimpleNamespace, raising=False)
@@ -64,6 +63,11 @@ def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path,
     monkeypatch.setattr(vllm_generation, "os", SimpleNamespace(environ={}))
     for module in (vllm_generation, import_utils):
         monkeypatch.setattr(module, "is_vllm_available", lambda **_: True)
+
+
+@pytest.mark.parametrize("rank", [0, 2], ids=["full", "LoRA"])
+def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path, monkeypatch, rank):
+    use_stand_in(monkeypatch)
     gaps, loss = [], SharedPromptTrainer._compute_loss
     read = SharedPromptTrainer._get_per_token_logps_and_entropies
 

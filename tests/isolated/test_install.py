@@ -1,0 +1,53 @@
+"""The package without extras, as a user installs it."""
+
+import pytest
+
+from tests.helpers import samples
+from tests.isolated.installing import ROOT, build, install, oldest, run, run_tests, source_files
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("build"))
+
+
+@pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
+def test_it_works_without_torch(built, tmp_path, way):
+    commands = install(tmp_path, "--constraint", ROOT / "constraints.txt", built[way])
+    python, envtune = commands / "python", commands / "envtune"
+    (site,) = commands.parent.glob("lib/*/site-packages")
+    assert not {"torch", "wrappers", "baselines", "tests"} & {path.name for path in site.iterdir()}
+    # Recipes, hints, templates and py.typed are among them.
+    expected = {
+        name.removeprefix("envtune_gym/")
+        for name in source_files()
+        if name.startswith(("envtune_gym/", "wrappers/", "baselines/")) and (ROOT / name).is_file()
+    }
+    package = site / "envtune_gym"
+    assert {str(path.relative_to(package)) for path in package.rglob("*") if path.is_file()} == expected
+
+    run(python, "-W", "error", "-c", samples("README.md")[0], cwd=tmp_path)
+    assert "EnvTune/Math-v0" in run(envtune, "bench", "math", "--seconds", 0.01, "--json", cwd=tmp_path)
+    for command, extra in [(["train"], "train"), (["ablate"], "train"), (["serve", "math"], "openenv")]:
+        printed = run(envtune, *command, cwd=tmp_path, status=1)
+        assert f'pip install ".[{extra}]"' in printed
+        assert "Traceback" not in printed
+    assert not (tmp_path / "runs").exists()
+
+
+def test_the_oldest_dependencies(built, tmp_path):
+    commands = install(tmp_path, built["wheel"], *oldest("search"), "pytest", "hypothesis")
+    files = ["test_wrappers.py", "test_task_files.py", "test_stored_formats.py", "test_cache.py"]
+    files += ["cli/test_commands.py", "env/test_tools.py", "env/test_spaces.py", "hints/test_packs.py"]
+    files += ["training/test_recipe.py"]
+    run_tests(commands, tmp_path, *(f"tests/{name}" for name in files))
+    run(
+        commands / "python",
+        "-m",
+        "pytest",
+        "-q",
+        "tests/env/test_registry.py",
+        "-k",
+        "FileSystem",
+        cwd=tmp_path,
+    )

@@ -1,0 +1,61 @@
+"""The direction of imports between the layers, which docs/development.md describes."""
+
+import ast
+from pathlib import Path
+
+import envtune_gym
+
+PACKAGE = Path(envtune_gym.__file__).parent
+BASE = {"", "errors", "files", "registry"}
+# A layer may import the base and the layers on its line, all of which stand above it here.
+LAYERS = {
+    "core": "",
+    "env": "core",
+    "models": "core",
+    "task_files": "core",
+    "hints": "core",
+    "generation": "core task_files",
+    "domains": "core models generation",
+    "suites": "core models domains",
+    "wrappers": "core hints",
+    "agents": "core env models wrappers",
+    "hints.workshop": "core env hints wrappers agents",
+    "authoring": "core env hints generation wrappers agents",
+    "bench": "wrappers agents",
+    "baselines": "core models agents",
+    "report": "core env agents baselines",
+    "integrations": "models agents baselines",
+    "cli": "core env models task_files hints domains agents hints.workshop bench baselines report integrations",
+    "__main__": "cli",
+}
+
+
+def layer_of(parts):
+    return "hints.workshop" if [*parts[:2]] == ["hints", "workshop"] else "".join(parts[:1])
+
+
+def imported(file):
+    """The layers that a file imports, even inside a function."""
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{file} has a relative import"
+            for alias in node.names:
+                top, *parts = f"{getattr(node, 'module', '')}.{alias.name}".strip(".").split(".")
+                if top == "envtune_gym":
+                    yield layer_of(parts) if layer_of(parts) in LAYERS else ""
+
+
+def test_the_layers_form_no_circle():
+    order = list(LAYERS)
+    for layer, used in LAYERS.items():
+        assert set(used.split()) <= set(order[: order.index(layer)]), layer
+
+
+def test_each_layer_imports_just_what_is_listed():
+    found = {}
+    for folder, prefix in [(PACKAGE, ()), *((PACKAGE / name, (name,)) for name in ("wrappers", "baselines"))]:
+        for file in folder.rglob("*.py"):
+            layer = layer_of((*prefix, *file.relative_to(folder).with_suffix("").parts))
+            layer = "" if layer in {*BASE, "__init__"} else layer
+            found.setdefault(layer, set()).update(set(imported(file)) - {"", layer})
+    assert found == {"": set()} | {layer: set(used.split()) for layer, used in LAYERS.items()}
