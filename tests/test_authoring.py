@@ -74,6 +74,21 @@ def test_a_recipe_trains_on_it(shop, tiny_model):
         ),
         ("requests.py", 'means("find_code"', 'call("find_code"', "level 1 one with a `means`"),
         ("requests.py", "amount=amount", "amount=-1", "take_some made the failing"),
+        (
+            "requests.py",
+            'withhold=("count",)',
+            'withhold=("cuont",)',
+            "ask_count has withhold=('cuont',). Give",
+        ),
+        ("requests.py", 'withhold=("count",)', 'withhold=("count")', "ask_count has withhold='count'. Give"),
+        ("requests.py", 'withhold=("count",)', 'withhold=("take",)', "calls none of those"),
+        ("requests.py", '[*look_up, call("count", code=code)]', 'call("count", code=code)', "no list of calls"),
+        ("requests.py", "take_some)", "take_some, lambda state, draw: None)", "<lambda> never made"),
+        ("requests.py", "PRODUCTS, 6", "PRODUCTS, 8", "Give at least 11"),
+        ("requests.py", "    names = ", "    1 / draw.randint(0, 249)\n    names = ", "Making a task fails"),
+        ("tools.py", "amount: int) ->", "amount) ->", "type annotation on: amount"),
+        ("tools.py", "\"'{product}' not", "f\"'{product}' not", "f-string"),
+        ("tools.py", "product=product)", "product=product, known=set(self.codes))", "are not JSON"),
         ("requests.py", "list(state.codes)", "list(set(state.codes))", "sort any set"),
     ],
 )
@@ -87,6 +102,39 @@ def test_the_check_names_what_is_wrong(shop, file, old, new, says):
         text=True,
     )
     assert says in done.stderr.splitlines()[-1]
+
+
+def test_a_terse_result_counts_only_for_what_was_asked(shop):
+    tools = (shop / "tools.py").read_text()
+    (shop / "tools.py").write_text(tools.replace('{"code": code, "count": self._in_stock(code)}', '{"any": 1}'))
+    script = """
+import json, gymnasium as gym
+from envtune_gym.env import episode_of
+env = gym.make("bike_shop:BikeShop-v0", level=0)
+for seed in range(12):
+    env.reset(seed=seed)
+    if "count" in (right := env.unwrapped.oracle_action()):
+        codes = episode_of(env).world.domains[0].stock
+        asked, other = sorted(codes, key=lambda code: code not in right)[:2]
+        for reply in (right, right.replace(asked, other)):
+            env.reset(seed=seed)
+            env.step(reply)
+            print(env.step("<think></think><answer>Yes.</answer>")[1])
+"""
+    paid = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert (set(paid[::2]), set(paid[1::2])) == ({"1.0"}, {"0.0"})
+
+
+def test_the_id_is_of_the_module_that_registers(shop):
+    (shop / "__init__.py").write_text("")
+    Path("front.py").write_text(
+        "from functools import partial\n"
+        "from bike_shop import requests, tools\n"
+        "from envtune_gym.authoring import register\n"
+        "print(register('Shop', tools.BikeShop, sample=partial(requests.sample), requests=requests.REQUESTS))"
+    )
+    assert "front:Shop-v0" in envtune("play", "front", "--oracle")
+    assert "For your own domain" in envtune("play", "Shop", status=1)
 
 
 @pytest.mark.parametrize("name", ["json", "Travel", "class", "9lives", "../x", "Request"])

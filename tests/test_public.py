@@ -1,4 +1,4 @@
-"""What a release offers, it offers for good. fixtures/public.txt lists it, and its lines are only ever added."""
+"""What a release offers, it offers for good. fixtures/public.txt lists it, and only ever grows."""
 
 import ast
 import inspect

@@ -1,5 +1,6 @@
 """Checks a domain of a user's own: Gymnasium's contract and ours, and that its tasks are sound."""
 
+import json
 from random import Random
 
 from envtune_gym.agents.audit import audit, summarize
@@ -7,11 +8,14 @@ from envtune_gym.agents.evaluation import choose_tasks
 from envtune_gym.agents.idle import HABITS
 from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.authoring.contract import CONTRACT, Subject, expect, finish
-from envtune_gym.core.world import same_fields
+from envtune_gym.authoring.registration import unused_requests
+from envtune_gym.core.world import Call, same_fields
 from envtune_gym.env import episode_of
 from envtune_gym.hints.book import HintBook
 
 _MOST_IDLE_SUCCESS = 0.05
+# A task costs far less to make than to play, and a slip in one of a thousand would end a run.
+_MADE_PER_PLAYED = 40
 
 
 def check_domain(env_id: str, tasks: int = 24) -> None:
@@ -22,7 +26,7 @@ def check_domain(env_id: str, tasks: int = 24) -> None:
         tasks: How many to play at each level.
     """
     subject = Subject(full_id(env_id))
-    for check in (_solvable, _tools_behave, _idling_fails):
+    for check in (_solvable, _generates, _tools_behave, _idling_fails):
         check(subject, tasks)
     for rule in CONTRACT:
         rule(subject)
@@ -38,6 +42,33 @@ def _solvable(subject: Subject, tasks: int) -> None:
                 expect(info["success"], f"The reference solution fails {info['task_id']}.")
 
 
+def _generates(subject: Subject, tasks: int) -> None:
+    for level in (2, 3):
+        env = subject.make(level=level, variant="all")
+        for seed in range(_MADE_PER_PLAYED * tasks):
+            try:
+                env.reset(seed=seed)
+            except Exception as error:
+                making = f"Making a task fails, with level={level}, variant='all' and seed={seed}"
+                raise AssertionError(f"{making}: {error!r}") from error
+    if env.spec and (domain := env.spec.kwargs.get("domain")):
+        unused = unused_requests(domain)
+        expect(not unused, f"{', '.join(unused)} never made a request. Does it return one?")
+
+
+def _with_braces(call: Call) -> Call:
+    """It crashes a tool that builds a `ToolError`'s message as an f-string."""
+    return Call(call.name, {k: "{?}" if isinstance(v, str) else v for k, v in call.arguments.items()})
+
+
+def _is_json(value: object) -> bool:
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
 def _tools_behave(subject: Subject, tasks: int) -> None:
     """On random calls a tool does not crash, and a failure changes nothing and has a hint."""
     env, book = subject.make(), HintBook()
@@ -45,10 +76,16 @@ def _tools_behave(subject: Subject, tasks: int) -> None:
         env.reset(seed=seed)
         episode = episode_of(env)
         world = episode.world
-        for call in HABITS["a flood of random calls"](episode, Random(seed)):
+        calls = list(HABITS["a flood of random calls"](episode, Random(seed)))
+        for call in [*calls, *map(_with_braces, calls)]:
             before, entry = world.copy(), world.run(call).record()
             if code := entry["error"]:
-                expect(code != "tool_crashed", f"{call} raised something other than a ToolError. See the log.")
+                expect(
+                    code != "tool_crashed",
+                    f"{call} raised something other than a ToolError, or one whose message is an f-string. "
+                    "See the log.",
+                )
+                expect(_is_json(entry["facts"]), f"The facts of {code!r} are not JSON: {entry['facts']}")
                 unchanged = all(map(same_fields, world.domains, before.domains))
                 expect(unchanged, f"{call} changed the state and then failed. Raise {code!r} first.")
                 hint = book.find(entry, frozenset())

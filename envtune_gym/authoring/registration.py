@@ -1,8 +1,9 @@
 """Gives a user's domain an id."""
 
+import inspect
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, is_dataclass
 from functools import partial
 from importlib import import_module
@@ -11,8 +12,9 @@ from typing import Any, TypeVar
 
 import gymnasium as gym
 
+from envtune_gym.authoring.domain import Domain
 from envtune_gym.core.task import TaskSource
-from envtune_gym.core.world import Domain
+from envtune_gym.core.world import Call
 from envtune_gym.errors import UsageError
 from envtune_gym.generation.blueprint import Blueprint, Scene, Setting
 from envtune_gym.generation.draw import Draw
@@ -48,7 +50,8 @@ def register(
     """
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or name.lower() in (e.name.lower() for e in ENTRIES):
         raise UsageError(f"name={name!r} is not valid. Use letters and digits, and no built-in env's name.")
-    if not (is_dataclass(domain) and getattr(domain, "tools", None) and hasattr(domain, "name")):
+    based = isinstance(domain, type) and issubclass(domain, Domain)
+    if not (based and is_dataclass(domain) and domain.tools and hasattr(domain, "name")):
         raise UsageError(
             f"{domain!r} has to be a @dataclass based on Domain, with a `name` and a @tool method."
         )
@@ -63,11 +66,28 @@ def register(
         tuple((tools[start:] + tools)[: min(len(tools), LEVEL_0_TOOLS)])
         for start in range(0, len(tools), LEVEL_0_TOOLS)
     )
-    module = sample.__module__
+    module = _loading_module()
     _BLUEPRINTS[module, name] = Blueprint(name, partial(_Scene, sample), kinds, (), kits, _remark)
     gym.registry.pop(f"{name}-v0", None)  # a notebook's cell may run again
     register_id(f"{name}-v0", source=OWN_SOURCE, domain=f"{module}:{name}")
     return f"{name}-v0" if module == "__main__" else f"{module}:{name}-v0"
+
+
+def _loading_module() -> str:
+    """The module whose import led here. Importing it again registers the id in another process."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    name: str = frame.f_globals.get("__name__", "__main__") if frame else "__main__"
+    return "__main__" if name == "__mp_main__" else name  # a script, in a spawned process
+
+
+def unused_requests(domain: str) -> list[str]:
+    """The names of the functions that have yet to make a request in this process."""
+    module, _, name = domain.partition(":")
+    kinds = [kind for kind in _BLUEPRINTS[module, name].kinds if isinstance(kind, _Kind)]
+    used = {kind.make for kind in kinds if kind.used}
+    return sorted({kind.__name__ for kind in kinds if kind.make not in used})
 
 
 def own_tasks(domain: str, split: str = "train", variant: str = "base", level: int = 2) -> TaskSource:
@@ -89,12 +109,33 @@ class _Scene(Scene[Any]):
 @dataclass(eq=False)
 class _Kind:
     make: Callable[[Any, Draw], Request | None]
+    used: bool = False
 
     def __post_init__(self) -> None:
         self.__name__ = getattr(self.make, "__name__", "A request")
 
     def __call__(self, scene: _Scene) -> Request | None:
-        return self.make(scene.domain.copy(), scene.draw)  # so that a slip in it can't change the task's state
+        # It gets a copy, so that a slip in it can't change the task's state.
+        request = self.make(scene.domain.copy(), scene.draw)
+        if request is not None:
+            if problem := _problem(request, scene.domain.tools):
+                raise UsageError(f"{self.__name__} {problem}")
+            self.used = True
+        return request
+
+
+def _problem(request: object, tools: Collection[str]) -> str:
+    if not isinstance(request, Request):
+        return f"returned {request!r:.80}. Return a Request, or None."
+    calls, withhold = request.calls, request.withhold
+    if not (isinstance(calls, list | tuple) and calls and all(isinstance(each, Call) for each in calls)):
+        return "gave no list of calls. Write: Request(text, [call(...)])."
+    # With a wrong name the tool would stay in sight, and refusing to use it would be paid.
+    if not isinstance(withhold, list | tuple) or not all(name in tools for name in withhold):
+        return f"has withhold={withhold!r}. Give a tuple of names from: {', '.join(tools)}."
+    if withhold and not request.needs(*withhold):
+        return f"has withhold={withhold!r}, but calls none of those. Withhold a tool that it needs."
+    return ""
 
 
 def _remark(draw: Draw) -> str:

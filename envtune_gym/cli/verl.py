@@ -27,3 +27,8 @@ def verl(
     folder = shlex.quote(str(output.resolve()))
     for name in names:
         say(f"  python -m verl.trainer.main_ppo --config-path {folder} --config-name {name}")
+    say("Each stage runs its most steps. If you end one sooner, give the next actor_rollout_ref.model.path.")
+    if not Path(chosen.model.name).expanduser().is_dir():
+        say(
+            f"The model needs a context of {chosen.sampling.max_context} tokens; else set sampling.max_context."
+        )

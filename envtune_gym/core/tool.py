@@ -12,6 +12,7 @@ from typing_extensions import TypedDict  # pydantic refuses typing's own before 
 
 from envtune_gym.core.text import clip, nearest
 from envtune_gym.core.tool_doc import ToolDoc, describe_type
+from envtune_gym.errors import UsageError
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _ARGUMENT_DOC = re.compile(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", re.MULTILINE)
@@ -84,6 +85,10 @@ class Tool:
         self.parameter_names = tuple(parameter.name for parameter in parameters)
         self.defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
         hints = {name: _keep_ints(hint) for name, hint in get_type_hints(method, include_extras=True).items()}
+        if untyped := [name for name in self.parameter_names if name not in hints]:
+            raise UsageError(
+                f"The tool {method.__qualname__} needs a type annotation on: {', '.join(untyped)}."
+            )
         fields = {
             name: NotRequired[hints[name]] if name in self.defaults else hints[name]
             for name in self.parameter_names
@@ -125,7 +130,7 @@ class Tool:
         prose, _, argument_docs = (inspect.getdoc(self._method) or "").partition("\nArgs:\n")
         described = {name: " ".join(text.split()) for name, text in _ARGUMENT_DOC.findall(argument_docs)}
         if not prose or set(described) != set(self.parameter_names):
-            raise TypeError(
+            raise UsageError(
                 f"The tool {self._method.__qualname__} needs a docstring, with an 'Args:' section "
                 f"that describes exactly these parameters: {list(self.parameter_names)}."
             )

@@ -36,6 +36,7 @@ class Domain:
 
     name: ClassVar[str]
     is_live: ClassVar[bool] = False  # its tools reach the real world
+    arguments_matter: ClassVar[bool] = False  # they are part of the gist of a result that `gist` gives none
     tools: ClassVar[Mapping[str, Tool]] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
@@ -197,6 +198,8 @@ class World:
             return name, outcome.text
         result = from_json(outcome.text)
         gist = domain.gist(name, outcome.bound, result)
+        if gist is None and domain.arguments_matter:
+            return name, frozen(result), frozen(outcome.bound)
         return (name, frozen(result)) if gist is None else gist
 
     def shows(self, outcome: Outcome) -> Iterable[Hashable]:

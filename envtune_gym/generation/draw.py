@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from random import Random
 from typing import TYPE_CHECKING, TypeVar
 
+from envtune_gym.errors import UsageError
+
 if TYPE_CHECKING:
     from _typeshed import SupportsLenAndGetItem
 
@@ -61,6 +63,11 @@ class Draw(Random):
 
     def words(self, pool: Sequence[str], count: int) -> list[str]:
         """That many different ones, as for `word`."""
+        if count > len(pool) * 3 // 4:
+            raise UsageError(
+                f"Can't draw {count} words from {len(pool)}, a quarter of which are kept for the test split. "
+                f"Give at least {-(-4 * count // 3)}."
+            )
         return self.sample(pool[: len(pool) * self._quarters // 4], count)
 
     def fresh(self, pool: Sequence[str]) -> str:

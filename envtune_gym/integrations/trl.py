@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from envtune_gym.errors import UsageError, check_choice, require_extra
+from envtune_gym.errors import UsageError, check_choice, require_extra, warn_once
 
 require_extra("train", "TRL's adapter")
 
@@ -132,6 +132,11 @@ def _check(trainer: Any) -> None:
             raise UsageError(
                 "Each process needs a vLLM engine of its own. "
                 'Set vllm_mode="colocate" and vllm_tensor_parallel_size=1.'
+            )
+        if config.vllm_importance_sampling_correction and "sequence" in config.vllm_importance_sampling_mode:
+            warn_once(
+                "TRL multiplies vLLM's probability ratios over a whole episode, which weakens or masks long "
+                'ones. Set vllm_importance_sampling_mode="token_truncate".'
             )
         return
     if trainer.is_deepspeed_enabled and state.deepspeed_plugin.zero_stage == 3:

@@ -25,6 +25,9 @@ from envtune_gym.models.token_source import Sample
 __all__ = ["EnvTuneLoop"]
 
 _TRIES = 3
+# verl divides by a group's deviation plus 1e-6, in float32. Equal rewards such as 2/3 would get advantages of
+# 0.06 from the rounding of their mean. On this grid the mean is exact, for groups of up to 512.
+_GRID = 2**14
 
 
 class _Spoiled(Exception):
@@ -41,7 +44,7 @@ class EnvTuneLoop(AgentLoopBase):
         # The driver blocks, as does a user's model. The default pool would let only a few episodes run at once.
         thread = ThreadPoolExecutor(1)
         try:
-            # verl has no way to leave an episode out of its group, and any stand-in reward would be wrong.
+            # Any stand-in reward would be wrong, and raising costs the group an episode, or ends the run.
             for _ in range(_TRIES):
                 server = _Server(self.server_manager, sampling_params)
                 try:
@@ -77,7 +80,7 @@ class EnvTuneLoop(AgentLoopBase):
             response_ids=trace.completion,
             response_mask=trace.sampled,
             response_logprobs=trace.logprobs if server.has_logprobs else None,
-            reward_score=transcript.reward,
+            reward_score=round(transcript.reward * _GRID) / _GRID,
             num_turns=2 * len(transcript.steps),
             metrics=AgentLoopMetrics(
                 generate_sequences=server.seconds, tool_calls=time.perf_counter() - start - server.seconds

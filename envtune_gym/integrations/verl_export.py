@@ -11,19 +11,19 @@ from envtune_gym.agents.settings import EnvSettings, Sampling
 from envtune_gym.baselines.mix import TaskMix, held_out_tasks
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.errors import UsageError
-from envtune_gym.files import append_jsonl, atomic
+from envtune_gym.files import append_jsonl, atomic, read_text
 from envtune_gym.integrations.jobs import write_jobs
 
 _AGENT = "envtune"
+_TRACKERS = ("clearml", "file", "mlflow", "swanlab", "tensorboard", "trackio", "wandb")
 _LOOPS = f"- name: {_AGENT}\n  _target_: envtune_gym.integrations.verl.EnvTuneLoop\n"
 
 
 def export_recipe(recipe: Recipe, folder: Path) -> list[str]:
     """Make the folder, whole or not at all. Returns the names of the stages' configs, in order."""
     _check(recipe)
+    recipe = _located(recipe)
     names, first_task, model = [], 0, _text(recipe.model.name)
-    if Path(recipe.model.name).is_dir():
-        model = _text(str(Path(recipe.model.name).resolve()))
     with atomic(folder) as scratch:
         scratch.mkdir()
         (scratch / "agent_loop.yaml").write_text(_LOOPS, encoding="utf-8")
@@ -41,6 +41,24 @@ def export_recipe(recipe: Recipe, folder: Path) -> list[str]:
     return names
 
 
+def _located(recipe: Recipe) -> Recipe:
+    """With a local model's whole path, and no more context than it has: verl refuses that."""
+    name, path = recipe.model.name, Path(recipe.model.name).expanduser()
+    if not path.is_dir():
+        if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):
+            raise UsageError(f"The model {name!r} is neither a folder nor a hub id. Change --model.")
+        return recipe
+    try:
+        limit = int(json.loads(read_text(path / "config.json")).get("max_position_embeddings", 2**31))
+    except (UsageError, ValueError, TypeError, AttributeError):
+        raise UsageError(
+            f"{path} has no readable config.json. Give --model a folder of whole weights."
+        ) from None
+    model = recipe.model.model_copy(update={"name": str(path.resolve())})
+    sampling = recipe.sampling.model_copy(update={"max_context": min(recipe.sampling.max_context, limit)})
+    return recipe.model_copy(update={"model": model, "sampling": sampling})
+
+
 def _check(recipe: Recipe) -> None:
     training = recipe.training
     problems = [
@@ -52,6 +70,10 @@ def _check(recipe: Recipe) -> None:
             "An exported dataset is fixed. Give --set training.task_choice=weights.",
         ),
         (training.schedule == "linear", "verl has no linear schedule. Give --set training.schedule=constant."),
+        (
+            {*training.trackers} - {*_TRACKERS},
+            f"Set training.trackers to some of verl's: {', '.join(_TRACKERS)}.",
+        ),
     ]
     if found := [message for present, message in problems if present]:
         raise UsageError("\n".join(found))
@@ -84,7 +106,7 @@ def _rows(
     limits = sampling.model_dump_json(exclude={"temperature"}, exclude_none=True)
     for task_id, job in zip(task_ids, jobs, strict=True):
         yield {
-            "data_source": env.id,
+            "data_source": f"{env.id}/{env.variant}" if env.variant else env.id,  # verl reports by it
             "agent_name": _AGENT,
             # verl wants a prompt in each row. The model's comes from the env.
             "prompt": [{"role": "user", "content": task_id}],

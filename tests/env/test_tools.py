@@ -5,6 +5,7 @@ from typing import Literal
 
 import pytest
 
+from envtune_gym import UsageError
 from envtune_gym.core.tool import tool
 from envtune_gym.core.world import Call, Domain, World
 
@@ -115,7 +116,7 @@ def test_a_bug_in_a_tool_is_logged_and_does_not_end_the_run(caplog):
 
 
 def test_an_undocumented_parameter_is_refused():
-    with pytest.raises(TypeError, match="amount"):
+    with pytest.raises(UsageError, match="amount"):
 
         class Bank(Domain):
             @tool

@@ -43,7 +43,7 @@ def install(folder, *requirements):
     run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=folder)
     commands = folder / "venv" / "bin"
     pip = [sys.executable, "-m", "pip", "--python", commands / "python"]
-    run(*pip, "install", "--no-compile", *requirements, cwd=folder)
+    run(*pip, "install", "--quiet", "--no-compile", *requirements, cwd=folder)
     return commands
 
 

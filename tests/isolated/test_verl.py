@@ -41,7 +41,6 @@ SMALL = {
     "training.tasks_per_step": 2,
     "training.group_size": 2,
     "validation.tasks": 2,
-    "sampling.max_context": 8192,
     "sampling.max_reply_tokens": 600,
 }
 
@@ -149,8 +148,29 @@ def test_rewards_masks_and_advantages(model, tmp_path):
     assert advantages[:, 0].sign().tolist() == (2 * rewards - 1).tolist()
 
 
-def test_the_default_trainers_worker(model, tmp_path, monkeypatch):
+def test_equal_rewards_have_no_advantage(model, tmp_path):
+    thirds = {"env": SMALL["env"] | {"level": 2}, "training.tasks_per_step": 24}
+    config, rows = export(model, tmp_path, **thirds)
+    jobs = [read_job(row["extra_info"]["job"], "") for row in rows]
+    turns = [job.make().reset(options={"task_id": job.task_id})[1]["num_turns"] for job in jobs]
+    row = rows[turns.index(3)]
+
+    class Tiring(Tokens):
+        async def generate(self, request_id, **kwargs):
+            if "<answer>" in TOKENIZER.decode(self.replies.get(request_id, [[]])[-1]):
+                self.envs[request_id] = None
+            return await super().generate(request_id, **kwargs)
+
+    batch = generate(config, [row], Tiring([row]), repeats=1).batch
+    assert batch["rm_scores"].sum().item() == pytest.approx(1 / 3, abs=1e-4)
+    scores, mask = (batch[key].repeat(16, 1) for key in ("rm_scores", "response_mask"))
+    assert not compute_grpo_outcome_advantage(scores, mask, np.zeros(16))[0].any()
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_the_default_trainers_worker(model, tmp_path, monkeypatch, broken):
     config, rows = export(model, tmp_path)
+    rows[1] |= {"extra_info": {}} if broken else {}
     stored, states = [], {}
 
     async def put(key, partition_id, tag):
@@ -165,7 +185,7 @@ def test_the_default_trainers_worker(model, tmp_path, monkeypatch):
 
     async def run():
         worker = plain_class.__new__(plain_class)
-        AgentLoopWorker.__init__(worker, config, Tokens(rows))
+        AgentLoopWorker.__init__(worker, config, Tokens(rows[: 1 if broken else 2]))
         worker.background_tasks = set()
         batch = tensordict_utils.get_tensordict(collate_fn(rows) | {"uid": np.array(["a", "b"], dtype=object)})
         tensordict_utils.assign_non_tensor_data(batch, "global_steps", 8)
@@ -173,8 +193,10 @@ def test_the_default_trainers_worker(model, tmp_path, monkeypatch):
         await asyncio.gather(*worker.background_tasks)
 
     asyncio.run(run())
-    assert states == {"a": "finished", "b": "finished"}
-    assert sorted(entry[:2] for entry in stored) == [("a", 0), ("a", 1), ("b", 0), ("b", 1)]
+    assert states == {"a": "finished", "b": "failure" if broken else "finished"}
+    assert (
+        sorted(entry[:2] for entry in stored) == [("a", 0), ("a", 1), ("b", 0), ("b", 1)][: 2 if broken else 4]
+    )
     assert all(7 == tag["min_global_steps"] < tag["max_global_steps"] for *_, tag in stored)
 
 

@@ -88,7 +88,7 @@ def test_the_manuals_script(tiny_model, tmp_path):
 
 
 @pytest.mark.parametrize("vllm", [False, True], ids=["own sampler", "vLLM"])
-def test_the_loss_sees_the_sampled_tokens_in_their_context(tiny_model, tmp_path, monkeypatch, vllm):
+def test_the_loss_sees_the_sampled_tokens_in_their_context(tiny_model, tmp_path, monkeypatch, caplog, vllm):
     outputs = []
     use_stand_in(monkeypatch)
     engine = {"use_vllm": True, "vllm_mode": "colocate", "vllm_max_model_length": 4096} if vllm else {}
@@ -99,6 +99,7 @@ def test_the_loss_sees_the_sampled_tokens_in_their_context(tiny_model, tmp_path,
 
     trainer = make_trainer(tiny_model, tmp_path, rollouts=noting, temperature=0.7, **engine)
     batch = first_batch(trainer)
+    assert ("token_truncate" in caplog.text) == vllm
     ids, mask = (torch.cat([batch[f"prompt_{x}"], batch[f"completion_{x}"]], 1) for x in ("ids", "mask"))
     scores = trainer._get_per_token_logps_and_entropies(trainer.model, ids, mask, batch["tool_mask"].shape[1])[
         0

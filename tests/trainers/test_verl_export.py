@@ -54,9 +54,12 @@ def test_a_mix_has_the_baselines_tasks_in_its_order(tmp_path):
         (["quick"], "model.lora_rank=0"),
         (["cpu", "--model", "m", "--set", "training.method=sft"], "training.method"),
         (["cpu", "--model", "m", "--set", "training.task_choice=edge"], "task_choice=weights"),
+        (["paper", "--model", "./no/such"], "neither a folder nor a hub id"),
+        (["paper", "--model", "."], "no readable config.json"),
+        (["paper", "--set", 'training.trackers=["comet_ml"]'], "some of verl's"),
     ],
 )
-def test_what_verl_cannot_run_is_refused(tmp_path, arguments, message):
+def test_what_verl_cannot_run_is_refused(bfcl_wheel, tmp_path, arguments, message):
     assert message in envtune("verl", *arguments, "--output", tmp_path / "out", status=1)
     assert not list(tmp_path.iterdir())
 
