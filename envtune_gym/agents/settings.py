@@ -59,8 +59,8 @@ class EnvSettings(Settings):
                 env = gym.make(full_id(self.id), **arguments)
         except (gym.error.Error, ModuleNotFoundError) as error:
             raise UsageError(
-                f"There is no env {self.id!r}. `envtune list` shows the ids. For your own domain, give the name "
-                f"of a module that is installed or in the current folder. ({error})"
+                f"There is no env {self.id!r}. `envtune list` shows the ids. For your own domain, give the "
+                f"name of a module that is installed or in the current folder. ({error})"
             ) from None
         if hints:
             env = ActionableFeedback(env)
