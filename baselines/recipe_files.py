@@ -146,7 +146,7 @@ def _explain(problem: Any, kind: type[BaseModel], path: Path, places: Mapping[st
     if problem["type"] == "extra_forbidden":
         known = _keys(kind.model_json_schema(), "")
         same_name = [other for other in known if other.rpartition(".")[2] == str(problem["loc"][-1]).lower()]
-        same_name.sort(key=lambda other: ".1." in other)
+        same_name.sort(key=lambda other: (".1." in other, other.startswith("warm_up.")))  # the rarer ones last
         (nearest,) = same_name[:1] or difflib.get_close_matches(key.lower(), known, 1, 0)
         return f"{place}: there is no such setting. The nearest is {nearest}."
     if problem["type"] == "value_error":

@@ -7,6 +7,15 @@ import pytest
 from envtune_gym.cli import demo
 from envtune_gym.registry import ENTRIES
 from tests.cli import envtune
+from tests.helpers import playable
+
+
+@pytest.fixture
+def oracle_flags(env_id, server):
+    """What the oracle needs, where the defaults need a chat model."""
+    server.script.append(lambda body: "yes")
+    needs = playable(env_id)
+    return ["--user", "none"] * ("user" in needs) + ["--judge", f"m@{server.url}"] * ("judge" in needs)
 
 
 def test_list():
@@ -14,8 +23,9 @@ def test_list():
     assert all(entry.id in listing for entry in ENTRIES)
 
 
-def test_watching_the_oracle(env_id):
-    assert envtune("play", env_id, "--oracle", "--seed", 1).endswith("Success. Progress reward: 1.00\n")
+def test_watching_the_oracle(env_id, oracle_flags):
+    printed = envtune("play", env_id, "--oracle", "--seed", 1, *oracle_flags)
+    assert printed.endswith("Success. Progress reward: 1.00\n")
 
 
 def test_a_person_plays():
@@ -43,9 +53,9 @@ def test_the_demo_shows_a_hint_and_progress(capsys):
     assert output.count('"error"') == 1
 
 
-def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, tmp_path):
+def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, oracle_flags, tmp_path):
     log = tmp_path / "new" / "episodes.jsonl"
-    summary = json.loads(envtune("eval", env_id, "--tasks", 5, "--json", "--output", log))
+    summary = json.loads(envtune("eval", env_id, "--tasks", 5, "--json", "--output", log, *oracle_flags))
     assert (summary["episodes"], summary["success"]["value"], summary["split"]) == (5, 1.0, "test")
     written = log.read_text()
     records = [json.loads(line) for line in written.splitlines()]
@@ -61,7 +71,7 @@ def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, tmp_path):
         (["play", "--level", "7"], "0, 1, 2, 3"),
         (["play", "--task-id", "x"], "no task 'x'"),
         (["eval", "filesystem", "--scoring", "official"], "no argument 'scoring'"),
-        (["train", "slow"], "one of: paper, paper-binary"),
+        (["train", "slow"], "one of: cpu, paper, paper-binary"),
         (["train", "--set", "steps"], "key=value"),
         (["train", "--steps", "0"], "training.steps"),
         (["train", "--set", "env.level=9"], "0, 1, 2, 3"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from envtune_gym.registry import ENTRIES
 from tests.helpers import samples
 from tests.isolated.installing import ROOT, build, install, oldest, run, run_tests, source_files
 
@@ -36,18 +37,10 @@ def test_it_works_without_torch(built, tmp_path, way):
 
 
 def test_the_oldest_dependencies(built, tmp_path):
-    commands = install(tmp_path, built["wheel"], *oldest("search"), "pytest", "hypothesis")
+    commands = install(tmp_path, built["wheel"], *oldest("search"), "pip", "pytest", "hypothesis")
     files = ["test_wrappers.py", "test_task_files.py", "test_stored_formats.py", "test_cache.py"]
-    files += ["cli/test_commands.py", "env/test_tools.py", "env/test_spaces.py", "hints/test_packs.py"]
-    files += ["training/test_recipe.py"]
-    run_tests(commands, tmp_path, *(f"tests/{name}" for name in files))
-    run(
-        commands / "python",
-        "-m",
-        "pytest",
-        "-q",
-        "tests/env/test_registry.py",
-        "-k",
-        "FileSystem",
-        cwd=tmp_path,
-    )
+    files += ["cli/test_commands.py", "env/test_registry.py", "env/test_tools.py", "env/test_spaces.py"]
+    files += ["hints/test_packs.py", "training/test_recipe.py", "tracks/test_live_search.py"]
+    # Of the tests that run on every id, one id will do.
+    others = " or ".join(entry.name for entry in ENTRIES if entry.name != "FileSystem")
+    run_tests(commands, tmp_path, *(f"tests/{name}" for name in files), "-k", f"not ({others})")
