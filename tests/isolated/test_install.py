@@ -40,7 +40,7 @@ def test_the_oldest_dependencies(built, tmp_path):
     commands = install(tmp_path, built["wheel"], *oldest("search"), "pip", "pytest", "hypothesis")
     files = ["test_wrappers.py", "test_task_files.py", "test_stored_formats.py", "test_cache.py"]
     files += ["cli/test_commands.py", "env/test_registry.py", "env/test_tools.py", "env/test_spaces.py"]
-    files += ["hints/test_packs.py", "training/test_recipe.py", "tracks/test_live_search.py"]
+    files += ["hints/test_packs.py", "training/test_recipe.py", "tracks/test_live_web.py"]
     # Of the tests that run on every id, one id will do.
     others = " or ".join(entry.name for entry in ENTRIES if entry.name != "FileSystem")
     run_tests(commands, tmp_path, *(f"tests/{name}" for name in files), "-k", f"not ({others})")
