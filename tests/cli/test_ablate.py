@@ -44,7 +44,11 @@ def test_an_interrupted_experiment_goes_on_to_its_table_and_plot(tmp_path):
     folder = tmp_path / "out"
     arguments = ["ablate", write(tmp_path), "--output", folder]
     with subprocess.Popen(
-        [*COMMAND, *arguments], stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        [*COMMAND, *arguments],
+        stderr=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as run:
         next(line for line in run.stderr if "Stage 3 0/1" in line)
         run.send_signal(signal.SIGINT)
