@@ -48,10 +48,11 @@ def install(folder, *requirements):
 
 
 def oldest(*extras):
-    """Each declared dependency, pinned to its floor."""
+    """Each declared dependency, pinned to its floor. An extra's floor replaces the core's."""
     declared = PROJECT["dependencies"] + [r for name in extras for r in PROJECT["optional-dependencies"][name]]
     assert all(">=" in requirement for requirement in declared)
-    return [requirement.split(",")[0].replace(">=", "==") for requirement in declared]
+    floors = dict(requirement.split(",")[0].split(">=") for requirement in declared)
+    return [f"{name}=={version}" for name, version in floors.items()]
 
 
 def run_tests(commands, folder, *arguments):
