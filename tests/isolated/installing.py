@@ -57,5 +57,6 @@ def oldest(*extras):
 
 def run_tests(commands, folder, *arguments):
     """Some of our tests, copied out so that they import the installed package."""
-    shutil.copytree(ROOT / "tests", folder / "tests", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("tests", "docs"):  # some run the manual's samples
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     return run(commands / "python", "-m", "pytest", "-q", *arguments, cwd=folder)
