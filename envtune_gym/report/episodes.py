@@ -72,6 +72,7 @@ def _verdict(transcript: Transcript, turn: int, shortfall: Shortfall | None) -> 
     ]
     if shortfall:
         parts.append(tag("pre", "Reference: " + ("\n".join(shortfall.reference) or "an answer, and no change")))
+    if shortfall and shortfall.differences is not None:
         rows: list[list[Html | str]] = [[clip(cell, 300) for cell in row] for row in shortfall.differences]
         if rows:
             parts.append(table(["State", "Expected", "Actual"], rows[:_DIFFERENCES]))

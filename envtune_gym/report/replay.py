@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.core.task import Turn
 from envtune_gym.core.text import to_json
 from envtune_gym.core.world import World
 from envtune_gym.env import episode_of
@@ -17,36 +18,46 @@ _ABSENT = object()
 
 
 class Shortfall(NamedTuple):
-    """A failed turn's reference calls, and each place in the state with its expected and its actual value."""
+    """What a failed turn should have been.
+
+    Attributes:
+        differences: Each place in the state, with its expected and its actual value; None if none is scored.
+    """
 
     reference: list[str]
-    differences: list[tuple[str, str, str]]
+    differences: list[tuple[str, str, str]] | None
 
 
 def shortfalls(settings: EnvSettings, transcript: Transcript) -> dict[int, Shortfall]:
     """By turn. Raises `EnvTuneError` if the episode can't be played as it was logged."""
     if transcript.partial_credit is not None:
-        raise EnvTuneError("A support case has no single expected state.")
+        raise EnvTuneError("A task that is one whole conversation is not played again, so no states are shown.")
     env = settings.make("all" if settings.task_file else None)
     env.reset(options={"task_id": transcript.task_id})
     episode, found = episode_of(env), {}
+    if any(turn.must_answer for turn in episode.task.turns):
+        # There is no state to compare, and a second play of a live search would spend the user's key.
+        return {index: Shortfall(_reference(turn), None) for index, turn in enumerate(episode.task.turns)}
     for message in transcript.messages:
         if message["role"] == "assistant" and not episode.over:
             turn = episode.index
             env.step(message["content"])
             if episode.scores[turn:] == [0.0]:
-                calls = [f"{call.name} {to_json(call.arguments)}" for call in episode.task.turns[turn].calls]
                 expected = episode.task.expected[turn].world
                 same = episode.world == expected
-                found[turn] = Shortfall(
-                    calls, [] if same else [*_differ("", _state(expected), _state(episode.world))]
-                )
+                differences = [] if same else [*_differ("", _state(expected), _state(episode.world))]
+                found[turn] = Shortfall(_reference(episode.task.turns[turn]), differences)
     if (
         episode.scores != transcript.turn_scores
         or episode.task.turns[0].request != transcript.messages[1]["content"]
     ):
         raise EnvTuneError("This version plays the episode differently, so the states are not shown.")
     return found
+
+
+def _reference(turn: Turn) -> list[str]:
+    calls = [f"{call.name} {to_json(call.arguments)}" for call in turn.calls]
+    return [*calls, f"the answer {to_json(turn.answer)}"] if turn.must_answer else calls
 
 
 def _state(world: World) -> dict[str, Any]:

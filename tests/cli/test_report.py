@@ -5,10 +5,13 @@ from html.parser import HTMLParser
 import pytest
 
 from envtune_gym.agents.driver import Oracle, play
+from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.env import ToolEnv
 from tests.cli import envtune
 from tests.helpers import ANSWER, Slips, call
+from tests.tracks.common import make
 
 MARKUP = '</pre></details><script>document.title="x"</script><img src=x onerror=alert(1)>&amp;'
 # Its first turn asks to delete samples/repairs.txt.
@@ -79,6 +82,28 @@ def test_an_episode_that_plays_differently_now_is_shown_without_states(runs, tmp
     envtune("report", runs[0], "--output", tmp_path / "r.html")
     text = "|".join(Page(tmp_path / "r.html").texts)
     assert ("plays the episode differently" in text, "Reference:" in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "task_id"),
+    [
+        ({"id": "EnvTune/WebSearch-v0"}, "WebSearch/test/L2/base/0"),
+        ({"id": "EnvTune/BFCLMemory-v0", "store": "rec_sum"}, "memory_rec_sum_3-customer-3"),
+    ],
+)
+def test_a_question_shows_its_answer_and_is_not_played_again(runs, tmp_path, monkeypatch, arguments, task_id):
+    make(arguments["id"].removeprefix("EnvTune/").removesuffix("-v0"))  # skips without the data
+    settings = EnvSettings(**arguments)
+    (right,), (wrong,) = (
+        play([settings.make("test")], [task_id], policy) for policy in (Oracle(), Slips(*[ANSWER] * 200))
+    )
+    RunFolder(runs[0]).add_transcripts("train", [(settings, wrong)], step=2)
+    monkeypatch.setattr(ToolEnv, "step", lambda *_: pytest.fail("A tool might reach the network."))
+    envtune("report", runs[0], "--episodes", 1, "--output", tmp_path / "r.html")
+    text = "|".join(Page(tmp_path / "r.html").texts)
+    answer = right.messages[-1]["content"].partition("<answer>")[2].removesuffix("</answer>")
+    assert f'the answer "{answer}"' in text
+    assert "The state is" not in text
 
 
 def test_mistakes_get_a_message_and_no_file(runs, tmp_path):
