@@ -63,7 +63,8 @@ def test_an_episode_log():
 def test_an_experiment_folder():
     folder = ExperimentFolder(FIXTURES / "experiment-format-1")
     experiment = folder.read()
-    assert table(experiment, collect(experiment, folder))[1:] == [
+    tests = [test.name for test in experiment.tests]
+    assert table(tests, collect(experiment, folder))[1:] == [
         ["before training", "1", "0", "0.0", "0.0"],
         ["full", "1", "2", "0.0", "0.0"],
     ]

@@ -49,9 +49,9 @@ def collect(experiment: Experiment, folder: ExperimentFolder) -> dict[str, list[
     return results
 
 
-def table(experiment: Experiment, results: dict[str, list[Result]]) -> list[list[str]]:
+def table(tests: Sequence[str], results: dict[str, list[Result]]) -> list[list[str]]:
     """The headings, and then a row for each arm: means in %, with the lowest and the highest seed."""
-    columns = [(test.name, measure) for test in experiment.tests for measure in MEASURES]
+    columns = [(test, measure) for test in tests for measure in MEASURES]
     rows = [["Arm", "Runs", "Episodes", *(f"{name}: {measure}" for name, measure in columns)]]
     for arm, runs in results.items():
         episodes = f"{fmean(run.episodes for run in runs):,.0f}" if runs else ""

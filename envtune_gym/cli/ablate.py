@@ -63,16 +63,19 @@ def ablate(
 
 def _publish(experiment: Experiment, folder: ExperimentFolder) -> None:
     results = collect(experiment, folder)
-    headings, *rows = table(experiment, results)
+    tests = [test.name for test in experiment.tests]
+    headings, *rows = table(tests, results)
     arms = {arm: [asdict(run) for run in runs] for arm, runs in results.items()}
     folder.write("results.json", json.dumps({"format": FORMAT, "arms": arms}) + "\n")
     folder.write("results.md", "".join(map(_markdown_row, [headings, ["---"] * len(headings), *rows])))
-    folder.write("results.svg", arms_plot(results, [test.name for test in experiment.tests]))
-    shown = Table(*map(printable, headings), box=box.SIMPLE_HEAD)
-    for row in rows:
-        shown.add_row(*map(printable, row))
+    folder.write("results.svg", arms_plot(results, tests))
     say("\nGreedy and without hints, in %: the mean over the seeds (lowest to highest)", "bold")
-    console().print(shown)
+    for test in tests:  # together they are too wide for a terminal
+        headings, *rows = table([test], results)
+        shown = Table(*map(printable, headings), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for row in rows:
+            shown.add_row(*map(printable, row))
+        console().print("", shown)
     say(f"The table and the plot are results.md and results.svg, in {folder.path}")
 
 

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from math import ceil
 from statistics import fmean
 
 from envtune_gym.baselines.ablation.results import Result
 from envtune_gym.report.charts import COLOURS, HEIGHT, WIDTH, Line, drawing, ticks
 from envtune_gym.report.markup import Html, tag
 
-_TITLE, _ROW, _LABELS = 24, 26, 100
+_TITLE, _ROW, _LABELS, _COLUMNS = 24, 26, 100, 2
 
 
 def curves_plot(curves: Mapping[str, Sequence[Line]], last_step: int) -> str:
@@ -21,10 +22,12 @@ def arms_plot(results: Mapping[str, Sequence[Result]], tests: Sequence[str]) -> 
     """A panel for each test, whose rows are the key to the colours of the last one, the validation curves."""
     colours = dict(zip(results, cycle(("#777777", *COLOURS))))
     height = max(HEIGHT, _ROW * (len(results) + 1))
-    panels = {}
+    # One scale for all, or a test that every arm fails would seem to set them apart.
+    progress = [run.scores[test]["progress"] for runs in results.values() for run in runs for test in tests]
+    marks, panels = ticks(0, max(progress, default=1)), {}
     for test in tests:
         scores = {arm: [run.scores[test]["progress"] for run in runs] for arm, runs in results.items()}
-        panels[f"{test}: progress of each seed, and the mean"] = _dots(scores, colours, height)
+        panels[f"{test}: progress of each seed, and the mean"] = _dots(scores, colours, marks, height)
     lines = [Line(colours[arm], _mean_curve(runs), ()) for arm, runs in results.items()]
     if steps := [step for line in lines for step, _ in line.points]:
         panels["Validation progress by step, mean of the seeds"] = drawing(lines, max(steps))
@@ -39,8 +42,9 @@ def _mean_curve(runs: Sequence[Result]) -> list[tuple[int, float]]:
     return [(step, fmean(values)) for step, values in sorted(by_step.items())]
 
 
-def _dots(scores: Mapping[str, Sequence[float]], colours: Mapping[str, str], height: int) -> list[Html]:
-    marks = ticks(0, max((value for values in scores.values() for value in values), default=1))
+def _dots(
+    scores: Mapping[str, Sequence[float]], colours: Mapping[str, str], marks: Sequence[float], height: int
+) -> list[Html]:
     bottom = height - 28
 
     def x(value: float) -> float:
@@ -61,13 +65,14 @@ def _dots(scores: Mapping[str, Sequence[float]], colours: Mapping[str, str], hei
 
 
 def _file(panels: Mapping[str, Sequence[Html]], height: int) -> str:
-    width, height = WIDTH * len(panels), height + _TITLE
+    row = height + _TITLE
+    width, height = WIDTH * min(len(panels), _COLUMNS), row * ceil(len(panels) / _COLUMNS)
     groups = (
         tag(
             "g",
             tag("text", title, x=12, y=-8, font_weight="bold"),
             *parts,
-            transform=f"translate({WIDTH * index} {_TITLE})",
+            transform=f"translate({WIDTH * (index % _COLUMNS)} {_TITLE + row * (index // _COLUMNS)})",
         )
         for index, (title, parts) in enumerate(panels.items())
     )
