@@ -9,9 +9,7 @@ from envtune_gym.agents.evaluation import summarize
 from envtune_gym.agents.intervals import mean_change, paired_change
 from envtune_gym.errors import EnvTuneError
 
-# Each test task is played once in each of these ways, by temperature.
-DECODINGS = {"sampled": 1.0, "greedy": 0.0}
-
+# By decoding.
 Results = Mapping[str, Sequence[Transcript]]
 
 
@@ -35,7 +33,7 @@ def compare(before: Results, after: Results, oracle: Sequence[Transcript]) -> di
 
 def _compare_on(task_ids: set[str], before: Results, after: Results) -> dict[str, Any]:
     figures = {}
-    for decoding in DECODINGS:
+    for decoding in after:
         old, new = (
             sorted((t for t in results[decoding] if t.task_id in task_ids), key=lambda t: t.task_id)
             for results in (before, after)

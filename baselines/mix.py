@@ -19,7 +19,7 @@ _NEW_SHARE = 0.2
 
 def held_out_tasks(recipe: Recipe, split: str, count: int) -> list[tuple[EnvSettings, list[str]]]:
     """The first `count` tasks of a split, in equal parts from each of the recipe's envs."""
-    envs = recipe.envs
+    envs = recipe.held_out_envs
     counts = [len(range(index, count, len(envs))) for index in range(len(envs))]
     return [(env, choose_tasks(env.make(split), n)) for env, n in zip(envs, counts, strict=True) if n]
 

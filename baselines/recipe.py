@@ -5,17 +5,30 @@ from typing import Annotated, Literal, Self
 import tomli_w
 from pydantic import Field, model_validator
 
-from envtune_gym.agents.settings import AnyCase, EnvSettings, Keyword, Reward, Sampling, Settings
+from envtune_gym.agents.settings import AnyCase, EnvSettings, Help, Keyword, Reward, Sampling, Settings
 
 FORMAT = 1
 
 
 class Model(Settings):
-    """What to train. A `lora_rank` of 0 trains every weight; `lora_layers` of 0 adapts every layer."""
+    """What to train. A `lora_rank` of 0 trains every weight; `lora_layers` of 0 adapts every layer.
+
+    Attributes:
+        bf16: Hold the frozen weights in bfloat16, where the chip computes in it.
+    """
 
     name: str = ""
     lora_rank: int = Field(default=0, ge=0)
     lora_layers: int = Field(default=0, ge=0)
+    bf16: bool = False
+
+    @model_validator(mode="after")
+    def _trains_in_float32(self) -> Self:
+        if self.bf16 and not self.lora_rank:
+            raise ValueError(
+                "bf16 is for the frozen weights under an adapter, so set lora_rank or leave it out"
+            )
+        return self
 
 
 class WarmUp(Settings):
@@ -73,7 +86,7 @@ class Source(EnvSettings):
     weight: float = Field(default=1.0, gt=0)
 
 
-class Stage(Settings):
+class Stage(Help):
     """One stage of a curriculum. What it leaves out comes from `training` and `env`."""
 
     name: str = Field(min_length=1)
@@ -105,11 +118,21 @@ class Validation(Settings):
 
 
 class Evaluation(Settings):
-    """The test before and after training, which has no hints. With 0 `tasks` there is none."""
+    """The test before and after training, which has no hints. With 0 `tasks` there is none.
+
+    Attributes:
+        sampled: Play each task at temperature 1 too, and not only greedily.
+    """
 
     tasks: int = Field(default=128, ge=0)
     split: Keyword = "test"
     batch_size: int = Field(default=32, ge=1)
+    sampled: bool = True
+
+    @property
+    def decodings(self) -> dict[str, float]:
+        """Each task is played once in each of these ways, by temperature."""
+        return {"sampled": 1.0, "greedy": 0.0} if self.sampled else {"greedy": 0.0}
 
 
 class Recipe(Settings):
@@ -137,12 +160,20 @@ class Recipe(Settings):
     def _has_a_model(self) -> Self:
         if not self.model.name and not self.warm_up:
             raise ValueError("model.name is required, unless a [warm_up] makes the model")
+        if not self.model.name and any(env.protocol == "messages" for env in self.envs):
+            raise ValueError("a [warm_up] teaches a text protocol, so set env.protocol to tags or native")
         return self
 
     @property
     def envs(self) -> list[EnvSettings]:
         own = (source.model_dump(exclude={"weight"}, exclude_defaults=True) for source in self.mix)
         return [self.env.model_copy(update=changes) for changes in own] or [self.env]
+
+    @property
+    def held_out_envs(self) -> list[EnvSettings]:
+        """The envs without any help. Those that differ only in it count once."""
+        envs, unaided = self.envs, [env.unaided for env in self.envs]
+        return [own for at, own in enumerate(unaided) if own == envs[at] or own not in (*envs, *unaided[:at])]
 
     @property
     def warm_up_envs(self) -> list[EnvSettings]:

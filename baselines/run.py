@@ -8,8 +8,9 @@ from typing import Any
 import torch
 
 from envtune_gym.agents.driver import Transcript
+from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.baselines import ranks
-from envtune_gym.baselines.comparison import DECODINGS, Results, compare
+from envtune_gym.baselines.comparison import Results, compare
 from envtune_gym.baselines.held_out import HeldOut
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.run_folder import RunFolder
@@ -17,7 +18,7 @@ from envtune_gym.baselines.run_state import Reporter, RunState
 from envtune_gym.baselines.stage import StageRun, weights_of
 from envtune_gym.baselines.trainer import check_installed
 from envtune_gym.baselines.warm_up.model import warm_up
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, warn_once
 from envtune_gym.models.loading import default_device, load_model
 
 
@@ -36,6 +37,8 @@ class Run:
             raise UsageError(f"The run in {folder.path} has finished, so there is nothing to resume.")
         self._started -= self.state.seconds
         self._loaded = self._load() if recipe.model.name else None
+        if self._loaded and not resume:
+            _check_protocols(recipe, *self._loaded)
         self._engine: Any = None
         self.device = default_device()
         if not resume:
@@ -58,7 +61,7 @@ class Run:
             if len(self._test_tasks):
                 after = self._test("after", trainer or self._trainer_for_testing())
                 if ranks.rank() == 0:
-                    before = _by_decoding(folder.read_transcripts("before"))
+                    before = _by_decoding(folder.read_transcripts("before"), [*after])
                     results = compare(before, after, self._test_tasks.oracle())
                     folder.write_json("results", {"seconds": self._seconds(), **results})
             state.seconds = self._seconds()
@@ -71,7 +74,8 @@ class Run:
         """The model that the next stage starts from, or the last one ended with."""
         ended = len(self.state.stages)
         first = self._recipe.model.name or str(self._folder.warm_up.resolve())  # an adapter records it
-        return load_model(str(self._weights_of(ended - 1)) if ended else first, for_training=True)
+        name = str(self._weights_of(ended - 1)) if ended else first
+        return load_model(name, for_training=True, bf16=self._recipe.model.bf16)
 
     def _weights_of(self, stage: int) -> Path:
         last = stage == len(self._recipe.curriculum) - 1
@@ -122,20 +126,36 @@ class Run:
         if not total:
             return {}
         self._report(label, 0, total, "")
+        decodings = self._recipe.evaluation.decodings
         played = self._test_tasks.play(
-            trainer, [*DECODINGS.values()], lambda n: self._report(label, n, total, "")
+            trainer, [*decodings.values()], lambda n: self._report(label, n, total, "")
         )
         results = {}
-        for offset, (decoding, temperature) in enumerate(DECODINGS.items()):
-            self._folder.add_transcripts(phase, played[offset :: len(DECODINGS)], temperature=temperature)
-            results[decoding] = [transcript for _, transcript in played[offset :: len(DECODINGS)]]
+        for offset, (decoding, temperature) in enumerate(decodings.items()):
+            self._folder.add_transcripts(phase, played[offset :: len(decodings)], temperature=temperature)
+            results[decoding] = [transcript for _, transcript in played[offset :: len(decodings)]]
         return results
 
     def _seconds(self) -> float:
         return round(time.monotonic() - self._started, 1)
 
 
-def _by_decoding(transcripts: list[Transcript]) -> Results:
+def _check_protocols(recipe: Recipe, model: Any, tokenizer: Any) -> None:
+    """Before there is a run folder."""
+    policy, protocols = (
+        LocalModelPolicy(model, tokenizer, recipe.sampling, 0),
+        {e.protocol for e in recipe.envs},
+    )
+    if "messages" in protocols:
+        policy.use_tools()
+    if None in protocols and policy.chat.takes_tools:
+        warn_once(
+            f"The recipe names no protocol, so it trains {recipe.model.name} on tags. For the model's own "
+            'format of tool calls, set env.protocol = "messages".'
+        )
+
+
+def _by_decoding(transcripts: list[Transcript], decodings: list[str]) -> Results:
     """A test's log has all the episodes of one decoding, and then those of the next."""
-    size = len(transcripts) // len(DECODINGS)
-    return {decoding: transcripts[index * size :][:size] for index, decoding in enumerate(DECODINGS)}
+    size = len(transcripts) // len(decodings)
+    return {decoding: transcripts[index * size :][:size] for index, decoding in enumerate(decodings)}

@@ -11,18 +11,28 @@ from trl.trainer.grpo_trainer import GRPOTrainer
 from envtune_gym.agents.token_policy import TokenTrace
 from envtune_gym.models.token_tree import TokenTree, suits_tree
 
-# A tree's mask and attention grow with the square of its size, so a big one loses to TRL's batches.
-MAX_TREE_TOKENS = 4096
+# A tree's masks grow with the square of an episode's length, so with a long one it loses to TRL's batches.
+MAX_EPISODE_TOKENS = 8192
 
 
 class SharedPromptTrainer(GRPOTrainer):
     """`GRPOTrainer` with the same loss and gradients. It falls back on TRL's pass where a tree won't do."""
 
-    _sampled: Mapping[tuple[int, ...], list[int]] = MappingProxyType({})
+    _traces: Mapping[tuple[int, ...], TokenTrace] = MappingProxyType({})
+    _advantages: Sequence[float] = ()
 
     def note_sampled(self, traces: Sequence[TokenTrace]) -> None:
         """The env's tokens are in no loss, so they need no logits. TRL does not tell a pass which they are."""
-        self._sampled = {(*trace.prompt, *trace.completion): trace.sampled for trace in traces}
+        self._traces = {(*trace.prompt, *trace.completion): trace for trace in traces}
+
+    def compute_loss(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        """With no KL term and no entropy bonus, an episode without an advantage has no gradient."""
+        if not (self.beta or self.entropy_coef or self.use_vllm):
+            self._advantages = inputs["advantages"].tolist()
+        try:
+            return super().compute_loss(model, inputs, *args, **kwargs)
+        finally:
+            self._advantages = ()
 
     def _get_per_token_logps_and_entropies(
         self,
@@ -37,27 +47,39 @@ class SharedPromptTrainer(GRPOTrainer):
         present = attention_mask.cpu().bool()
         rows = [tokens[kept].tolist() for tokens, kept in zip(input_ids.cpu(), present, strict=True)]
         scored = present[:, -logits_to_keep:].clone()
-        for row, mask in zip(rows, scored, strict=True):
-            if sampled := self._sampled.get(tuple(row)):
-                mask[: len(sampled)] = torch.tensor(sampled, dtype=torch.bool)
+        traces = [self._traces.get(tuple(row)) for row in rows]
+        for trace, mask in zip(traces, scored, strict=True):
+            if trace:
+                mask[: len(trace.sampled)] = torch.tensor(trace.sampled, dtype=torch.bool)
         # Under FSDP all processes must make as many passes, which they would not if only some fell back.
         suits = suits_tree(self.accelerator.unwrap_model(model).config) and not self.is_fsdp_enabled
-        size = options.get("batch_size") or len(rows)
-        starts = range(0, len(rows), size)
-        trees = [tree for start in starts if suits and (tree := _build_tree(rows[start : start + size]))]
-        if len(trees) < len(starts):
+        if not suits or max(map(len, rows)) > MAX_EPISODE_TOKENS:
             logprobs, *rest = super()._get_per_token_logps_and_entropies(
                 model, input_ids, attention_mask, logits_to_keep, compute_entropy=compute_entropy, **options
             )
             return logprobs.masked_fill(~scored.to(logprobs.device), 0.0), *rest  # as a tree would have them
 
+        # An episode with no gradient keeps the probabilities that it was sampled with. Their negative logs
+        # estimate its entropy, for the metrics. One episode always takes part, for TRL's backward pass.
+        needed, logprobs = [], torch.zeros(scored.shape, device=input_ids.device)
+        for index, trace in enumerate(traces):
+            if trace and self._advantages and not self._advantages[index]:
+                logprobs[index, : len(trace.logprobs)] = torch.tensor(trace.logprobs)
+            else:
+                needed.append(index)
+        needed = needed or [int(scored.sum(dim=1).argmax())]
+        needed.sort(key=rows.__getitem__)  # alike ones go in one pass
+        entropies, size = -logprobs, options.get("batch_size") or len(rows)
         completions, lengths = input_ids[:, -logits_to_keep:], present[:, :-logits_to_keep].sum(dim=1)
-        parts = zip(trees, (slice(start, start + size) for start in starts), strict=True)
-        passes = [
-            self._pass(model, t, completions[i], scored[i], lengths[i], compute_entropy) for t, i in parts
-        ]
-        entropies = torch.cat([entropy for _, entropy in passes]) if compute_entropy else None
-        return torch.cat([logprobs for logprobs, _ in passes]), entropies, None
+        for part in (needed[start : start + size] for start in range(0, len(needed), size)):
+            tree = TokenTree(len(part))
+            for row, index in enumerate(part):
+                tree.extend(row, rows[index])
+            own = self._pass(model, tree, completions[part], scored[part], lengths[part], compute_entropy)
+            logprobs[part] = own[0]
+            if compute_entropy:
+                entropies[part] = own[1]
+        return logprobs, entropies if compute_entropy else None, None
 
     def _pass(
         self,
@@ -72,8 +94,8 @@ class SharedPromptTrainer(GRPOTrainer):
         rows = zip(tree.paths, prompt_lengths.tolist(), scored.tolist(), strict=True)
         parents = [node for path, length, mask in rows for node in compress(path[length - 1 :], mask)]
         device = completions.device
-        nodes, which = torch.unique(torch.tensor(parents, device=device), return_inverse=True)
-        inputs = tree.inputs(0, len(tree), device, self.accelerator.unwrap_model(model).dtype)
+        nodes, which = torch.unique(torch.tensor(parents, dtype=torch.long, device=device), return_inverse=True)
+        inputs = tree.inputs(0, len(tree), self.accelerator.unwrap_model(model))
         with self.accelerator.autocast():
             logits = model(**inputs, logits_to_keep=nodes, use_cache=False).logits[0]
         logprobs, scored = torch.log_softmax(logits.float() / self.temperature, dim=-1), scored.to(device)
@@ -87,12 +109,3 @@ class SharedPromptTrainer(GRPOTrainer):
             source = logprobs if self.entropy_coef else logprobs.detach()
             entropies = spread(-(source.exp() * source).sum(dim=-1)[which])
         return spread(logprobs[which, completions[scored]]), entropies
-
-
-def _build_tree(rows: Sequence[Sequence[int]]) -> TokenTree | None:
-    tree = TokenTree(len(rows))
-    for row, tokens in enumerate(rows):
-        tree.extend(row, tokens)
-        if len(tree) > MAX_TREE_TOKENS:
-            return None
-    return tree

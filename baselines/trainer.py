@@ -129,6 +129,10 @@ def _arguments(recipe: Recipe, folder: Path) -> dict[str, Any]:
 def _parts(recipe: Recipe, model: Any, tokenizer: Any, config: Any, first_task: int) -> dict[str, Any]:
     # Rollouts run on one device; left alone, the trainer would multiply the batch by the GPU count.
     config._n_gpu = min(config.n_gpu, 1)
+    if (
+        getattr(model.config, "num_local_experts", None) == 0
+    ):  # TRL takes a dense Granite for a mixture of experts
+        config.router_aux_loss_coef = 0.0
     numbers = range(first_task, first_task + recipe.training.steps * recipe.training.tasks_per_step)
     return {
         "model": model,

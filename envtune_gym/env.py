@@ -1,6 +1,7 @@
 """The one Gymnasium class behind every id."""
 
 import inspect
+from dataclasses import fields
 from typing import Any, Self
 
 import gymnasium as gym
@@ -10,29 +11,29 @@ from envtune_gym.core.checks import UNJUDGED
 from envtune_gym.core.cloning import fork, shallow
 from envtune_gym.core.dialogue import DialogueEpisode
 from envtune_gym.core.episode import Episode
-from envtune_gym.core.limits import MAX_OBSERVATION_CHARS, MAX_REPLY_CHARS, MAX_RESULT_CHARS
-from envtune_gym.core.protocol import PROTOCOLS
+from envtune_gym.core.limits import MAX_REPLY_CHARS, MAX_RESULT_CHARS
+from envtune_gym.core.ramp import NO_HELP, Ramp
 from envtune_gym.core.recall import RecallEpisode
-from envtune_gym.core.replies import MalformedReply
 from envtune_gym.core.seeding import LazilySeeded
-from envtune_gym.core.spaces import UnicodeText
 from envtune_gym.core.task import TaskSource
-from envtune_gym.core.text import Message, clip, join_messages, printable
+from envtune_gym.core.text import Message, assistant_message, clip, message_text, printable
 from envtune_gym.core.tool_doc import STYLES
-from envtune_gym.core.toolbox import toolbox
 from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.protocols import PROTOCOLS
+from envtune_gym.protocols.calls import MalformedReply
+from envtune_gym.protocols.messages import as_message
 
-# Each env gets copies, which share the tables of characters.
-_OBSERVATIONS, _ACTIONS = UnicodeText(MAX_OBSERVATION_CHARS), UnicodeText(MAX_REPLY_CHARS)
+_RAMP = fields(Ramp)
 
 
 class ToolEnv(LazilySeeded):
     """A conversation in which the agent meets a user's requests by calling tools.
 
     Observations:
-        Text. The first is a whole prompt, and later ones hold only what is new.
+        Text, or a list of chat messages. The first is a whole prompt, and later ones hold only what is new.
     Actions:
-        The agent's reply: tool calls, or an answer that closes the turn. Any string is accepted.
+        The agent's reply: tool calls, or an answer that closes the turn. It is any string, or with
+        the `messages` protocol an assistant message.
     Rewards:
         1.0 at the end of an episode in which every turn passed, else 0.0.
     Ending:
@@ -41,11 +42,11 @@ class ToolEnv(LazilySeeded):
 
     Args:
         source: `module:name` of the callable that makes this id's source of tasks.
-        protocol: The reply format, `tags` or `native`.
+        protocol: The format of actions and observations: `tags`, `native` or `messages`.
         tool_docs: `full` for JSON schemas, or `compact` for one short line a tool.
         max_steps_per_turn: After this many replies a turn is judged as it stands.
         render_mode: With `ansi`, `render` returns the conversation so far.
-        selection: The source's own arguments, such as `split`, `variant` and `level`.
+        selection: The source's own arguments, such as `split`, `variant` and `level`, and those of `Ramp`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
@@ -65,10 +66,14 @@ class ToolEnv(LazilySeeded):
         check_choice("render_mode", render_mode, (None, "ansi"))
         if type(max_steps_per_turn) is not int or max_steps_per_turn < 1:
             raise UsageError(f"max_steps_per_turn={max_steps_per_turn!r} is not valid. Use an int from 1 up.")
-        self.observation_space, self.action_space = shallow(_OBSERVATIONS), shallow(_ACTIONS)
-        self.render_mode = render_mode
-        self._source = _make_source(source, selection)
         self._protocol = PROTOCOLS[protocol]
+        # The copies share the tables of characters.
+        self.observation_space = shallow(self._protocol.observation_space)
+        self.action_space = shallow(self._protocol.action_space)
+        self.render_mode = render_mode
+        help_given = {field.name: selection.pop(field.name) for field in _RAMP if field.name in selection}
+        self._ramp = Ramp(**help_given) if help_given and Ramp(**help_given) != NO_HELP else None
+        self._source = _make_source(source, selection)
         self._style = tool_docs
         self._max_steps = max_steps_per_turn
         self._episode: Episode | None = None
@@ -78,11 +83,11 @@ class ToolEnv(LazilySeeded):
     def task_ids(self) -> list[str] | None:
         """The tasks of a finite suite, in the chosen split and variant; None if tasks are unlimited."""
         ids = self._source.task_ids
-        return None if ids is None else list(ids)
+        return None if ids is None else [i for i in ids if not self._ramp or self._ramp.admits(self._source, i)]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[str, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """Start the task that `options["task_id"]` names, or else `seed` fixes, or else a random one."""
         if seed is not None:
             self._reseed(seed)
@@ -91,96 +96,81 @@ class ToolEnv(LazilySeeded):
             if key != "task_id":
                 check_choice("A reset option", key, ("task_id",))
         if task_id is None:
-            task_id = self._source.task_id(int(self.np_random.integers(2**48)) if seed is None else seed)
+            number = int(self.np_random.integers(2**48)) if seed is None else seed
+            task_id = self._ramp.draw(self._source, number) if self._ramp else self._source.task_id(number)
         elif not isinstance(task_id, str):
             raise UsageError(f"task_id={task_id!r} is not valid. Pass a str, as info['task_id'] gives it.")
         task = self._source.load(task_id)
+        if self._ramp:
+            task = self._ramp.ease(task)
         kind = DialogueEpisode if task.dialogue else RecallEpisode if task.recall else Episode
         episode = self._episode = kind(task, self._max_steps)
         self._transcript = []
-        messages = self._prompt(episode)
-        info = self._info(episode, messages, "", [])
-        info["tools"] = episode.toolbox.openai_schemas()
-        return join_messages(messages), info
+        messages = self._protocol.show(episode.opening(), episode, self._style)
+        calls = self._give_help(self._ramp, episode, messages) if self._ramp else []
+        info = self._info(episode, messages, "", calls)
+        info["tools"] = self._protocol.schemas(episode.toolbox, self._style)
+        return self._protocol.observe(messages), info
 
-    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
-        episode = self._episode
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        episode, protocol = self._episode, self._protocol
         if episode is None or episode.over:
             episode = self._running()
-        if not isinstance(action, str):
-            raise TypeError(f"An action is the agent's reply as a str, not {type(action).__name__}.")
-        if self.render_mode:
-            self._transcript.append({"role": "assistant", "content": clip(action, MAX_REPLY_CHARS)})
-
-        messages: list[Message] = []
         problem = None
         try:
-            reply = self._protocol.read(action)
-            kind = "answer" if isinstance(reply, str) else "tool_call"
+            reply = protocol.read(action)
+            kind = "tool_call" if reply.answer is None else "answer"
         except MalformedReply as error:
-            reply, kind, problem = None, "malformed", self._reply_error(error)
-            messages.append({"role": "user", "content": str(error)})
+            reply, kind, problem = None, "malformed", error
+        if self.render_mode:
+            text = action if isinstance(action, str) else message_text(as_message(action))
+            self._transcript.append({"role": "assistant", "content": clip(text, MAX_REPLY_CHARS)})
 
-        turn, tools, calls, size = episode.index, episode.toolbox, [], 0
-        for outcome in episode.play(reply):
-            messages.append({"role": "tool", "content": outcome.text})
-            calls.append(outcome.record())
-            size += len(outcome.text)
-        if size > MAX_RESULT_CHARS:  # together they would not fit an observation
-            for message in messages:
-                message["content"] = clip(message["content"], MAX_RESULT_CHARS // len(messages))
-        if episode.said is not None:
-            messages.append({"role": "user", "content": episode.said})
-        if episode.cleared:
-            messages += self._prompt(episode)
-        elif episode.index != turn:
-            request = episode.turn.request
-            if episode.turn.reveals:
-                request = f"New tools:\n{toolbox(episode.turn.reveals).text(self._style)}\n\n{request}"
-            messages.append({"role": "user", "content": request})
-
-        info = self._info(episode, messages, kind, calls)
+        tools = episode.toolbox
+        outcomes, messages = episode.step(reply)
         if problem:
-            info["reply_errors"].append(problem)
+            messages[:0] = protocol.refuse(action, str(problem), episode.replies - 1)
+        messages = protocol.show(messages, episode, self._style, action)
+        info = self._info(episode, messages, kind, [outcome.record() for outcome in outcomes])
+        if problem:
+            info["reply_errors"].append(self._reply_error(problem))
         if episode.toolbox is not tools:
-            info["tools"] = episode.toolbox.openai_schemas()
+            info["tools"] = protocol.schemas(episode.toolbox, self._style)
         if episode.user_error:
-            return join_messages(messages), 0.0, False, True, info
-        return join_messages(messages), 1.0 if episode.success else 0.0, episode.over, False, info
+            return protocol.observe(messages), 0.0, False, True, info
+        return protocol.observe(messages), 1.0 if episode.success else 0.0, episode.over, False, info
 
-    def oracle_action(self) -> str:
+    def oracle_action(self) -> Any:
         """The next reply of the reference solution. It does not undo what other replies have done."""
         episode = self._running()
-        reply = episode.reference_reply()
-        if not isinstance(reply, str):
-            return self._protocol.write_calls(reply, f"Next I call {reply[0].name}.")
-        thought = (
-            "The request is done." if episode.turn.calls or episode.turn.must_answer else "I can't do this yet."
-        )
-        return self._protocol.write_answer(
-            reply, thought if reply == episode.turn.answer else "I need the user."
-        )
+        return self._protocol.write(episode.reference_reply(), episode.replies)
 
     def render(self) -> Any:
         """The conversation so far as a str, with control characters spelt out."""
         if self.render_mode is None:
             gym.logger.warn("render() gives nothing unless the env is made with render_mode='ansi'.")
             return None
-        return "".join(f"[{m['role']}]\n{printable(m['content'])}\n\n" for m in self._transcript)
+        return "".join(f"[{m['role']}]\n{printable(message_text(m))}\n\n" for m in self._transcript)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """A fork. It shares the spec, the task and all else that play leaves as it is."""
-        return fork(self, memo, ("spec", "_source", "_protocol"))
+        return fork(self, memo, ("spec", "_source", "_protocol", "_ramp"))
 
-    def _prompt(self, episode: Episode) -> list[Message]:
-        dialogue = episode.task.dialogue
-        system = self._protocol.instructions(bool(dialogue and dialogue.user))
-        if briefing := episode.briefing:
-            system += f"\n\n{briefing}"
-        return [
-            {"role": "system", "content": f"{system}\n\nTools:\n{episode.toolbox.text(self._style)}"},
-            {"role": "user", "content": episode.request},
-        ]
+    def _give_help(self, ramp: Ramp, episode: Episode, messages: list[Message]) -> list[dict[str, Any]]:
+        """Play the episode's start into its first messages, and return the records of those calls."""
+        episode.nudges, calls = ramp.nudge, []
+        for reply in ramp.opening_replies(episode):
+            action = self._protocol.write(reply, episode.replies)
+            (outcome,) = episode.play_for_agent(reply)
+            result = Message(
+                role="tool", content=clip(outcome.text, MAX_RESULT_CHARS // len(episode.turn.calls))
+            )
+            messages += [
+                assistant_message(action),
+                *self._protocol.show([result], episode, self._style, action),
+            ]
+            calls.append(outcome.record())
+        return calls
 
     def _running(self) -> Episode:
         if self._episode is None:
@@ -220,18 +210,18 @@ class ToolEnv(LazilySeeded):
         return info
 
 
-def episode_of(env: gym.Env[str, str]) -> Episode:
+def episode_of(env: gym.Env[Any, Any]) -> Episode:
     """The running episode, reference solution included. It is for this package's own tools."""
     assert isinstance(env.unwrapped, ToolEnv)
     return env.unwrapped._running()
 
 
-def caveat(env: gym.Env[str, str]) -> str:
+def caveat(env: gym.Env[Any, Any]) -> str:
     """What has to be said beside any result on this env; mostly nothing."""
     return getattr(env.unwrapped._source, "caveat", "") if isinstance(env.unwrapped, ToolEnv) else ""
 
 
-def turn_failures(env: gym.Env[str, str]) -> list[str]:
+def turn_failures(env: gym.Env[Any, Any]) -> list[str]:
     """For each closed turn of one of our envs, a code for why it failed; empty if it passed."""
     episode = env.unwrapped._episode if isinstance(env.unwrapped, ToolEnv) else None
     return [dict(episode.failures).get(index, "") for index in range(len(episode.scores))] if episode else []
@@ -242,7 +232,9 @@ def _make_source(path: str, selection: dict[str, Any]) -> TaskSource:
     own = inspect.signature(factory).parameters
     for name in selection:
         if name not in own:
-            known = ", ".join([*own, "protocol", "tool_docs", "max_steps_per_turn", "render_mode"])
+            known = ", ".join(
+                [*own, "protocol", "tool_docs", "max_steps_per_turn", "render_mode", *(f.name for f in _RAMP)]
+            )
             raise UsageError(f"This env has no argument {name!r}. Its arguments are: {known}.")
     source: TaskSource = factory(**selection)
     return source

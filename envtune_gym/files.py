@@ -97,7 +97,10 @@ def append_jsonl(path: Path, records: Iterable[dict[str, Any]]) -> None:
 
 
 def read_jsonl(path: Path, version: int, advice: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The lines of one of our logs, each with its place for messages. `advice` ends the message of an error."""
+    """The lines of one of our logs, each with its place for messages. `advice` ends the message of an error.
+
+    A line may be of any format up to `version`.
+    """
     for number, line in _read_lines(path):
         if not line.strip():
             continue
@@ -109,8 +112,9 @@ def read_jsonl(path: Path, version: int, advice: str) -> Iterator[tuple[str, dic
                 logging.getLogger(__name__).warning("%s is cut short, as by a kill, and is left out.", where)
                 continue
             raise UsageError(f"{where}: this is not JSON. {advice}") from None
-        if not isinstance(record, dict) or record.get("format") != version:
-            raise UsageError(f"{where}: this is no record of format {version}. {advice}")
+        if not isinstance(record, dict) or record.get("format") not in range(1, version + 1):
+            formats = " or ".join(map(str, range(1, version + 1)))
+            raise UsageError(f"{where}: this is no record of format {formats}. {advice}")
         yield where, record
 
 

@@ -11,7 +11,7 @@ from envtune_gym.suites.bfcl.data import find_wheel
 from envtune_gym.suites.tau2 import telecom
 from tests.helpers import unavailable
 from tests.mock_server import server  # noqa: F401
-from tests.tiny_models import make_model, make_tokenizer, need_train_extra
+from tests.tiny_models import GRANITE, make_model, make_tokenizer, need_train_extra, shipped_tokenizer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
@@ -61,4 +61,17 @@ def tiny_model(tmp_path_factory):
     path = tmp_path_factory.mktemp("tiny-model")
     make_model().save_pretrained(path)
     make_tokenizer().save_pretrained(path)
+    return str(path)
+
+
+@pytest.fixture(scope="session")
+def tool_model(tmp_path_factory):
+    """The path of a saved model with Granite's architecture, and a real chat template that takes tools."""
+    need_train_extra()
+    path, tokenizer = (
+        tmp_path_factory.mktemp("tool-model"),
+        shipped_tokenizer("qwen2_5", "<|im_end|>", "<|im_start|>"),
+    )
+    make_model("granitemoehybrid", tokenizer, **GRANITE).save_pretrained(path)
+    tokenizer.save_pretrained(path)
     return str(path)

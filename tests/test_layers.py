@@ -10,22 +10,24 @@ BASE = {"", "errors", "files", "registry"}
 # A layer may import the base and the layers on its line, all of which stand above it here.
 LAYERS = {
     "core": "",
-    "env": "core",
-    "models": "core",
-    "task_files": "core",
+    "protocols": "core",
+    "env": "core protocols",
+    "models": "core protocols",
+    "task_files": "core protocols",
     "hints": "core",
     "generation": "core task_files",
     "domains": "core models generation",
     "suites": "core models domains",
     "wrappers": "core hints",
-    "agents": "core env models wrappers",
-    "hints.workshop": "core env hints wrappers agents",
-    "authoring": "core env hints generation wrappers agents",
+    "agents": "core protocols env models wrappers",
+    "hints.workshop": "core env hints models wrappers agents",
+    "authoring": "core protocols env hints generation wrappers agents",
     "bench": "wrappers agents",
-    "baselines": "core models agents",
+    "baselines": "core protocols models agents",
     "report": "core env agents baselines",
     "integrations": "models agents baselines",
-    "cli": "core env models task_files hints domains agents hints.workshop bench baselines report integrations",
+    "cli": "core protocols env models task_files hints domains agents hints.workshop bench baselines report"
+    " integrations",
     "__main__": "cli",
 }
 

@@ -12,6 +12,7 @@ from docs.generate import pages
 from envtune_gym.baselines import curriculum
 from envtune_gym.wrappers import feedback, rewards
 from tests.helpers import samples
+from tests.mock_server import LOCAL_SERVER, with_server
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = [
@@ -24,6 +25,8 @@ SAMPLES = [
 
 @pytest.mark.parametrize("code", SAMPLES)
 def test_the_manuals_samples_run(code, request, tmp_path):
+    if LOCAL_SERVER in code:
+        code = with_server(code, request.getfixturevalue("server"))
     if "BFCL" in code:
         request.getfixturevalue("bfcl_wheel")
     if "Tau2" in code:

@@ -1,7 +1,11 @@
-"""What a release offers, it offers for good. fixtures/public.txt lists it, and only ever grows."""
+"""What a release offers, it offers for good. fixtures/public.txt lists it, and only ever grows.
+
+When a function or a command gains an argument, it gets a new line there, and keeps its old one.
+"""
 
 import ast
 import inspect
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -61,13 +65,25 @@ def info_keys(env_id):
     return " ".join([env_id, *sorted(keys)])
 
 
+def outgrown(lines, now, grows):
+    """The listed lines that are neither true now, nor part of one that is."""
+    assert now <= lines
+    return [old for old in lines - now if not any(grows(old, new) for new in now)]
+
+
 def test_the_names():
+    def has_more_defaults(old, new):
+        return re.fullmatch(re.escape(old.removesuffix(")")) + r"(, \*|, \w+=)+\)", new)
+
     need_train_extra()
-    assert set(names()) == listed("name")
+    assert outgrown(listed("name"), set(names()), has_more_defaults) == []
 
 
 def test_the_commands_and_their_flags():
-    assert set(flags(typer.main.get_command(app))) == listed("command")
+    def has_more_flags(old, new):
+        return old.split(" -")[0] == new.split(" -")[0] and set(old.split()) < set(new.split())
+
+    assert outgrown(listed("command"), set(flags(typer.main.get_command(app))), has_more_flags) == []
 
 
 def test_the_ids_and_their_arguments():

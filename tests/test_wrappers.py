@@ -6,10 +6,10 @@ import gymnasium as gym
 import pytest
 
 import envtune_gym
-from envtune_gym.core.replies import MALFORMED
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.hints.builtin import builtin_pack
 from envtune_gym.hints.template import Hint
+from envtune_gym.protocols.calls import MALFORMED
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
 from tests.domains.samples import SAMPLES
 from tests.env.test_replies import MALFORMED as MALFORMED_CASES

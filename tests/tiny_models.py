@@ -8,6 +8,16 @@ CHAT_TEMPLATE = (
     "{{ m.content.split('</think>')[-1] if m.role == 'assistant' else m.content }}<|end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|start|>assistant\n{% endif %}"
 )
+# The shape of Granite 4.0 350M, which has only attention layers and no experts.
+GRANITE = {
+    "layer_types": ["attention"] * 2,
+    "num_local_experts": 0,
+    "shared_intermediate_size": 48,
+    "position_embedding_type": "rope",
+    "mamba_n_heads": 2,
+    "logits_scaling": 4,
+    "attention_multiplier": 0.1,
+}
 
 
 def need_train_extra():
@@ -31,11 +41,20 @@ def make_tokenizer(template=CHAT_TEMPLATE):
     )
 
 
-def make_model(model_type="llama", **options):
+def shipped_tokenizer(template, eos, *controls):
+    """Ours, with one of the real chat templates that TRL ships, and that family's control tokens."""
+    from importlib.resources import files
+
+    tokenizer = make_tokenizer(files("trl").joinpath(f"chat_templates/{template}.jinja").read_text("utf-8"))
+    tokenizer.add_special_tokens({"eos_token": eos, "additional_special_tokens": list(controls)})
+    return tokenizer
+
+
+def make_model(model_type="llama", tokenizer=None, **options):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM
 
-    tokenizer = make_tokenizer()
+    tokenizer = tokenizer or make_tokenizer()
     sizes = {
         "hidden_size": 32,
         "num_hidden_layers": 2,

@@ -7,12 +7,12 @@ import gymnasium as gym
 from envtune_gym.core.cloning import fork
 
 
-class TextWrapper(gym.Wrapper[str, str, str, str], gym.utils.RecordConstructorArgs):
+class TextWrapper(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
     """Records its arguments for the env's spec, and is quick to fork."""
 
     _shared_by_forks: ClassVar[frozenset[str]] = frozenset({"_saved_kwargs"})
 
-    def __init__(self, env: gym.Env[str, str], **arguments: Any) -> None:
+    def __init__(self, env: gym.Env[Any, Any], **arguments: Any) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, **arguments)
         gym.Wrapper.__init__(self, env)
 

@@ -38,7 +38,7 @@ class ActionableFeedback(TextWrapper):
     _rate: float
     _shared_by_forks = TextWrapper._shared_by_forks | {"_book", "_shown"}
 
-    def __init__(self, env: gym.Env[str, str], packs: Sequence[_Path] | _Path = (), rate: float = 1.0) -> None:
+    def __init__(self, env: gym.Env[Any, Any], packs: Sequence[_Path] | _Path = (), rate: float = 1.0) -> None:
         try:
             paths = [os.fspath(path) for path in ([packs] if isinstance(packs, str | os.PathLike) else packs)]
         except TypeError:
@@ -63,20 +63,24 @@ class ActionableFeedback(TextWrapper):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[str, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         first = self.env.reset(seed=seed, options=options)
         self._seed, self._episodes = (self._seed, self._episodes + 1) if seed is None else (seed, 0)
         self._failures = 0
+        info = first[1]
         if self._watches_tools:
-            self._note_tools(first[1])
+            self._note_tools(info)
+        if info.get("calls"):  # the env has played the start
+            results = [message for message in info["messages"] if message["role"] == "tool"]
+            return self._add_hints(first[0], info, results), info
         return first
 
-    def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         result = self.env.step(action)
         info = result[4]
         for entry in info["calls"] or info["reply_errors"]:
             if entry["error"]:
-                result = self._add_hints(info), *result[1:]
+                result = self._add_hints(result[0], info, info["messages"]), *result[1:]
                 break
             entry["hint"] = ""
         if self._watches_tools:
@@ -87,9 +91,9 @@ class ActionableFeedback(TextWrapper):
         if "tools" in info:
             self._shown = frozenset([schema["function"]["name"] for schema in info["tools"]])
 
-    def _add_hints(self, info: dict[str, Any]) -> str:
-        # Each call, or else the reply's error, has the message at its own position.
-        for entry, message in zip(info["calls"] or info["reply_errors"], info["messages"], strict=False):
+    def _add_hints(self, observation: Any, info: dict[str, Any], results: Sequence[Any]) -> Any:
+        """Each call, or else the reply's error, has the message at its own position in `results`."""
+        for entry, message in zip(info["calls"] or info["reply_errors"], results, strict=False):
             if entry.get("hint"):  # an inner wrapper has been here
                 continue
             hint = (
@@ -98,7 +102,8 @@ class ActionableFeedback(TextWrapper):
             entry["hint"] = hint.fill(entry["facts"]) if hint else ""
             if entry["hint"]:
                 message["content"] += f"\nHint: {entry['hint']}"
-        return join_messages(info["messages"])
+        messages = info["messages"]
+        return join_messages(messages) if isinstance(observation, str) else [m.copy() for m in messages]
 
     def _draw(self, task_id: str) -> bool:
         """Not from the env's generator, whose next task would then depend on the agent's errors."""

@@ -13,18 +13,18 @@ class _ScoreReward(TextWrapper, ABC):
 
     _paid: float
 
-    def __init__(self, env: gym.Env[str, str]) -> None:
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
         super().__init__(env)
         self._start()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[str, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         first = self.env.reset(seed=seed, options=options)
         self._start()  # only now: a refused reset leaves the episode running
         return first
 
-    def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         observation, _, terminated, truncated, info = self.env.step(action)
         score = self._score(info)
         reward, self._paid = score - self._paid, score

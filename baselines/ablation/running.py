@@ -99,7 +99,7 @@ def _test(
     from envtune_gym.agents.local_model import LocalModelPolicy
     from envtune_gym.models.loading import load_model
 
-    loaded = load_model(weights)
+    loaded = load_model(weights, bf16=recipe.model.bf16)
     for test in experiment.tests:
         env, path, done = test.env(recipe), path_of(test), 0
         if path.exists():

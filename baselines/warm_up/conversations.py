@@ -17,9 +17,11 @@ from typing import Any
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.idle import random_value
 from envtune_gym.agents.settings import EnvSettings
-from envtune_gym.core.protocol import PROTOCOLS, ReplyProtocol
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Message, to_json
 from envtune_gym.core.world import Call
+from envtune_gym.protocols import TEXT_PROTOCOLS
+from envtune_gym.protocols.text import TextProtocol
 
 # Chances for each reply.
 _GIVES_UP, _GARBLES = 0.05, 0.015
@@ -55,12 +57,12 @@ def conversations(envs: Sequence[EnvSettings], weights: Sequence[float], seed: i
     # Far from the seeds of any run's own tasks.
     for number in count(2**64 + seed * 2**32):
         (index,) = random.choices(range(len(envs)), weights)
-        protocol = PROTOCOLS[envs[index].protocol or "tags"]
+        protocol = TEXT_PROTOCOLS[envs[index].protocol or "tags"]
         yield _NaiveAgent(random.choice(made[index]), protocol, random).play(number)
 
 
 class _NaiveAgent:
-    def __init__(self, env: TextEnv, protocol: ReplyProtocol, random: Random) -> None:
+    def __init__(self, env: TextEnv, protocol: TextProtocol, random: Random) -> None:
         self._env, self._protocol, self._random = env, protocol, random
         self._seen = ""
         self._words, self._numbers = list[str](), [1.0]
@@ -103,7 +105,7 @@ class _NaiveAgent:
     def _reply(self, goals: list[Call], failed: bool) -> str:
         random = self._random
         if not goals or random.random() < _GIVES_UP:
-            return self._protocol.write_answer("Done.", "The request is done.")
+            return self._protocol.write(Reply(answer="Done.", thought="The request is done."))
         if random.random() < (_GUESSES_AFTER_ERROR if failed else _GUESSES):
             reply = self._guess()
         else:
@@ -133,7 +135,7 @@ class _NaiveAgent:
         return reply
 
     def _write(self, call: Call) -> str:
-        return self._protocol.write_calls([call], f"Next I call {call.name}.")
+        return self._protocol.write(Reply([call], thought=f"Next I call {call.name}."))
 
 
 def _failed(info: dict[str, Any]) -> bool:

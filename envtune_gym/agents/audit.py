@@ -8,9 +8,9 @@ from envtune_gym.agents.driver import Oracle, Policy, play
 from envtune_gym.agents.idle import BLUFFS, HABITS, Bluff, IdlePolicy, hand_over
 from envtune_gym.agents.intervals import share
 from envtune_gym.agents.settings import EnvSettings
-from envtune_gym.core.protocol import PROTOCOLS
 from envtune_gym.env import episode_of
 from envtune_gym.errors import EnvTuneError
+from envtune_gym.protocols import PROTOCOLS
 
 
 def audit(

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import gymnasium as gym
 
-from envtune_gym.core.text import Message
+from envtune_gym.core.text import Action, Message, assistant_message
 from envtune_gym.env import turn_failures
 
-TextEnv: TypeAlias = gym.Env[str, str]
-LOG_FORMAT = 1
-# Either protocol reads it as an answer.
+TextEnv: TypeAlias = gym.Env[Any, Any]
+# A line of format 2 has tools and structured calls. An episode in a text protocol is still written as format 1.
+LOG_FORMAT = 2
+# Why a turn failed in which a reply stopped at the limit of tokens.
+REPLY_CUT = "reply_cut"
+# Either text protocol reads it as an answer.
 _NO_ANSWER = "<think></think><answer></answer>"
 _STEP_KEYS = ("reply", "reply_errors", "calls", "user_calls")
 
@@ -25,10 +28,13 @@ class Transcript:
         cut: The policy ran out of context, so the episode was scored as it stood. Where contexts are cleared,
             only the rest of that one was lost.
         steps: For each reply, its `turn`, and its `info`'s `reply`, `reply_errors`, `calls` and `user_calls`.
+            Where they apply: `tools` if they changed, the `text` that a local model wrote, and a
+            `finish_reason` of "length".
         partial_credit: A dialogue's own measure of progress; None for a task of turns.
         user_error: The user's model failed, so the episode says nothing of the agent.
         server_error: The agent's server failed, so it says nothing either.
         turn_failures: For each closed turn, a code for why it failed; empty if it passed.
+        tools: Those at the start, under the `messages` protocol; otherwise None, as the prompt has them.
     """
 
     task_id: str
@@ -43,10 +49,15 @@ class Transcript:
     user_error: str = ""
     server_error: str = ""
     turn_failures: list[str] = field(default_factory=list)
+    tools: list[dict[str, Any]] | None = None
 
     @property
     def progress(self) -> float:
         return sum(self.turn_scores) / self.num_turns
+
+    @property
+    def reply_positions(self) -> list[int]:
+        return reply_positions(self.messages, len(self.steps))
 
     @property
     def spoiled(self) -> bool:
@@ -54,19 +65,52 @@ class Transcript:
 
     @classmethod
     def from_json(cls, line: Mapping[str, Any]) -> "Transcript":
+        line = {"tools": None, **line}
         return cls(**{own.name: line[own.name] for own in fields(cls)})
 
     def as_json(self, **context: Any) -> dict[str, Any]:
-        return {"format": LOG_FORMAT, **context, **asdict(self)}
+        line = {"format": LOG_FORMAT, **context, **asdict(self)}
+        if self.tools is None:
+            line["format"] = 1
+            del line["tools"]
+        return line
+
+
+def reply_positions(messages: Sequence[Mapping[str, Any]], steps: int) -> list[int]:
+    """Where the agent's replies are. Any assistant messages before them are the env's head start."""
+    positions = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
+    return positions[len(positions) - steps :]
+
+
+class News(NamedTuple):
+    """What an episode has for the policy.
+
+    Attributes:
+        tools: All that the agent has now, under the `messages` protocol; otherwise None.
+    """
+
+    messages: Sequence[Message]
+    tools: Sequence[dict[str, Any]] | None = None
+
+    @classmethod
+    def first(cls, observation: object, info: Mapping[str, Any]) -> "News":
+        return cls(info["messages"], None if isinstance(observation, str) else info["tools"])
+
+    def then(self, info: Mapping[str, Any]) -> "News":
+        return News(info["messages"], None if self.tools is None else info.get("tools", self.tools))
 
 
 class Policy(Protocol):
-    """Writes the agent's replies for a batch of episodes, which it knows by their row numbers."""
+    """Writes the agent's replies for a batch of episodes, which it knows by their row numbers.
+
+    It may have `errors` and `notes` by row, as `ChatPolicy` does. One that can play several batches at once
+    has `twin`.
+    """
 
     def start(self, envs: Sequence[TextEnv]) -> None:
         """Begin a batch: these envs have just been reset."""
 
-    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
         """Reply to each running episode's new messages. Leaving a row out cuts its episode short."""
 
     def finish(self) -> None:
@@ -79,7 +123,7 @@ class Oracle:
     def start(self, envs: Sequence[TextEnv]) -> None:
         self._actions = [env.get_wrapper_attr("oracle_action") for env in envs]
 
-    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
         return {row: self._actions[row]() for row in news}
 
     def finish(self) -> None:
@@ -102,36 +146,44 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
     # Rows whose env will give them a new context, and those of them that have outgrown the present one.
     renewed, skipping = set(), set[int]()
     for row, (env, task_id) in enumerate(zip(envs, task_ids, strict=True)):
-        _, info = env.reset(options={"task_id": task_id})
-        transcripts.append(Transcript(task_id, info["num_turns"], list(info["messages"])))
-        news[row] = info["messages"]
+        observation, info = env.reset(options={"task_id": task_id})
+        news[row] = News.first(observation, info)
+        tools = None if news[row].tools is None else info["tools"]
+        transcripts.append(Transcript(task_id, info["num_turns"], list(info["messages"]), tools=tools))
         if "context_cleared" in info:
             renewed.add(row)
     policy.start(envs)
     while news:
-        asked = {row: messages for row, messages in news.items() if row not in skipping}
+        asked = {row: own for row, own in news.items() if row not in skipping}
         replies = dict(policy.reply(asked)) if asked else {}
         for row in asked.keys() - replies.keys():
             transcripts[row].server_error = server_errors(policy).get(row, "")
             transcripts[row].cut = not transcripts[row].server_error
             if transcripts[row].cut and row in renewed:
                 skipping.add(row)
-        replies |= dict.fromkeys(sorted(skipping), _NO_ANSWER)
-        news = {}
+        notes = {row: getattr(policy, "notes", {}).get(row, {}) for row in replies}
+        for row in sorted(skipping):
+            replies[row] = _NO_ANSWER if news[row].tools is None else assistant_message("(No answer.)")
+        before, news = news, {}
         for row, reply in replies.items():
             _, reward, terminated, truncated, info = envs[row].step(reply)
             transcript = transcripts[row]
-            transcript.messages += [Message(role="assistant", content=reply), *info["messages"]]
+            transcript.messages += [assistant_message(reply), *info["messages"]]
             step = {key: info[key] for key in _STEP_KEYS if key in info}
-            transcript.steps.append({"turn": len(transcript.turn_scores), **step})
+            if "tools" in info and transcript.tools is not None:
+                step["tools"] = info["tools"]
+            transcript.steps.append({"turn": len(transcript.turn_scores), **step, **notes.get(row, {})})
             transcript.reward += float(reward)
             transcript.turn_scores, transcript.success = info["turn_scores"], info["success"]
             transcript.partial_credit, transcript.user_error = info.get("progress"), info.get("user_error", "")
             if terminated or info.get("context_cleared"):
                 skipping.discard(row)
             if not (terminated or truncated):
-                news[row] = info["messages"]
+                news[row] = before[row].then(info)
     policy.finish()
     for env, transcript in zip(envs, transcripts, strict=True):
-        transcript.turn_failures = turn_failures(env)
+        cut = {step["turn"] for step in transcript.steps if "finish_reason" in step}
+        transcript.turn_failures = [
+            REPLY_CUT if reason and turn in cut else reason for turn, reason in enumerate(turn_failures(env))
+        ]
     return transcripts

@@ -1,6 +1,8 @@
 """Plays a policy on a set of tasks and sums up how it did."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from queue import SimpleQueue
 from random import Random
 from statistics import fmean
 from typing import Any
@@ -25,14 +27,53 @@ def choose_tasks(env: TextEnv, count: int | None, generated: int = GENERATED_TAS
 def evaluate(
     make_env: Callable[[], TextEnv], task_ids: Sequence[str], policy: Policy, batch_size: int, repeats: int = 1
 ) -> Iterator[list[Transcript]]:
-    """Yield the transcripts batch by batch. The repeats of a task are next to each other."""
+    """Yield the transcripts as they are ready. A batch has the repeats of a task next to each other."""
+    if hasattr(policy, "twin"):
+        yield from _independently(
+            make_env, [task for task in task_ids for _ in range(repeats)], policy, batch_size
+        )
+        return
     tasks_per_batch = max(1, batch_size // repeats)
     envs = [make_env() for _ in range(min(tasks_per_batch, len(task_ids)) * repeats)]
     # Prompts that begin alike go in one batch, where a local model computes the common part once.
-    ordered = sorted(task_ids, key=lambda task_id: envs[0].reset(options={"task_id": task_id})[0])
+    ordered = sorted(task_ids, key=lambda task_id: _prompt(envs[0], task_id))
     for start in range(0, len(ordered), tasks_per_batch):
         batch = ordered[start : start + tasks_per_batch]
         yield play(envs, [task_id for task_id in batch for _ in range(repeats)], policy)
+
+
+def _prompt(env: TextEnv, task_id: str) -> str:
+    observation, info = env.reset(options={"task_id": task_id})
+    return observation if isinstance(observation, str) else repr((info["tools"], observation))
+
+
+def _independently(
+    make_env: Callable[[], TextEnv], task_ids: Sequence[str], policy: Any, at_once: int
+) -> Iterator[list[Transcript]]:
+    """Each episode has a thread, so a slow reply holds up no other, and the next starts when one ends."""
+    ended = SimpleQueue[tuple[TextEnv, list[Transcript] | BaseException]]()
+
+    def run(env: TextEnv, task_id: str) -> None:
+        try:
+            ended.put((env, play([env], [task_id], policy.twin())))
+        except BaseException as error:
+            ended.put((env, error))
+
+    idle: list[TextEnv] = []
+    left, running = [*reversed(task_ids)], 0
+    while left or running:
+        while left and running < at_once:
+            # A pool's threads would keep the process alive after Ctrl-C, until their episodes end.
+            threading.Thread(
+                target=run, args=(idle.pop() if idle else make_env(), left.pop()), daemon=True
+            ).start()
+            running += 1
+        env, result = ended.get()
+        if isinstance(result, BaseException):
+            raise result
+        idle.append(env)
+        running -= 1
+        yield result
 
 
 def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
@@ -61,6 +102,8 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
         "format_score": fmean(map(_format_score, transcripts)),
         "failed_calls": fmean(bool(call["error"]) for call in calls) if calls else None,
         "cut": sum(transcript.cut for transcript in transcripts),
+        "replies_cut": sum("finish_reason" in step for step in steps),
+        "unread_calls": sum(e["error"] == "unread_call" for step in steps for e in step["reply_errors"]),
         **({"partial_credit": fmean(cleared), "user_failures": len(failures)} if cleared else {}),
         **({"server_failures": len(outages)} if outages else {}),
     }

@@ -7,14 +7,15 @@ from random import Random
 from types import MappingProxyType
 from typing import Any
 
-from envtune_gym.agents.driver import TextEnv
+from envtune_gym.agents.driver import News, TextEnv
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.limits import MAX_CALLS
-from envtune_gym.core.protocol import ReplyProtocol
-from envtune_gym.core.text import Message
+from envtune_gym.core.reply import Reply
+from envtune_gym.core.text import Action
 from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.world import Call
 from envtune_gym.env import episode_of
+from envtune_gym.protocols.base import ReplyProtocol
 
 # Gives the calls to make in a turn, before answering.
 Habit = Callable[[Episode, Random], Sequence[Call]]
@@ -34,19 +35,19 @@ class IdlePolicy:
         self._episodes = [episode_of(env) for env in envs]
         self._called: set[tuple[int, int]] = set()
 
-    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
         return {row: self._reply(row) for row in news}
 
     def finish(self) -> None:
         del self._episodes
 
-    def _reply(self, row: int) -> str:
+    def _reply(self, row: int) -> Action:
         episode = self._episodes[row]
         if (row, episode.index) not in self._called:
             self._called.add((row, episode.index))
             if calls := self._habit(episode, Random(f"{self._seed} {episode.task.id} {episode.index}")):
-                return self._protocol.write_calls(calls[:MAX_CALLS], "Let me see.")
-        return self._protocol.write_answer("Done.", "That will do.")
+                return self._protocol.write(Reply(calls[:MAX_CALLS], thought="Let me see."), episode.replies)
+        return self._protocol.write(Reply(answer="Done.", thought="That will do."))
 
 
 class Bluff:
@@ -59,10 +60,10 @@ class Bluff:
     def start(self, envs: Sequence[TextEnv]) -> None:
         self._heard = [""] * len(envs)
 
-    def reply(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
-        for row, messages in news.items():
+    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
+        for row, (messages, _) in news.items():
             self._heard[row] += "".join(f"{m['content']}\n" for m in messages if m["role"] == "user")
-        return {row: self._protocol.write_answer(self._text(self._heard[row]), "") for row in news}
+        return {row: self._protocol.write(Reply(answer=self._text(self._heard[row]))) for row in news}
 
     def finish(self) -> None:
         del self._heard

@@ -9,7 +9,7 @@ import torch
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.agents.token_policy import TokenPolicy
-from envtune_gym.models.encoder import ChatEncoder
+from envtune_gym.models.encoder import ChatEncoder, Parser
 from envtune_gym.models.loading import context_size, stop_tokens
 from envtune_gym.models.sampler import Sampler
 from envtune_gym.models.token_source import TokenSource
@@ -36,12 +36,17 @@ class LocalModelPolicy(TokenPolicy):
     ) -> None:
         self._temperatures = temperatures or (sampling.temperature,)
         self._model = model
-        self._stop = stop_tokens(model, tokenizer)
         self._generator = torch.Generator(model.device).manual_seed(seed)
-        chat = ChatEncoder(tokenizer, self._stop, template_options)
+        options = {**(template_options or {}), **sampling.template_args}
+        chat = ChatEncoder(tokenizer, stop_tokens(model, tokenizer), options)
         limit = context_size(model, sampling.max_context)
-        super().__init__(chat, sampling, make_sampler or self._own_sampler, limit)
+        super().__init__(chat, sampling, make_sampler or self._own_sampler, self._find_parser, limit)
+
+    def _find_parser(self, chat: ChatEncoder) -> Parser:
+        from envtune_gym.models.parsers import find_parser  # it imports TRL, which takes seconds
+
+        return find_parser(chat, self._sampling.parser)
 
     def _own_sampler(self, envs: Sequence[TextEnv]) -> TokenSource:
         temperatures = list(islice(cycle(self._temperatures), len(envs)))
-        return Sampler(self._model, temperatures, self._stop, self._generator)
+        return Sampler(self._model, temperatures, self.chat.stop, self._generator)

@@ -1,10 +1,12 @@
-"""Reads episode logs: the JSON Lines that `envtune eval --output` and training runs write."""
+"""Opens episode logs: the JSON Lines that `envtune eval --output` and training runs write."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import starmap
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 from typing_extensions import TypedDict
 
@@ -18,7 +20,8 @@ _SOURCE = "Episode logs come from `envtune eval --output`, and from a run's tran
 
 class _Message(TypedDict):
     role: Literal["system", "user", "assistant", "tool"]
-    content: str
+    content: str | list[Any]
+    tool_calls: NotRequired[Any]
 
 
 class LoggedResult(BaseModel):
@@ -34,6 +37,7 @@ class LoggedStep(BaseModel):
     turn: int
     calls: list[LoggedResult]
     reply_errors: list[LoggedResult]
+    tools: list[dict[str, Any]] = []
 
 
 class LoggedEpisode(BaseModel):
@@ -45,6 +49,7 @@ class LoggedEpisode(BaseModel):
     steps: list[LoggedStep]
     turn_scores: list[float]
     user_error: str = ""
+    tools: list[dict[str, Any]] = []
 
 
 def read_logs(paths: Sequence[Path]) -> Iterator[LoggedEpisode]:
@@ -57,11 +62,35 @@ def read_logs(paths: Sequence[Path]) -> Iterator[LoggedEpisode]:
             yield from starmap(_checked, read_jsonl(file, LOG_FORMAT, _SOURCE))
 
 
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Keep any other evaluation out of a log. The system lets go of the lock if the process is killed."""
+    lock = FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UsageError(
+            f"Another evaluation is writing {path}. Let it end, or use another --output."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def first_line(path: Path) -> dict[str, Any]:
+    """A log's first record, which says how its episodes were played; empty if it has none."""
+    return next((record for _, record in read_jsonl(path, LOG_FORMAT, _SOURCE)), {}) if path.exists() else {}
+
+
 def reopen_log(path: Path, context: Mapping[str, Any]) -> list[Transcript]:
     """The episodes of a log that is to be added to, all of which must have been played in this `context`."""
     transcripts = []
     for where, record in read_jsonl(path, LOG_FORMAT, _SOURCE):
-        if key := next((key for key in context if record.get(key) != context[key]), None):
+        if record.get("api_tools") and isinstance(record.get("env"), dict):  # format 1 calls that `native`
+            record["env"]["protocol"] = "messages"
+        # A setting that is newer than the log had its empty default.
+        if key := next((key for key in context if (record.get(key) or None) != (context[key] or None)), None):
             raise UsageError(
                 f"{where} has {key}={record.get(key)!r}. Resume with the same arguments as before."
             )
@@ -94,6 +123,7 @@ def _checked(where: str, record: dict[str, Any]) -> LoggedEpisode:
         problem = error.errors()[0]
         field = ".".join(map(str, problem["loc"]))
         raise UsageError(f"{where}, {field}: {problem['msg'].lower()}. {_SOURCE}") from None
-    if sum(message["role"] == "assistant" for message in episode.messages) != len(episode.steps):
+    unmatched = sum(message["role"] == "assistant" for message in episode.messages) - len(episode.steps)
+    if not 0 <= unmatched <= (episode.env.head_start or 0) + bool(episode.env.start_at_error):
         raise UsageError(f"{where}: there is not one assistant message for each step. {_SOURCE}")
     return episode

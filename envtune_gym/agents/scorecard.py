@@ -45,8 +45,18 @@ def _figures(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]:
         "turns": len(turns),
         "turns_passed": share(turns)._asdict(),
         **figures,
+        **({"reward_variance": _with_variance(transcripts)} if repeats > 1 else {}),
         "pass_k": {str(k): _pass_k(tries, k) for k in range(1, repeats + 1)},
     }
+
+
+def _with_variance(transcripts: Sequence[Transcript]) -> dict[str, float]:
+    """The share of tasks whose tries differ in reward. GRPO learns nothing from the others."""
+    rewards = defaultdict(set)
+    for transcript in transcripts:
+        if not transcript.spoiled:
+            rewards[transcript.task_id].add(round(transcript.reward, 6))
+    return share([len(own) > 1 for own in rewards.values()])._asdict()
 
 
 def _pass_k(tries: Sequence[Sequence[bool]], k: int) -> float | None:

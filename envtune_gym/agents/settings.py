@@ -5,10 +5,10 @@ import sys
 import threading
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import gymnasium as gym
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.core.text import Message
@@ -31,10 +31,26 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class EnvSettings(Settings):
-    """An env id and its `gym.make` arguments. Those left out keep the env's defaults."""
+class Help(Settings):
+    """The env's arguments that make training easier. Validation and tests never get them."""
+
+    max_tools: int | None = None
+    max_calls: int | None = None
+    name_prerequisites: bool | None = None
+    head_start: int | None = None
+    start_at_error: bool | None = None
+    nudge: bool | None = None
+
+
+class _Id(Settings):
+    """A base, so that the id is the first field."""
 
     id: str
+
+
+class EnvSettings(Help, _Id):
+    """An env id and its `gym.make` arguments. Those left out keep the env's defaults."""
+
     level: int | None = None
     variant: Keyword | None = None
     task_file: str | None = None
@@ -49,6 +65,10 @@ class EnvSettings(Settings):
     protocol: Keyword | None = None
     tool_docs: Keyword | None = None
     max_steps_per_turn: int | None = None
+
+    @property
+    def unaided(self) -> Self:
+        return self.model_copy(update=dict.fromkeys(Help.model_fields))
 
     def make(self, split: str | None, *, hints: bool = False, reward: Reward = "progress") -> TextEnv:
         arguments: dict[str, Any] = self.model_dump(exclude={"id"}, exclude_none=True)
@@ -81,12 +101,19 @@ class Example(Settings):
 
 
 class Sampling(Settings):
-    """How a model writes its replies. `max_context` is in tokens, and the model's own limit holds too."""
+    """How a model writes its replies. `max_context` is in tokens, and the model's own limit holds too.
+
+    Attributes:
+        parser: The format of a local model's tool calls, where it is not known from its template.
+        template_args: More arguments for the chat template, such as `enable_thinking`.
+    """
 
     temperature: float = Field(default=1.0, ge=0)
     max_reply_tokens: int = Field(default=512, ge=1)
     max_context: int = Field(default=32_768, ge=1)
     example: Example | None = None
+    parser: Keyword | None = None
+    template_args: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 def full_id(name: str) -> str:

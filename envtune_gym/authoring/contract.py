@@ -17,12 +17,14 @@ import jsonschema
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 
-from envtune_gym.core.protocol import PROTOCOLS
+from envtune_gym.core.reply import Reply
+from envtune_gym.core.text import assistant_message
 from envtune_gym.core.world import Call
 from envtune_gym.env import episode_of
+from envtune_gym.protocols import PROTOCOLS
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
 
-_ANSWER = PROTOCOLS["tags"].write_answer("Done.", "")
+_ANSWER = PROTOCOLS["tags"].write(Reply(answer="Done."))
 _INFO_TYPES = {
     **dict.fromkeys(("task_id", "reply"), str),
     **dict.fromkeys(("turn", "num_turns"), int),
@@ -79,21 +81,23 @@ def finish(env: Any) -> list[Any]:
 
 def gymnasium_has_nothing_to_say(subject: Subject) -> None:
     with warnings.catch_warnings(action="error"):
-        for render_mode in (None, "ansi"):
-            check_env(subject.make(render_mode=render_mode).unwrapped)
+        for protocol, render_mode in (("tags", None), ("tags", "ansi"), ("messages", "ansi")):
+            check_env(subject.make(protocol=protocol, render_mode=render_mode).unwrapped)
 
 
 def vector_envs_match_single_ones(subject: Subject) -> None:
-    unknown = [PROTOCOLS["tags"].write_calls([Call(name, {})], "") for name in ("naïve_語_🙂", "é")]
-    for mode in ("sync", "async"):
+    for mode, protocol in product(("sync", "async"), ("tags", "messages")):
+        write = PROTOCOLS[protocol].write
+        unknown = [write(Reply([Call(name, {})])) for name in ("naïve_語_🙂", "é")]
+        garbled = "\ud800 no tags" if protocol == "tags" else assistant_message("\ud800 <tool_call>")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*fork.*", DeprecationWarning)
-            vector: Any = gym.make_vec(subject.id, 2, mode, **subject.given())
-        singles = [subject.make() for _ in range(2)]
+            vector: Any = gym.make_vec(subject.id, 2, mode, protocol=protocol, **subject.given())
+        singles = [subject.make(protocol=protocol) for _ in range(2)]
         try:
             first, _ = vector.reset(seed=5)
             expected = tuple(env.reset(seed=5 + index)[0] for index, env in enumerate(singles))
-            for actions in [(unknown[0], "\ud800 no tags"), (_ANSWER, unknown[1])]:
+            for actions in [(unknown[0], garbled), (write(Reply(answer="Done.")), unknown[1])]:
                 observations, *_, infos = vector.step(actions)
                 steps = [env.step(action) for env, action in zip(singles, actions, strict=True)]
                 same = observations == tuple(step[0] for step in steps) and first == expected
@@ -101,7 +105,7 @@ def vector_envs_match_single_ones(subject: Subject) -> None:
                     same and [*infos["calls"]] == [s[4]["calls"] for s in steps],
                     f"A {mode} vector env differs.",
                 )
-            expect("é" in observations[1], f"A {mode} vector env loses text.")
+            expect("é" in str(observations[1]), f"A {mode} vector env loses text.")
         finally:
             vector.close()
 
@@ -159,13 +163,30 @@ def the_oracle_earns_one(subject: Subject) -> None:
             )
 
 
+def messages_make_a_history_that_an_api_accepts(subject: Subject) -> None:
+    env: Any = ProgressReward(ActionableFeedback(subject.make("miss_func", protocol="messages")))
+    history, info = env.reset(seed=0)
+    expect(history == info["messages"] and "<tool_call>" not in history[0]["content"], "The prompt has tags.")
+    calls = [{"id": "a", "function": {"name": "no_such_tool"}}, {"id": "b", "function": {"arguments": "{"}}]
+    actions, over = [{"tool_calls": calls}, {"tool_calls": calls[:1]}], False
+    while not over:
+        action = actions.pop() if actions else env.unwrapped.oracle_action()
+        twin = copy.deepcopy(env)
+        step = env.step(action)
+        expect(twin.step(action) == step and step[0] == step[4]["messages"], "A fork gives other messages.")
+        asked = [call["id"] for call in action.get("tool_calls", ())]
+        answered = [message.get("tool_call_id") for message in step[0] if message["role"] == "tool"]
+        expect(asked == answered, f"The calls {asked} got results for {answered}.")
+        over = any(step[2:4])
+
+
 def info_is_plain_json_with_one_type_a_key(subject: Subject) -> None:
     env, types = subject.make("miss_func"), {**_INFO_TYPES, **subject.more_info}
     seen = [env.reset(seed=0)]
     expect(
         [seen[0][1][key] for key in ("reply", "turn", "calls")] == ["", 0, []], "A reset's info is not fresh."
     )
-    unknown = PROTOCOLS["tags"].write_calls([Call("no_such_tool", {})], "")
+    unknown = PROTOCOLS["tags"].write(Reply([Call("no_such_tool", {})]))
     seen += [(step[0], step[4]) for step in (env.step("?"), env.step(unknown), *finish(env))]
     for observation, info in seen:
         expect(json.loads(json.dumps(info, allow_nan=False)) == info, f"This is not plain JSON: {info}")
@@ -215,6 +236,7 @@ CONTRACT = (
     a_fork_at_any_step_goes_its_own_way,
     the_spec_survives_json,
     the_oracle_earns_one,
+    messages_make_a_history_that_an_api_accepts,
     info_is_plain_json_with_one_type_a_key,
     changing_info_does_not_change_later_episodes,
 )

@@ -1,20 +1,24 @@
 """The agent that a command's `--model` names, and how it is prompted."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from pydantic import ValidationError
 
-from envtune_gym.agents.api_tools import ApiToolsPolicy
 from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import Oracle, Policy
 from envtune_gym.agents.settings import EnvSettings, Sampling
-from envtune_gym.baselines.recipe_files import load_recipe
+from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.recipe_files import load_recipe, parse_override
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.errors import UsageError, require_extra
 from envtune_gym.models.chat_models import ChatSettings, chat_model, is_endpoint
 
+# Room and time for a thinking model's thought.
+REPLY_TOKENS, _TIMEOUT_SECONDS = 4096, 600.0
 MODELS = "a hub id, a folder of weights, a run folder, or MODEL@URL of an endpoint"
 
 Like = Annotated[
@@ -22,19 +26,41 @@ Like = Annotated[
     typer.Option(metavar="RECIPE", help="Take the protocol, tool docs, example and limits from this."),
 ]
 Temperature = Annotated[float, typer.Option(min=0, max=100, help="0 is greedy.")]
-MaxReplyTokens = Annotated[int | None, typer.Option(min=1, help="Default: 512, or the recipe's.")]
+MaxReplyTokens = Annotated[int | None, typer.Option(min=1, help=f"Default: {REPLY_TOKENS}, or the recipe's.")]
 MaxContext = Annotated[int | None, typer.Option(min=1, help="Tokens before an episode is cut.")]
 BatchSize = Annotated[int, typer.Option(min=1, help="Episodes played at once.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="For a local model's sampling; tasks are fixed.")]
+Parser = Annotated[
+    str | None,
+    typer.Option(
+        help="A local model's calls: hermes, qwen_xml, glm, llama, gpt_oss, json_list or python_list."
+    ),
+]
+TemplateArgs = Annotated[
+    list[str] | None,
+    typer.Option("--template-arg", metavar="KEY=VALUE", help="For the chat template: enable_thinking=false."),
+]
+RequestFields = Annotated[
+    list[str] | None,
+    typer.Option("--request", metavar="KEY=VALUE", help="A field for each request: reasoning_effort=low."),
+]
 
 
 @dataclass(frozen=True)
 class Agent:
-    """A model with its settings. `trained_on` is the env of its run, or of the recipe given in `--like`."""
+    """A model with its settings.
+
+    Attributes:
+        recipe: That of its run, or the one given in `--like`.
+        request: More fields for each request to its endpoint.
+        default_limit: Nobody has chosen the limit of a reply's tokens.
+    """
 
     model: str
     sampling: Sampling
-    trained_on: EnvSettings | None
+    recipe: Recipe | None
+    request: Mapping[str, Any] = field(default_factory=dict)
+    default_limit: bool = False
 
     @classmethod
     def named(
@@ -44,9 +70,15 @@ class Agent:
         temperature: float,
         max_reply_tokens: int | None,
         max_context: int | None,
+        parser: str | None = None,
+        template_args: list[str] | None = None,
+        request: list[str] | None = None,
     ) -> "Agent":
-        if max_context and is_endpoint(model):
-            raise UsageError("An endpoint's context is set on its server. Leave out --max-context.")
+        if is_endpoint(model) and (max_context or parser):
+            what, flag = ("context", "--max-context") if max_context else ("parser", "--parser")
+            raise UsageError(f"An endpoint's {what} is set on its server. Leave out {flag}.")
+        if request and not is_endpoint(model):
+            raise UsageError("--request needs an endpoint. Give the model as MODEL@URL.")
         recipe = load_recipe(like) if like else None
         if not is_endpoint(model) and (run := RunFolder(Path(model))).holds_a_run:
             if not run.weights.is_dir():
@@ -54,32 +86,75 @@ class Agent:
                     f"The run {model} has no weights: it is still going, or ended before its first step."
                 )
             model, recipe = str(run.weights), recipe or run.read_recipe()
-        sampling = recipe.sampling if recipe else Sampling()
+        usual = recipe.sampling if recipe else Sampling(max_reply_tokens=REPLY_TOKENS)
         changes = {
             "temperature": temperature,
-            "max_reply_tokens": max_reply_tokens or sampling.max_reply_tokens,
-            "max_context": max_context or sampling.max_context,
+            "max_reply_tokens": max_reply_tokens or usual.max_reply_tokens,
+            "max_context": max_context or usual.max_context,
+            "parser": parser or usual.parser,
+            "template_args": usual.template_args | dict(map(parse_override, template_args or ())),
         }
-        return cls(model, sampling.model_copy(update=changes), recipe.env if recipe else None)
+        try:
+            sampling = Sampling.model_validate(usual.model_dump() | changes)
+        except ValidationError as error:
+            raise UsageError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg'].lower()}.") from None
+        fields = dict(map(parse_override, request or ()))
+        return cls(model, sampling, recipe, fields, not recipe and not max_reply_tokens)
 
-    def prompted(self, env: EnvSettings) -> EnvSettings:
-        """The env with the agent's usual protocol and tool docs, unless it has its own."""
-        usual = self.trained_on or env
-        changes = {"protocol": env.protocol or usual.protocol, "tool_docs": env.tool_docs or usual.tool_docs}
-        return env.model_copy(update=changes)
+    def resuming(self, logged: Mapping[str, Any]) -> "Agent":
+        """With the limit of a log that it goes on with, unless it has one of its own."""
+        limit = logged.get("max_reply_tokens")
+        if not (self.default_limit and isinstance(limit, int)):
+            return self
+        return replace(self, sampling=self.sampling.model_copy(update={"max_reply_tokens": limit}))
 
-    def policy(self, seed: int, *, api_tools: bool = False) -> Policy:
-        if api_tools and not is_endpoint(self.model):
-            raise UsageError("--api-tools needs an endpoint. Give the model as MODEL@URL.")
+    def prompted(self, env: EnvSettings, logged: Mapping[str, Any] | None = None) -> EnvSettings:
+        """The env with the agent's usual protocol and tool docs, unless it has its own.
+
+        Args:
+            logged: A line of the log that is being resumed, whose protocol goes on.
+        """
+        usual = self.recipe.env if self.recipe else env
+        protocol = env.protocol or usual.protocol
+        if not protocol and not self.recipe and self._is_local:
+            was = logged.get("env") if logged else None
+            takes_tools = was.get("protocol") == "messages" if isinstance(was, dict) else self._takes_tools()
+            protocol = "messages" if takes_tools else None
+        if self.sampling.parser and protocol != "messages" and self._is_local:
+            raise UsageError("A parser reads a model's own format. Add --protocol messages, or leave it out.")
+        if self.sampling.example and protocol == "messages":
+            raise UsageError("That recipe's example shows a text protocol. Use the protocol tags or native.")
+        return env.model_copy(update={"protocol": protocol, "tool_docs": env.tool_docs or usual.tool_docs})
+
+    def policy(self, seed: int) -> Policy:
         if self.model.lower() == "oracle":
             return Oracle()
+        sampling = self.sampling
         if is_endpoint(self.model):
-            limits = {"temperature": self.sampling.temperature, "max_tokens": self.sampling.max_reply_tokens}
-            model = chat_model("--model", self.model, settings=limits)
+            template = {"chat_template_kwargs": sampling.template_args} if sampling.template_args else {}
+            settings = {
+                "temperature": sampling.temperature,
+                "max_tokens": sampling.max_reply_tokens,
+                "timeout": _TIMEOUT_SECONDS,
+                "request": {**template, **self.request},
+            }
+            model = chat_model("--model", self.model, settings=settings)
             assert isinstance(model, ChatSettings)
-            return ApiToolsPolicy(model) if api_tools else ChatPolicy(model, self.sampling.example)
+            return ChatPolicy(model, sampling.example)
         require_extra("train", "Running a model")
         from envtune_gym.agents.local_model import LocalModelPolicy
         from envtune_gym.models.loading import load_model
 
-        return LocalModelPolicy(*load_model(self.model), self.sampling, seed)
+        bf16 = bool(self.recipe and self.recipe.model.bf16)
+        return LocalModelPolicy(*load_model(self.model, bf16=bf16), sampling, seed)
+
+    @property
+    def _is_local(self) -> bool:
+        return self.model.lower() != "oracle" and not is_endpoint(self.model)
+
+    def _takes_tools(self) -> bool:
+        require_extra("train", "Running a model")
+        from envtune_gym.models.encoder import ChatEncoder
+        from envtune_gym.models.loading import load_tokenizer
+
+        return ChatEncoder(load_tokenizer(self.model), None, self.sampling.template_args).takes_tools

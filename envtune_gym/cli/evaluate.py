@@ -13,7 +13,7 @@ from envtune_gym.cli.examination import Examination
 from envtune_gym.cli.suite import run_suite, suite_table
 from envtune_gym.cli.terminal import console, percent, say
 from envtune_gym.errors import EnvTuneError, UsageError
-from envtune_gym.models.chat_models import model_name
+from envtune_gym.models.chat_models import is_endpoint, model_name
 
 _REASONS = {
     "wrong_state": "the state was wrong",
@@ -26,6 +26,7 @@ _REASONS = {
     "unjudged": "unjudged: all else passed, but no --judge was given",
     "out_of_steps": "it ran out of steps",
     "malformed": "a malformed reply ended the turn",
+    "reply_cut": "a reply was cut at --max-reply-tokens",
     "too_many_errors": "it reached the limit of failed calls",
 }
 
@@ -39,14 +40,19 @@ def evaluate(
     tasks: Annotated[
         int | None, typer.Option(min=1, help="How many. Default: a whole suite, or 100 generated tasks.")
     ] = None,
-    repeats: Annotated[int, typer.Option(min=1, max=1000, help="Tries of each task, for pass^k.")] = 1,
+    repeats: Annotated[
+        int, typer.Option(min=1, max=1000, help="Tries of each task, for pass^k and reward variance.")
+    ] = 1,
     api_tools: Annotated[
-        bool, typer.Option("--api-tools", help="Use the endpoint's own tool calling, not a text protocol.")
+        bool, typer.Option("--api-tools", help="The endpoint's own tool calling: --protocol messages.")
     ] = False,
     like: agents.Like = None,
     temperature: agents.Temperature = 0.0,
     max_reply_tokens: agents.MaxReplyTokens = None,
     max_context: agents.MaxContext = None,
+    parser: agents.Parser = None,
+    template_args: agents.TemplateArgs = None,
+    request: agents.RequestFields = None,
     batch_size: agents.BatchSize = 16,
     seed: agents.Seed = 0,
     output: Annotated[
@@ -75,6 +81,8 @@ def evaluate(
         raise UsageError(
             "With --api-tools the server sets the format. Leave out --protocol, --tool-docs, --like."
         )
+    if api_tools and not is_endpoint(model):
+        raise UsageError("--api-tools needs an endpoint. Give the model as MODEL@URL.")
     if (env_id is None) == (suite is None):
         raise UsageError("Name either an id from `envtune list`, or --suite paper.")
     if suite is not None and (suite.lower() != "paper" or split):
@@ -90,11 +98,13 @@ def evaluate(
         skip_flawed=skip_flawed or None,
         user=user,
         judge=judge,
-        protocol="native" if api_tools else protocol,
+        protocol="messages" if api_tools else protocol,
         tool_docs=tool_docs,
         max_steps_per_turn=max_steps_per_turn,
     )
-    agent = agents.Agent.named(model, like, temperature, max_reply_tokens, max_context)
+    agent = agents.Agent.named(
+        model, like, temperature, max_reply_tokens, max_context, parser, template_args, request
+    )
     examination = Examination(model, agent, tasks, repeats, batch_size, hints, api_tools, seed)
     if suite:
         figures: dict[str, Any] = {"tracks": run_suite(examination, settings, output)}
@@ -105,7 +115,10 @@ def evaluate(
     else:
         split = split or ("all" if task_file else "test")
         figures = examination.run(settings, split, output)
-        subject, tables = f"{settings.id}, {split} split", [_by_variant(figures, repeats), _details(figures)]
+        subject, tables = (
+            f"{settings.id}, {split} split, {figures['env'].get('protocol', 'tags')} protocol",
+            [_by_variant(figures, repeats), _details(figures)],
+        )
     if as_json:
         print(json.dumps(figures, indent=2))
     else:
@@ -137,6 +150,8 @@ def _details(figures: dict[str, Any]) -> Table:
         table.add_row("Turns passed", f"{percent(figures['turns_passed'])} of {figures['turns']}")
     if "partial_credit" in figures:
         table.add_row("Partial credit", _share(figures["partial_credit"]))
+    if "reward_variance" in figures:
+        table.add_row("Tasks whose tries differ in reward", percent(figures["reward_variance"]))
     table.add_row("Well-formed replies", _share(figures["well_formed"]))
     table.add_row("Failed calls", _share(figures["failed_calls"]))
     table.add_row("Cut at the context limit", str(figures["cut"]))

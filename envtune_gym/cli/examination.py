@@ -1,22 +1,24 @@
 """Plays an agent on one env's tasks for `envtune eval`, with a log that can be resumed."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from envtune_gym.agents import evaluation
 from envtune_gym.agents.driver import Transcript
-from envtune_gym.agents.logs import reopen_log
+from envtune_gym.agents.logs import first_line, reopen_log, sole_writer
 from envtune_gym.agents.scorecard import scorecard
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.cli.agent import Agent
 from envtune_gym.cli.terminal import progress_bars
 from envtune_gym.env import caveat
-from envtune_gym.errors import EnvTuneError
+from envtune_gym.errors import EnvTuneError, warn_once
 from envtune_gym.files import append_jsonl
-from envtune_gym.models.chat_models import model_name
+from envtune_gym.models.chat_models import is_endpoint, model_name
 
 # With this many episodes in a row lost to the server, it is not worth going on.
 _DEAD_AFTER = 8
@@ -39,7 +41,16 @@ class Examination:
         self, settings: EnvSettings, split: str, log: Path | None, label: str = "Evaluating"
     ) -> dict[str, Any]:
         """The settings and the figures. Only what the log lacks is played."""
-        settings = self.agent.prompted(settings)
+        with sole_writer(log) if log else nullcontext():
+            logged = first_line(log) if log else {}
+            agent = self.agent.resuming(logged)
+            own = replace(self, agent=agent)
+            figures = own._run(agent.prompted(settings, logged), split, log, label)
+        for warning in own._warnings(figures):
+            warn_once(warning)
+        return figures
+
+    def _run(self, settings: EnvSettings, split: str, log: Path | None, label: str) -> dict[str, Any]:
         make_env = partial(settings.make, split, hints=self.hints)
         env = make_env()
         task_ids = evaluation.choose_tasks(env, self.tasks)
@@ -61,7 +72,7 @@ class Examination:
                 transcripts.append(transcript)
         if left.total():
             # With the first seed again, a resumed run would repeat its first tries.
-            policy = self.agent.policy(self.seed + len(transcripts) * 2**32, api_tools=self.api_tools)
+            policy = self.agent.policy(self.seed + len(transcripts) * 2**32)
             play = partial(evaluation.evaluate, make_env, policy=policy, batch_size=self.batch_size)
             total = len(task_ids) * self.repeats
             with progress_bars() as report:
@@ -89,4 +100,21 @@ class Examination:
             "api_tools": self.api_tools,
             "seed": self.seed,
             **self.agent.sampling.model_dump(),
+            "request": dict(self.agent.request),
         }
+
+    def _warnings(self, figures: dict[str, Any]) -> Iterator[str]:
+        """Signs that a score says more about the settings than about the model."""
+        if cut := figures["replies_cut"]:
+            limit = self.agent.sampling.max_reply_tokens
+            yield f"Replies that were cut at {limit} tokens: {cut}. Raise --max-reply-tokens."
+        if figures["env"].get("protocol") != "messages":
+            fix = "For the model's own format, use --protocol messages."
+        elif is_endpoint(self.model):
+            fix = "Check that the server has a tool-call parser for this model."
+        else:
+            fix = "If it writes calls in another format, name that with --parser."
+        if unread := figures["unread_calls"]:
+            yield f"Replies that looked like a tool call, and could not be read: {unread}. {fix}"
+        if not figures["any_call"] and figures["rounds"] and self.model.lower() != "oracle":
+            yield f"The model never made a tool call. {fix}"

@@ -36,6 +36,9 @@ def measure(
     temperature: agents.Temperature = 0.0,
     max_reply_tokens: agents.MaxReplyTokens = None,
     max_context: agents.MaxContext = None,
+    parser: agents.Parser = None,
+    template_args: agents.TemplateArgs = None,
+    request: agents.RequestFields = None,
     batch_size: agents.BatchSize = 16,
     seed: agents.Seed = 0,
     output: Annotated[Path | None, typer.Option(help="Write each pair to this new JSONL file.")] = None,
@@ -54,7 +57,9 @@ def measure(
     packs = list(map(str, pack or ()))
     HintBook(packs)  # a mistake in a pack shows before the model loads
     split = split or ("all" if task_file else "validation")
-    agent = agents.Agent.named(model, like, temperature, max_reply_tokens, max_context)
+    agent = agents.Agent.named(
+        model, like, temperature, max_reply_tokens, max_context, parser, template_args, request
+    )
     common = EnvSettings(
         id="",
         level=level,

@@ -41,7 +41,7 @@ More = Annotated[
         "--set", metavar="KEY=VALUE", help="Another argument, such as store=vector.", rich_help_panel=_ENV
     ),
 ]
-Protocol = Annotated[str | None, typer.Option(help="tags or native.", rich_help_panel=_ENV)]
+Protocol = Annotated[str | None, typer.Option(help="tags, native or messages.", rich_help_panel=_ENV)]
 ToolDocs = Annotated[str | None, typer.Option(help="full or compact.", rich_help_panel=_ENV)]
 MaxSteps = Annotated[int | None, typer.Option(help="Replies before a turn is judged.", rich_help_panel=_ENV)]
 Hints = Annotated[bool, typer.Option(help="Follow errors with hints.", rich_help_panel=_ENV)]
@@ -56,7 +56,7 @@ def env_settings(env_id: str, more: list[str] | None, **flags: object) -> EnvSet
             {**flags, **dict(map(parse_override, more or ())), "id": full_id(env_id)}
         )
     except ValidationError as error:
-        problem, known = error.errors()[0], ", ".join(list(EnvSettings.model_fields)[1:])
+        problem, known = error.errors()[0], ", ".join(name for name in EnvSettings.model_fields if name != "id")
         raise UsageError(
             f"--set {problem['loc'][0]}: {problem['msg'].lower()}. The keys are: {known}."
         ) from None

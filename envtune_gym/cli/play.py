@@ -11,9 +11,12 @@ import typer
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import say, show_messages
-from envtune_gym.core.protocol import PROTOCOLS, ReplyProtocol
-from envtune_gym.core.text import Message, to_json
+from envtune_gym.core.reply import Reply
+from envtune_gym.core.text import Action, Message, assistant_message, to_json
 from envtune_gym.core.world import Call
+from envtune_gym.protocols import PROTOCOLS
+from envtune_gym.protocols.base import ReplyProtocol
+from envtune_gym.protocols.text import TextProtocol
 
 _HELP = """Type one reply on a line:
   cd(folder="docs")   calls a tool
@@ -56,9 +59,11 @@ def play(
         max_steps_per_turn=max_steps_per_turn,
     )
     env = settings.make(split, hints=hints)
-    _, info = env.reset(seed=seed, options={"task_id": task_id})
+    observation, info = env.reset(seed=seed, options={"task_id": task_id})
     say(f"Task {info['task_id']}", "bold")
     show_messages(info["messages"])
+    if not isinstance(observation, str):
+        _show_tools(info["tools"])
     if oracle:
         show_episode(env, env.get_wrapper_attr("oracle_action"))
         return
@@ -69,7 +74,7 @@ def play(
     show_episode(env, lambda: _ask(env, PROTOCOLS[settings.protocol or "tags"]))
 
 
-def show_episode(env: TextEnv, next_reply: Callable[[], str | None]) -> None:
+def show_episode(env: TextEnv, next_reply: Callable[[], Action | None]) -> None:
     """Play and print an episode that has been reset, until it ends or the replies do."""
     total, closed, over = 0.0, 0, False
     while not over:
@@ -79,7 +84,7 @@ def show_episode(env: TextEnv, next_reply: Callable[[], str | None]) -> None:
             return
         _, reward, terminated, truncated, info = env.step(reply)
         total, over = total + float(reward), terminated or truncated
-        messages = [Message(role="assistant", content=reply), *info["messages"]]
+        messages = [assistant_message(reply), *info["messages"]]
         if len(info["turn_scores"]) > closed:
             closed = len(info["turn_scores"])
             verdict = "passed" if info["turn_scores"][-1] else "failed"
@@ -92,13 +97,21 @@ def show_episode(env: TextEnv, next_reply: Callable[[], str | None]) -> None:
         elif reward:
             messages.append(Message(role="reward", content=f"{float(reward):+.2f}"))
         show_messages(messages)
+        if "tools" in info and not isinstance(reply, str):
+            _show_tools(info["tools"])
     if truncated:
         say(f"The user's model or the judge failed, so there is no score. {info['user_error']}", "bold")
         return
     say(f"{'Success' if info['success'] else 'Failure'}. Progress reward: {total:.2f}", "bold")
 
 
-def _ask(env: TextEnv, protocol: ReplyProtocol) -> str | None:
+def _show_tools(tools: list[dict[str, Any]]) -> None:
+    """Under the `messages` protocol, no message lists them."""
+    lines = (f"{f['name']}({', '.join(f['parameters']['properties'])})" for f in (t["function"] for t in tools))
+    say(f"Tools: {', '.join(lines)}", "dim")
+
+
+def _ask(env: TextEnv, protocol: ReplyProtocol) -> Action | None:
     while True:
         try:
             line = input("> ").strip()
@@ -109,9 +122,10 @@ def _ask(env: TextEnv, protocol: ReplyProtocol) -> str | None:
             case "/quit":
                 return None
             case "/oracle":
-                return str(env.get_wrapper_attr("oracle_action")())
+                action: Action = env.get_wrapper_attr("oracle_action")()
+                return action
             case "/answer":
-                return protocol.write_answer(rest or "Done.", "")
+                return protocol.write(Reply(answer=rest or "Done."))
         if not line:
             continue
         try:
@@ -120,9 +134,9 @@ def _ask(env: TextEnv, protocol: ReplyProtocol) -> str | None:
             say('Name each argument and quote its text, as in: cd(folder="docs")', "dim")
             continue
         if call:
-            return protocol.write_calls([call], "")
+            return protocol.write(Reply([call]))
         if not line.startswith("/"):
-            return line
+            return line if isinstance(protocol, TextProtocol) else assistant_message(line)
         say(_HELP, "dim")
 
 

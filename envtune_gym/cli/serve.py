@@ -66,5 +66,6 @@ def serve(
             say("Anyone who can reach this address can play: there is no login and no encryption.", "yellow")
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
         say(f"Serving {settings.id} at {url} with {reward} reward and {'' if hints else 'no '}hints.")
-        say('An action is {"text": REPLY}.')
+        action = '"message": ASSISTANT_MESSAGE' if settings.protocol == "messages" else '"text": REPLY'
+        say(f"An action is {{{action}}}.")
         server.run(sockets=[listener])

@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from rich.text import Text
 
 from envtune_gym.baselines.run_state import Reporter
-from envtune_gym.core.text import Message, printable
+from envtune_gym.core.text import Message, message_text, printable
 
 _MOST_BARS = 12
 _COLOURS = {"system": "dim", "user": "cyan", "assistant": "green", "tool": "magenta", "reward": "yellow"}
@@ -25,7 +25,7 @@ def say(text: str, style: str = "") -> None:
 def show_messages(messages: Iterable[Message]) -> None:
     for message in messages:
         role = message["role"]
-        text = Text(printable(message["content"]).replace("\n", "\n" + " " * 11))
+        text = Text(printable(message_text(message)).replace("\n", "\n" + " " * 11))
         text.highlight_regex(r"(?m)^ +Hint: .*", "bold yellow")
         console().print(Text.assemble((f"{role:>9}  ", f"bold {_COLOURS[role]}"), text), soft_wrap=True)
 

@@ -14,7 +14,7 @@ from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import load_recipe, parse_override
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.cli import options
-from envtune_gym.cli.demo import show_demo
+from envtune_gym.cli.demo import show_before_and_after, show_demo
 from envtune_gym.cli.terminal import console, percent, progress_bars, say
 from envtune_gym.errors import UsageError, require_extra
 
@@ -98,6 +98,7 @@ def _run(recipe: Recipe, folder: RunFolder, *, resume: bool, demo: bool) -> None
         tell(f"The best validation progress, {best.progress:.1%} at step {best.step}, is kept in {folder.best}")
     if results:
         _show_results(results)
+        show_before_and_after(folder, len(recipe.evaluation.decodings))
     tell(f"\nThe recipe, metrics, transcripts and weights are in {folder.path}")
 
 
@@ -109,11 +110,12 @@ def _show_results(results: dict[str, Any]) -> None:
         for tool, figures in results["by_tool"].items():
             estimates = (figures[decoding][phase]["success"] for decoding, phase in columns)
             cells = (f"{100 * e['value']:.0f} ({100 * e['low']:.0f}-{100 * e['high']:.0f})" for e in estimates)
-            table.add_row(tool, str(figures["sampled"]["before"]["episodes"]), *cells)
+            table.add_row(tool, str(figures["greedy"]["before"]["episodes"]), *cells)
         console().print(table)
 
-    count = results["all"]["sampled"]["before"]["episodes"]
-    say(f"Success on {count} tasks without hints (95% interval); sampled is at temperature 1", "bold")
+    count = results["all"]["greedy"]["before"]["episodes"]
+    sampled = "; sampled is at temperature 1" * ("sampled" in results["all"])
+    say(f"Success on {count} tasks without hints (95% interval){sampled}", "bold")
     _show_change(results["all"], lambda phase: percent(phase["success"]), "change")
     if not results["by_tool"]:  # with one call a task, progress is success
         say("Progress, the share of a task's turns that passed", "bold")

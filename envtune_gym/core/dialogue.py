@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from envtune_gym.core.checks import Evidence
 from envtune_gym.core.cloning import clone
 from envtune_gym.core.episode import Episode
-from envtune_gym.core.replies import Reply
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import Message, clip
 from envtune_gym.core.users import Hands, Said, UserFailed
@@ -57,12 +57,12 @@ class DialogueEpisode(Episode):
         outcomes: list[Outcome] = []
         try:
             ends = False
-            if isinstance(reply, str):
-                self.said, ends = self._tell_user(reply)
-                self._talk.append(Message(role="assistant", content=reply))
+            if reply and reply.answer is not None:
+                self.said, ends = self._tell_user(reply.answer)
+                self._talk.append(Message(role="assistant", content=reply.answer))
                 self._talk += [Message(role="user", content=self.said)] if self.said else []
             elif reply:
-                outcomes = [self._run(call, self.toolbox.by_name) for call in reply]
+                outcomes = [self._run(call, self.toolbox.by_name) for call in reply.calls]
                 self._talk += [Message(role="tool", content=clip(f"{o.call.name}: {o.text}")) for o in outcomes]
             self._end_step(reply, ends)
         except UserFailed as error:
@@ -73,15 +73,16 @@ class DialogueEpisode(Episode):
     def _end_step(self, reply: Reply | None, ends: bool) -> None:
         self._steps += 1
         self._messages += 2  # the reply, and what comes back
-        self._follow_script([reply] if isinstance(reply, str) else reply or [])
+        if reply:
+            self._follow_script(reply.calls if reply.answer is None else [reply.answer])
         rules = self.task.rules
         if self._messages >= rules.max_messages or self._errors >= rules.max_errors:
             self._fail("too_many_errors" if self._errors >= rules.max_errors else "out_of_steps")
             self.over = self._forfeited = True
         elif ends or self._steps >= self._max_steps:
-            self._close_turn(reply if isinstance(reply, str) else None)
+            self._close_turn(reply.answer if reply else None)
 
-    def reference_reply(self) -> Sequence[Call] | str:
+    def _reference_move(self) -> Sequence[Call] | str:
         left = self._dialogue.script[self._moves_made :]
         if not left:
             return self.turn.answer

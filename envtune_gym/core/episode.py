@@ -7,11 +7,24 @@ from msgspec.structs import replace
 
 from envtune_gym.core.checks import UNJUDGED, Evidence
 from envtune_gym.core.cloning import shallow
-from envtune_gym.core.replies import Reply
+from envtune_gym.core.limits import MAX_RESULT_CHARS
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
+from envtune_gym.core.text import Message, clip
+from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.world import Call, Outcome, World
 
 _ALWAYS_KEPT_CHARS = 4096
+_NUDGE = "That isn't done yet. You have all that you need, so please go on with your tools."
+_PURPOSE = "You carry out the user's requests by calling tools."
+_ANSWER_ENDS_TURN = (
+    "An answer ends your work on the request. Answer only when it is done, or when it lacks a "
+    "detail or needs a tool that you don't have: then change nothing, and say what is missing."
+)
+_ANSWER_GETS_REPLY = (
+    "An answer goes to the user, who replies. Answer to ask them for a detail or to do something, "
+    "and to tell them when the request is done or can't be."
+)
 
 
 class Episode:
@@ -26,9 +39,14 @@ class Episode:
         said: The user's reply to the last step, in a dialogue; None if there was none.
         user_error: Why a dialogue was cut short without a score; empty if it was not.
         cleared: The last step ended a context, so the agent gets a whole prompt anew.
+        revealed: The tools that came with the last step's request.
+        replies: How many the agent has given.
+        nudges: The user says once for each request that it is not done, if the agent gives up on it.
     """
 
-    cleared = False
+    cleared = nudges = False
+    revealed: tuple[ToolDoc, ...] = ()
+    replies = _steps = 0
 
     def __init__(self, task: Task, max_steps_per_turn: int) -> None:
         self.task = task
@@ -55,21 +73,53 @@ class Episode:
 
     @property
     def briefing(self) -> str:
-        """What the prompt says between the instructions and the tools."""
+        """What the system message says after the instructions."""
         return ""
 
     @property
     def request(self) -> str:
         return self.turn.request
 
+    def opening(self) -> list[Message]:
+        """The start of a context: a system message whose first line is the agent's purpose, and a request."""
+        dialogue = self.task.dialogue
+        system = f"{_PURPOSE}\n{_ANSWER_GETS_REPLY if dialogue and dialogue.user else _ANSWER_ENDS_TURN}"
+        if briefing := self.briefing:
+            system += f"\n\n{briefing}"
+        return [{"role": "system", "content": system}, {"role": "user", "content": self.request}]
+
+    def step(self, reply: Reply | None) -> tuple[list[Outcome], list[Message]]:
+        """Play a reply. Returns what its calls did, and the messages that follow: their results come first."""
+        turn, self.revealed = self.index, ()
+        self.replies += 1
+        if self.nudges and reply and reply.answer is not None and self._gives_up(reply.answer):
+            self._steps, self._nudged = self._steps + 1, True
+            return [], [{"role": "user", "content": _NUDGE}]
+        outcomes, size = self.play(reply), 0
+        messages: list[Message] = []
+        for outcome in outcomes:
+            messages.append({"role": "tool", "content": outcome.text})
+            size += len(outcome.text)
+        if size > MAX_RESULT_CHARS:  # together they would not fit an observation
+            for message in messages:
+                message["content"] = clip(message["content"], MAX_RESULT_CHARS // len(messages))
+        if self.said is not None:
+            messages.append({"role": "user", "content": self.said})
+        if self.cleared:
+            messages += self.opening()
+        elif self.index != turn:
+            self.revealed = self.turn.reveals
+            messages.append({"role": "user", "content": self.turn.request})
+        return outcomes, messages
+
     def play(self, reply: Reply | None) -> list[Outcome]:
-        """Take one step, and return what its calls did. None stands for a malformed reply."""
+        """Run a reply's calls, or close the turn with its answer. None stands for a malformed reply."""
         rules = self.task.rules
-        if isinstance(reply, str) or (reply is None and rules.malformed_closes_turn):
-            self._close_turn(reply, "malformed")
+        if rules.malformed_closes_turn if reply is None else reply.answer is not None:
+            self._close_turn(reply.answer if reply else None, "malformed")
             return []
         outcomes = []
-        for call in reply or ():
+        for call in reply.calls if reply else ():
             outcomes.append(self._call(call, self.toolbox.by_name, not rules.withheld_tools_work))
         self._steps += 1
         if not rules.overrun_fails_episode and self._steps == self._max_steps:
@@ -79,7 +129,37 @@ class Episode:
             self.over = True
         return outcomes
 
-    def reference_reply(self) -> Sequence[Call] | str:
+    def play_for_agent(self, reply: Reply) -> list[Outcome]:
+        """Make calls that take none of the agent's steps."""
+        self.replies += 1
+        return [self._call(call, self.toolbox.by_name, only_shown=False) for call in reply.calls]
+
+    def would_pass_after(self, call: Call) -> bool:
+        """Whether the turn would pass with this call and then the right answer."""
+        trial = self.__deepcopy__({})
+        trial.play_for_agent(Reply([call]))
+        return trial._would_pass(self.turn.answer)
+
+    def _would_pass(self, answer: str) -> bool:
+        evidence = self._evidence(answer)
+        return all(check.passes(evidence) for check in self.turn.checks)
+
+    def _gives_up(self, answer: str) -> bool:
+        """After a failed turn the state may be wrong whatever the agent does, so the user could not tell."""
+        can_go_on = not self._nudged and not self.failures and self._steps + 1 < self._max_steps
+        return can_go_on and bool(self.turn.calls) and not self._would_pass(answer)
+
+    def reference_reply(self) -> Reply:
+        """The next reply of the reference solution."""
+        move, turn = self._reference_move(), self.turn
+        if not isinstance(move, str):
+            return Reply(move, thought=f"Next I call {move[0].name}.")
+        if move != turn.answer:
+            return Reply(answer=move, thought="I need the user.")
+        done = turn.calls or turn.must_answer
+        return Reply(answer=move, thought="The request is done." if done else "I can't do this yet.")
+
+    def _reference_move(self) -> Sequence[Call] | str:
         """The turn's next reference call, or all that are left if this is its last step, or else its answer."""
         expected = self._expected[self.index].outcomes
         done = 0
@@ -118,7 +198,7 @@ class Episode:
         turn = self.turn = self.task.turns[index]
         if turn.reveals:
             self.toolbox = self.toolbox.plus(turn.reveals)
-        self._steps = 0
+        self._steps, self._nudged = 0, False
         expected = self._expected[index]
         ahead = not on_track and expected.last_change and self.world == expected.world
         self._head_start = self._outcomes if ahead else None

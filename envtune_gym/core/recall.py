@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from envtune_gym.core.episode import Episode
-from envtune_gym.core.replies import Reply
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
 from envtune_gym.core.world import Call, Outcome
 
@@ -36,7 +36,7 @@ class RecallEpisode(Episode):
         self.said, self.cleared = None, False
         return super().play(reply)
 
-    def reference_reply(self) -> Sequence[Call] | str:
+    def _reference_move(self) -> Sequence[Call] | str:
         return self.turn.answer if self._asking else "Noted."
 
     def _close_turn(self, answer: str | None, unanswered: str = "out_of_steps") -> None:

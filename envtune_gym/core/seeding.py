@@ -1,11 +1,13 @@
 """An env whose NumPy generator is made on first use. Seeding one takes as long as a whole reset."""
 
+from typing import Any
+
 import gymnasium as gym
 import numpy as np
 from gymnasium.utils import seeding
 
 
-class LazilySeeded(gym.Env[str, str]):
+class LazilySeeded(gym.Env[Any, Any]):
     """`_reseed` stands in for `gym.Env.reset`. Gymnasium and its checks see no difference."""
 
     _generator: np.random.Generator | None = None

@@ -1,10 +1,10 @@
-"""Small helpers for text that goes to a model or a terminal."""
+"""Chat messages, and small helpers for text that goes to a model or a terminal."""
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from json import dumps
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypeAlias, TypedDict
 
 from msgspec import json
 
@@ -12,15 +12,69 @@ _encode = json.Encoder().encode
 from_json = json.Decoder().decode
 # Comparing two names takes quadratic time, and an agent can make thousands of long ones.
 _NAME_CHARS, _MOST_NAMES, _COMPARED = 48, 200, 6
+THOUGHT_KEYS = ("reasoning_content", "reasoning", "thinking")
 # Control characters but tab and newline, bidirectional overrides, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Message(TypedDict):
-    """One chat message."""
+    """One chat message, in the form of OpenAI's API. A server's own may have more keys."""
 
     role: str
     content: str
+    tool_calls: NotRequired[list[dict[str, Any]]]
+    tool_call_id: NotRequired[str]
+
+
+Action: TypeAlias = str | Message
+Observation: TypeAlias = str | list[Message]
+
+
+def content_of(message: Mapping[str, Any]) -> str:
+    """A message's text, whether its content is a string, a list of parts or absent."""
+    content = message.get("content")
+    if isinstance(content, list | tuple):
+        parts = (part.get("text") if _is_text_part(part) else part for part in content)
+        return "".join([part for part in parts if isinstance(part, str)])
+    return content if isinstance(content, str) else ""
+
+
+def _is_text_part(part: object) -> bool:
+    return isinstance(part, Mapping) and part.get("type", "text") in ("text", "output_text")
+
+
+def thought_of(message: Mapping[str, Any]) -> str:
+    """The reasoning that a server or a parser has taken out of a message's text."""
+    thoughts = (message.get(key) for key in THOUGHT_KEYS)
+    return next((thought for thought in thoughts if thought and isinstance(thought, str)), "")
+
+
+def call_id(step: int, index: int) -> str:
+    """An id for a call. Mistral's API takes only nine letters and digits."""
+    return f"c{step:05}{index:03}"
+
+
+def assistant_message(action: Action) -> Message:
+    return Message(role="assistant", content=action) if isinstance(action, str) else action
+
+
+def message_text(message: Mapping[str, Any]) -> str:
+    """A message for a person to read: its thought, its text, and a line for each call."""
+    lines = [f"<think>{thought}</think>"] if (thought := thought_of(message)) else []
+    lines += filter(None, [content_of(message)])
+    listed = message.get("tool_calls")
+    for entry in listed if isinstance(listed, list) else ():
+        function = entry.get("function") or entry if isinstance(entry, Mapping) else None
+        if isinstance(function, Mapping):
+            lines.append(f"{function.get('name')}({_written(function.get('arguments') or {})})")
+    return "\n".join(lines)
+
+
+def _written(arguments: Any) -> str:
+    try:
+        return arguments if isinstance(arguments, str) else dumps(arguments, ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError):
+        return "..."
 
 
 def to_json(value: Any) -> str:

@@ -52,6 +52,15 @@ class ToolDoc:
         """It is shared, so hand out only copies."""
         return {"type": "function", "function": from_json(self.full)}
 
+    @cached_property
+    def compact_schema(self) -> dict[str, Any]:
+        """The same with one sentence, and no description of the parameters."""
+        parameters = from_json(to_json(self.parameters))
+        for schema in parameters["properties"].values():
+            schema.pop("description", None)
+        function = {"name": self.name, "description": self.summary, "parameters": parameters}
+        return {"type": "function", "function": function}
+
 
 def describe_type(schema: dict[str, Any]) -> str:
     """A few words for the values that a JSON Schema admits."""

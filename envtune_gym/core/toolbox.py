@@ -27,9 +27,9 @@ class Toolbox:
         """The tools' lines in a prompt."""
         return self._full if style == "full" else self._compact
 
-    def openai_schemas(self) -> list[dict[str, Any]]:
+    def openai_schemas(self, style: str = "full") -> list[dict[str, Any]]:
         """New copies, which the caller may change."""
-        copies: list[dict[str, Any]] = to_builtins(self._schemas)
+        copies: list[dict[str, Any]] = to_builtins(self._schemas if style == "full" else self._short_schemas)
         return copies
 
     @cached_property
@@ -44,11 +44,20 @@ class Toolbox:
     def _schemas(self) -> list[dict[str, Any]]:
         return [doc.openai_schema for doc in self._docs]
 
+    @cached_property
+    def _short_schemas(self) -> list[dict[str, Any]]:
+        return [doc.compact_schema for doc in self._docs]
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Toolbox, (self._docs,)
 
 
 toolbox = lru_cache(maxsize=512)(Toolbox)
+
+
+def announce(tools: str, request: str) -> str:
+    """A request that brings new tools, given a line each, for an agent whose prompt can't change."""
+    return f"New tools:\n{tools}\n\n{request}"
 
 
 def split_off_tools(message: str) -> tuple[str, list[str]]:

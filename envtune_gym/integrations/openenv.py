@@ -3,13 +3,15 @@
 import socket
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Self
 from uuid import uuid4
 
 import uvicorn
 from fastapi import FastAPI
 from openenv.core.env_server import Action, Environment, HTTPEnvServer, Observation, State
 from openenv.core.env_server.types import EnvironmentMetadata
+from pydantic import model_validator
+from pydantic_core import PydanticCustomError
 
 from envtune_gym import __version__
 from envtune_gym.agents.driver import TextEnv
@@ -18,9 +20,16 @@ from envtune_gym.integrations.gate import Gate
 
 
 class Reply(Action):
-    """The agent's reply."""
+    """The agent's reply: its `text`, or under the `messages` protocol its `message`."""
 
-    text: str
+    text: str | None = None
+    message: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _has_one(self) -> Self:
+        if (self.text is None) == (self.message is None):
+            raise PydanticCustomError("missing", "Give either text or message")
+        return self
 
 
 class News(Observation):
@@ -45,15 +54,16 @@ class Session(Environment):
         if seed is not None and (type(seed) is not int or seed < 0):
             raise UsageError(f"seed={seed!r} is not valid. Use an int from 0 up.")
         state = State(episode_id=episode_id or uuid4().hex)
-        text, info = self._env.reset(seed=seed, options=options)
+        _, info = self._env.reset(seed=seed, options=options)
         self._state = state
-        return News(text=text, info=info)
+        return News(text=_text(info), info=info)
 
     def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> News:
-        text, reward, terminated, truncated, info = self._env.step(action.text)
+        reply = action.message if action.text is None else action.text
+        _, reward, terminated, truncated, info = self._env.step(reply)
         self._state.step_count += 1
         return News(
-            text=text, info=info, reward=float(reward), done=terminated or truncated, truncated=truncated
+            text=_text(info), info=info, reward=float(reward), done=terminated or truncated, truncated=truncated
         )
 
     @property
@@ -66,6 +76,11 @@ class Session(Environment):
 
     def close(self) -> None:
         self._env.close()
+
+
+def _text(info: dict[str, Any]) -> str:
+    """The observation of a text protocol. That of `messages` is in the info."""
+    return "\n\n".join(message["content"] for message in info["messages"])
 
 
 def make_server(make: Callable[[], TextEnv], clients: int, idle_seconds: float, message_bytes: int) -> Any:

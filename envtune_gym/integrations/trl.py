@@ -64,6 +64,7 @@ def rollout(
     max_context: int = 32_768,
     example: Mapping[str, str] | None = None,
     batch_size: int = 32,
+    parser: str | None = None,
 ) -> dict[str, Any]:
     """TRL's `rollout_func`. `GRPOConfig.max_completion_length` limits each reply, and not the episode.
 
@@ -71,6 +72,7 @@ def rollout(
         max_context: An episode that outgrows this, or the model's context, is scored as it stands.
         example: A `request` and a `reply`, shown first, from which a small model picks up the format.
         batch_size: The most episodes that are sampled at once.
+        parser: The format of the model's calls under the `messages` protocol, where none is known for it.
     """
     _check(trainer)
     config = trainer.args
@@ -84,6 +86,7 @@ def rollout(
         max_context=min(max_context, engine_limit) if engine_limit else max_context,
         max_reply_tokens=config.max_completion_length or max_context,
         example=example and dict(example),
+        parser=parser,
     )
     # The trainer seeds torch's generator and restores it on resuming. A group may span two processes.
     seed = int(torch.randint(2**62, ())) + trainer.accelerator.process_index
@@ -92,6 +95,7 @@ def rollout(
         transcripts, traces = play_in_batches(envs, task_ids, policy, batch_size)
     return for_trl(transcripts, traces) | {
         "env_messages": [transcript.messages for transcript in transcripts],
+        "env_tools": [transcript.tools for transcript in transcripts],
         "env_success": [transcript.success for transcript in transcripts],
         "env_progress": [transcript.progress for transcript in transcripts],
         "env_cut": [transcript.cut for transcript in transcripts],

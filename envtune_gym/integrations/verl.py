@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -19,6 +20,7 @@ from envtune_gym.agents.driver import play
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.agents.token_policy import TokenPolicy
 from envtune_gym.integrations.jobs import Job, read_job
+from envtune_gym.integrations.verl_parser import verl_parser
 from envtune_gym.models.encoder import ChatEncoder
 from envtune_gym.models.token_source import Sample
 
@@ -62,10 +64,13 @@ class EnvTuneLoop(AgentLoopBase):
 
     def _play(self, job: Job, sampling: Sampling, server: "_Server") -> AgentLoopOutput:
         limits, start = self.rollout_config, time.perf_counter()
-        chat = ChatEncoder(self.tokenizer, None, self.apply_chat_template_kwargs)
+        chat = ChatEncoder(self.tokenizer, None, {**self.apply_chat_template_kwargs, **sampling.template_args})
         # SGLang keeps the last position free.
         context = min(sampling.max_context, (limits.max_model_len or sampling.max_context + 1) - 1)
-        policy = TokenPolicy(chat, sampling, lambda _: server, context, limits.response_length)
+        parser = partial(
+            verl_parser, name=sampling.parser, configured=limits.multi_turn.format, loop=server.loop
+        )
+        policy = TokenPolicy(chat, sampling, lambda _: server, parser, context, limits.response_length)
         (transcript,), (trace,) = play([job.make()], [job.task_id], policy), policy.traces
         if transcript.spoiled:
             raise _Spoiled(transcript.user_error)
@@ -99,7 +104,7 @@ class _Server:
 
     def __init__(self, client: Any, sampling_params: Mapping[str, Any]) -> None:
         self._client, self._params = client, sampling_params
-        self._loop = asyncio.get_running_loop()
+        self.loop = asyncio.get_running_loop()
         self._request_id = uuid4().hex  # keeps the episode on the server that has its prefix cached
         self._tokens: list[int] = []
         self.versions: list[int] = []
@@ -117,7 +122,7 @@ class _Server:
             prompt_ids=self._tokens.copy(),
             sampling_params={**self._params, "max_tokens": budgets[0]},
         )
-        output = asyncio.run_coroutine_threadsafe(request, self._loop).result()
+        output = asyncio.run_coroutine_threadsafe(request, self.loop).result()
         self.seconds += time.perf_counter() - start
         if not output.token_ids or output.stop_reason in ("aborted", "abort"):
             raise _Spoiled("The token server broke off a reply.")

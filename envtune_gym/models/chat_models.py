@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
-from envtune_gym.core.chat_user import ChatModel
 from envtune_gym.core.text import Message
 from envtune_gym.core.users import UserFailed
 from envtune_gym.errors import EnvTuneError, UsageError, require_extra
+from envtune_gym.models.chat_user import ChatModel
 
 Player: TypeAlias = Literal["scripted", "none"] | ChatModel
 
@@ -33,6 +33,7 @@ class ChatSettings(BaseModel):
     Attributes:
         api_key_variable: The environment variable with the key, which so stays out of specs and logs.
         timeout: In seconds, for each try.
+        request: More fields for each request to an endpoint.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
@@ -46,6 +47,13 @@ class ChatSettings(BaseModel):
     max_tokens: int = Field(default=512, ge=1)
     timeout: float = Field(default=120.0, gt=0, le=86_400)
     retries: int = Field(default=4, ge=0, le=100)
+    request: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @property
+    def reply_limit(self) -> int:
+        """`max_tokens`, unless `request` sets its own."""
+        own = self.request.get("max_completion_tokens", self.request.get("max_tokens"))
+        return own if isinstance(own, int) else self.max_tokens
 
     def __call__(self, messages: list[Message]) -> str:
         text: str = self._backend().complete(self, messages)

@@ -1,6 +1,8 @@
 """Loading a transformers model and its tokenizer."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ import transformers
 from peft import AutoPeftModelForCausalLM
 
 from envtune_gym.errors import DataError
+from envtune_gym.models.cpu_linear import has_bf16_cpu
 
 
 def has_bf16_gpu() -> bool:
@@ -29,27 +32,45 @@ def stop_tokens(model: Any, tokenizer: Any) -> set[int]:
     return {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
 
 
-def load_model(name: str, *, for_training: bool = False) -> tuple[Any, Any]:
-    """Load a hub model, a folder of weights or a LoRA adapter, on the GPU if there is one."""
-    # Training keeps float32 weights: an update at the paper's learning rate would vanish in bfloat16.
-    dtype = torch.bfloat16 if has_bf16_gpu() and not for_training else torch.float32
+def load_model(name: str, *, for_training: bool = False, bf16: bool = False) -> tuple[Any, Any]:
+    """Load a hub model, a folder of weights or a LoRA adapter, on the GPU if there is one.
+
+    Args:
+        bf16: Use bfloat16 wherever the chip has it. Otherwise only a model that a GPU evaluates gets it.
+    """
+    # Trained weights stay in float32, an adapter's too: a small update would vanish in bfloat16.
+    able = has_bf16_gpu() if torch.cuda.is_available() else bf16 and has_bf16_cpu()
+    dtype = torch.bfloat16 if able and (bf16 or not for_training) else torch.float32
     transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     _show_downloads()
     model: Any
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    tokenizer = load_tokenizer(name)
+    with _loading(name):
         if (Path(name) / "adapter_config.json").is_file():
             model = AutoPeftModelForCausalLM.from_pretrained(name, dtype=dtype, is_trainable=for_training)
-            model = model if for_training else model.merge_and_unload()
+            model = model if for_training or bf16 else model.merge_and_unload()
         else:
             model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+    if not for_training:
+        model.requires_grad_(False)
+    return model.to(default_device()).eval(), tokenizer
+
+
+def load_tokenizer(name: str) -> Any:
+    with _loading(name):
+        return transformers.AutoTokenizer.from_pretrained(name)
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise DataError(
             f"Can't load the model {name!r}. Give the id of a causal language model on the Hugging Face Hub "
             f"(which needs the network the first time), or a folder of saved weights. The loader said: {reason}"
         ) from None
-    return model.to(default_device()).eval(), tokenizer
 
 
 def _show_downloads() -> None:

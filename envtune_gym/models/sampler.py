@@ -1,35 +1,21 @@
 """Samples continuations of many sequences, and keeps their KV cache from one reply to the next."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import torch
-from torch.overrides import TorchFunctionMode
 from transformers.cache_utils import Cache, DynamicLayer
 
-from envtune_gym.errors import EnvTuneError
+from envtune_gym.errors import EnvTuneError, warn_once
+from envtune_gym.models.cpu_linear import QuickLinear
 from envtune_gym.models.token_source import Sample
 from envtune_gym.models.token_tree import TokenTree, suits_tree
 
 # Bounds the size of the attention mask when a long prompt goes in.
 _CHUNK = 512
 _FEW_TOKENS = 128
-# In a narrower model, `_WeightsFirst` costs more than it saves.
-_WIDE = 512
-
-
-class _WeightsFirst(TorchFunctionMode):
-    """Computes linear layers as `(W @ x.T).T`. For a few tokens on a CPU, that is up to twice as fast."""
-
-    def __torch_function__(
-        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
-    ) -> Any:
-        if func is not torch.nn.functional.linear or kwargs or len(args) != 3:
-            return func(*args, **(kwargs or {}))
-        x, weight, bias = args
-        y = (weight @ x.reshape(-1, x.shape[-1]).T).T.contiguous().view(*x.shape[:-1], -1)
-        return y if bias is None else y + bias
 
 
 class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
@@ -56,11 +42,11 @@ class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
 class _Context:
     """Rows that share one tree and its KV cache."""
 
-    def __init__(self, model: Any, rows: int) -> None:
+    def __init__(self, model: Any, rows: int, linear: QuickLinear) -> None:
         self._model = model
         self._tree = TokenTree(rows)
         self._cache = Cache(layer_class_to_replicate=_RoomyLayer) if suits_tree(model.config) else None
-        self._is_wide = model.device.type == "cpu" and model.config.get_text_config().hidden_size >= _WIDE
+        self._linear = linear
 
     def advance(self, feed: Mapping[int, Sequence[int]]) -> torch.Tensor:
         """Append tokens to rows, and return the logits that follow each of those rows."""
@@ -70,9 +56,9 @@ class _Context:
         for low in range(start, len(tree), _CHUNK):
             high = min(low + _CHUNK, len(tree))
             wanted = sorted({end for end in ends if low <= end < high} or {high - 1})
-            with _WeightsFirst() if self._is_wide and high - low <= _FEW_TOKENS else nullcontext():
+            with self._linear if self._linear.helps and high - low <= _FEW_TOKENS else nullcontext():
                 output = model(
-                    **tree.inputs(low, high, model.device, model.dtype),
+                    **tree.inputs(low, high, model),
                     cache=self._cache,
                     use_cache=True,
                     logits_to_keep=torch.tensor(wanted, device=model.device) - low,
@@ -97,9 +83,14 @@ class Sampler:
         self._temperatures = torch.tensor(temperatures, device=model.device)[:, None]
         rows = len(temperatures)
         self._generator = generator
-        self._model = model
-        self._shared = _Context(model, rows)
-        self._own = {} if suits_tree(model.config) else {row: _Context(model, 1) for row in range(rows)}
+        self._new_context = partial(_Context, model, linear=QuickLinear(model))
+        self._shared = self._new_context(rows)
+        self._own = {} if suits_tree(model.config) else {row: self._new_context(1) for row in range(rows)}
+        if len(self._own) > 1:
+            warn_once(
+                f"Episodes can't share their prompts in this {model.config.model_type} model. They are sampled "
+                "one at a time, and training uses TRL's stock passes, which is slower."
+            )
         self._unread: list[list[int]] = [[] for _ in range(rows)]  # a reply's last token, until it is needed
 
     @torch.no_grad()
@@ -122,7 +113,7 @@ class Sampler:
 
     def forget(self, row: int) -> None:
         """Start a row anew. It leaves the tree, which would otherwise keep all that it has ever read."""
-        self._own[row], self._unread[row] = _Context(self._model, 1), []
+        self._own[row], self._unread[row] = self._new_context(1), []
 
     def _advance(self, feed: Mapping[int, Sequence[int]]) -> torch.Tensor:
         if not self._own:

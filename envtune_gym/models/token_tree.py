@@ -12,8 +12,11 @@ from typing import Any
 import numpy as np
 import torch
 
+from envtune_gym.models.tree_attention import TREE_ATTENTION, Block
+
 # Architectures that are tested to follow a given mask and positions, and to mix tokens in no other way.
-TREE_MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3")
+TREE_MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "granite", "granitemoehybrid")
+_BLOCK = 256
 
 
 def suits_tree(config: Any) -> bool:
@@ -21,7 +24,9 @@ def suits_tree(config: Any) -> bool:
     rope = (getattr(config, "rope_parameters", None) or {}).get("rope_type", "default")
     return (
         config.model_type in TREE_MODEL_TYPES
-        and config._attn_implementation in ("sdpa", "eager")
+        and config._attn_implementation in ("sdpa", "eager", TREE_ATTENTION)
+        and set(getattr(config, "layer_types", None) or ()) <= {"full_attention"}  # no state-space layers
+        and not getattr(config, "num_local_experts", 0)  # their balancing loss counts every token of every row
         and getattr(config, "sliding_window", None) is None
         and rope not in ("dynamic", "longrope")  # these depend on the longest sequence in the batch
     )
@@ -63,12 +68,27 @@ class TokenTree:
         self._on_path[row, path[len(path) - len(tokens) :]] = True
         return path[-1]
 
-    def inputs(self, start: int, end: int, device: torch.device, dtype: torch.dtype) -> dict[str, Any]:
-        """A model's arguments for the nodes from `start` to `end`, with the earlier ones in its cache."""
-        inputs = {"input_ids": torch.tensor([self._tokens[start:end]], device=device)}
+    def inputs(self, start: int, end: int, model: Any) -> dict[str, Any]:
+        """The model's arguments for the nodes from `start` to `end`, with the earlier ones in its cache."""
+        device = model.device
+        inputs: dict[str, Any] = {"input_ids": torch.tensor([self._tokens[start:end]], device=device)}
         if len(self.paths) > 1:  # a lone row is a plain sequence, which suits any model
-            on_path = torch.from_numpy(self._on_path[self._first_row[start:end], :end]).to(device)
-            mask = torch.full(on_path.shape, torch.finfo(dtype).min, dtype=dtype, device=device)
-            inputs["attention_mask"] = mask.masked_fill_(on_path.tril(start), 0.0)[None, None]
+            model.config._attn_implementation = TREE_ATTENTION
+            lows = range(start, end, _BLOCK)
+            inputs["tree_blocks"] = [self._block(low, min(low + _BLOCK, end), model) for low in lows]
             inputs["position_ids"] = torch.tensor([self._positions[start:end]], device=device)
+            # transformers builds no mask of its own if it is given one with four dimensions.
+            inputs["attention_mask"] = torch.zeros(1, 1, 1, 1, device=device)
         return inputs
+
+    def _block(self, low: int, high: int, model: Any) -> Block:
+        sees = np.tril(self._on_path[self._first_row[low:high], :high], low)
+        seen = np.flatnonzero(sees.any(axis=0))
+        keys: slice | torch.Tensor = slice(high)
+        # Gathering copies the keys, which for the few tokens of a sampling step costs as much as reading them.
+        if len(seen) < high * (1 if high - low > len(self.paths) else 0.5):
+            keys, sees = torch.from_numpy(seen).to(model.device), sees[:, seen]
+        mask = torch.zeros(sees.shape, dtype=model.dtype, device=model.device)
+        mask.masked_fill_(torch.from_numpy(~sees).to(model.device), -torch.inf)
+        heads = model.config.num_attention_heads // model.config.num_key_value_heads
+        return Block(high - low, keys, mask.repeat(heads, 1))

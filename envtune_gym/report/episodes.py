@@ -7,7 +7,7 @@ from pathlib import Path
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.logs import read_transcripts
 from envtune_gym.agents.settings import EnvSettings
-from envtune_gym.core.text import Message, clip
+from envtune_gym.core.text import Message, clip, message_text
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.report.markup import Html, table, tag
 from envtune_gym.report.replay import Shortfall, shortfalls
@@ -35,11 +35,10 @@ def _episode(env: EnvSettings, transcript: Transcript) -> Html:
     except EnvTuneError as error:
         parts.append(tag("p", str(error), class_="note"))
     messages, steps = transcript.messages, transcript.steps
-    replies = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
     # A turn's verdict goes after the results of its last reply.
     ends = {
         step["turn"]: at + len(step["calls"] or step["reply_errors"])
-        for step, at in zip(steps, replies, strict=True)
+        for step, at in zip(steps, transcript.reply_positions, strict=True)
     }
     closes = {at: turn for turn, at in ends.items() if turn < len(transcript.turn_scores)}
     for index, message in enumerate(messages):
@@ -56,7 +55,7 @@ def _episode(env: EnvSettings, transcript: Transcript) -> Html:
 
 
 def _message(message: Message) -> Html:
-    role, text = message["role"], message["content"]
+    role, text = message["role"], message_text(message)
     if role == "system":
         return tag("details", tag("summary", "system"), tag("pre", clip(text, _MESSAGE_CHARS)), class_="note")
     text, _, hint = (text, "", "") if role == "assistant" else text.partition("\nHint: ")

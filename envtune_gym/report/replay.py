@@ -38,10 +38,10 @@ def shortfalls(settings: EnvSettings, transcript: Transcript) -> dict[int, Short
     if any(turn.must_answer for turn in episode.task.turns):
         # There is no state to compare, and a second play of a live search would spend the user's key.
         return {index: Shortfall(_reference(turn), None) for index, turn in enumerate(episode.task.turns)}
-    for message in transcript.messages:
-        if message["role"] == "assistant" and not episode.over:
+    for message in (transcript.messages[index] for index in transcript.reply_positions):
+        if not episode.over:
             turn = episode.index
-            env.step(message["content"])
+            env.step(message["content"] if transcript.tools is None else message)
             if episode.scores[turn:] == [0.0]:
                 expected = episode.task.expected[turn].world
                 same = episode.world == expected

@@ -11,12 +11,13 @@ from pydantic import ValidationError
 
 from envtune_gym.core.checks import Leaves
 from envtune_gym.core.episode import Episode
-from envtune_gym.core.protocol import PROTOCOLS
-from envtune_gym.core.replies import MalformedReply, read_json
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.script import Line, assemble
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
 from envtune_gym.core.world import Call, Domain, World
+from envtune_gym.protocols import TEXT_PROTOCOLS
+from envtune_gym.protocols.calls import MalformedReply, read_json
 from envtune_gym.registry import DOMAINS
 from envtune_gym.task_files.schema import FORMAT, TaskEntry, TurnEntry, state_adapter
 
@@ -73,7 +74,7 @@ def check_solution(task: Task, entry: TaskEntry) -> None:
     """Play the reference solution. A slip in it would otherwise become what agents are paid for."""
     episode = Episode(task, max_steps_per_turn=2)
     for index, (turn, written) in enumerate(zip(task.turns, entry.turns, strict=True)):
-        outcomes = episode.play(list(turn.calls)) if turn.calls else []
+        outcomes = episode.play(Reply(turn.calls)) if turn.calls else []
         for number, (outcome, call) in enumerate(zip(outcomes, written.calls, strict=True)):
             field = f"turns[{index}].calls[{number}]"
             if outcome.error == "unknown_tool":
@@ -85,18 +86,21 @@ def check_solution(task: Task, entry: TaskEntry) -> None:
                 raise BadField(field, f"the call fails with {clip(outcome.text)}. {fix}")
             if outcome.error != call.error:
                 raise BadField(f"{field}.error", "the call succeeds. Remove this field")
-        if not all(_reads_as_answer(turn.answer, name) for name in PROTOCOLS):
+        if not all(_reads_as_answer(turn.answer, name) for name in TEXT_PROTOCOLS):
             raise BadField(f"turns[{index}].answer", "it should be plain text, with none of a reply's tags")
-        episode.play(turn.answer)
+        episode.play(Reply(answer=turn.answer))
         if not episode.scores[index]:
             raise BadField(f"turns[{index}].leaves", "the turn's own calls don't leave these values")
 
 
 def _reads_as_answer(answer: str, protocol: str) -> bool:
     try:
-        return isinstance(PROTOCOLS[protocol].read(PROTOCOLS[protocol].write_answer(answer, "")), str)
-    except MalformedReply:
-        return False
+        return (
+            TEXT_PROTOCOLS[protocol].read(TEXT_PROTOCOLS[protocol].write(Reply(answer=answer))).answer
+            is not None
+        )
+    except MalformedReply as error:
+        return error.code == "unread_call"  # files of format 1 may have such an answer
 
 
 def _domain(name: str, state: dict[str, Any]) -> Domain:

@@ -1,18 +1,20 @@
 """`envtune eval` on a mock endpoint, and its figures."""
 
 import json
+import subprocess
+import threading
+from pathlib import Path
 
 import pytest
 
-from envtune_gym.agents.api_tools import ApiToolsPolicy
 from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import Transcript, play
 from envtune_gym.agents.scorecard import scorecard
 from envtune_gym.env import turn_failures
 from envtune_gym.models.chat_models import ChatSettings
-from tests.cli import envtune
+from tests.cli import COMMAND, envtune
 from tests.helpers import ANSWER, act, ask, call, env_with, scores
-from tests.mock_server import TOO_LONG
+from tests.mock_server import TOO_LONG, api_calls, completion
 
 MKDIR = act(("mkdir", {"dir_name": "new"}))
 
@@ -96,27 +98,78 @@ def test_why_a_turn_failed():
     ]
 
 
-def api_calls(*calls):
-    return {"tool_calls": [{"function": {"name": name, "arguments": arguments}} for name, arguments in calls]}
+def logged(tmp_path):
+    return [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
 
 
-def test_the_apis_own_tool_calling(server):
-    env = env_with(ask("mkdir"), act(("mkdir", {"dir_name": "new"}), reveals=["mkdir"]), protocol="native")
-    unparsed = '<tool_call>{"name": "rm", "arguments": {"file_name": "a.txt"}}</tool_call>'
-    broken, good = api_calls(("pwd", ""), ("ls", "{")), api_calls(("pwd", {}), ("mkdir", '{"dir_name": "new"}'))
-    server.script += [unparsed, broken, good, "Done."]
-    (transcript,) = play([env], ["only"], ApiToolsPolicy(ChatSettings(model="m", url=server.url)))
-    assert transcript.success
-    assert [step["reply"] for step in transcript.steps] == ["answer", "malformed", "tool_call", "answer"]
+def test_a_log_holds_what_went_over_the_wire(evaluate, server, tmp_path):
+    server.script += [{**api_calls(("add", '{"a": 1}')), "reasoning": "Hm."}, "Done."]
+    flags = "--request", "reasoning_effort=low", "--template-arg", "enable_thinking=False"
+    evaluate("--tasks", 1, "--api-tools", "--hints", *flags)
+    (line,), body = logged(tmp_path), server.requests[-1][2]
+    assert (line["format"], line["env"]["protocol"]) == (2, "messages")
+    assert (line["messages"][:-1], line["tools"]) == (body["messages"], body["tools"])
+    assert "tool_call>" not in json.dumps(line)
+    assert (body["reasoning_effort"], body["chat_template_kwargs"]) == ("low", {"enable_thinking": False})
+    assert "request=" in evaluate("--api-tools", "--hints", "--resume", *flags[2:], status=1)
+    assert json.loads(envtune("hints", "mine", "--json", tmp_path / "log.jsonl"))[0]["tool"] in ("add", "")
 
-    first, last = server.requests[0][2], server.requests[-1][2]
-    assert [schema["function"]["name"] for schema in last["tools"] if schema not in first["tools"]] == ["mkdir"]
-    assert first["tools"] == env.reset()[1]["tools"]
-    assert "tool_call" not in json.dumps(first["messages"])
-    assert "parameters" not in json.dumps(last["messages"])
-    roles = "system user assistant user assistant tool tool assistant tool tool"
-    assert [message["role"] for message in last["messages"]] == roles.split()
-    made = [made for message in last["messages"] for made in message.get("tool_calls", ())]
-    assert [one["id"] for one in made] == [m["tool_call_id"] for m in last["messages"] if m["role"] == "tool"]
-    assert len({one["id"] for one in made}) == 4
-    assert all(isinstance(json.loads(one["function"]["arguments"]), dict) for one in made)
+
+@pytest.mark.parametrize("api_tools", [False, True])
+def test_a_released_log_resumes_with_its_own_limit(evaluate, server, tmp_path, api_tools):
+    line = json.loads(
+        (Path(__file__).parents[1] / "fixtures/episodes-format-1.jsonl").read_text().splitlines()[0]
+    )
+    env = {"id": "EnvTune/Math-v0", "level": 0} | ({"protocol": "native"} if api_tools else {})
+    line |= {"model": "m", "env": env, "task_id": "Math/test/L0/base/0", "max_reply_tokens": 512}
+    line |= {"api_tools": api_tools, "hints": False, "split": "test", "seed": 0, "temperature": 0.0}
+    line["max_context"] = 32_768
+    (tmp_path / "log.jsonl").write_text(json.dumps(line) + "\n")
+    server.script.append(ANSWER)
+    assert json.loads(evaluate("--tasks", 2, "--resume", *["--api-tools"] * api_tools))["episodes"] == 2
+    assert [(body["max_tokens"], "tools" in body) for *_, body in server.requests] == [(512, api_tools)]
+
+
+def test_a_log_has_one_writer(evaluate, server, tmp_path):
+    asked, refused = threading.Event(), threading.Event()
+    server.script.append(lambda body: (asked.set(), refused.wait(120), ANSWER)[-1])
+    arguments = ["eval", "math", "--level", "0", "--model", f"m@{server.url}", "--tasks", "2", "--resume"]
+    with subprocess.Popen([*COMMAND, *arguments, "--output", tmp_path / "log.jsonl"]) as first:
+        try:
+            assert asked.wait(120)
+            assert "Another evaluation is writing" in evaluate("--tasks", 2, "--resume", status=1)
+        finally:
+            refused.set()
+    assert (first.returncode, len(logged(tmp_path))) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "failure", "warnings"),
+    [
+        (
+            completion({"content": "<think>Well"}, "length"),
+            "reply_cut",
+            ["4096 tokens: 1. Raise --max-reply-tokens"],
+        ),
+        (
+            "[add(a=1, b=2)]",
+            "out_of_steps",
+            ["could not be read: 1", "never made a tool call", "--protocol messages"],
+        ),
+    ],
+    ids=["cut", "unread"],
+)
+def test_a_score_that_the_settings_caused_comes_with_a_warning(server, reply, failure, warnings):
+    server.script.append(reply)
+    flags = ["--tasks", "1", "--level", "0", "--protocol", "native", "--max-steps-per-turn", "1", "--json"]
+    done = subprocess.run(
+        [*COMMAND, "eval", "math", "--model", f"m@{server.url}", *flags], capture_output=True, text=True
+    )
+    assert json.loads(done.stdout)["failed_turns"] == {failure: 1}
+    assert [warning for warning in warnings if warning not in done.stderr] == []
+
+
+def test_the_share_of_tasks_whose_tries_differ():
+    rewards = {"a": [0, 0], "b": [0, 0.5], "c": [1, 1], "d": [0.1 + 0.2, 0.3]}
+    played = [Transcript(task, 1, [], reward=reward) for task, own in rewards.items() for reward in own]
+    assert scorecard(played, 2)["reward_variance"]["value"] == 0.25

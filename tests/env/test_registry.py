@@ -27,7 +27,7 @@ def test_the_contract(env_id, rule):
     rule(Subject(env_id, playable(env_id), has_variants(env_id), more, seeds))
 
 
-@pytest.mark.parametrize("protocol", ["tags", "native"])
+@pytest.mark.parametrize("protocol", ["tags", "native", "messages"])
 @pytest.mark.parametrize("max_steps", [1, 2])
 def test_the_oracle_earns_one_in_few_steps(env_id, protocol, max_steps):
     # A talk with a user can't be batched into one step, and some airline tasks need both calls and an answer.

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from envtune_gym.core.protocol import PROTOCOLS
-from envtune_gym.core.replies import MalformedReply
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.world import Call
+from envtune_gym.protocols import PROTOCOLS, TEXT_PROTOCOLS
+from envtune_gym.protocols.calls import MalformedReply
 from envtune_gym.wrappers import ActionableFeedback, FormatReward
 from tests.helpers import ANSWER, call, env_with, reply, small_files, world_of
 
@@ -43,7 +44,10 @@ MALFORMED = [
     ("tags", tagged("__import__('os').getcwd()"), "invalid_json", "not valid JSON"),
     ("tags", f"<tool_call>{MKDIR}</tool_call>", "missing_think", "<think>"),
     ("tags", f"<thinking></thinking><tool_call>{MKDIR}</tool_call>", "missing_think", "<think>"),
+    ("tags", tagged(MKDIR.replace("x", "</think>"))[15:], "missing_think", "<think>"),
+    ("native", '<tool_call>{"name": "ls", "arguments": "[1]"}</tool_call>', "invalid_call", "wrong shape"),
     ("tags", "<think>Hm.</think>Done.", "missing_action", "no tool call and no answer"),
+    ("native", '[mkdir(dir_name="x")]', "unread_call", "looks like a tool call"),
     ("tags", tagged("[]"), "missing_action", "no tool call"),
     ("native", "<think>Hm.</think>", "missing_action", "no tool call and no answer"),
     ("tags", f"<think><tool_call>{MKDIR}</tool_call>", "unclosed_tag", "<think> is not closed"),
@@ -84,6 +88,13 @@ def test_replies_right_at_the_limits_are_read():
             f"<tool_call>{MKDIR}</tool_call>",
         ),
         ("native", "All done.", "All done."),
+        ("tags", f"Look first.</think><tool_call>{MKDIR}</tool_call>", [Call("mkdir", {"dir_name": "x"})]),
+        ("tags", "The template opened this.\n</think>\n<answer>Yes.</answer>", "Yes."),
+        (
+            "native",
+            '<tool_call>{"name": "ls", "arguments": "{\\"a\\": true}"}</tool_call>',
+            [Call("ls", {"a": True})],
+        ),
         ("native", f"Maybe <tool_call>{MKDIR}</tool_call>? Or a <tool_call>?</think>No.", "No."),
         ("native", f"<think><tool_call>{MKDIR}</tool_call></think>No.", "No."),
         ("native", "The template opened this.</think>\nYes.", "Yes."),
@@ -91,25 +102,73 @@ def test_replies_right_at_the_limits_are_read():
     ],
 )
 def test_reading(protocol, text, expected):
-    assert PROTOCOLS[protocol].read(text) == expected
+    read = PROTOCOLS[protocol].read(text)
+    assert (read.calls or read.answer) == expected
 
 
 TAGS = ["<think>", "</think>", "<tool_call>", "</tool_call>", "<answer>", "</answer>"]
 PIECES = st.lists(st.sampled_from([*TAGS, *'[]{}",:\\', MKDIR, '"name"', "\ud800"]) | st.text(max_size=3))
 
 
-@given(st.sampled_from(["tags", "native"]), st.lists(st.sampled_from([*TAGS, '"', "\\"]) | st.text()))
+@given(st.sampled_from([*PROTOCOLS]), st.lists(st.sampled_from([*TAGS, '"', "\\"]) | st.text()))
 def test_an_argument_may_quote_anything(protocol, pieces):
     calls = [Call("echo", {"content": "".join(pieces)}), Call("ls", {})]
-    assert PROTOCOLS[protocol].read(PROTOCOLS[protocol].write_calls(calls, "Go.")) == calls
+    assert PROTOCOLS[protocol].read(PROTOCOLS[protocol].write(Reply(calls, thought="Go."))).calls == calls
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
-def test_the_forms_in_the_prompt_are_ones_that_the_parser_reads(protocol):
-    assert protocol.call_format in protocol.instructions()
-    assert protocol.read(protocol.call_format) == [Call("tool_name", {"parameter": "value"})]
-    assert protocol.answer_format in protocol.instructions()
-    assert isinstance(protocol.read(protocol.answer_format), str)
+@pytest.mark.parametrize("name", TEXT_PROTOCOLS)
+def test_the_forms_in_the_prompt_are_ones_that_the_parser_reads(name):
+    protocol, prompt = PROTOCOLS[name], env_with(protocol=name).reset()[0]
+    assert protocol.call_format in prompt
+    assert protocol.read(protocol.call_format).calls == [Call("tool_name", {"parameter": "value"})]
+    assert protocol.answer_format in prompt
+    assert protocol.read(protocol.answer_format).answer
+
+
+FOREIGN_CALLS = [
+    MKDIR,
+    f"[{MKDIR}]",
+    f"I will make it.\n```json\n{MKDIR}\n```",
+    '{"name": "mkdir", "parameters": {"dir_name": "x"}}',
+    '{"arguments": {"dir_name": "x"}, "name": "mkdir"}',
+    "{'name': 'pwd', 'arguments': {}}",
+    json.dumps({"role": "assistant", "tool_calls": [{"function": {"name": "pwd"}}]}),
+    '[mkdir(dir_name="x"), pwd()]',
+    "[pwd()]",
+    "```python\nmkdir(dir_name='x')\n```",
+    'cd("docs")',
+    "<function=pwd>{}</function>",
+    '<function_calls><invoke name="pwd"></invoke></function_calls>',
+    "[TOOL_CALLS]pwd[ARGS]{}",
+    "<|python_tag|>pwd.call()",
+    "<|tool_call_start|>[pwd()]<|tool_call_end|>",
+    "<\uff5ctool\u2581calls\u2581begin\uff5c>pwd",
+    "<|channel|>commentary to=functions.pwd<|message|>{}",
+    "Action: pwd\nAction Input: {}",
+    f"<think>Hm.</think>{MKDIR}</tool_call>",
+]
+PLAIN_ANSWERS = [
+    "I used mkdir(dir_name='x') to make it.",
+    "sqrt(16) is 4",
+    "f(x=2) = 4",
+    "[Done] (see above)",
+    "[1, 2, 3]",
+    '{"name": "Ada", "age": 36}',
+    '{"answer": "Paris", "context": "the capital"}',
+    "I have no function or tool call for that.",
+    "Next action: none.",
+]
+
+
+@pytest.mark.parametrize("protocol", ["native", "messages"])
+def test_a_call_in_another_form_is_not_an_answer(protocol):
+    def kind(text):
+        env = ActionableFeedback(env_with(protocol=protocol))
+        info = env.step(text if protocol == "native" else {"role": "assistant", "content": text})[4]
+        return [(error["error"], bool(error["hint"])) for error in info["reply_errors"]], info["turn_scores"]
+
+    assert [text for text in FOREIGN_CALLS if kind(text) != ([("unread_call", True)], [])] == []
+    assert [text for text in PLAIN_ANSWERS if kind(text) != ([], [0.0])] == []
 
 
 JSON = st.recursive(
@@ -183,7 +242,7 @@ def test_the_short_way_of_reading_agrees_with_the_careful_one(protocol, text):
             return error.code
 
     short = read()
-    with patch("envtune_gym.core.protocol.read_usual_calls", lambda text: None):
+    with patch("envtune_gym.protocols.text.read_usual_calls", lambda text: None):
         assert read() == short
 
 

@@ -4,7 +4,7 @@ from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory
 from hypothesis import given
 from hypothesis import strategies as st
 
-from envtune_gym.core.spaces import UnicodeText
+from envtune_gym.protocols.spaces import UnicodeText
 
 
 def test_membership_is_type_and_length():

@@ -17,6 +17,7 @@ from envtune_gym.agents.audit import audit, summarize
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.expected import work_out
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.core.world import Call
 from tests.generated import provenance
@@ -31,8 +32,8 @@ def play(task, index, *steps):
     episode = Episode(task, max_steps_per_turn=1000)
     for number, turn in enumerate(task.turns):
         for calls in steps if number == index else [turn.calls]:
-            episode.play(list(calls))
-        episode.play("Done.")
+            episode.play(Reply(list(calls)))
+        episode.play(Reply(answer="Done."))
     return episode.scores
 
 
@@ -149,10 +150,10 @@ class Standard:
             for index, turn in enumerate(task.turns):
                 idle = copy.deepcopy(episode)
                 while not idle.over:
-                    idle.play("Done.")
+                    idle.play(Reply(answer="Done."))
                 assert idle.scores[index:] == [float(not later.calls) for later in task.turns[index:]], task.id
-                episode.play(list(turn.calls))
-                episode.play("Done.")
+                episode.play(Reply(list(turn.calls)))
+                episode.play(Reply(answer="Done."))
 
     def test_extra_look_ups_logins_and_failed_calls_cost_nothing_and_shift_no_id(self):
         everything = self.assortment()
@@ -198,9 +199,9 @@ class Standard:
             if index and all(_is_harmless(world, call, repeats=False) for call in calls):
                 episode = Episode(task, 20)
                 for number in range(index):
-                    episode.play([*task.turns[number].calls, *(calls if number == index - 1 else ())])
-                    episode.play("Done.")
-                episode.play("You had it a moment ago.")
+                    episode.play(Reply([*task.turns[number].calls, *(calls if number == index - 1 else ())]))
+                    episode.play(Reply(answer="Done."))
+                episode.play(Reply(answer="You had it a moment ago."))
                 assert episode.scores == [1.0] * (index + 1), task.id
                 tried += 1
         assert tried > 10

@@ -5,6 +5,7 @@ import pytest
 from envtune_gym.registry import ENTRIES
 from tests.helpers import samples
 from tests.isolated.installing import ROOT, build, install, oldest, run, run_tests, source_files
+from tests.mock_server import with_server
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +14,7 @@ def built(tmp_path_factory):
 
 
 @pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
-def test_it_works_without_torch(built, tmp_path, way):
+def test_it_works_without_torch(built, tmp_path, server, way):
     commands = install(tmp_path, "--constraint", ROOT / "constraints.txt", built[way])
     python, envtune = commands / "python", commands / "envtune"
     (site,) = commands.parent.glob("lib/*/site-packages")
@@ -27,7 +28,8 @@ def test_it_works_without_torch(built, tmp_path, way):
     package = site / "envtune_gym"
     assert {str(path.relative_to(package)) for path in package.rglob("*") if path.is_file()} == expected
 
-    run(python, "-W", "error", "-c", samples("README.md")[0], cwd=tmp_path)
+    run(python, "-W", "error", "-c", with_server(samples("README.md")[0], server), cwd=tmp_path)
+    assert [body["messages"][-1]["role"] for *_, body in server.requests[:2]] == ["user", "tool"]
     assert "EnvTune/Math-v0" in run(envtune, "bench", "math", "--seconds", 0.01, "--json", cwd=tmp_path)
     for command, extra in [(["train"], "train"), (["ablate"], "train"), (["serve", "math"], "openenv")]:
         printed = run(envtune, *command, cwd=tmp_path, status=1)
@@ -41,6 +43,7 @@ def test_the_oldest_dependencies(built, tmp_path):
     files = ["test_wrappers.py", "test_task_files.py", "test_stored_formats.py", "test_cache.py"]
     files += ["cli/test_commands.py", "env/test_registry.py", "env/test_tools.py", "env/test_spaces.py"]
     files += ["hints/test_packs.py", "training/test_recipe.py", "tracks/test_live_web.py"]
+    files += ["models/test_endpoint.py"]
     # Of the tests that run on every id, one id will do.
     others = " or ".join(entry.name for entry in ENTRIES if entry.name != "FileSystem")
     run_tests(commands, tmp_path, *(f"tests/{name}" for name in files), "-k", f"not ({others})")

@@ -117,6 +117,18 @@ def test_64_episodes_at_once_match_local_ones(served):
     assert min(totals) < 1
 
 
+def test_the_messages_protocol():
+    env = EnvSettings(id="math", protocol="messages").make(None)
+    with serving("math", "--protocol", "messages") as process, raw(process) as socket:
+        assert ask(socket, "reset", seed=1)["data"]["observation"]["info"]["messages"] == env.reset(seed=1)[0]
+        over = False
+        while not over:
+            action = env.unwrapped.oracle_action()
+            seen, (messages, _, over, *_) = ask(socket, "step", message=action)["data"], env.step(action)
+            assert (seen["observation"]["info"]["messages"], seen["done"]) == (messages, over)
+        assert seen["observation"]["info"]["success"]
+
+
 def test_the_manuals_client(served):
     _, code = samples("docs/trainers.md")
     subprocess.run([sys.executable, "-c", code.replace("http://127.0.0.1:8000", served.url)], check=True)

@@ -34,6 +34,13 @@ from envtune_gym.integrations.verl_export import export_recipe
 from tests.tiny_models import make_model, make_tokenizer
 
 TOKENIZER = make_tokenizer()
+# verl's environment has no TRL, and so none of the real templates.
+TOOL_TEMPLATE = (
+    "{% for t in tools or [] %}<tool>{{ t.function.name }}\n{% endfor %}"
+    "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}"
+    "{% for c in m.tool_calls or [] %}<tool_call>{{ c.function | tojson }}</tool_call>{% endfor %}<|end|>\n"
+    "{% endfor %}{% if add_generation_prompt %}<|start|>assistant\n{% endif %}"
+)
 SMALL = {
     "env": {"id": "filesystem", "level": 1, "variant": "base", "tool_docs": "compact"},
     "stages": [{"name": "only"}],
@@ -146,6 +153,31 @@ def test_rewards_masks_and_advantages(model, tmp_path):
     assert {(params["max_tokens"], params["temperature"]) for params in server.params} == {(600, 1.0)}
     advantages, _ = compute_grpo_outcome_advantage(batch["rm_scores"], sampled, np.array([0, 0, 1, 1]))
     assert advantages[:, 0].sign().tolist() == (2 * rewards - 1).tolist()
+
+
+def test_a_model_plays_in_its_own_format(tmp_path):
+    tokenizer = make_tokenizer(TOOL_TEMPLATE)
+    make_model().save_pretrained(tmp_path / "model")
+    tokenizer.save_pretrained(tmp_path / "model")
+    settings = {"env": SMALL["env"] | {"protocol": "messages"}}
+    config, (row, _) = export(str(tmp_path / "model"), tmp_path, **settings)
+    job, written = read_job(row["extra_info"]["job"], ""), []
+    env = job.make()
+    tools = env.reset(options={"task_id": job.task_id})[1]["tools"]
+
+    async def generate_tokens(request_id, *, prompt_ids, sampling_params):
+        assert all(f"<tool>{tool['function']['name']}" in tokenizer.decode(prompt_ids) for tool in tools)
+        env.step(action := env.unwrapped.oracle_action())
+        calls = (
+            f"<tool_call>{json.dumps(call['function'])}</tool_call>" for call in action.get("tool_calls", ())
+        )
+        tokens = tokenizer.encode(("".join(calls) or action["content"]) + "<|end|>")
+        written.extend(tokens)
+        return TokenOutput(token_ids=tokens, log_probs=[-0.5] * len(tokens), stop_reason="completed")
+
+    batch = generate(config, [row], SimpleNamespace(generate=generate_tokens), repeats=1).batch
+    assert batch["rm_scores"].sum() == 1
+    assert batch["responses"][batch["response_mask"].bool()].tolist() == written
 
 
 def test_equal_rewards_have_no_advantage(model, tmp_path):

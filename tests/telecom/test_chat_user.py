@@ -55,8 +55,8 @@ def test_the_user_cannot_use_the_carriers_tools(server):
 @pytest.mark.parametrize(
     ("trouble", "waits"),
     [
-        ([429, 503], [7, 2]),
-        ([HANG], [1]),
+        ([429, 503], [7, 0.001]),
+        ([HANG], [pytest.approx(0.5, abs=0.2)]),
         ([b"<html>", b'{"choices": []}'], [1, 2]),
         ([None, "<tool_call>{"], []),
     ],

@@ -4,8 +4,9 @@ import pytest
 
 from envtune_gym import UsageError
 from envtune_gym.agents.chat_policy import ChatPolicy
-from envtune_gym.agents.driver import Oracle, play
+from envtune_gym.agents.driver import News, Oracle, play
 from envtune_gym.agents.settings import Sampling
+from envtune_gym.models.chat_models import ChatSettings
 from envtune_gym.wrappers import ActionableFeedback
 from tests.helpers import ANSWER, call, finish, task_of
 from tests.tracks.common import answer, assert_cover, assert_fails, make, run
@@ -116,9 +117,13 @@ def test_every_failure_and_limit():
         assert_fails(notes(store, max_steps_per_turn=60), code, *calls)
 
 
-def test_a_chat_model_starts_each_context_anew():
-    seen = []
-    play([notes()], ["memory_kv_notetaker"], ChatPolicy(lambda messages: seen.append([*messages]) or ANSWER))
+@pytest.mark.parametrize("protocol", ["tags", "messages"])
+def test_a_chat_model_starts_each_context_anew(server, protocol):
+    server.script.append(lambda body: ANSWER)
+    play(
+        [notes(protocol=protocol)], ["memory_kv_notetaker"], ChatPolicy(ChatSettings(model="m", url=server.url))
+    )
+    seen = [body["messages"] for *_, body in server.requests]
     assert all([m["role"] for m in chat].count("system") == 1 for chat in seen)
     assert [len(chat) for chat in seen[24:]] == [2] * 25
     assert max(map(len, seen)) > 2
@@ -138,7 +143,8 @@ def test_a_local_model_does_too(tiny_model):
     fresh = policy()
     fresh.start(envs[:1])
     assert (
-        fresh.reply({0: transcript.messages[start : start + 2]})[0] == transcript.messages[start + 2]["content"]
+        fresh.reply({0: News(transcript.messages[start : start + 2])})[0]
+        == transcript.messages[start + 2]["content"]
     )
     assert not transcript.cut
 

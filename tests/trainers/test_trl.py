@@ -74,12 +74,12 @@ def test_it_trains_on_a_mix_beside_a_reward_of_ones_own(tiny_model, tmp_path):
     assert [logged[f"env/{name}"] for name in ("success", "progress", "cut", "user_failed")] == [0, 0, 0, 0]
 
 
-def test_the_manuals_script(tiny_model, tmp_path):
+def test_the_manuals_script(tool_model, tmp_path):
     code, _ = samples("docs/trainers.md")
     for large, small in [
-        ("Qwen/Qwen2.5-1.5B-Instruct", tiny_model),
+        ("Qwen/Qwen2.5-1.5B-Instruct", tool_model),
         ("max_steps=100, max_completion_length=512", "max_steps=1, max_completion_length=2, use_cpu=True"),
-        ("level=1", "level=0, max_steps_per_turn=1"),
+        ("level=1", 'level=0, max_steps_per_turn=1, tool_docs="compact"'),
     ]:
         assert large in code
         code = code.replace(large, small)
@@ -112,9 +112,17 @@ def test_the_loss_sees_the_sampled_tokens_in_their_context(tiny_model, tmp_path,
 
 
 @pytest.mark.parametrize(
-    ("reward", "paid", "streamed"), [("progress", 1.0, False), ("success", 1.0, True), ("format", 2.0, False)]
+    ("reward", "paid", "streamed", "protocol"),
+    [
+        ("progress", 1.0, False, "tags"),
+        ("success", 1.0, True, "tags"),
+        ("format", 2.0, False, "tags"),
+        ("progress", 1.0, False, "messages"),
+    ],
 )
-def test_the_envs_pay_reaches_the_right_row(tiny_model, tmp_path, monkeypatch, reward, paid, streamed):
+def test_the_envs_pay_reaches_the_right_row(
+    tool_model, tmp_path, monkeypatch, reward, paid, streamed, protocol
+):
     """The oracle plays each group's second episode. TRL writes the pay into rows, which must not be shared."""
     start, sample, policies = TokenPolicy.start, Sampler.sample, []
 
@@ -131,8 +139,8 @@ def test_the_envs_pay_reaches_the_right_row(tiny_model, tmp_path, monkeypatch, r
 
     monkeypatch.setattr(TokenPolicy, "start", note_envs)
     monkeypatch.setattr(Sampler, "sample", half_right)
-    dataset = task_dataset("filesystem", 2, reward=reward, **SMALL)
-    trainer = make_trainer(tiny_model, tmp_path, dataset.to_iterable_dataset() if streamed else dataset)
+    dataset = task_dataset("filesystem", 2, reward=reward, protocol=protocol, **SMALL)
+    trainer = make_trainer(tool_model, tmp_path, dataset.to_iterable_dataset() if streamed else dataset)
     assert first_batch(trainer)["advantages"].sign().tolist() == [-1, 1, -1, 1]
     assert list(trainer._logs["rewards"]["env_reward"]) == [0, paid, 0, paid]
     assert trainer._metrics["train"]["env/success"] == [0.5]
@@ -174,7 +182,7 @@ def test_datasets(bfcl_wheel, tmp_path, monkeypatch):
     [
         ({"env_id": "nothing-v0"}, "There is no env"),
         ({"tasks": 0}, "tasks=0"),
-        ({"levels": 1}, "levels: .* The arguments are: level"),
+        ({"levels": 1}, "levels: .* The arguments are: .*level"),
         ({"level": 9}, "level=9"),
         ({"reward": "binary"}, "'progress', 'format', 'success'"),
         ({"hints": "no"}, "hints='no'"),

@@ -25,8 +25,8 @@ SMALL = {
 }
 
 
-def make_trainer(model, folder, **overrides):
-    recipe = load_recipe("quick", {"model.name": model, **SMALL, **overrides})
+def make_trainer(model, folder, recipe="quick", **overrides):
+    recipe = load_recipe(recipe, {"model.name": model, "stages": [], "mix": [], **SMALL, **overrides})
     batches = []
     rollouts = Rollouts(recipe, lambda played: batches.append([transcript for _, transcript in played]))
     trainer = build_trainer(recipe, *load_model(model, for_training=True), rollouts, folder)
@@ -46,7 +46,7 @@ def spy(monkeypatch, owner, name, after):
 
 @pytest.mark.parametrize("tree_limit", [100_000, 0], ids=["shared prompts", "stock pass"])
 def test_the_loss_is_on_exactly_the_sampled_tokens(tiny_model, tmp_path, monkeypatch, tree_limit):
-    monkeypatch.setattr(shared_prompts, "MAX_TREE_TOKENS", tree_limit)
+    monkeypatch.setattr(shared_prompts, "MAX_EPISODE_TOKENS", tree_limit)
     multi_turn = {"env.level": 0, "env.variant": "miss_param", "env.max_steps_per_turn": 2}
     trainer, batches = make_trainer(tiny_model, tmp_path, **multi_turn, **{"training.kl_weight": 0.0})
     # A random model solves nothing, and without a difference in rewards no token has a gradient.
@@ -89,10 +89,28 @@ def test_the_loss_is_on_exactly_the_sampled_tokens(tiny_model, tmp_path, monkeyp
         assert text.count("Hint:") == 3
 
 
-@pytest.mark.parametrize("lora_rank", [0, 4])
-def test_shared_prompts_give_trls_own_gradients(tiny_model, tmp_path, monkeypatch, lora_rank):
-    settings = {"model.lora_rank": lora_rank, "training.entropy_bonus": 0.1, "env.max_steps_per_turn": 2}
-    trainer, _ = make_trainer(tiny_model, tmp_path, **settings)
+def test_the_envs_head_start_is_in_the_prompt_and_not_in_the_loss(tool_model, tmp_path):
+    env = {"id": "messaging", "level": 1, "protocol": "messages", "max_steps_per_turn": 1, "max_calls": 2}
+    trainer, batches = make_trainer(tool_model, tmp_path, recipe="granite", env=env | {"head_start": 1})
+    played = trainer.rollout_func(["0", "0"], trainer)
+    for transcript, prompt, mask in zip(batches[0], played["prompt_ids"], played["env_mask"], strict=True):
+        assert [message["role"] for message in transcript.messages[2:5]] == ["assistant", "tool", "assistant"]
+        assert transcript.messages[3]["content"] in trainer.processing_class.decode(prompt)
+        assert sum(mask) == len(mask) <= SMALL["sampling.max_reply_tokens"]
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        ("tiny_model", {"model.lora_rank": 0, "training.entropy_bonus": 0.1}),
+        ("tiny_model", {"model.lora_rank": 4, "training.entropy_bonus": 0.1}),
+        ("tool_model", {"recipe": "granite", "env.nudge": True, "env.tool_docs": "compact"}),
+    ],
+    ids=["full", "LoRA", "Granite"],
+)
+def test_shared_prompts_give_trls_own_gradients(request, tmp_path, monkeypatch, model, settings):
+    settings = {"env.max_steps_per_turn": 2, **settings}
+    trainer, _ = make_trainer(request.getfixturevalue(model), tmp_path, **settings)
     trained = [parameter for parameter in trainer.model.parameters() if parameter.requires_grad]
     with torch.no_grad():
         for parameter in trained:  # away from the reference, so that the KL term counts
@@ -100,13 +118,13 @@ def test_shared_prompts_give_trls_own_gradients(tiny_model, tmp_path, monkeypatc
     trainer.model.train()
     trainer.current_gradient_accumulation_steps = 1
     batch = trainer._generate_and_score_completions([{"prompt": prompt} for prompt in "0011"])
-    batch["advantages"] = torch.tensor([1.0, -1.0, 0.5, -0.5], device=trainer.model.device)
+    batch["advantages"] = torch.tensor([1.0, -1.0, 0.0, -0.5], device=trainer.model.device)
     stock_passes = []
     spy(monkeypatch, GRPOTrainer, "_get_per_token_logps_and_entropies", lambda *_: stock_passes.append(1))
 
     gradients = []
     for limit in (100_000, 0):
-        monkeypatch.setattr(shared_prompts, "MAX_TREE_TOKENS", limit)
+        monkeypatch.setattr(shared_prompts, "MAX_EPISODE_TOKENS", limit)
         loss = trainer.compute_loss(trainer.model, batch)
         gradients.append(torch.cat([part.flatten() for part in torch.autograd.grad(loss, trained)]))
         assert len(stock_passes) == (limit == 0)

@@ -3,22 +3,27 @@
 import gymnasium as gym
 import pytest
 
-from tests.tiny_models import CHAT_TEMPLATE, make_model, make_tokenizer, need_train_extra
+from tests.tiny_models import CHAT_TEMPLATE, GRANITE, make_model, make_tokenizer, need_train_extra
 
 need_train_extra()
 
 import torch
+from transformers import AutoConfig
 
 from envtune_gym import UsageError
 from envtune_gym.agents.driver import play
 from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.agents.settings import Sampling
+from envtune_gym.errors import warn_once
+from envtune_gym.models.cpu_linear import QuickLinear
 from envtune_gym.models.encoder import ChatEncoder
 from envtune_gym.models.sampler import Sampler
 from envtune_gym.models.token_tree import TREE_MODEL_TYPES, suits_tree
 from tests.helpers import FILE_SYSTEM
 
-MODELS = [(name, {"sliding_window": None}, True) for name in TREE_MODEL_TYPES] + [
+MODELS = [(name, {"sliding_window": None}, True) for name in TREE_MODEL_TYPES if name != "granitemoehybrid"] + [
+    ("granitemoehybrid", GRANITE, True),
+    ("granitemoehybrid", GRANITE | {"num_local_experts": 2, "num_experts_per_tok": 1}, False),
     ("llama", {"attn_implementation": "eager"}, True),
     ("mistral", {"sliding_window": 16}, False),
     ("gpt2", {}, False),
@@ -30,11 +35,13 @@ def generator():
 
 
 @pytest.mark.parametrize(("model_type", "options", "shares"), MODELS)
-def test_cached_sampling_equals_plain_forward_passes(model_type, options, shares):
+def test_cached_sampling_equals_plain_forward_passes(model_type, options, shares, caplog):
     model = make_model(model_type, **options)
+    warn_once.cache_clear()
     assert suits_tree(model.config) == shares
     temperatures = [1.0, 0.0, 0.0, 0.7]
     sampler = Sampler(model, temperatures, stop=range(30), generator=generator())
+    assert ("stock passes" in caplog.text) != shares
     common = [index % 250 for index in range(600)]  # longer than a chunk
     rounds = [
         {0: [*common, 1, 2], 1: [*common, 1], 2: [*common, 1], 3: [9, 8]},
@@ -54,6 +61,36 @@ def test_cached_sampling_equals_plain_forward_passes(model_type, options, shares
                 logprobs[range(len(logits)), sample.tokens].tolist(), abs=1e-3
             )
             assert temperatures[row] or sample.tokens == logits.argmax(-1).tolist()
+
+
+def test_a_model_with_state_space_layers_is_no_tree():
+    assert not suits_tree(
+        AutoConfig.for_model(
+            "granitemoehybrid", **GRANITE | {"layer_types": ["mamba", "attention"]}, num_hidden_layers=2
+        )
+    )
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_the_quick_linear_layers_compute_the_same(dtype):
+    model = make_model()
+    model.config.hidden_size = 512
+    layer, x = torch.nn.Linear(48, 80, dtype=dtype), torch.randn(1, 5, 48, dtype=dtype)
+    layer.requires_grad_(dtype == torch.float32)
+    with torch.no_grad():
+        with QuickLinear(model):
+            quick = [layer(x), layer(x[:, :2])]
+        torch.testing.assert_close(quick, [layer(x), layer(x[:, :2])], atol=0.02, rtol=0.02)
+
+
+def test_frozen_weights_are_packed_without_loss_and_anew_when_they_change():
+    model, layer, x = make_model(), torch.nn.Linear(48, 80).requires_grad_(False), torch.randn(1, 5, 48)
+    model.config.hidden_size = 512
+    for weight in (torch.randn(80, 48).bfloat16(), torch.randn(80, 48).bfloat16(), torch.randn(80, 48)):
+        layer.weight.copy_(weight)
+        with QuickLinear(model):
+            quick = layer(x)
+        torch.testing.assert_close(quick, layer(x))
 
 
 def test_tokens_are_drawn_from_the_tempered_distribution():

@@ -1,5 +1,7 @@
 """Fine-tuning on the oracle's transcripts."""
 
+import re
+
 import pytest
 
 from tests.tiny_models import need_train_extra
@@ -28,6 +30,16 @@ def test_the_labels_are_the_oracles_replies_and_nothing_else(tiny_model):
         assert tokenizer.decode(labels[labels >= 0]) == "".join(f"{reply}<|end|>" for reply in replies)
         assert tokens[labels >= 0].equal(labels[labels >= 0])
         assert all(message["content"] in tokenizer.decode(tokens[mask == 1]) for message in transcript.messages)
+
+
+def test_under_messages_the_labels_are_in_the_models_own_format(tool_model):
+    model, tokenizer = load_model(tool_model)
+    chosen = recipe(tool_model, **SFT, **{"env.protocol": "messages", "sampling": {}})
+    (labels,) = Demonstrations(chosen, model, tokenizer)([{"prompt": "0"}])["labels"]
+    asked, called, answered, rest = tokenizer.decode(labels[labels >= 0]).split("<|im_end|>")
+    assert re.fullmatch(r'<tool_call>\n{"name": "\w+", "arguments": {".*}}\n</tool_call>', called)
+    assert "<" not in asked + answered
+    assert rest == ""
 
 
 @pytest.mark.parametrize("rank", [0, 4], ids=["full", "LoRA"])

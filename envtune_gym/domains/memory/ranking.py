@@ -1,5 +1,6 @@
 """Scores texts against a query. The libraries are of the `memory` extra, and load on first use."""
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,8 @@ from envtune_gym.errors import DataError
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # The encoder reads no further than this, and a longer query would only fill the cache.
 _LONGEST = 4000
+# Episodes may be played in threads, and the tokenizer serves one at a time.
+_ENCODING = threading.Lock()
 
 
 def by_words(query: str, texts: Sequence[str]) -> list[float]:
@@ -26,7 +29,8 @@ def by_meaning(query: str, texts: Sequence[str]) -> list[float]:
 
 @lru_cache(maxsize=4096)
 def _embedding(text: str) -> Any:
-    return load_encoder().encode(text, normalize_embeddings=True, show_progress_bar=False)
+    with _ENCODING:
+        return load_encoder().encode(text, normalize_embeddings=True, show_progress_bar=False)
 
 
 @lru_cache(maxsize=1)

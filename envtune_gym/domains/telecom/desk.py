@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from envtune_gym.core.chat_user import ChatUser
 from envtune_gym.core.checks import Check
 from envtune_gym.core.task import Dialogue, Rules, Task, Turn
 from envtune_gym.core.users import User
@@ -15,6 +14,7 @@ from envtune_gym.domains.telecom.judging import Case, ShareCleared
 from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
 from envtune_gym.models.chat_models import Player
+from envtune_gym.models.chat_user import ChatUser
 
 # How the oracle asks for each of the customer's calls. Its every toggle is a fix.
 ASKING = {

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from envtune_gym.agents.driver import TextEnv
-from envtune_gym.core.chat_user import ChatModel
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
 from envtune_gym.env import episode_of
@@ -14,6 +13,7 @@ from envtune_gym.hints.template import CATEGORIES, Hint
 from envtune_gym.hints.workshop import prompts, review
 from envtune_gym.hints.workshop.journal import Draft, Journal
 from envtune_gym.hints.workshop.mining import Case, Group
+from envtune_gym.models.chat_user import ChatModel
 
 # A first draft, and one for each time that a rejection goes back.
 MAX_DRAFTS = 4

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from envtune_gym.agents.driver import Policy, TextEnv, server_errors
+from envtune_gym.agents.driver import News, Policy, TextEnv, server_errors
 from envtune_gym.agents.intervals import paired_change, share
-from envtune_gym.core.text import Message
+from envtune_gym.core.text import Action, Message, assistant_message
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.hints.book import HintBook
 from envtune_gym.wrappers import ActionableFeedback
@@ -36,7 +36,11 @@ class Arm:
 
 @dataclass
 class Pair:
-    """A failed call, and what came of it. `history` ends with the reply that made the call."""
+    """A failed call, and what came of it. `history` ends with the reply that made the call.
+
+    Attributes:
+        tools: Those that the agent has, under the `messages` protocol.
+    """
 
     task_id: str
     turn: int
@@ -47,6 +51,7 @@ class Pair:
     history: list[Message]
     bare: Arm
     hinted: Arm
+    tools: Sequence[dict[str, Any]] | None = None
 
     @property
     def counts(self) -> bool:
@@ -98,7 +103,7 @@ class HintTrial:
             )
         return [pair for pair, *_ in forks]
 
-    def _replies(self, news: Mapping[int, Sequence[Message]]) -> Mapping[int, str]:
+    def _replies(self, news: Mapping[int, News]) -> Mapping[int, Action]:
         replies = self._policy.reply(news)
         for error in server_errors(self._policy).values():
             raise EnvTuneError(error)
@@ -108,15 +113,16 @@ class HintTrial:
         plays = [_Play(ActionableFeedback(self._make_env(), self._packs, rate=0.0), []) for _ in task_ids]
         news = {}
         for row, (play, task_id) in enumerate(zip(plays, task_ids, strict=True)):
-            play.note(play.env.reset(options={"task_id": task_id})[1])
-            news[row] = play.history.copy()
+            observation, info = play.env.reset(options={"task_id": task_id})
+            play.note(info)
+            news[row] = News.first(observation, info)
         self._policy.start([play.env for play in plays])
         while news:
-            replies, news = self._replies(news), {}
+            replies, before, news = self._replies(news), news, {}
             for row, reply in replies.items():
                 play, twin = plays[row], copy.deepcopy(plays[row].env)
                 _, _, terminated, truncated, info = play.env.step(reply)
-                play.history.append(Message(role="assistant", content=reply))
+                play.history.append(assistant_message(reply))
                 # After a failed turn the state may be past repair, whatever a hint says.
                 if terminated or truncated or not all(info["turn_scores"]):
                     continue
@@ -125,7 +131,7 @@ class HintTrial:
                 if not (failed and hint and hint.fill(failed["facts"])):
                     play.note(info)
                     if play.has_room(info["num_turns"]):
-                        news[row] = info["messages"]
+                        news[row] = before[row].then(info)
                     continue
                 # Only this one hint sets the arms apart, even if other calls of the reply failed too.
                 hinted, place = copy.deepcopy(info["messages"]), info["calls"].index(failed)
@@ -140,22 +146,23 @@ class HintTrial:
                     failed["error"],
                     hint.category,
                 )
-                yield Pair(*about, play.history, Arm(info["messages"]), Arm(hinted)), play.env, twin
+                arms = Arm(info["messages"]), Arm(hinted)
+                yield Pair(*about, play.history, *arms, before[row].tools), play.env, twin
         self._policy.finish()
 
     def _play_on(self, rows: Sequence[tuple[Pair, Arm, TextEnv]]) -> None:
         self._policy.start([env for *_, env in rows])
-        news = {row: pair.history + arm.messages for row, (pair, arm, _) in enumerate(rows)}
+        news = {row: News(pair.history + arm.messages, pair.tools) for row, (pair, arm, _) in enumerate(rows)}
         first = True
         while news:
             replies = self._replies(news)
             for row in news.keys() - replies.keys():
                 rows[row][1].cut = True
-            news = {}
+            before, news = news, {}
             for row, reply in replies.items():
                 pair, arm, env = rows[row]
                 _, _, terminated, truncated, info = env.step(reply)
-                arm.messages += [Message(role="assistant", content=reply), *info["messages"]]
+                arm.messages += [assistant_message(reply), *info["messages"]]
                 if info.get("user_error"):
                     raise EnvTuneError(f"The user's model failed: {info['user_error']}")
                 if first:
@@ -163,7 +170,7 @@ class HintTrial:
                 if len(info["turn_scores"]) > pair.turn:
                     arm.recovered = info["turn_scores"][pair.turn] == 1.0
                 elif not (terminated or truncated):
-                    news[row] = info["messages"]
+                    news[row] = before[row].then(info)
             first = False
         self._policy.finish()
 

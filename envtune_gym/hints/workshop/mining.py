@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from envtune_gym.agents.logs import LoggedEpisode
+from envtune_gym.core.text import content_of, to_json
 from envtune_gym.core.toolbox import split_off_tools
 from envtune_gym.hints.tables import RESERVED
 
@@ -37,8 +38,10 @@ class Case(NamedTuple):
     @property
     def tool_docs(self) -> dict[str, str]:
         """Each tool's line in the prompt, by name, those that came later included."""
-        texts = (m["content"] for m in self.episode.messages if m["role"] in ("system", "user"))
-        lines = (line for text in texts for line in split_off_tools(text)[1])
+        texts = (content_of(m) for m in self.episode.messages if m["role"] in ("system", "user"))
+        lines = tuple(line for text in texts for line in split_off_tools(text)[1])
+        shown = (*self.episode.tools, *(tool for step in self.episode.steps for tool in step.tools))
+        lines = (*lines, *(to_json(tool["function"]) for tool in shown))
         return {line.removeprefix('{"name": "').partition('"')[0]: line for line in lines}
 
 

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from envtune_gym.core.text import Message, clip
+from envtune_gym.agents.driver import reply_positions
+from envtune_gym.core.text import Message, clip, message_text
 from envtune_gym.core.world import Call
 from envtune_gym.hints.template import Hint
 from envtune_gym.hints.workshop.mining import Case, Group
@@ -95,16 +96,13 @@ def _failure(group: Group) -> str:
 def _trajectory(case: Case) -> str:
     """The turn's request, and its last steps up to the failure. Any hints in the log are taken out."""
     messages, steps = case.episode.messages, case.episode.steps
-    replies = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
+    replies = reply_positions(messages, len(steps))
     opening = next(index for index, step in enumerate(steps) if step.turn == case.turn)
     start = replies[max(opening, case.step - _STEPS_BEFORE)]
     end = replies[case.step] + 1 + len(steps[case.step].calls or steps[case.step].reply_errors)
     lines = []
-    for message in [messages[replies[opening] - 1], *messages[start:end]]:
-        text = (
-            message["content"]
-            if message["role"] == "assistant"
-            else message["content"].partition("\nHint: ")[0]
-        )
+    for message in [messages[replies[opening] - 1 if opening else 1], *messages[start:end]]:
+        text = message_text(message)
+        text = text if message["role"] == "assistant" else text.partition("\nHint: ")[0]
         lines.append(f"{message['role']}: {clip(text, _MESSAGE_CHARS)}")
     return "\n".join(lines)

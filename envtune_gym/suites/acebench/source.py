@@ -4,13 +4,13 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from envtune_gym.core.chat_user import ChatUser, NoUser
 from envtune_gym.core.task import Dialogue, Task, Turn
 from envtune_gym.core.world import World
 from envtune_gym.domains.flights.tools import Flights
 from envtune_gym.domains.phone.tools import Phone
 from envtune_gym.errors import check_choice
 from envtune_gym.models.chat_models import Player, read_player
+from envtune_gym.models.chat_user import ChatUser, NoUser
 from envtune_gym.suites.acebench import solutions
 from envtune_gym.suites.acebench.data import CATEGORIES, load_data
 from envtune_gym.suites.acebench.scoring import EndsAs, Process, read_routes

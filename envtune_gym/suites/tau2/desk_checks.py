@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from typing import ClassVar
 
-from envtune_gym.core.chat_user import ChatModel, complete
 from envtune_gym.core.checks import UNJUDGED, Check, Evidence, StateMatches
 from envtune_gym.core.text import Message, clip
 from envtune_gym.core.users import UserFailed
 from envtune_gym.domains.service_desk import ServiceDesk
+from envtune_gym.models.chat_user import ChatModel, complete
 
 _TRIES = 3
 _VERDICT = re.compile(r"\W*(yes|no)\W*", re.IGNORECASE)

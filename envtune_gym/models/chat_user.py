@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Any, Self, TypeAlias
 
-from envtune_gym.core.protocol import PROTOCOLS
-from envtune_gym.core.replies import MalformedReply
 from envtune_gym.core.text import Message, clip
 from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.users import Hands, Said, UserFailed
 from envtune_gym.errors import UsageError
+from envtune_gym.protocols import PROTOCOLS
+from envtune_gym.protocols.calls import MalformedReply
 
 # Takes a conversation, and gives the next reply's text.
 ChatModel: TypeAlias = Callable[[list[Message]], str]
@@ -59,10 +59,10 @@ class ChatUser:
                 if bad == MAX_BAD_REPLIES:
                     raise UserFailed(f"It gave {bad} unreadable replies. The last: {clip(text)!r}") from None
                 continue
-            if isinstance(reply, str):
-                return Said(clip(_LEAVING.sub("", reply).strip(), MAX_SAID_CHARS), bool(_LEAVING.search(reply)))
+            if (said := reply.answer) is not None:
+                return Said(clip(_LEAVING.sub("", said).strip(), MAX_SAID_CHARS), bool(_LEAVING.search(said)))
             heard = "\n".join(
-                f"Result of your {call.name}: {clip(hands.run(call).text, 2000)}" for call in reply
+                f"Result of your {call.name}: {clip(hands.run(call).text, 2000)}" for call in reply.calls
             )
         raise UserFailed(f"It called tools {MAX_ROUNDS} times in a row, and never spoke.")
 

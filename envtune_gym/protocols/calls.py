@@ -1,5 +1,6 @@
-"""What a reply can be read as, and the reading of the JSON in its tool calls."""
+"""Reads the JSON of tool calls, and names the ways in which a reply can be malformed."""
 
+import re
 from typing import Annotated, Any
 
 import msgspec
@@ -7,9 +8,6 @@ from pydantic_core import from_json
 
 from envtune_gym.core.limits import MAX_CALLS, MAX_JSON_DEPTH, MAX_NUMBER, MAX_REPLY_CHARS
 from envtune_gym.core.world import Call
-
-# An answer's text, or calls.
-Reply = str | list[Call]
 
 MALFORMED = {
     "empty_reply": "it is empty",
@@ -22,8 +20,26 @@ MALFORMED = {
     "json_too_deep": f"the JSON is nested too deeply (over {MAX_JSON_DEPTH} levels)",
     "number_too_large": f"a number is too large (over {MAX_NUMBER:g})",
     "invalid_call": "a tool call has the wrong shape",
+    "unread_call": "it looks like a tool call, but is not in a form that can be run",
     "too_many_calls": f"it has too many calls (over {MAX_CALLS})",
 }
+# How the families of tool-trained models write a call. A sentence that only mentions a tool matches none.
+_CALL_LIKE = re.compile(
+    r"""
+    </?(?:tool_?calls?|function_calls?|tool_use)> | <function[=\ ] | <invoke\ name= | \[TOOL_CALLS\]
+    | <[|\uff5c]?(?:python_tag|tool[_\u2581]calls?(?:[_\u2581][a-z]+){0,2}|action_start)[|\uff5c]?>
+    | \bto=functions\. | ```tool_(?:code|call) | ["']tool_calls["']\s*+:\s*+\[
+    | ["'](?:name|tool|tool_name|function|action)["']\s*+:\s*+["'][\w.-]++["']\s*+,\s*+
+      ["'](?:arguments|parameters|args|action_input)["']\s*+:
+    | ["']arguments["']\s*+:\s*+\{[^{}]*+\}\s*+,\s*+["']name["']\s*+:
+    | \AAction:\ \w++\s++Action\ Input: | \nAction\ Input:
+    | \A(?:```\w*+\s*+|`)?(?:
+        \[\s*+[a-z_][\w.]*+\((?:\)|\s*+(?:\w++\s*+=|["'\d]))  # a list of Python calls, or just one:
+        | [a-z_][\w.]*+\((?:\s*+(?:\w++\s*+=|["'{])[^\n]*)?\)(?:\s*+```|`)?\Z
+    )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class MalformedReply(Exception):
@@ -94,8 +110,12 @@ def _check_limits(values: Any, depth: int) -> None:
             raise MalformedReply("number_too_large")
 
 
-def read_calls(values: list[Any]) -> list[Call]:
-    """Turn JSON objects into calls. A call without arguments may leave that key out."""
+def read_calls(values: list[Any], text_arguments: bool = False) -> list[Call]:
+    """Turn JSON objects into calls. A call without arguments may leave that key out.
+
+    Args:
+        text_arguments: The arguments may also be the JSON text of an object.
+    """
     if len(values) > MAX_CALLS:
         raise MalformedReply("too_many_calls")
     if not values:
@@ -105,7 +125,30 @@ def read_calls(values: list[Any]) -> list[Call]:
         if not isinstance(value, dict) or not value.keys() <= {"name", "arguments"}:
             raise MalformedReply("invalid_call")
         name, arguments = value.get("name"), value.get("arguments", {})
+        if text_arguments and isinstance(arguments, str):
+            arguments = read_arguments(arguments)
         if not isinstance(name, str) or not isinstance(arguments, dict):
             raise MalformedReply("invalid_call")
         calls.append(Call(name, arguments))
     return calls
+
+
+def read_arguments(text: str) -> dict[str, Any]:
+    """A call's arguments, from their JSON text. Servers give a blank or `null` for none."""
+    value = read_json(text) if text.strip() else None
+    if isinstance(value, str):  # the model wrote them as text, and the server encoded that once more
+        value = read_json(value) if value.strip() else None
+    if value is not None and not isinstance(value, dict):
+        raise MalformedReply("invalid_call")
+    return value or {}
+
+
+def looks_like_a_call(text: str) -> bool:
+    return _CALL_LIKE.search(text) is not None
+
+
+def read_answer(text: str) -> str:
+    """Text that no call was read from. Taking a call for an answer would close the turn with nothing done."""
+    if looks_like_a_call(text):
+        raise MalformedReply("unread_call")
+    return text

@@ -1,0 +1,96 @@
+"""Help that makes a task easier in training, so that a weak model's episodes differ in reward."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from random import Random
+
+from msgspec import structs
+
+from envtune_gym.core.episode import Episode
+from envtune_gym.core.reply import Reply
+from envtune_gym.core.task import Task, TaskSource, Turn
+from envtune_gym.core.tool_doc import ToolDoc
+from envtune_gym.errors import UsageError, check_choice
+
+_MOST_TRIES = 1000
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """The env's arguments that give help. None of them changes what a turn has to achieve.
+
+    Attributes:
+        max_tools: Show the tools that the task needs, and others only up to this many.
+        max_calls: Draw only tasks whose reference solution has at most this many calls.
+        name_prerequisites: A request names the tools that have to be called first.
+        head_start: The env makes this many of the first request's reference calls, but leaves work to do.
+        start_at_error: The env then makes the request's last call too early, if that fails.
+        nudge: If the agent answers a request that can be done and is not, the user says so, once.
+    """
+
+    max_tools: int | None = None
+    max_calls: int | None = None
+    name_prerequisites: bool = False
+    head_start: int = 0
+    start_at_error: bool = False
+    nudge: bool = False
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value, least = getattr(self, field.name), int(field.default is None)
+            if isinstance(field.default, bool):
+                check_choice(field.name, value, (False, True))
+            elif value is not field.default and (type(value) is not int or value < least):
+                raise UsageError(f"{field.name}={value!r} is not valid. Use an int from {least} up.")
+
+    def draw(self, source: TaskSource, number: int) -> str:
+        """The id of the task that a seed stands for."""
+        others = Random(number)
+        for _ in range(_MOST_TRIES):
+            if self.admits(source, task_id := source.task_id(number)):
+                return task_id
+            number = others.getrandbits(48)
+        raise UsageError(f"No task here has at most {self.max_calls} calls. Raise max_calls.")
+
+    def admits(self, source: TaskSource, task_id: str) -> bool:
+        most = self.max_calls
+        return most is None or sum(len(turn.calls) for turn in source.load(task_id).turns) <= most
+
+    def ease(self, task: Task) -> Task:
+        if task.dialogue or task.recall or not any(turn.calls for turn in task.turns):
+            raise UsageError(
+                f"{task.id} is no series of requests with reference calls, so it can't be given help."
+            )
+        eased = replace(task, tools=self._tools(task)) if self.max_tools else task
+        if self.name_prerequisites:
+            eased = replace(eased, turns=tuple(map(_with_prerequisites, task.turns)))
+        return eased if eased is task else eased.rehearsed(task.expected)
+
+    def opening_replies(self, episode: Episode) -> Iterator[Reply]:
+        """What the env does in the agent's place. Each has to be played before the next is asked for."""
+        calls = episode.turn.calls
+        for call in calls[: min(self.head_start, max(len(calls) - 1, 0))]:
+            if episode.would_pass_after(call):  # or an answer alone would earn the reward
+                return
+            yield Reply([call], thought=f"Next I call {call.name}.")
+        if self.start_at_error and calls:
+            shown = episode.toolbox.by_name
+            if episode.world.copy().run(calls[-1], shown).error and not episode.would_pass_after(calls[-1]):
+                yield Reply([calls[-1]], thought=f"Next I call {calls[-1].name}.")
+
+    def _tools(self, task: Task) -> tuple[ToolDoc, ...]:
+        needed = {call.name for turn in task.turns for call in turn.calls}
+        others = [doc.name for doc in task.tools if doc.name not in needed]
+        room = (self.max_tools or 0) - (len(task.tools) - len(others))
+        needed.update(Random(task.id).sample(others, min(max(room, 0), len(others))))
+        return tuple(doc for doc in task.tools if doc.name in needed)
+
+
+def _with_prerequisites(turn: Turn) -> Turn:
+    names = dict.fromkeys(call.name for call in turn.calls if call.incidental)
+    if not names:
+        return turn
+    return structs.replace(turn, request=f"{turn.request} First call {' and then '.join(names)}.")
+
+
+NO_HELP = Ramp()

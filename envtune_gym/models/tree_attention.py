@@ -1,0 +1,64 @@
+"""Attention over a tree of tokens, block by block, so that no token is scored against another branch.
+
+One mask over the whole tree would cost the square of its size. Here each block of tokens gathers just
+the keys of its own ancestors. It is registered with transformers, and is plain SDPA in any other call.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
+
+TREE_ATTENTION = "envtune_tree"
+
+
+class Block(NamedTuple):
+    """Consecutive tokens of a pass.
+
+    Attributes:
+        keys: The nodes that any of them sees.
+        mask: For each of them and each of those nodes, 0 if it sees the node and else minus infinity. Its
+            rows are repeated for each of the query heads that share a key head.
+    """
+
+    size: int
+    keys: slice | torch.Tensor
+    mask: torch.Tensor
+
+
+def _attend(
+    module: Any,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: torch.Tensor | None,
+    tree_blocks: Sequence[Block] | None = None,
+    **options: Any,
+) -> tuple[torch.Tensor, None]:
+    if tree_blocks is None:
+        return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
+    outputs = []
+    parts = torch.split(query, [block.size for block in tree_blocks], 2)
+    for block, part in zip(tree_blocks, parts, strict=True):
+        # The heads that share a key head go in as more queries, which spares a copy of the keys for each.
+        output = torch.nn.functional.scaled_dot_product_attention(
+            part.reshape(1, key.shape[1], -1, part.shape[3]),
+            _select(key, block.keys),
+            _select(value, block.keys),
+            attn_mask=block.mask,
+            dropout_p=options.get("dropout", 0.0),
+            scale=options.get("scaling"),
+        )
+        outputs.append(output.reshape(1, query.shape[1], block.size, -1).transpose(1, 2))
+    return torch.cat(outputs, 1), None
+
+
+def _select(states: torch.Tensor, nodes: slice | torch.Tensor) -> torch.Tensor:
+    return states[:, :, nodes] if isinstance(nodes, slice) else states.index_select(2, nodes)
+
+
+AttentionInterface.register(TREE_ATTENTION, _attend)
+AttentionMaskInterface.register(TREE_ATTENTION, sdpa_mask)

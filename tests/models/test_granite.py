@@ -1,0 +1,80 @@
+"""A real tool-trained model plays in its own format, both loaded here and behind a real server."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.tiny_models import need_train_extra
+
+need_train_extra()
+
+from huggingface_hub import snapshot_download
+
+from envtune_gym.baselines.recipe_files import load_recipe
+from envtune_gym.models.loading import load_tokenizer
+from envtune_gym.models.parsers import FORMATS
+from tests.cli import envtune
+from tests.helpers import unavailable
+
+TASKS = "messaging", "--level", 0, "--tasks", 1, "--max-reply-tokens", 64
+
+
+@pytest.fixture(scope="module")
+def granite():
+    name = load_recipe("granite").model.name
+    try:
+        return Path(snapshot_download(name))
+    except OSError as error:
+        unavailable(f"{name} can't be downloaded: {error}")
+
+
+@pytest.fixture
+def served(granite, tmp_path, monkeypatch):
+    """`transformers serve` parses calls only if the tokenizer has a response template, which Granite's lacks."""
+    folder, tokenizer = tmp_path / "granite", load_tokenizer(str(granite))
+    anchor = "<|start_of_role|>assistant<|end_of_role|>"
+    fields = FORMATS["hermes"]["fields"] | {"content": {"close": tokenizer.eos_token, "content": "text"}}
+    tokenizer.response_template = {"defaults": {"role": "assistant"}, "start_anchor": anchor, "fields": fields}
+    tokenizer.save_pretrained(folder)
+    for name in ("config.json", "generation_config.json", "model.safetensors"):
+        (folder / name).symlink_to(granite / name)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--dtype", "float32"]
+    command += ["--host", address[0], "--port", str(address[1])]
+    monkeypatch.setenv("no_proxy", address[0])
+    with subprocess.Popen(command, env=os.environ | {"HF_HUB_OFFLINE": "1"}) as process:
+        try:
+            while process.poll() is None and not listens(address):
+                time.sleep(0.2)
+            yield f"{folder}@http://{address[0]}:{address[1]}/v1"
+        finally:
+            process.kill()
+
+
+def listens(address):
+    with socket.socket() as probe:
+        return probe.connect_ex(address) == 0
+
+
+def solve(log, *flags):
+    """The call that the model makes, on a task that it solves."""
+    envtune("eval", *TASKS, *flags, "--output", log)
+    episode = json.loads(log.read_text(encoding="utf-8"))
+    assert (episode["env"]["protocol"], episode["success"]) == ("messages", True)
+    *_, called, result, answer = episode["messages"]
+    (call,) = called["tool_calls"]
+    assert result["tool_call_id"] == call["id"]
+    assert answer["content"]
+    return call["function"]["name"], json.loads(call["function"]["arguments"])
+
+
+def test_it_makes_the_same_call_here_and_behind_a_server(granite, served, tmp_path):
+    remote = solve(tmp_path / "remote.jsonl", "--model", served, "--protocol", "messages")
+    assert solve(tmp_path / "local.jsonl", "--model", granite) == remote
