@@ -7,7 +7,7 @@ READY := .venv/.installed
 
 # Flags go in ARGS, as in: make train ARGS="--steps 20"
 train: $(READY)
-	$(BIN)/envtune train quick $(ARGS)
+	$(BIN)/envtune train granite $(ARGS)
 
 # A file stays in one process, whose tests share the tasks that they generate. Each process gets one thread.
 test: $(READY)

@@ -35,18 +35,19 @@ class TaskMix:
         self._recipe = recipe
         self.settings = recipe.envs
         self._weights = [entry.weight for entry in recipe.mix] or [1.0]
-        self._envs: list[list[TextEnv]] = [[] for _ in self.settings]
+        self._envs: dict[tuple[int, int, bool], TextEnv] = {}
         self._suites = [
             self.env(source, 0).get_wrapper_attr("task_ids") for source in range(len(self.settings))
         ]
         self.variances = list(variances) or [MOST_VARIANCE] * len(self.settings)
 
-    def env(self, source: int, row: int) -> TextEnv:
-        """The env for a row of a batch."""
-        envs, training = self._envs[source], self._recipe.training
-        while len(envs) <= row:
-            envs.append(self.settings[source].make("train", hints=training.hints, reward=training.reward))
-        return envs[row]
+    def env(self, source: int, row: int, guided: bool = False) -> TextEnv:
+        """The env for a row of a batch. A guided one names each request's prerequisites."""
+        key, training = (source, row, guided), self._recipe.training
+        if key not in self._envs:
+            settings = self.settings[source].model_copy(update={"name_prerequisites": True} if guided else {})
+            self._envs[key] = settings.make("train", hints=training.hints, reward=training.reward)
+        return self._envs[key]
 
     @property
     def shares(self) -> list[float]:

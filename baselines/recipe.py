@@ -48,12 +48,16 @@ class Training(Settings):
     steps: int = Field(ge=1)
     method: Annotated[Literal["grpo", "sft"], AnyCase] = "grpo"
     reward: Reward = "progress"
+    call_discount: float = Field(default=1.0, gt=0, le=1)
+    answer_loss: bool = True
     hints: bool = True
     tasks_per_step: int = Field(default=32, ge=1)
     group_size: int = Field(default=16, ge=2)
+    guided: bool = False
     rollout_batch: int = Field(default=32, ge=1)
     micro_batch: int = Field(default=4, ge=1)
     updates_per_batch: int = Field(default=1, ge=1)
+    optimizer: Annotated[Literal["adamw", "muon"], AnyCase] = "adamw"
     learning_rate: float = Field(default=1e-6, gt=0)
     schedule: Annotated[Literal["constant", "linear", "cosine"], AnyCase] = "constant"
     kl_weight: float = Field(default=0.1, ge=0)
@@ -95,9 +99,11 @@ class Stage(Help):
     reward: Reward | None = None
     hints: bool | None = None
     tasks_per_step: int | None = Field(default=None, ge=1)
+    guided: bool | None = None
     learning_rate: float | None = Field(default=None, gt=0)
     variant: Keyword | None = None
     level: int | None = None
+    max_steps_per_turn: int | None = None
 
     @model_validator(mode="after")
     def _bounds_agree(self) -> Self:
@@ -154,6 +160,20 @@ class Recipe(Settings):
     def _rollouts_differ(self) -> Self:
         if self.sampling.temperature == 0:
             raise ValueError("sampling.temperature must be above 0, or a group's episodes are all alike")
+        return self
+
+    @model_validator(mode="after")
+    def _optimizer_fits(self) -> Self:
+        if self.training.optimizer == "muon" and not self.model.lora_rank:
+            raise ValueError("Muon trains only matrices, such as an adapter's, so set model.lora_rank")
+        return self
+
+    @model_validator(mode="after")
+    def _guidance_fits(self) -> Self:
+        training = self.training
+        guided = training.guided or any(stage.guided for stage in self.stages)
+        if guided and (not self.model.lora_rank or training.vllm_memory or training.method == "sft"):
+            raise ValueError('guided needs a model.lora_rank and the method "grpo", and can\'t use vLLM')
         return self
 
     @model_validator(mode="after")

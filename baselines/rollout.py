@@ -1,10 +1,12 @@
 """Multi-turn rollouts, in the form that TRL's `rollout_func` hook expects."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from itertools import groupby
 from random import Random
 from typing import Any
 
-from envtune_gym.agents.driver import TextEnv, Transcript, play
+from envtune_gym.agents.driver import News, TextEnv, Transcript, play
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.agents.token_policy import TokenPolicy, TokenTrace
 from envtune_gym.baselines import ranks
@@ -34,20 +36,29 @@ class Rollouts:
         self.mix = TaskMix(recipe, variances)
 
     def __call__(self, prompts: Sequence[str], trainer: Any) -> dict[str, Any]:
-        mix, size = self.mix, self._recipe.training.rollout_batch
+        mix, training, size = self.mix, self._recipe.training, self._recipe.training.rollout_batch
         jobs = [(int(prompt), mix.source(int(prompt))) for prompt in prompts]
-        task_ids = {number: mix.task_id(source, number) for number, source in set(jobs)}
+        chosen = {number: mix.task_id(source, number) for number, source in set(jobs)}
+        task_ids = [chosen[number] for number, _ in jobs]
         # A group may span two processes, whose samples must differ.
         seed = Random(f"{self._recipe.seed}/{prompts[0]}").getrandbits(63) + ranks.rank()
-        with playing(trainer, self._recipe.sampling, seed, vllm=trainer.use_vllm) as policy:
-            envs = [mix.env(source, index % size) for index, (_, source) in enumerate(jobs)]
-            transcripts, traces = play_in_batches(envs, [task_ids[number] for number, _ in jobs], policy, size)
+        # A guide that was itself being trained would pass its own drift on, and soon solve nothing.
+        adapter = trainer.model.disable_adapter() if training.guided else nullcontext()
+        with adapter, playing(trainer, self._recipe.sampling, seed, vllm=trainer.use_vllm) as policy:
+            envs = [mix.env(source, row % size, training.guided) for row, (_, source) in enumerate(jobs)]
+            transcripts, traces = play_in_batches(envs, task_ids, policy, size)
+        if training.guided:  # what was done under guidance is learnt as the reply to the plain request
+            for trace, (_, source), task_id in zip(traces, jobs, task_ids, strict=True):
+                plain = mix.env(source, 0).reset(options={"task_id": task_id})
+                trace.prompt = policy.prompt(*News.first(*plain))
+        if not training.answer_loss:
+            traces = [*map(without_answers, transcripts, traces)]
 
         everyone = ranks.gather([(*job, t) for job, t in zip(jobs, transcripts, strict=True)])
         mix.note([(number, source, t.reward) for number, source, t in everyone if not t.user_error])
         self._on_batch([(mix.settings[source], t) for _, source, t in everyone])
         trainer.note_sampled(traces)
-        return for_trl(transcripts, traces)
+        return for_trl(transcripts, traces, training.call_discount)
 
 
 def play_in_batches(
@@ -60,7 +71,28 @@ def play_in_batches(
     return transcripts, traces
 
 
-def for_trl(transcripts: Sequence[Transcript], traces: Sequence[TokenTrace]) -> dict[str, Any]:
+def without_answers(transcript: Transcript, trace: TokenTrace) -> TokenTrace:
+    """Of each plain answer only the first token stays in the loss, since it is the choice not to call a tool.
+
+    Where the reward does not depend on an answer's words, their gradient is nothing but noise.
+    """
+    replies = ([*at] for own, at in groupby(range(len(trace.sampled)), trace.sampled.__getitem__) if own)
+    sampled = trace.sampled.copy()
+    for tokens, step, position in zip(replies, transcript.steps, transcript.reply_positions, strict=True):
+        # After a thought, or inside tags, that choice is made further on.
+        if (
+            step["reply"] == "answer"
+            and step.get("text", "").strip() == transcript.messages[position]["content"]
+        ):
+            for token in tokens[1:]:
+                sampled[token] = 0
+    end = len(sampled) - sampled[::-1].index(1) if any(sampled) else len(sampled)
+    return TokenTrace(trace.prompt, trace.completion[:end], sampled[:end], trace.logprobs[:end])
+
+
+def for_trl(
+    transcripts: Sequence[Transcript], traces: Sequence[TokenTrace], discount: float = 1.0
+) -> dict[str, Any]:
     """An episode whose user failed is in no loss. It has no reward, so TRL leaves it out of its group too."""
     return {
         "prompt_ids": [trace.prompt for trace in traces],
@@ -70,8 +102,13 @@ def for_trl(transcripts: Sequence[Transcript], traces: Sequence[TokenTrace]) -> 
             [0] * len(trace.sampled) if transcript.spoiled else trace.sampled
             for trace, transcript in zip(traces, transcripts, strict=True)
         ],
-        "env_reward": [None if transcript.spoiled else transcript.reward for transcript in transcripts],
+        "env_reward": [None if t.spoiled else t.reward * discount ** _attempts(t) for t in transcripts],
     }
+
+
+def _attempts(transcript: Transcript) -> int:
+    """Its calls. A malformed reply counts as one, or it would be cheaper than the call that it garbles."""
+    return sum(len(step["calls"]) + (step["reply"] == "malformed") for step in transcript.steps)
 
 
 def env_reward(env_reward: list[float | None], **_: Any) -> list[float | None]:

@@ -16,14 +16,30 @@ MAX_EPISODE_TOKENS = 8192
 
 
 class SharedPromptTrainer(GRPOTrainer):
-    """`GRPOTrainer` with the same loss and gradients. It falls back on TRL's pass where a tree won't do."""
+    """`GRPOTrainer` with the same loss and gradients. It falls back on TRL's pass where a tree won't do.
 
+    Attributes:
+        has_baseline: If not, an episode's advantage is its reward, so the model imitates its successes.
+    """
+
+    has_baseline = True
     _traces: Mapping[tuple[int, ...], TokenTrace] = MappingProxyType({})
     _advantages: Sequence[float] = ()
 
     def note_sampled(self, traces: Sequence[TokenTrace]) -> None:
         """The env's tokens are in no loss, so they need no logits. TRL does not tell a pass which they are."""
         self._traces = {(*trace.prompt, *trace.completion): trace for trace in traces}
+
+    def _calculate_rewards(self, *args: Any, **kwargs: Any) -> Any:
+        self._rewards = super()._calculate_rewards(*args, **kwargs)  # type: ignore[no-untyped-call]
+        return self._rewards
+
+    def _generate_and_score_completions(self, inputs: Any) -> Any:
+        batch = super()._generate_and_score_completions(inputs)
+        if not self.has_baseline:
+            by_process = self._rewards.nansum(dim=1).view(-1, len(inputs))
+            batch["advantages"] = by_process[self.accelerator.process_index]
+        return batch
 
     def compute_loss(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         """With no KL term and no entropy bonus, an episode without an advantage has no gradient."""

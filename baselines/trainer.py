@@ -76,10 +76,11 @@ def build_trainer(
         reward_funcs=env_reward,
         rollout_func=rollouts,
     )
+    trainer.has_baseline = not training.guided
     if engine is not None:
         engine.model, engine.accelerator = trainer.model, trainer.accelerator
         trainer.vllm_generation, trainer.use_vllm, trainer._last_loaded_step = engine, True, -1
-    trainer.remove_callback(PrinterCallback)
+    _adjust(trainer, recipe)
     return trainer
 
 
@@ -93,8 +94,16 @@ def build_sft_trainer(recipe: Recipe, model: Any, tokenizer: Any, folder: Path, 
     )
     collator: Any = Demonstrations(recipe, model, tokenizer)
     trainer = SFTTrainer(**_parts(recipe, model, tokenizer, config, first_task), data_collator=collator)
-    trainer.remove_callback(PrinterCallback)
+    _adjust(trainer, recipe)
     return trainer
+
+
+def _adjust(trainer: Any, recipe: Recipe) -> None:
+    trainer.remove_callback(PrinterCallback)
+    if recipe.training.optimizer == "muon":
+        # Little momentum, since each step changes the policy so much that older gradients are stale.
+        options = {"momentum": 0.5, "nesterov": False, "adjust_lr_fn": "match_rms_adamw"}
+        trainer.optimizer_cls_and_kwargs = torch.optim.Muon, {"lr": recipe.training.learning_rate, **options}
 
 
 def _arguments(recipe: Recipe, folder: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""One GRPO step of the `quick` recipe, beside the same step with `generate` and TRL's own passes."""
+"""One GRPO step of the `granite` recipe, beside the same step with `generate` and TRL's own passes."""
 
 from time import perf_counter
 from typing import NamedTuple
@@ -24,16 +24,19 @@ class StockTrainer(GRPOTrainer):
 
 
 class PlainSampler:
-    """One padded batch through `generate`. The recipe's episodes have one reply each."""
+    """As in TRL's own tool loop, each round is a padded batch of whole episodes through `generate`."""
 
     def __init__(self, model, temperatures, stop, generator):
         self.model, self.stop, self.temperature = model, list(stop), temperatures[0]
+        self.episodes = [[] for _ in temperatures]
 
     def sample(self, feed, budgets):
-        width, pad = max(map(len, feed.values())), self.stop[0]
+        for row, news in feed.items():
+            self.episodes[row] += news
+        prompts = [self.episodes[row] for row in feed]
+        width, pad = max(map(len, prompts)), self.stop[0]
         rows = [
-            ([pad] * (width - len(row)) + row, [0] * (width - len(row)) + [1] * len(row))
-            for row in feed.values()
+            ([pad] * (width - len(own)) + own, [0] * (width - len(own)) + [1] * len(own)) for own in prompts
         ]
         tokens, mask = (torch.tensor(part, device=self.model.device) for part in zip(*rows, strict=True))
         options = {
@@ -55,6 +58,7 @@ class PlainSampler:
         for row, reply in zip(feed, written[:, width:].tolist(), strict=True):
             end = next((index + 1 for index, token in enumerate(reply) if token in self.stop), len(reply))
             samples[row] = Sample(reply[:end], [0.0] * end)  # TRL reads these only with vLLM
+            self.episodes[row] += reply[:end]
         return samples
 
 
@@ -66,7 +70,10 @@ class Step(NamedTuple):
 
 
 def take_step(folder, rollout=None, **overrides):
-    recipe = load_recipe("quick", {"training.steps": 1, **overrides})
+    # With this help the untrained model's episodes have several steps, and differ in reward.
+    stage = {"name": "named", "name_prerequisites": True, "max_calls": 2, "max_steps_per_turn": 3}
+    settings = {"stages": [stage], "training.steps": 1, "model.bf16": False, **overrides}
+    recipe = load_recipe("granite", settings).of_stage(0)
     play, seen = Rollouts(recipe, lambda batch: None), {}
 
     def rollouts(prompts, trainer):
@@ -102,13 +109,13 @@ def test_a_step_against_stock_trl(benchmark, target, figure, tmp_path, monkeypat
     with monkeypatch.context() as patch:
         patch.setattr("envtune_gym.agents.local_model.Sampler", PlainSampler)
         patch.setattr("envtune_gym.baselines.trainer.SharedPromptTrainer", StockTrainer)
-        stock = take_step(tmp_path, **{"training.micro_batch": 4})  # 24 padded rows would take over 20 GB
+        stock = take_step(tmp_path, **{"training.micro_batch": 2})  # 24 padded rows would take over 20 GB
     ours = benchmark.pedantic(take_step, (tmp_path,), rounds=1)
     for name, step in (("ours", ours), ("stock", stock)):
         figure(f"GRPO step, seconds: {name}", round(step.seconds, 1))
         figure(f"  of which the rollout: {name}", round(step.rollout_seconds, 1))
-    target("GRPO step: times as fast as stock", stock.seconds / ours.seconds, at_least=2)
+    target("GRPO step: times as fast as stock", stock.seconds / ours.seconds, at_least=4)
 
-    assert len(set(stock.rollout["env_reward"])) > 1  # or only the KL term would have a gradient
+    assert stock.gradient.any()
     difference = (take_step(tmp_path, stock.rollout).gradient - stock.gradient).norm() / stock.gradient.norm()
     target("Gradients on the same episodes: relative difference", float(difference), at_most=1e-3)

@@ -158,7 +158,7 @@ class ToolEnv(LazilySeeded):
 
     def _give_help(self, ramp: Ramp, episode: Episode, messages: list[Message]) -> list[dict[str, Any]]:
         """Play the episode's start into its first messages, and return the records of those calls."""
-        episode.nudges, calls = ramp.nudge, []
+        calls = []
         for reply in ramp.opening_replies(episode):
             action = self._protocol.write(reply, episode.replies)
             (outcome,) = episode.play_for_agent(reply)

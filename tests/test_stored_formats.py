@@ -7,6 +7,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from envtune_gym.agents.logs import read_transcripts
 from envtune_gym.baselines.ablation.folder import ExperimentFolder
 from envtune_gym.baselines.ablation.results import collect, table
@@ -51,13 +53,14 @@ def test_a_run_folder(tmp_path):
     assert run.read_transcripts("train")[-1].task_id in page
 
 
-def test_an_episode_log():
-    path = FIXTURES / "episodes-format-1.jsonl"
+@pytest.mark.parametrize(("number", "error"), [(1, "not_logged_in"), (2, "receiver_not_found")])
+def test_an_episode_log(number, error):
+    path = FIXTURES / f"episodes-format-{number}.jsonl"
     stored = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     for line, (env, transcript) in zip(stored, read_transcripts(path), strict=True):
         own = {key: line[key] for key in ["env", *[*line][[*line].index("task_id") :]]}
         assert is_kept(own, transcript.as_json(env=env.model_dump()))
-    assert json.loads(envtune("hints", "mine", "--json", path))[0]["error"] == "not_logged_in"
+    assert json.loads(envtune("hints", "mine", "--json", path))[0]["error"] == error
 
 
 def test_an_experiment_folder():

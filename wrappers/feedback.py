@@ -67,12 +67,8 @@ class ActionableFeedback(TextWrapper):
         first = self.env.reset(seed=seed, options=options)
         self._seed, self._episodes = (self._seed, self._episodes + 1) if seed is None else (seed, 0)
         self._failures = 0
-        info = first[1]
         if self._watches_tools:
-            self._note_tools(info)
-        if info.get("calls"):  # the env has played the start
-            results = [message for message in info["messages"] if message["role"] == "tool"]
-            return self._add_hints(first[0], info, results), info
+            self._note_tools(first[1])
         return first
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
@@ -80,7 +76,7 @@ class ActionableFeedback(TextWrapper):
         info = result[4]
         for entry in info["calls"] or info["reply_errors"]:
             if entry["error"]:
-                result = self._add_hints(result[0], info, info["messages"]), *result[1:]
+                result = self._add_hints(result[0], info), *result[1:]
                 break
             entry["hint"] = ""
         if self._watches_tools:
@@ -91,9 +87,9 @@ class ActionableFeedback(TextWrapper):
         if "tools" in info:
             self._shown = frozenset([schema["function"]["name"] for schema in info["tools"]])
 
-    def _add_hints(self, observation: Any, info: dict[str, Any], results: Sequence[Any]) -> Any:
-        """Each call, or else the reply's error, has the message at its own position in `results`."""
-        for entry, message in zip(info["calls"] or info["reply_errors"], results, strict=False):
+    def _add_hints(self, observation: Any, info: dict[str, Any]) -> Any:
+        # Each call, or else the reply's error, has the message at its own position.
+        for entry, message in zip(info["calls"] or info["reply_errors"], info["messages"], strict=False):
             if entry.get("hint"):  # an inner wrapper has been here
                 continue
             hint = (

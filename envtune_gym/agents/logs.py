@@ -124,6 +124,6 @@ def _checked(where: str, record: dict[str, Any]) -> LoggedEpisode:
         field = ".".join(map(str, problem["loc"]))
         raise UsageError(f"{where}, {field}: {problem['msg'].lower()}. {_SOURCE}") from None
     unmatched = sum(message["role"] == "assistant" for message in episode.messages) - len(episode.steps)
-    if not 0 <= unmatched <= (episode.env.head_start or 0) + bool(episode.env.start_at_error):
+    if not 0 <= unmatched <= (episode.env.head_start or 0):
         raise UsageError(f"{where}: there is not one assistant message for each step. {_SOURCE}")
     return episode

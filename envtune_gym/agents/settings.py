@@ -34,12 +34,9 @@ class Settings(BaseModel):
 class Help(Settings):
     """The env's arguments that make training easier. Validation and tests never get them."""
 
-    max_tools: int | None = None
     max_calls: int | None = None
     name_prerequisites: bool | None = None
     head_start: int | None = None
-    start_at_error: bool | None = None
-    nudge: bool | None = None
 
 
 class _Id(Settings):

@@ -91,7 +91,7 @@ class TokenPolicy:
                 _announce([tool for tool in tools or () if tool not in (chat.tools or ())], messages[-1])
                 tokens = self.chat.after_reply(trace.completion, messages, chat.said)
             else:
-                tokens = self._prompt(fresh or messages, tools, must_fit=row not in self._begun)
+                tokens = self.prompt(fresh or messages, tools, must_fit=row not in self._begun)
                 chat.replies = sum(message["role"] == "assistant" for message in messages)
             chat.tools = tools
             self._begun.add(row)
@@ -145,7 +145,7 @@ class TokenPolicy:
             raise UsageError("This env clears the context in mid-episode, so it is for evaluation only.")
         self._sampler.forget(row)
 
-    def _prompt(self, messages: Sequence[Message], tools: Tools | None, must_fit: bool) -> list[int]:
+    def prompt(self, messages: Sequence[Message], tools: Tools | None, must_fit: bool = False) -> list[int]:
         if tools is not None:
             self.use_tools()
         example = self._sampling.example

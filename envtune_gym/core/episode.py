@@ -15,7 +15,6 @@ from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.world import Call, Outcome, World
 
 _ALWAYS_KEPT_CHARS = 4096
-_NUDGE = "That isn't done yet. You have all that you need, so please go on with your tools."
 _PURPOSE = "You carry out the user's requests by calling tools."
 _ANSWER_ENDS_TURN = (
     "An answer ends your work on the request. Answer only when it is done, or when it lacks a "
@@ -41,12 +40,11 @@ class Episode:
         cleared: The last step ended a context, so the agent gets a whole prompt anew.
         revealed: The tools that came with the last step's request.
         replies: How many the agent has given.
-        nudges: The user says once for each request that it is not done, if the agent gives up on it.
     """
 
-    cleared = nudges = False
+    cleared = False
     revealed: tuple[ToolDoc, ...] = ()
-    replies = _steps = 0
+    replies = 0
 
     def __init__(self, task: Task, max_steps_per_turn: int) -> None:
         self.task = task
@@ -92,9 +90,6 @@ class Episode:
         """Play a reply. Returns what its calls did, and the messages that follow: their results come first."""
         turn, self.revealed = self.index, ()
         self.replies += 1
-        if self.nudges and reply and reply.answer is not None and self._gives_up(reply.answer):
-            self._steps, self._nudged = self._steps + 1, True
-            return [], [{"role": "user", "content": _NUDGE}]
         outcomes, size = self.play(reply), 0
         messages: list[Message] = []
         for outcome in outcomes:
@@ -138,16 +133,8 @@ class Episode:
         """Whether the turn would pass with this call and then the right answer."""
         trial = self.__deepcopy__({})
         trial.play_for_agent(Reply([call]))
-        return trial._would_pass(self.turn.answer)
-
-    def _would_pass(self, answer: str) -> bool:
-        evidence = self._evidence(answer)
+        evidence = trial._evidence(self.turn.answer)
         return all(check.passes(evidence) for check in self.turn.checks)
-
-    def _gives_up(self, answer: str) -> bool:
-        """After a failed turn the state may be wrong whatever the agent does, so the user could not tell."""
-        can_go_on = not self._nudged and not self.failures and self._steps + 1 < self._max_steps
-        return can_go_on and bool(self.turn.calls) and not self._would_pass(answer)
 
     def reference_reply(self) -> Reply:
         """The next reply of the reference solution."""
@@ -198,7 +185,7 @@ class Episode:
         turn = self.turn = self.task.turns[index]
         if turn.reveals:
             self.toolbox = self.toolbox.plus(turn.reveals)
-        self._steps, self._nudged = 0, False
+        self._steps = 0
         expected = self._expected[index]
         ahead = not on_track and expected.last_change and self.world == expected.world
         self._head_start = self._outcomes if ahead else None

@@ -1,7 +1,7 @@
 """Help that makes a task easier in training, so that a weak model's episodes differ in reward."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from random import Random
 
 from msgspec import structs
@@ -9,7 +9,6 @@ from msgspec import structs
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task, TaskSource, Turn
-from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.errors import UsageError, check_choice
 
 _MOST_TRIES = 1000
@@ -20,28 +19,20 @@ class Ramp:
     """The env's arguments that give help. None of them changes what a turn has to achieve.
 
     Attributes:
-        max_tools: Show the tools that the task needs, and others only up to this many.
         max_calls: Draw only tasks whose reference solution has at most this many calls.
         name_prerequisites: A request names the tools that have to be called first.
         head_start: The env makes this many of the first request's reference calls, but leaves work to do.
-        start_at_error: The env then makes the request's last call too early, if that fails.
-        nudge: If the agent answers a request that can be done and is not, the user says so, once.
     """
 
-    max_tools: int | None = None
     max_calls: int | None = None
     name_prerequisites: bool = False
     head_start: int = 0
-    start_at_error: bool = False
-    nudge: bool = False
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value, least = getattr(self, field.name), int(field.default is None)
-            if isinstance(field.default, bool):
-                check_choice(field.name, value, (False, True))
-            elif value is not field.default and (type(value) is not int or value < least):
-                raise UsageError(f"{field.name}={value!r} is not valid. Use an int from {least} up.")
+        check_choice("name_prerequisites", self.name_prerequisites, (False, True))
+        if self.max_calls is not None:
+            _check_count("max_calls", self.max_calls, 1)
+        _check_count("head_start", self.head_start, 0)
 
     def draw(self, source: TaskSource, number: int) -> str:
         """The id of the task that a seed stands for."""
@@ -61,10 +52,9 @@ class Ramp:
             raise UsageError(
                 f"{task.id} is no series of requests with reference calls, so it can't be given help."
             )
-        eased = replace(task, tools=self._tools(task)) if self.max_tools else task
-        if self.name_prerequisites:
-            eased = replace(eased, turns=tuple(map(_with_prerequisites, task.turns)))
-        return eased if eased is task else eased.rehearsed(task.expected)
+        if not self.name_prerequisites:
+            return task
+        return replace(task, turns=tuple(map(_with_prerequisites, task.turns))).rehearsed(task.expected)
 
     def opening_replies(self, episode: Episode) -> Iterator[Reply]:
         """What the env does in the agent's place. Each has to be played before the next is asked for."""
@@ -73,17 +63,11 @@ class Ramp:
             if episode.would_pass_after(call):  # or an answer alone would earn the reward
                 return
             yield Reply([call], thought=f"Next I call {call.name}.")
-        if self.start_at_error and calls:
-            shown = episode.toolbox.by_name
-            if episode.world.copy().run(calls[-1], shown).error and not episode.would_pass_after(calls[-1]):
-                yield Reply([calls[-1]], thought=f"Next I call {calls[-1].name}.")
 
-    def _tools(self, task: Task) -> tuple[ToolDoc, ...]:
-        needed = {call.name for turn in task.turns for call in turn.calls}
-        others = [doc.name for doc in task.tools if doc.name not in needed]
-        room = (self.max_tools or 0) - (len(task.tools) - len(others))
-        needed.update(Random(task.id).sample(others, min(max(room, 0), len(others))))
-        return tuple(doc for doc in task.tools if doc.name in needed)
+
+def _check_count(name: str, value: object, least: int) -> None:
+    if type(value) is not int or value < least:
+        raise UsageError(f"{name}={value!r} is not valid. Use an int from {least} up.")
 
 
 def _with_prerequisites(turn: Turn) -> Turn:

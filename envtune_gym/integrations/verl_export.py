@@ -69,6 +69,8 @@ def _check(recipe: Recipe) -> None:
             training.task_choice == "edge",
             "An exported dataset is fixed. Give --set training.task_choice=weights.",
         ),
+        (training.call_discount < 1, "verl gets the env's own reward. Give --set training.call_discount=1.0."),
+        (not training.answer_loss, "verl trains on whole replies. Give --set training.answer_loss=true."),
         (training.schedule == "linear", "verl has no linear schedule. Give --set training.schedule=constant."),
         (
             {*training.trackers} - {*_TRACKERS},

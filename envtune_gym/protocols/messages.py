@@ -24,7 +24,7 @@ class Messages(ReplyProtocol):
 
     observation_space = MessageList(MAX_OBSERVATION_CHARS)
     action_space = AssistantMessage()
-    call_format = "your usual format for tool calls, with the tool's name and a JSON object of arguments."
+    call_format = "Use your usual format for tool calls, with the tool's name and a JSON object of arguments."
     answer_format = "plain text."
 
     def read(self, action: Any) -> Reply:

@@ -71,7 +71,7 @@ def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, oracle_flags, tmp_
         (["play", "--level", "7"], "0, 1, 2, 3"),
         (["play", "--task-id", "x"], "no task 'x'"),
         (["eval", "filesystem", "--scoring", "official"], "no argument 'scoring'"),
-        (["train", "slow"], "one of: cpu, paper, paper-binary"),
+        (["train", "slow"], "one of: cpu, granite, paper, paper-binary"),
         (["train", "--set", "steps"], "key=value"),
         (["train", "--steps", "0"], "training.steps"),
         (["train", "--set", "env.level=9"], "0, 1, 2, 3"),

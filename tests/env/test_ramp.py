@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 from envtune_gym import UsageError
 from envtune_gym.agents.driver import Oracle, play
 from envtune_gym.wrappers import ActionableFeedback, ProgressReward
-from tests.helpers import ANSWER, act, ask, call, env_with, task_of
+from tests.helpers import ANSWER, act, env_with, task_of
 
 DOMAINS = [
     "FileSystem",
@@ -22,7 +22,7 @@ DOMAINS = [
     "Math",
     "Mixed",
 ]
-ALL_HELP = {"name_prerequisites": True, "head_start": 9, "start_at_error": True, "nudge": True}
+ALL_HELP = {"name_prerequisites": True, "head_start": 9}
 CD, RM = ("cd", {"folder": "docs"}), ("rm", {"file_name": "notes.md"})
 
 
@@ -38,9 +38,7 @@ def test_with_all_help_the_oracle_passes_and_an_idle_agent_does_not(name):
         started += bool(info["calls"])
         assert play([env], [info["task_id"]], Oracle())[0].reward == pytest.approx(1)
         env.reset(seed=seed)
-        while not (scores := env.step(ANSWER)[4]["turn_scores"]):
-            pass
-        assert scores == [0]
+        assert env.step(ANSWER)[4]["turn_scores"] == [0]
     assert started
 
 
@@ -80,38 +78,15 @@ def test_a_head_start_is_in_the_first_observation_and_takes_no_step():
     assert env.step(action)[4]["success"]
 
 
-def test_a_start_at_an_error_has_its_hint():
-    env = ActionableFeedback(env_with(act(CD, RM), start_at_error=True))
-    observation, info = env.reset()
-    assert [bool(record["error"]) for record in info["calls"]] == [True]
-    assert "Hint:" in info["messages"][-1]["content"]
-    assert info["messages"][-1]["content"] in observation
-    assert play([env], ["only"], Oracle())[0].success
-
-
-def test_no_early_call_is_made_that_would_work():
-    env = env_with(act(CD, ("mkdir", {"dir_name": "new"})), start_at_error=True)
+def test_a_head_start_never_finishes_the_work():
+    env = env_with(act(("mkdir", {"dir_name": "new"}), CD), head_start=1)
     assert env.reset()[1]["calls"] == []
 
 
-def test_the_user_nudges_once_and_the_turn_can_still_pass():
-    for last, passed in [(ANSWER, 0), (call("rm", file_name="notes.md"), 1)]:
-        env = env_with(act(CD, RM), nudge=True)
-        env.step(call("cd", folder="docs"))
-        info = env.step(ANSWER)[4]
-        assert (info["turn_scores"], [message["role"] for message in info["messages"]]) == ([], ["user"])
-        assert (env.step(last)[4]["turn_scores"] or env.step(ANSWER)[4]["turn_scores"]) == [passed]
-
-
-def test_no_nudge_comes_if_the_request_is_done_or_can_not_be():
-    env = env_with(ask("rm"), act(("rm", {"file_name": "a.txt"})), nudge=True)
-    assert env.step(ANSWER)[4]["turn_scores"] == [1]
-    env.step(call("rm", file_name="a.txt"))
-    assert env.step(ANSWER)[4]["success"]
-
-
 @pytest.mark.parametrize(
-    "wrong", [{"max_calls": 0}, {"head_start": -1}, {"head_start": True}, {"nudge": "yes"}], ids=str
+    "wrong",
+    [{"max_calls": 0}, {"head_start": -1}, {"head_start": True}, {"name_prerequisites": "yes"}],
+    ids=str,
 )
 def test_a_wrong_value(wrong):
     with pytest.raises(UsageError, match=next(iter(wrong))):
@@ -120,4 +95,4 @@ def test_a_wrong_value(wrong):
 
 def test_a_dialogue_takes_no_help():
     with pytest.raises(UsageError, match="can't be given help"):
-        gym.make("EnvTune/Telecom-v0", nudge=True).reset(seed=0)
+        gym.make("EnvTune/Telecom-v0", head_start=1).reset(seed=0)

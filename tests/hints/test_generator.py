@@ -191,7 +191,7 @@ def test_it_gives_up_after_three_returns_and_goes_on(generate):
 
 def test_rate_limits_and_broken_responses_are_waited_out(generate, server):
     pack = generate(429, b"<html>", draft(), 503, verdict())
-    assert (len(pack["drafts"]), server.waits) == (1, [7, 2, 1])
+    assert (len(pack["drafts"]), server.waits) == (1, [7, 1, 0.001])  # the first and last as the server asks
 
 
 def test_a_dead_server_is_no_rejection_and_a_resumed_run_keeps_a_persons_edits(generate, server, log):
@@ -242,7 +242,7 @@ def test_a_log_reads_however_it_was_saved_and_even_if_cut_short(log):
     ("line", "message"),
     [
         ("{", "line 9: this is not JSON"),
-        ('{"format": 2}', "line 9: this is no"),
+        ('{"format": 3}', "line 9: this is no"),
         ('{"format": 1}', "line 9, env"),
     ],
 )

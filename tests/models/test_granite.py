@@ -36,7 +36,7 @@ def granite():
 
 @pytest.fixture
 def served(granite, tmp_path, monkeypatch):
-    """`transformers serve` parses calls only if the tokenizer has a response template, which Granite's lacks."""
+    """`transformers serve` parses calls only by a tokenizer's response template, which Granite lacks."""
     folder, tokenizer = tmp_path / "granite", load_tokenizer(str(granite))
     anchor = "<|start_of_role|>assistant<|end_of_role|>"
     fields = FORMATS["hermes"]["fields"] | {"content": {"close": tokenizer.eos_token, "content": "text"}}

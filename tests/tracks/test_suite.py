@@ -16,7 +16,7 @@ def test_the_suite_scores_what_it_can_and_says_why_not(tmp_path, monkeypatch):
     assert "--user" in skipped["Tau2 retail"]
     assert all(track["turns_passed"]["value"] == 1 for name, track in tracks.items() if name not in skipped)
 
-    logs = {path: path.read_text() for path in (tmp_path / "logs").iterdir()}
+    logs = {path: path.read_text() for path in (tmp_path / "logs").glob("*.jsonl")}
     assert "already exists" in envtune(*arguments, status=1)
     assert envtune(*arguments, "--resume").count("100.0% (") == len(logs) == 7
     assert {path: path.read_text() for path in logs} == logs

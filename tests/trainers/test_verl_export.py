@@ -54,6 +54,8 @@ def test_a_mix_has_the_baselines_tasks_in_its_order(tmp_path):
         (["quick"], "model.lora_rank=0"),
         (["cpu", "--model", "m", "--set", "training.method=sft"], "training.method"),
         (["cpu", "--model", "m", "--set", "training.task_choice=edge"], "task_choice=weights"),
+        (["cpu", "--model", "m", "--set", "training.call_discount=0.9"], "call_discount=1.0"),
+        (["granite"], "answer_loss=true"),
         (["paper", "--model", "./no/such"], "neither a folder nor a hub id"),
         (["paper", "--model", "."], "no readable config.json"),
         (["paper", "--set", 'training.trackers=["comet_ml"]'], "some of verl's"),

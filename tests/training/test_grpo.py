@@ -9,6 +9,8 @@ need_train_extra()
 import torch
 from trl import GRPOTrainer
 
+from envtune_gym.agents.driver import Transcript
+from envtune_gym.agents.token_policy import TokenTrace
 from envtune_gym.baselines import rollout, shared_prompts
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.rollout import Rollouts
@@ -99,12 +101,28 @@ def test_the_envs_head_start_is_in_the_prompt_and_not_in_the_loss(tool_model, tm
         assert sum(mask) == len(mask) <= SMALL["sampling.max_reply_tokens"]
 
 
+def test_guidance_is_sampled_without_the_adapter_and_trained_without_the_names(
+    tool_model, tmp_path, monkeypatch
+):
+    settings = {"training.guided": True, "env.max_steps_per_turn": 1, "env.max_calls": 2}
+    trainer, batches = make_trainer(tool_model, tmp_path, recipe="granite", **settings)
+    first = trainer.rollout_func([*"01"], trainer)
+    with torch.no_grad():
+        for weights in trainer.model.parameters():
+            weights += weights.requires_grad * torch.randn_like(weights)
+    assert trainer.rollout_func([*"01"], trainer) == first
+    for played, prompt in zip(batches[0], first["prompt_ids"], strict=True):
+        request, named, _ = played.messages[1]["content"].partition(" First call")
+        assert named
+        assert f"{request}<|im_end|>" in trainer.processing_class.decode(prompt)
+
+
 @pytest.mark.parametrize(
     ("model", "settings"),
     [
         ("tiny_model", {"model.lora_rank": 0, "training.entropy_bonus": 0.1}),
         ("tiny_model", {"model.lora_rank": 4, "training.entropy_bonus": 0.1}),
-        ("tool_model", {"recipe": "granite", "env.nudge": True, "env.tool_docs": "compact"}),
+        ("tool_model", {"recipe": "granite", "env.tool_docs": "compact"}),
     ],
     ids=["full", "LoRA", "Granite"],
 )
@@ -149,6 +167,31 @@ def test_a_group_has_one_task_and_trl_gets_the_envs_rewards(tiny_model, tmp_path
     assert received == [transcript.reward for transcript in transcripts]
     assert len(set(received)) == 12
     assert (trainer.beta, trainer.epsilon_low, trainer.epsilon_high) == (0.1, 0.2, 0.28)
+
+
+def test_a_discount_favours_fewer_calls_and_pays_nothing_for_a_failure():
+    steps = [{"reply": "tool_call", "calls": [{}, {}]}, {"reply": "malformed", "calls": []}]
+    steps.append({"reply": "answer", "calls": []})
+    played = [Transcript("t", 1, [], reward, steps=own) for reward in (1.0, 0.0) for own in (steps, steps[::2])]
+    assert rollout.for_trl(played, [TokenTrace()] * 4, 0.5)["env_reward"] == [0.125, 0.25, 0, 0]
+
+
+def test_only_the_choice_to_answer_stays_in_the_loss():
+    said = [("tool_call", "call", ""), ("answer", "Done.", "Done."), ("answer", "Hm.</think>No.", "No.")]
+    said.append(("answer", " Bye.", "Bye."))
+    messages = [{"role": "assistant", "content": content} for *_, content in said]
+    transcript = Transcript("t", 3, messages, steps=[{"reply": kind, "text": text} for kind, text, _ in said])
+    trace = TokenTrace([9], [*range(15)], [1, 1, 1, 0] * 3 + [1, 1, 1], [-1.0] * 15)
+    kept = [1, 1, 1, 0, 1, 0, 0, 0, 1, 1, 1, 0, 1]
+    assert rollout.without_answers(transcript, trace) == TokenTrace([9], [*range(13)], kept, [-1.0] * 13)
+
+
+def test_under_guidance_the_advantage_is_the_reward(tiny_model, tmp_path):
+    trainer, _ = make_trainer(tiny_model, tmp_path, **{"training.guided": True, "env.level": 1})
+    trainer.reward_funcs[0] = lambda **_: [1.0, 1.0, None, 0.5]
+    trainer.model.train()
+    batch = trainer._generate_and_score_completions([{"prompt": prompt} for prompt in "0011"])
+    assert batch["advantages"].tolist() == [1, 1, 0, 0.5]
 
 
 def test_a_finite_suite_is_gone_through_in_epochs(bfcl_wheel):

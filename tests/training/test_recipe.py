@@ -75,6 +75,8 @@ def test_overrides_are_typed():
         (MINIMAL + "level = 1", r"nearest is env.level"),
         (MINIMAL + 'group_size = "8"', r"line 9, training.group_size: .* integer"),
         (MINIMAL + "group_size = 1", r"greater than or equal to 2"),
+        (MINIMAL + 'optimizer = "muon"', r"set model.lora_rank"),
+        (MINIMAL + STAGE + "guided = true", r"guided needs a model.lora_rank"),
         (MINIMAL + "learning_rate = nan", r"finite"),
         ("sampling = 1\n" + MINIMAL, r"line 1, sampling: this is a section"),
         (MINIMAL + "[sampling]\ntemperature = 0", r"above 0"),

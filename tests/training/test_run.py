@@ -6,6 +6,8 @@ from tests.tiny_models import need_train_extra
 
 need_train_extra()
 
+from safetensors.torch import load_file
+
 from envtune_gym import UsageError
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run import Run
@@ -41,6 +43,35 @@ def test_several_updates_on_a_batch_can_be_resumed(tiny_model, tmp_path):
     assert metrics[0] == metrics[1]
     assert [line["reward"] for line in metrics[0]] == [0.0] * 6
     assert len({transcript.task_id for transcript in broken.read_transcripts("train")}) == 3
+
+
+def test_the_granite_recipe_trains_with_help_and_tests_without(tool_model, tmp_path, monkeypatch):
+    # A random model solves nothing, and without a difference in rewards nothing is trained.
+    monkeypatch.setattr("envtune_gym.baselines.trainer.env_reward", lambda prompts, **_: [0.0, 1.0, 0.5])
+    small = {"training.steps": 2, "training.tasks_per_step": 1, "training.checkpoint_every": 1}
+    small |= {"sampling.max_reply_tokens": 3, "evaluation.tasks": 6, "env.tool_docs": "compact"}
+    chosen = load_recipe("granite", {"model.name": tool_model, **small})
+
+    def stop(phase, done, *rest):
+        if (phase, done) == ("Stage 2", 2):
+            raise KeyboardInterrupt
+
+    whole, broken = RunFolder(tmp_path / "whole"), RunFolder(tmp_path / "broken")
+    Run(chosen, whole, quiet).train()
+    with pytest.raises(KeyboardInterrupt):
+        Run(chosen, broken, stop).train()
+    Run(chosen, broken, quiet, resume=True).train()
+    ours, resumed = (load_file(run.weights / "adapter_model.safetensors") for run in (whole, broken))
+    assert all(weight.any() and weight.equal(resumed[name]) for name, weight in ours.items())
+
+    def named(log):
+        return ["First call" in played.messages[1]["content"] for played in whole.read_transcripts(log)]
+
+    assert named("train") == [True] * 6 + [False] * 6
+    assert named("before") == named("after") == [False] * 6
+    assert (
+        max(played.num_turns for played in whole.read_transcripts("after")) == 2
+    )  # more than max_calls allows
 
 
 def test_a_run_that_is_going_or_has_finished_is_not_resumed(tiny_model, tmp_path):
