@@ -31,7 +31,7 @@ class SharedPromptTrainer(GRPOTrainer):
         self._traces = {(*trace.prompt, *trace.completion): trace for trace in traces}
 
     def _calculate_rewards(self, *args: Any, **kwargs: Any) -> Any:
-        self._rewards = super()._calculate_rewards(*args, **kwargs)  # type: ignore[no-untyped-call]
+        self._rewards = super()._calculate_rewards(*args, **kwargs)
         return self._rewards
 
     def _generate_and_score_completions(self, inputs: Any) -> Any:

@@ -17,7 +17,7 @@ _ROUNDING = 2.0**-24
 
 Product: TypeAlias = Callable[[torch.Tensor], torch.Tensor]
 # For each frozen weight, its version and its packed form. Packing takes seconds, so it outlasts a rollout.
-_PACKED: Any = WeakTensorKeyDictionary()  # type: ignore[no-untyped-call]
+_PACKED: Any = WeakTensorKeyDictionary()
 
 
 def has_bf16_cpu() -> bool:
