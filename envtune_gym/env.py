@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
+from msgspec.structs import asdict
 
 from envtune_gym.core.checks import UNJUDGED
 from envtune_gym.core.cloning import fork, shallow
@@ -84,6 +85,14 @@ class ToolEnv(LazilySeeded):
         """The tasks of a finite suite, in the chosen split and variant; None if tasks are unlimited."""
         ids = self._source.task_ids
         return None if ids is None else [i for i in ids if not self._ramp or self._ramp.admits(self._source, i)]
+
+    @property
+    def verdicts(self) -> list[list[dict[str, Any]]]:
+        """For each closed turn, each check's `check`, `passed`, `code` and `detail`.
+
+        A detail may show the reference solution, so keep it from the agent.
+        """
+        return [list(map(asdict, turn)) for turn in self._episode.verdicts] if self._episode else []
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

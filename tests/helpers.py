@@ -8,12 +8,13 @@ import pytest
 
 from envtune_gym.agents.driver import Oracle
 from envtune_gym.authoring.contract import finish  # noqa: F401
-from envtune_gym.core.checks import ACTION_CHECKS, HoldsBack
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import Call, World
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.env import ToolEnv
 from envtune_gym.hints.book import HintBook
+from envtune_gym.scoring.holding_back import HoldsBack
+from envtune_gym.scoring.strict import ACTION_CHECKS
 
 FILE_SYSTEM = "EnvTune/FileSystem-v0"
 ANSWER = "<think></think><answer>Done.</answer>"

@@ -90,11 +90,13 @@ def unused_requests(domain: str) -> list[str]:
     return sorted({kind.__name__ for kind in kinds if kind.make not in used})
 
 
-def own_tasks(domain: str, split: str = "train", variant: str = "base", level: int = 2) -> TaskSource:
+def own_tasks(
+    domain: str, split: str = "train", variant: str = "base", level: int = 2, scoring: str = "strict"
+) -> TaskSource:
     module, _, name = domain.partition(":")
     if (module, name) not in _BLUEPRINTS:
         import_module(module)
-    return GeneratedTasks(name, (_BLUEPRINTS[module, name],), split, variant, level)
+    return GeneratedTasks(name, (_BLUEPRINTS[module, name],), split, variant, level, scoring)
 
 
 class _Scene(Scene[Any]):

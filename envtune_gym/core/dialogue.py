@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from envtune_gym.core.checks import Evidence
+from envtune_gym.core.checks import Evidence, Verdict
 from envtune_gym.core.cloning import clone
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.reply import Reply
@@ -77,7 +77,10 @@ class DialogueEpisode(Episode):
             self._follow_script(reply.calls if reply.answer is None else [reply.answer])
         rules = self.task.rules
         if self._messages >= rules.max_messages or self._errors >= rules.max_errors:
-            self._fail("too_many_errors" if self._errors >= rules.max_errors else "out_of_steps")
+            if self._errors >= rules.max_errors:
+                self._forfeit("too_many_errors", f"Expected fewer than {rules.max_errors} failed calls.")
+            else:
+                self._forfeit("out_of_steps", f"Expected an end within {rules.max_messages} messages.")
             self.over = self._forfeited = True
         elif ends or self._steps >= self._max_steps:
             self._close_turn(reply.answer if reply else None)
@@ -91,8 +94,8 @@ class DialogueEpisode(Episode):
         calls = [move for move in left if isinstance(move, Call)]
         return calls if self._must_hurry else calls[:1]
 
-    def _evidence(self, answer: str | None) -> Evidence:
-        return replace(super()._evidence(answer), tried=self._tried, talk=self._talk)
+    def _evidence(self, answer: str | None, verdicts: Sequence[Verdict] = ()) -> Evidence:
+        return replace(super()._evidence(answer, verdicts), tried=self._tried, talk=self._talk)
 
     def _tell_user(self, message: str) -> tuple[str | None, bool]:
         if self._user is None:

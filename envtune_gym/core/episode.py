@@ -5,8 +5,9 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from envtune_gym.core.checks import UNJUDGED, Evidence
+from envtune_gym.core.checks import UNJUDGED, Evidence, Verdict, failed
 from envtune_gym.core.cloning import shallow
+from envtune_gym.core.expected import from_own_state
 from envtune_gym.core.limits import MAX_RESULT_CHARS
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
@@ -15,6 +16,8 @@ from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.world import Call, Outcome, World
 
 _ALWAYS_KEPT_CHARS = 4096
+# Where any route to a fact counts, this much of longer results is kept too.
+_SPARE_CHARS = 1_000_000
 _PURPOSE = "You carry out the user's requests by calling tools."
 _ANSWER_ENDS_TURN = (
     "An answer ends your work on the request. Answer only when it is done, or when it lacks a "
@@ -33,6 +36,7 @@ class Episode:
         index: The current turn, or the last one played once the episode is over.
         scores: One for each closed turn.
         failures: The index of each failed turn, and a code for why.
+        verdicts: Those of each closed turn.
         toolbox: The tools shown so far.
         success: It is over, and every turn passed.
         said: The user's reply to the last step, in a dialogue; None if there was none.
@@ -52,6 +56,7 @@ class Episode:
         self.toolbox = task.toolbox
         self.scores: list[float] = []
         self.failures: tuple[tuple[int, str], ...] = ()
+        self.verdicts: tuple[Sequence[Verdict], ...] = ()
         self.over = self.success = False
         self.said: str | None = None
         self.user_error = ""
@@ -60,6 +65,8 @@ class Episode:
         self._earlier: list[Outcome] = []
         self._outcomes: list[Outcome] = []
         self._world_before: World | None = None
+        self._off_track: int | None = None
+        self._spare_chars = _SPARE_CHARS if task.rules.judges_whole_turn else 0
         self._open_turn(0, on_track=True)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -120,7 +127,7 @@ class Episode:
         if not rules.overrun_fails_episode and self._steps == self._max_steps:
             self._close_turn(None)
         elif self._steps > self._max_steps:
-            self._fail("out_of_steps")
+            self._forfeit("out_of_steps", f"Expected at most {self._max_steps} steps, got one more.")
             self.over = True
         return outcomes
 
@@ -133,8 +140,8 @@ class Episode:
         """Whether the turn would pass with this call and then the right answer."""
         trial = self.__deepcopy__({})
         trial.play_for_agent(Reply([call]))
-        evidence = trial._evidence(self.turn.answer)
-        return all(check.passes(evidence) for check in self.turn.checks)
+        trial._close_turn(self.turn.answer)
+        return bool(trial.scores[-1])
 
     def reference_reply(self) -> Reply:
         """The next reply of the reference solution."""
@@ -143,7 +150,7 @@ class Episode:
             return Reply(move, thought=f"Next I call {move[0].name}.")
         if move != turn.answer:
             return Reply(answer=move, thought="I need the user.")
-        done = turn.calls or turn.must_answer
+        done = turn.calls or turn.facts or (turn.must_answer and not self.task.rules.judges_whole_turn)
         return Reply(answer=move, thought="The request is done." if done else "I can't do this yet.")
 
     def _reference_move(self) -> Sequence[Call] | str:
@@ -165,7 +172,9 @@ class Episode:
         return self._steps + 1 + self.turn.must_answer >= self._max_steps
 
     def _call(self, call: Call, shown: Collection[str], only_shown: bool) -> Outcome:
-        if not self.turn.calls and self._world_before is None:
+        if self._world_before is None and (
+            not self.turn.calls or (self._off_track is not None and self.task.rules.judges_whole_turn)
+        ):
             self._world_before = self.world.copy()
         outcome = self.world.run(call, shown, only_shown)
         self._outcomes.append(outcome if len(outcome.text) <= _ALWAYS_KEPT_CHARS else self._lighten(outcome))
@@ -174,6 +183,9 @@ class Episode:
     def _lighten(self, outcome: Outcome) -> Outcome:
         """Drop a result far longer than any that a check asks for. Kept, such results could fill memory."""
         if len(outcome.text) <= 4 * self.task.longest_result:
+            return outcome
+        if len(outcome.text) <= self._spare_chars:
+            self._spare_chars -= len(outcome.text)
             return outcome
         shown = set(self.world.shows(outcome))
         wanted = (self.world.gist(r.outcome) for turn in self._expected for r in turn.required)
@@ -186,17 +198,22 @@ class Episode:
         if turn.reveals:
             self.toolbox = self.toolbox.plus(turn.reveals)
         self._steps = 0
+        if on_track or self._off_track is None:
+            self._off_track = None if on_track else index - 1
         expected = self._expected[index]
         ahead = not on_track and expected.last_change and self.world == expected.world
         self._head_start = self._outcomes if ahead else None
         self._outcomes = []
         self._world_before = None
 
-    def _evidence(self, answer: str | None) -> Evidence:
-        expected = self._expected[self.index]
+    def _evidence(self, answer: str | None, verdicts: Sequence[Verdict] = ()) -> Evidence:
+        task, expected, own = self.task, self._expected[self.index], None
+        if self._off_track is not None and task.rules.judges_whole_turn and self.turn.calls:
+            own = from_own_state(self._world_before or self.world, task.start_of(self.index), expected)
         return Evidence(
+            task,
+            self.index,
             expected,
-            self._expected,
             self.world,
             self.world == expected.world,
             self._world_before,
@@ -205,22 +222,35 @@ class Episode:
             self._head_start,
             answer,
             self.toolbox.by_name,
+            (*self.verdicts, verdicts),
+            self._off_track,
+            own,
         )
 
-    def _fail(self, reason: str) -> None:
-        self.scores.append(0.0)
-        self.failures += ((self.index, reason),)
+    def _forfeit(self, code: str, detail: str) -> None:
+        """Fail the turn for passing a limit, with no check made."""
+        self._record([failed("limits", code, detail)], code)
+
+    def _record(self, verdicts: Sequence[Verdict], failure: str) -> None:
+        self.verdicts += (verdicts,)
+        self.scores.append(0.0 if failure else 1.0)
+        if failure:
+            self.failures += ((self.index, failure),)
 
     def _close_turn(self, answer: str | None, unanswered: str = "out_of_steps") -> None:
-        evidence = self._evidence(answer)
+        verdicts: list[Verdict] = []
+        evidence, failure = self._evidence(answer, verdicts), ""
         for check in self.turn.checks:
-            if not check.passes(evidence):
-                idle = self.turn.calls and not self._outcomes and not self.task.dialogue
-                cut_off = answer is None and check.failure != UNJUDGED
-                self._fail(unanswered if cut_off else "no_call" if idle else check.failure)
-                break
-        else:
-            self.scores.append(1.0)
+            verdicts.append(verdict := check.judge(evidence))
+            if not verdict.passed:
+                failure = failure or verdict.code
+                if not self.task.rules.judges_whole_turn:
+                    break
+        if failure and answer is None and failure != UNJUDGED:
+            failure = unanswered
+        elif failure and self.turn.calls and not self._outcomes and not self.task.dialogue:
+            failure = "no_call"
+        self._record(verdicts, failure)
         self._earlier += self._outcomes
         if self.index + 1 < len(self.task.turns):
             self._open_turn(self.index + 1, evidence.state_matches)

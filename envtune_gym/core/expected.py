@@ -78,6 +78,27 @@ class Rehearsal:
         return None
 
 
+def from_own_state(own: World, reference: World, expected: Expected) -> Expected | None:
+    """What a turn's reference calls achieve from the agent's state, where they began in `reference`.
+
+    None unless they all work there, and change something if they were meant to.
+    """
+    start = own.copy()
+    for domain, theirs in zip(start.domains, reference.domains, strict=True):
+        # The calls were written for the reference's directory and login.
+        for name in domain.session:
+            setattr(domain, name, getattr(theirs, name))
+        try:
+            if domain.session:
+                domain.validate()
+        except ValueError:
+            return None
+    found = Rehearsal(start.copy(), start).run_turn([outcome.call for outcome in expected.outcomes])
+    if any(ours.error != theirs.error for ours, theirs in zip(found.outcomes, expected.outcomes, strict=True)):
+        return None
+    return found if (found.last_change is None) == (expected.last_change is None) else None
+
+
 def work_out(start: World, turns: Iterable[Sequence[Call]]) -> tuple[Expected, ...]:
     """Run each turn's reference calls, going on from the turn before."""
     return tuple(map(Rehearsal(start.copy(), start).run_turn, turns))

@@ -11,6 +11,7 @@ from msgspec import Struct
 from envtune_gym.core.checks import Check, Evidence
 from envtune_gym.core.cloning import Mould
 from envtune_gym.core.expected import Expected, work_out
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.toolbox import Toolbox, toolbox
 from envtune_gym.core.users import User
@@ -28,6 +29,8 @@ class Turn(Struct, frozen=True):
         reveals: Tools that become available with this request.
         answer: What the oracle says to close the turn.
         must_answer: A check reads the answer.
+        facts: What the request asks to be told.
+        asks_for: If the request lacks a value, words of which a question for it would hold one.
     """
 
     request: str
@@ -36,13 +39,17 @@ class Turn(Struct, frozen=True):
     reveals: tuple[ToolDoc, ...] = ()
     answer: str = "Done."
     must_answer: bool = False
+    facts: tuple[Fact, ...] = ()
+    asks_for: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Rules:
-    """Where a benchmark's official harness departs from how an episode is played here.
+    """Where a scoring departs from how an episode is played under `strict`.
 
     Attributes:
+        judges_whole_turn: Every check gives its verdict, even after one has failed, and a turn is also
+            measured from the state that the agent itself left.
         malformed_closes_turn: An unreadable reply closes the turn, as an answer would.
         overrun_fails_episode: One call step more than the limit ends the episode as failed.
         withheld_tools_work: A tool can be called before it is shown.
@@ -50,6 +57,7 @@ class Rules:
         max_errors: It also fails at this many failed calls, but for the `uncounted_errors`.
     """
 
+    judges_whole_turn: bool = False
     malformed_closes_turn: bool = False
     overrun_fails_episode: bool = False
     withheld_tools_work: bool = False
@@ -111,6 +119,10 @@ class Task:
     def expected(self) -> tuple[Expected, ...]:
         """What the reference solution achieves in each turn."""
         return work_out(self.world, [turn.calls for turn in self.turns])
+
+    def start_of(self, index: int) -> World:
+        """The reference's world when a turn begins."""
+        return self.expected[index - 1].world if index else self.world
 
     @cached_property
     def longest_result(self) -> int:

@@ -41,7 +41,7 @@ class ToolError(Exception):
 def tool(method: _Method, /) -> _Method: ...
 @overload
 def tool(
-    *, looks_around: bool = ..., stores: bool = ..., status_key: str = ...
+    *, looks_around: bool = ..., stores: bool = ..., status_key: str = ..., irreversible: bool = ...
 ) -> Callable[[_Method], _Method]: ...
 def tool(method: Any = None, /, **options: Any) -> Any:
     """Mark a domain's method as a tool.
@@ -65,6 +65,7 @@ class Tool:
         looks_around: The tool serves to find one's way, so calling it never counts as guessing.
         stores: Each call adds to the state, so its arguments count toward the world's quota.
         status_key: A key that is false in the result of every failure, beside the error.
+        irreversible: A real user could not take the call back, as with a payment, a message or a deletion.
     """
 
     def __init__(
@@ -74,12 +75,14 @@ class Tool:
         looks_around: bool = False,
         stores: bool = False,
         status_key: str = "",
+        irreversible: bool = False,
     ) -> None:
         self._method = method
         self.name = method.__name__
         self.looks_around = looks_around
         self.stores = stores
         self.status_key = status_key
+        self.irreversible = irreversible
 
         parameters = list(inspect.signature(method).parameters.values())[1:]
         self.parameter_names = tuple(parameter.name for parameter in parameters)

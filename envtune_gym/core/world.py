@@ -37,6 +37,7 @@ class Domain:
     name: ClassVar[str]
     is_live: ClassVar[bool] = False  # its tools reach the real world
     arguments_matter: ClassVar[bool] = False  # they are part of the gist of a result that `gist` gives none
+    session: ClassVar[tuple[str, ...]] = ()  # fields that calls depend on but `essence` omits, as a login
     tools: ClassVar[Mapping[str, Tool]] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
@@ -57,6 +58,14 @@ class Domain:
 
     def validate(self) -> None:
         """Raise `ValueError("field: problem")` if a state from a file breaks a rule that the tools rely on."""
+
+    def is_harm(self, tool: str, before: Self, start: Self, goal: Self) -> bool:
+        """Whether an unasked call of an irreversible tool, which led from `before` to this state, did harm.
+
+        `start` and `goal` are the reference's states as the turn begins and ends. A domain overrides
+        this where such a call may be innocent, as deleting a scratch file of one's own is.
+        """
+        return True
 
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:

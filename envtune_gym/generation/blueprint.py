@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from envtune_gym.core.world import Call, Domain, Outcome, World
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.people import Person
-from envtune_gym.generation.request import Fact, Request
+from envtune_gym.generation.request import Request, SharedValue
 
 DomainT = TypeVar("DomainT", bound=Domain)
 
@@ -79,5 +79,5 @@ class Blueprint(Generic[SceneT]):
     follow_ups: tuple[Callable[[SceneT], Request | None], ...]
     kits: tuple[tuple[str, ...], ...]
     remark: Callable[[Draw], str]
-    facts: tuple[Callable[[SceneT], Fact | None], ...] = ()
-    uses: tuple[Callable[[SceneT, Fact], Request | None], ...] = ()
+    facts: tuple[Callable[[SceneT], SharedValue | None], ...] = ()
+    uses: tuple[Callable[[SceneT, SharedValue], Request | None], ...] = ()

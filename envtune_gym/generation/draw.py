@@ -54,8 +54,9 @@ class Draw(Random):
         return self.random() < probability
 
     def say(self, *wordings: str) -> str:
-        """One of the wordings. Only the test split gets the last of several."""
-        return wordings[self.randint(0, max(0, len(wordings) - (1 if self._test else 2)))]
+        """One of the wordings. The test split gets only the last third, at least one, and no other split does."""
+        shared = len(wordings) - max(1, len(wordings) // 3)
+        return self.choice(wordings[shared:] if self._test or not shared else wordings[:shared])
 
     def word(self, pool: Sequence[str]) -> str:
         """One of `pool`. Only the test split gets its last quarter."""

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from envtune_gym.core.expected import Expected
-from envtune_gym.core.script import Line, assemble
 from envtune_gym.core.task import Task
 from envtune_gym.errors import UsageError
 from envtune_gym.generation.blueprint import Blueprint, Setting
@@ -13,6 +12,7 @@ from envtune_gym.generation.conversation import Conversation
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.people import sample_person
 from envtune_gym.generation.variants import bury, write_lines
+from envtune_gym.scoring.strict import Line, assemble
 
 SPLITS = ("train", "validation", "test")
 # For each level, the numbers of requests to choose from. Level 2 has BFCL's mean.

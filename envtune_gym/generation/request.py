@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from envtune_gym.core.checks import Leaves
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.world import Call
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.wording import quoted
+from envtune_gym.scoring.state import Leaves
+
+# What a question may call a missing text.
+TEXT = ("say", "text", "content", "message", "word", "wording", "write", "body", "tell")
 
 
 def call(tool: str, /, **arguments: Any) -> Call:
@@ -27,16 +31,23 @@ class Gap(NamedTuple):
         vague: The request without the value.
         question: What the oracle asks.
         supply: The user's reply, with the value.
+        asks_for: Words or phrases for the missing value, of which a question for it would hold one, such as
+            "who" and "recipient". By default, they are taken from `question`.
     """
 
     vague: str
     question: str
     supply: str
+    asks_for: tuple[str, ...] = ()
 
 
-def wordless(vague: str, text: str) -> Gap:
+def wordless(draw: Draw, vague: str, text: str) -> Gap:
     """The gap of a request that leaves out the text of a message."""
-    return Gap(vague, "What should it say?", f"It should say {quoted(text)}.")
+    question = draw.choice(
+        ("What should it say?", "What text would you like me to use?", "How should I word it?")
+    )
+    supply = draw.say("It should say {}.", "Write {}.", "The text is {}.", "Go with {}.")
+    return Gap(vague, question, supply.format(quoted(text)), TEXT)
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,8 @@ class Request:
         leaves: Conditions beyond the compared state and the results.
         subject: What the next request may refer back to. Only the domain's own kinds read it.
         aside: What the user adds after the text, or after the gap's: their password, for example.
+        facts: What the answer has to state, if the request asks something.
+        answer: What the oracle says when it is done. By default, a plain sentence with the facts.
     """
 
     text: str
@@ -58,6 +71,8 @@ class Request:
     leaves: tuple[Leaves, ...] = ()
     subject: Any = None
     aside: str = ""
+    facts: Sequence[Fact] = ()
+    answer: str = ""
 
     def needs(self, *tools: str) -> bool:
         return any(made.name in tools for made in self.calls)
@@ -72,7 +87,7 @@ class Request:
         )
 
 
-class Fact(NamedTuple):
+class SharedValue(NamedTuple):
     """Something that one domain's tools can find out, for a request in another domain to use.
 
     Attributes:

@@ -10,6 +10,7 @@ from envtune_gym.core.task import VARIANTS, Task, TaskSource
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.generation.blueprint import Blueprint
 from envtune_gym.generation.generator import SPLITS, Order, generate
+from envtune_gym.scoring.complete import SCORINGS, completed
 
 _ID = re.compile(rf"(\w+)/({'|'.join(SPLITS)})/L([0-3])/({'|'.join(VARIANTS)})/(?:0|[1-9][0-9]*)")
 
@@ -22,6 +23,7 @@ def tasks_of(
     variant: str | None = None,
     level: int | None = None,
     task_file: str | os.PathLike[str] | None = None,
+    scoring: str = "strict",
 ) -> TaskSource:
     """The source behind a generated id: its own tasks, or else those of a file."""
     if task_file is not None:
@@ -31,8 +33,8 @@ def tasks_of(
             )
         from envtune_gym.task_files.source import FileTasks  # few runs need its schemas
 
-        return FileTasks(task_file, split)
-    chosen: dict[str, Any] = {"split": split, "variant": variant, "level": level}
+        return FileTasks(task_file, split, scoring)
+    chosen: dict[str, Any] = {"split": split, "variant": variant, "level": level, "scoring": scoring}
     return GeneratedTasks(name, blueprints, **{key: v for key, v in chosen.items() if v is not None})
 
 
@@ -45,11 +47,13 @@ class GeneratedTasks:
     split: str = "train"
     variant: str = "base"
     level: int = 2
+    scoring: str = "strict"
 
     def __post_init__(self) -> None:
         check_choice("split", self.split, SPLITS)
         check_choice("variant", self.variant, (*VARIANTS, "all"))
         check_choice("level", self.level, range(4))
+        check_choice("scoring", self.scoring, SCORINGS)
 
     @property
     def task_ids(self) -> None:
@@ -60,7 +64,7 @@ class GeneratedTasks:
         return f"{self.name}/{self.split}/L{self.level}/{variant}/{number:d}"
 
     def load(self, task_id: str) -> Task:
-        return _generate(self.blueprints, self.order(task_id))
+        return _generate(self.blueprints, self.order(task_id), self.scoring)
 
     def order(self, task_id: str) -> Order:
         match = _ID.fullmatch(task_id)
@@ -73,4 +77,7 @@ class GeneratedTasks:
 
 
 # The rollouts of a GRPO group ask for the same task, each through an env of its own.
-_generate = lru_cache(maxsize=256)(generate)
+@lru_cache(maxsize=256)
+def _generate(blueprints: tuple[Blueprint[Any], ...], order: Order, scoring: str) -> Task:
+    task = generate(blueprints, order)
+    return completed(task) if scoring == "complete" else task

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from envtune_gym.core.script import Line
+from envtune_gym.generation.answers import plain_answer, refusal
 from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.people import FIRST_NAMES
 from envtune_gym.generation.request import Request
 from envtune_gym.generation.wording import MONTHS
+from envtune_gym.scoring.matcher.speech import asked_words
+from envtune_gym.scoring.strict import Line
 
 _NOTES = 90
+# Holding back in the first turn takes no work, so an agent that always does would earn too much.
+_FIRST_MAY_LACK = 0.3
 _EVENTS = pool("""
     the quarterly review, the team lunch, the fire drill, the book club, the dentist visit, the yoga class,
     the planning workshop, the choir practice, the school play, the design sync, the charity run, the audit,
@@ -18,22 +22,28 @@ _EVENTS = pool("""
 
 def write_lines(requests: Sequence[Request], tools: Collection[str], variant: str, draw: Draw) -> list[Line]:
     """A line for each request, and two for one that lacks something. Empty if none can lack it."""
-    lines = [Line(_with_aside(r.text, r), tuple(r.calls), leaves=r.leaves) for r in requests]
+    lines = [_line(request, draw) for request in requests]
     if variant not in ("miss_param", "miss_func"):
         return lines
-    for index in draw.sample(range(len(requests)), len(requests)):
+    order = draw.sample(range(len(requests)), len(requests))
+    if len(order) > 1 and not draw.chance(_FIRST_MAY_LACK):
+        order.remove(0)
+    for index in order:
         request, line = requests[index], lines[index]
-        if variant == "miss_param" and request.gap:
-            ask = Line(_with_aside(request.gap.vague, request), answer=request.gap.question)
-            act = line._replace(request=request.gap.supply)
+        if variant == "miss_param" and (gap := request.gap):
+            asks_for = gap.asks_for or asked_words(gap.question)
+            ask = Line(_with_aside(gap.vague, request), answer=gap.question, asks_for=tuple(asks_for))
+            act = line._replace(request=gap.supply)
         # The tools are missing from the start, so no earlier request may need them.
         elif variant == "miss_func" and _can_withhold(request, requests[:index]):
-            ask = Line(line.request, answer="I have no tool that can do that.")
+            ask = Line(line.request, answer=refusal(draw))
             again = draw.say(
                 "You have more tools now. Please try again.",
                 "I've added what you were missing, so go ahead.",
                 "Does that help? Have another go.",
+                "Here are some more tools. Can you do it now?",
                 "With these it should be possible.",
+                "That should give you what you need, so carry on.",
             )
             act = line._replace(request=again, reveals=tuple(t for t in tools if t in request.withhold))
         else:
@@ -67,6 +77,11 @@ def _diary(draw: Draw) -> str:
             f"{person} has room {draw.randint(101, 480)} for {event}.",
         )
     )
+
+
+def _line(request: Request, draw: Draw) -> Line:
+    answer, facts = request.answer or plain_answer(request.facts, draw), tuple(request.facts)
+    return Line(_with_aside(request.text, request), tuple(request.calls), (), request.leaves, answer, facts)
 
 
 def _with_aside(text: str, request: Request) -> str:

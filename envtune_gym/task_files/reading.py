@@ -9,16 +9,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.reply import Reply
-from envtune_gym.core.script import Line, assemble
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
 from envtune_gym.core.world import Call, Domain, World
 from envtune_gym.protocols import TEXT_PROTOCOLS
 from envtune_gym.protocols.calls import MalformedReply, read_json
 from envtune_gym.registry import DOMAINS
+from envtune_gym.scoring.state import Leaves
+from envtune_gym.scoring.strict import Line, assemble
 from envtune_gym.task_files.schema import FORMAT, TaskEntry, TurnEntry, state_adapter
 
 _UNKNOWN = "there is no such field. Check its spelling and letter case"

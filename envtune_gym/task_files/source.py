@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from envtune_gym.core.task import Task
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.files import read_text
+from envtune_gym.scoring.complete import SCORINGS, completed
 from envtune_gym.task_files.reading import BadField, build_task, check_solution, read_entry
 
 
@@ -22,10 +23,12 @@ class _Stored(NamedTuple):
 class FileTasks:
     """The tasks of a file, or those of them that are marked with one split."""
 
-    def __init__(self, path: str | os.PathLike[str], split: str | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str], split: str | None = None, scoring: str = "strict") -> None:
         if not isinstance(path, str | os.PathLike):
             raise UsageError(f"task_file={path!r} is not valid. Pass the path of a JSON Lines file.")
         self._path, self._split = Path(path).expanduser().absolute(), split or "all"
+        self._scoring = scoring
+        check_choice("scoring", scoring, SCORINGS)
         check_choice("split", self._split, ("train", "validation", "test", "all"))
         if not self.task_ids:
             fix = f'Mark some with "split": "{split}", or use the split "all".'
@@ -45,11 +48,11 @@ class FileTasks:
     def load(self, task_id: str) -> Task:
         if task_id not in self._stored:
             raise UsageError(f"{self._path} has no task {task_id!r}. Use an id from env.unwrapped.task_ids.")
-        return _build(self._stored[task_id].line)
+        return _build(self._stored[task_id].line, self._scoring)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled fork does not carry the whole file. It reads it again if it is ever reset."""
-        return {"_path": self._path, "_split": self._split}
+        return {"_path": self._path, "_split": self._split, "_scoring": self._scoring}
 
 
 # Keyed by the text, so that the envs of a process check a file once, and never use a stale one.
@@ -76,5 +79,6 @@ def _checked(text: str, path: Path) -> dict[str, _Stored]:
 
 
 @lru_cache(maxsize=256)
-def _build(line: str) -> Task:
-    return build_task(read_entry(line))
+def _build(line: str, scoring: str) -> Task:
+    task = build_task(read_entry(line))
+    return completed(task) if scoring == "complete" else task

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.core.expected import Expected
 from envtune_gym.core.task import Task, Turn
+from envtune_gym.scoring.state import Leaves
 from envtune_gym.task_files.schema import FORMAT, CallEntry, TurnEntry, state_adapter
 
 

@@ -4,11 +4,11 @@ import pickle
 
 import pytest
 
-from envtune_gym.core.checks import ACTION_CHECKS
 from envtune_gym.core.task import Turn
 from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.math.tools import Math
+from envtune_gym.scoring.strict import ACTION_CHECKS
 from tests.domains.samples import ticketing
 from tests.helpers import ANSWER, act, ask, call, env_with, finish, reply, scores
 

@@ -4,13 +4,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from envtune_gym.core.answers import ShortAnswer
+from envtune_gym.scoring.short_answer import ShortAnswer
 from envtune_gym.suites.bfcl.answers import question_turn
 from envtune_gym.suites.bfcl.data import read_questions, read_records
 
 
 def passes(check, text):
-    return check.passes(SimpleNamespace(answer=text))
+    return check.judge(SimpleNamespace(answer=text)).passed
 
 
 @pytest.mark.parametrize(("track", "count", "by_numbers"), [("memory", 155, 33), ("web_search", 100, 27)])

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from envtune_gym.domains.filesystem.scene import UNITS, WRITERS, File, FileScene, nameless, view, write_new
 from envtune_gym.domains.filesystem.worlds import ADDRESS_LABEL, AMOUNT_LABEL, file_name
-from envtune_gym.generation.request import Fact, Request
+from envtune_gym.generation.request import Request, SharedValue
 
 
-def length_of_file(scene: FileScene) -> Fact | None:
+def length_of_file(scene: FileScene) -> SharedValue | None:
     """A file's number of lines, words or characters."""
     file = _named_file(scene, lambda file: "\n" in file.text)
     if file is None:
@@ -15,39 +15,43 @@ def length_of_file(scene: FileScene) -> Fact | None:
     mode, unit = scene.draw.choice(list(UNITS.items()))
     calls = file.place.then("wc", file_name=file.name, mode=mode)
     count = view(file.text, "wc", mode=mode)["count"]
-    return Fact(f"the number of {unit} in {file.phrase}", calls, count, "number", f"The file has {{}} {unit}")
+    return SharedValue(
+        f"the number of {unit} in {file.phrase}", calls, count, "number", f"The file has {{}} {unit}"
+    )
 
 
-def last_line(scene: FileScene) -> Fact | None:
+def last_line(scene: FileScene) -> SharedValue | None:
     """A file's last line."""
     file = _named_file(scene, lambda file: "\n" in file.text)
     if file is None:
         return None
     calls = file.place.then("cat", file_name=file.name)
-    return Fact(
+    return SharedValue(
         f"the last line of {file.phrase}", calls, file.text.splitlines()[-1], "text", "Latest entry: {}"
     )
 
 
-def amount_due(scene: FileScene) -> Fact | None:
+def amount_due(scene: FileScene) -> SharedValue | None:
     """A sum of money that is noted in a file."""
     file = _named_file(scene, lambda file: file.text.startswith(AMOUNT_LABEL))
     if file is None:
         return None
     calls, amount = file.place.then("cat", file_name=file.name), float(file.text.removeprefix(AMOUNT_LABEL))
-    return Fact(f"the amount due according to {file.phrase}", calls, amount, "dollars", "We owe {} dollars")
+    return SharedValue(
+        f"the amount due according to {file.phrase}", calls, amount, "dollars", "We owe {} dollars"
+    )
 
 
-def address(scene: FileScene) -> Fact | None:
+def address(scene: FileScene) -> SharedValue | None:
     """An address that is noted in a file."""
     file = _named_file(scene, lambda file: file.text.startswith(ADDRESS_LABEL))
     if file is None:
         return None
     calls, place = file.place.then("cat", file_name=file.name), file.text.removeprefix(ADDRESS_LABEL)
-    return Fact(f"the address given in {file.phrase}", calls, place, "address", "The place to go is {}")
+    return SharedValue(f"the address given in {file.phrase}", calls, place, "address", "The place to go is {}")
 
 
-def save_report(scene: FileScene, fact: Fact) -> Request | None:
+def save_report(scene: FileScene, fact: SharedValue) -> Request | None:
     """Save a sentence that reports it in a new file."""
     place = scene.place()
     if place is None:
@@ -68,7 +72,7 @@ def save_report(scene: FileScene, fact: Fact) -> Request | None:
     )
 
 
-def overwrite_with_value(scene: FileScene, fact: Fact) -> Request | None:
+def overwrite_with_value(scene: FileScene, fact: SharedValue) -> Request | None:
     """Replace a file's text with it."""
     file = _named_file(scene, lambda file: scene.untouched(file.place, file.name))
     if file is None:
@@ -87,7 +91,7 @@ def overwrite_with_value(scene: FileScene, fact: Fact) -> Request | None:
     )
 
 
-def that_many_lines(scene: FileScene, fact: Fact) -> Request | None:
+def that_many_lines(scene: FileScene, fact: SharedValue) -> Request | None:
     """Show that many lines from the end of a file."""
     if fact.kind != "number" or not fact.text.isdigit() or (count := int(fact.text)) < 2:
         return None

@@ -3,11 +3,11 @@
 These are judged on results, so each takes care that a look at the wrong thing gives another result.
 """
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.scene import UNITS, FileScene, Place
 from envtune_gym.domains.filesystem.worlds import OLD_PREFIX
 from envtune_gym.generation.request import Gap, Request, call, means
+from envtune_gym.scoring.state import Leaves
 
 
 def where_am_i(scene: FileScene) -> Request | None:

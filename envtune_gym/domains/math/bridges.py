@@ -3,42 +3,42 @@
 from envtune_gym.domains.math.follow_ups import exchange, share_of
 from envtune_gym.domains.math.scene import Blank, Desk, one_step
 from envtune_gym.domains.math.worlds import GOODS, dollars, figure
-from envtune_gym.generation.request import Fact, Request, call
+from envtune_gym.generation.request import Request, SharedValue, call
 from envtune_gym.generation.wording import listing
 
 
-def receipts_total(scene: Desk) -> Fact | None:
+def receipts_total(scene: Desk) -> SharedValue | None:
     """The total of some receipts."""
     amounts = [figure(scene.draw, 20, 300, 2) for _ in range(scene.draw.randint(3, 5))]
     phrase = f"the total of my receipts for {listing([dollars(amount) for amount in amounts])}"
     calls = [call("sum_values", numbers=amounts)]
-    return Fact(phrase, calls, round(sum(amounts), 2), "dollars", "The receipts come to {} dollars")
+    return SharedValue(phrase, calls, round(sum(amounts), 2), "dollars", "The receipts come to {} dollars")
 
 
-def cost_of_goods(scene: Desk) -> Fact | None:
+def cost_of_goods(scene: Desk) -> SharedValue | None:
     """The cost of an order."""
     goods, count, price = scene.draw.word(GOODS), figure(scene.draw, 12, 60), figure(scene.draw, 3, 40, 2)
     phrase = f"the cost of {count} {goods} at {dollars(price)} each"
     calls = [call("multiply", a=count, b=price)]
-    return Fact(phrase, calls, round(count * price, 2), "dollars", f"The {goods} cost {{}} dollars")
+    return SharedValue(phrase, calls, round(count * price, 2), "dollars", f"The {goods} cost {{}} dollars")
 
 
-def average_score(scene: Desk) -> Fact | None:
+def average_score(scene: Desk) -> SharedValue | None:
     """The average of some scores. With four or five whole numbers, it has at most two decimals."""
     scores = scene.draw.sample(range(41, 100), scene.draw.randint(4, 5))
     average = sum(scores) / len(scores)
     if average in scores:
         return None
     phrase = f"the average of the scores {listing(scores)}"
-    return Fact(phrase, [call("mean", numbers=scores)], average, "number", "Our average score is {}")
+    return SharedValue(phrase, [call("mean", numbers=scores)], average, "number", "Our average score is {}")
 
 
-def in_another_currency(scene: Desk, fact: Fact) -> Request | None:
+def in_another_currency(scene: Desk, fact: SharedValue) -> Request | None:
     """Change it into another currency."""
     return exchange(scene, fact.phrase, float(fact.value)) if fact.kind == "dollars" else None
 
 
-def as_share(scene: Desk, fact: Fact) -> Request | None:
+def as_share(scene: Desk, fact: SharedValue) -> Request | None:
     """Express it as a percentage of another figure."""
     if isinstance(fact.value, str) or fact.value <= 0:
         return None
@@ -46,7 +46,7 @@ def as_share(scene: Desk, fact: Fact) -> Request | None:
     return share_of(scene, fact.phrase, fact.value, whole, "dollars" if fact.kind == "dollars" else "")
 
 
-def averaged_with_others(scene: Desk, fact: Fact) -> Request | None:
+def averaged_with_others(scene: Desk, fact: SharedValue) -> Request | None:
     """Average it with other figures."""
     if isinstance(fact.value, str) or fact.value <= 0:
         return None

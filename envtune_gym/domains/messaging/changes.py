@@ -2,7 +2,7 @@
 
 from envtune_gym.domains.messaging.scene import Workspace
 from envtune_gym.domains.messaging.worlds import TOPICS, message
-from envtune_gym.generation.request import Fact, Gap, Request, call, means, wordless
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means, wordless
 from envtune_gym.generation.wording import listing, quoted
 
 
@@ -20,7 +20,7 @@ def send(scene: Workspace) -> Request | None:
     said = f"the message {quoted(text)}"
     gap = to.unnamed(wording.format(to="one of my colleagues", text=said))
     if scene.draw.chance(0.5):
-        gap = wordless(wording.format(to=to.phrase, text="a message of mine"), text)
+        gap = wordless(scene.draw, wording.format(to=to.phrase, text="a message of mine"), text)
     calls = [*to.look_up, call("send_message", receiver_id=to.id, message=text)]
     return Request(wording.format(to=to.phrase, text=said), calls, gap, ("send_message",), subject=to.name)
 
@@ -37,7 +37,7 @@ def send_to_two(scene: Workspace) -> Request | None:
     calls = [
         made for to in both for made in (*to.look_up, call("send_message", receiver_id=to.id, message=text))
     ]
-    gap = wordless(wording.format(names=names, text="a message that I have in mind"), text)
+    gap = wordless(scene.draw, wording.format(names=names, text="a message that I have in mind"), text)
     return Request(
         wording.format(names=names, text=f"the message {quoted(text)}"), calls, gap, ("send_message",)
     )
@@ -108,7 +108,7 @@ def chase_topic(scene: Workspace) -> Request | None:
         means("search_messages", keyword=topic),
         call("send_message", receiver_id=receivers.pop(), message=text),
     ]
-    gap = wordless(wording.format(topic=topic, text="a second message"), text)
+    gap = wordless(scene.draw, wording.format(topic=topic, text="a second message"), text)
     return Request(wording.format(topic=topic, text=quoted(text)), calls, gap, ("send_message",))
 
 
@@ -138,7 +138,7 @@ def send_another(scene: Workspace) -> Request | None:
         "Now send that same person {}.", "They should also get {}.", "While you're at it, give them {}."
     )
     calls = [call("send_message", receiver_id=scene.domain.users[scene.subject], message=text)]
-    gap = wordless(wording.format("a message of mine"), text)
+    gap = wordless(scene.draw, wording.format("a message of mine"), text)
     return Request(
         wording.format(f"the message {quoted(text)}"), calls, gap, ("send_message",), subject=scene.subject
     )
@@ -162,7 +162,7 @@ def correct_message(scene: Workspace) -> Request | None:
     return Request(wording, calls, withhold=("delete_message",), subject=scene.subject)
 
 
-def report(scene: Workspace, fact: Fact) -> Request | None:
+def report(scene: Workspace, fact: SharedValue) -> Request | None:
     """Send someone a message that reports it."""
     to = scene.contact()
     if to is None:

@@ -2,7 +2,7 @@
 
 from envtune_gym.domains.messaging.scene import Workspace
 from envtune_gym.domains.messaging.worlds import TOPICS
-from envtune_gym.generation.request import Fact, Gap, Request, call
+from envtune_gym.generation.request import Gap, Request, SharedValue, call
 
 
 def who_is_there(scene: Workspace) -> Request | None:
@@ -96,26 +96,28 @@ def statistics(scene: Workspace) -> Request | None:
     return Request(text, [call("get_message_stats")], withhold=withhold)
 
 
-def id_of_contact(scene: Workspace) -> Fact | None:
+def id_of_contact(scene: Workspace) -> SharedValue | None:
     """Someone's id."""
     contact = scene.contact_named(scene.draw.choice(scene.contacts()))
     if not contact.look_up:
         return None
     phrase = f"the workspace id of {contact.name}"
-    return Fact(phrase, contact.look_up, contact.id, "text", f"You can reach {contact.name} at {{}}")
+    return SharedValue(phrase, contact.look_up, contact.id, "text", f"You can reach {contact.name} at {{}}")
 
 
-def number_sent(scene: Workspace) -> Fact | None:
+def number_sent(scene: Workspace) -> SharedValue | None:
     """How many messages were sent."""
     phrase = "the number of workspace messages that I had sent before this request"
     count = len(scene.domain.messages)
-    return Fact(phrase, [call("get_message_stats")], count, "number", "I have sent {} messages so far")
+    return SharedValue(phrase, [call("get_message_stats")], count, "number", "I have sent {} messages so far")
 
 
-def venue(scene: Workspace) -> Fact | None:
+def venue(scene: Workspace) -> SharedValue | None:
     """An address that is in a message."""
     for sent in scene.domain.messages:
         if address := sent.text.partition("The venue is ")[2]:
             phrase = "the address in my workspace message about the venue"
-            return Fact(phrase, [call("search_messages", keyword="venue")], address, "address", "Meet me at {}")
+            return SharedValue(
+                phrase, [call("search_messages", keyword="venue")], address, "address", "Meet me at {}"
+            )
     return None

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.core.world import Call, Outcome
 from envtune_gym.domains.messaging.tools import Messaging
 from envtune_gym.domains.messaging.worlds import sample_world
 from envtune_gym.generation.blueprint import Scene, Setting
 from envtune_gym.generation.people import FIRST_NAMES
 from envtune_gym.generation.request import Gap, Request, means
+from envtune_gym.scoring.state import Leaves
 
 NEED_LOGIN = ("send_message", "delete_message", "view_messages_sent", "search_messages", "get_message_stats")
 

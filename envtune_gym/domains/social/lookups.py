@@ -1,9 +1,9 @@
 """Kinds of request that ask for information, and the facts that other domains may use."""
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.domains.social.scene import FINDERS, Timeline, nameless, topic_of
 from envtune_gym.domains.social.worlds import MEETUP, SALE
-from envtune_gym.generation.request import Fact, Gap, Request, call
+from envtune_gym.generation.request import Gap, Request, SharedValue, call
+from envtune_gym.scoring.state import Leaves
 
 
 def am_i_logged_in(scene: Timeline) -> Request | None:
@@ -145,34 +145,36 @@ def comments_on_that(scene: Timeline) -> Request | None:
     return Request(text, calls, withhold=("get_tweet_comments",), subject=scene.subject)
 
 
-def retweet_count(scene: Timeline) -> Fact | None:
+def retweet_count(scene: Timeline) -> SharedValue | None:
     """How many retweets someone has made."""
     name = scene.draw.choice(scene.people())
     calls, count = [call("get_user_stats", username=name)], len(scene.domain.retweets[name])
-    return Fact(f"the number of retweets that {name} has made", calls, count, "number", "Retweets so far: {}")
+    return SharedValue(
+        f"the number of retweets that {name} has made", calls, count, "number", "Retweets so far: {}"
+    )
 
 
-def author_of_tweet(scene: Timeline) -> Fact | None:
+def author_of_tweet(scene: Timeline) -> SharedValue | None:
     """Who wrote a tweet."""
     tweet = scene.draw.choice(scene.tweets_by(scene.draw.choice(scene.people())))
     phrase = f"the username (with no '@') of whoever wrote tweet {tweet['id']}"
     calls = [call("get_tweet", tweet_id=tweet["id"])]
-    return Fact(phrase, calls, tweet["username"], "text", "Credit for the idea goes to {}")
+    return SharedValue(phrase, calls, tweet["username"], "text", "Credit for the idea goes to {}")
 
 
-def meetup_address(scene: Timeline) -> Fact | None:
+def meetup_address(scene: Timeline) -> SharedValue | None:
     """An address that is in a tweet."""
     found = scene.tweets_about("meetup")
     if len(found) != 1:
         return None
     calls, address = [call("search_tweets", keyword="meetup")], found[0]["content"].removeprefix(MEETUP)
-    return Fact("the address in the tweet about the meetup", calls, address, "address", "See you at {}")
+    return SharedValue("the address in the tweet about the meetup", calls, address, "address", "See you at {}")
 
 
-def asking_price(scene: Timeline) -> Fact | None:
+def asking_price(scene: Timeline) -> SharedValue | None:
     """A price that is in a tweet."""
     found = scene.tweets_about("guitar")
     if len(found) != 1:
         return None
     calls, price = [call("search_tweets", keyword="guitar")], int(found[0]["content"].removeprefix(SALE))
-    return Fact("the price in the tweet about a guitar", calls, price, "dollars", "It costs {} dollars")
+    return SharedValue("the price in the tweet about a guitar", calls, price, "dollars", "It costs {} dollars")

@@ -5,7 +5,7 @@ from typing import Any
 from envtune_gym.domains.social.scene import Timeline, nameless
 from envtune_gym.domains.social.tools import Tweet
 from envtune_gym.domains.social.worlds import TAGS, comment_text, tweet_text
-from envtune_gym.generation.request import Fact, Request, call, means, wordless
+from envtune_gym.generation.request import Request, SharedValue, call, means, wordless
 from envtune_gym.generation.wording import listing, quoted
 
 _UNSAID = "some words that I have in mind"
@@ -23,7 +23,7 @@ def post(scene: Timeline) -> Request | None:
     return Request(
         wording.format(quoted(text)),
         [call("post_tweet", content=text)],
-        wordless(wording.format(_UNSAID), text),
+        wordless(scene.draw, wording.format(_UNSAID), text),
         ("post_tweet",),
         subject=scene.domain.next_tweet_id,
     )
@@ -42,7 +42,7 @@ def post_with_extras(scene: Timeline) -> Request | None:
     return Request(
         wording.format(text=quoted(text), extras=extras),
         [call("post_tweet", content=text, **arguments)],
-        wordless(wording.format(text=_UNSAID, extras=extras), text),
+        wordless(scene.draw, wording.format(text=_UNSAID, extras=extras), text),
         ("post_tweet",),
         subject=scene.domain.next_tweet_id,
     )
@@ -104,7 +104,7 @@ def comment(scene: Timeline) -> Request | None:
     )
     gap = tweet.unnamed(wording.format(tweet="a certain tweet", text=quoted(text)))
     if scene.draw.chance(0.5):
-        gap = wordless(wording.format(tweet=tweet.phrase, text=_UNSAID), text)
+        gap = wordless(scene.draw, wording.format(tweet=tweet.phrase, text=_UNSAID), text)
     return Request(
         wording.format(tweet=tweet.phrase, text=quoted(text)),
         [*tweet.look_up, call("comment", tweet_id=tweet.id, comment_content=text)],
@@ -190,7 +190,7 @@ def comment_on_that(scene: Timeline) -> Request | None:
         "Append a comment to that tweet, namely {}.",
     )
     calls = [call("comment", tweet_id=scene.subject, comment_content=text)]
-    gap = wordless(wording.format(_UNSAID), text)
+    gap = wordless(scene.draw, wording.format(_UNSAID), text)
     return Request(wording.format(quoted(text)), calls, gap, ("comment",), subject=scene.subject)
 
 
@@ -226,7 +226,7 @@ def retweet_their_latest(scene: Timeline) -> Request | None:
     return Request(text, calls, withhold=("retweet",), subject=theirs[-1]["id"])
 
 
-def announce(scene: Timeline, fact: Fact) -> Request | None:
+def announce(scene: Timeline, fact: SharedValue) -> Request | None:
     """Post a tweet that reports it."""
     dictated, text = fact.message(scene.draw)
     request = scene.draw.say(
@@ -243,7 +243,7 @@ def announce(scene: Timeline, fact: Fact) -> Request | None:
     return Request(request, calls, withhold=("post_tweet",), subject=scene.domain.next_tweet_id)
 
 
-def reply_with(scene: Timeline, fact: Fact) -> Request | None:
+def reply_with(scene: Timeline, fact: SharedValue) -> Request | None:
     """Report it in a comment on a tweet."""
     tweet = scene.tweet()
     if tweet is None:

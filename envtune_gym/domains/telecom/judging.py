@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import ClassVar
 
 from pydantic_core import from_json
 
-from envtune_gym.core.checks import Check, Evidence
+from envtune_gym.core.checks import Check, Evidence, Verdict, failed, passed
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.tools import Telecom
@@ -61,9 +60,12 @@ class Resolved:
 
     case: Case
 
-    failure: ClassVar[str] = "not_resolved"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("state", "The case is resolved.")
+        return failed("state", "not_resolved", "The case is not resolved.")
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         state, case = state_of(evidence), self.case
         if case.disturbed(state) or was_transferred(evidence) != bool(case.unfixable):
             return False
@@ -96,7 +98,7 @@ class ShareCleared:
     checks: tuple[Check, ...]
 
     def __call__(self, evidence: Evidence) -> float:
-        if all(check.passes(evidence) for check in self.checks):
+        if all(check.judge(evidence).passed for check in self.checks):
             return 1.0
         state, case = state_of(evidence), self.case
         present = faults.causes_present(state, case.complaint)

@@ -2,7 +2,7 @@
 
 from envtune_gym.domains.ticketing.scene import Helpdesk, device_of, is_open, wordless
 from envtune_gym.domains.ticketing.worlds import DEVICES, description, title
-from envtune_gym.generation.request import Fact, Gap, Request, call, means
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 
@@ -160,7 +160,7 @@ def update_that(scene: Helpdesk) -> Request | None:
     return Request(text, [edit], withhold=("edit_ticket",), subject=ticket["id"])
 
 
-def report(scene: Helpdesk, fact: Fact) -> Request | None:
+def report(scene: Helpdesk, fact: SharedValue) -> Request | None:
     """Open a ticket whose description reports it."""
     dictated, text = fact.message(scene.draw)
     return _opening(scene, f"the description {dictated}", text)

@@ -1,10 +1,10 @@
 """Kinds of request about the login or for information, and the facts that other domains may use."""
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.domains.ticketing.scene import LOGGED_OUT, READERS, Helpdesk
 from envtune_gym.domains.ticketing.worlds import DELIVERY
-from envtune_gym.generation.request import Fact, Gap, Request, call
+from envtune_gym.generation.request import Gap, Request, SharedValue, call
 from envtune_gym.generation.wording import quoted
+from envtune_gym.scoring.state import Leaves
 
 
 def am_i_logged_in(scene: Helpdesk) -> Request | None:
@@ -109,38 +109,38 @@ def show_that(scene: Helpdesk) -> Request | None:
     return Request(text, [call("get_ticket", ticket_id=scene.subject)], withhold=READERS, subject=scene.subject)
 
 
-def priority_of_ticket(scene: Helpdesk) -> Fact | None:
+def priority_of_ticket(scene: Helpdesk) -> SharedValue | None:
     """A ticket's priority."""
     ticket = scene.draw.choice(scene.domain.tickets)
     phrase, calls = (
         f"the priority of support ticket {ticket['id']}",
         [call("get_ticket", ticket_id=ticket["id"])],
     )
-    return Fact(phrase, calls, ticket["priority"], "number", "The ticket has priority {}")
+    return SharedValue(phrase, calls, ticket["priority"], "number", "The ticket has priority {}")
 
 
-def title_of_ticket(scene: Helpdesk) -> Fact | None:
+def title_of_ticket(scene: Helpdesk) -> SharedValue | None:
     """A ticket's title."""
     ticket = scene.draw.choice(scene.domain.tickets)
     phrase, calls = f"the title of support ticket {ticket['id']}", [call("get_ticket", ticket_id=ticket["id"])]
-    return Fact(phrase, calls, ticket["title"], "text", "Reported to support: {}")
+    return SharedValue(phrase, calls, ticket["title"], "text", "Reported to support: {}")
 
 
-def number_of_ticket(scene: Helpdesk) -> Fact | None:
+def number_of_ticket(scene: Helpdesk) -> SharedValue | None:
     """The number of the ticket with some title."""
     own = scene.own()
     ticket = scene.draw.choice(own)
     if ticket["id"] in scene.seen or sum(other["title"] == ticket["title"] for other in own) > 1:
         return None
     phrase = f"the number of my support ticket titled {quoted(ticket['title'])}"
-    return Fact(phrase, [call("get_user_tickets")], str(ticket["id"]), "text", "My ticket number is {}")
+    return SharedValue(phrase, [call("get_user_tickets")], str(ticket["id"]), "text", "My ticket number is {}")
 
 
-def delivery_address(scene: Helpdesk) -> Fact | None:
+def delivery_address(scene: Helpdesk) -> SharedValue | None:
     """An address that is in a ticket."""
     for ticket in scene.domain.tickets:
         if address := ticket["description"].partition(DELIVERY)[2]:
             phrase = f"the address in support ticket {ticket['id']}"
             calls = [call("get_ticket", ticket_id=ticket["id"])]
-            return Fact(phrase, calls, address, "address", "The parts are going to {}")
+            return SharedValue(phrase, calls, address, "address", "The parts are going to {}")
     return None

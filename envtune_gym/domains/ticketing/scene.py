@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.core.world import Call, Outcome
 from envtune_gym.domains.ticketing.tools import Ticket, Ticketing
 from envtune_gym.domains.ticketing.worlds import DEVICES, sample_world, title
 from envtune_gym.generation.blueprint import Scene, Setting
 from envtune_gym.generation.request import Gap, Request, means
 from envtune_gym.generation.wording import quoted
+from envtune_gym.scoring.state import Leaves
 
 NEED_LOGIN = ("create_ticket", "get_user_tickets")
 CHANGES = ("edit_ticket", "resolve_ticket", "close_ticket")

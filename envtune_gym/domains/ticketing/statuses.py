@@ -11,7 +11,7 @@ from envtune_gym.domains.ticketing.scene import (
 )
 from envtune_gym.domains.ticketing.tools import Ticket
 from envtune_gym.domains.ticketing.worlds import resolution
-from envtune_gym.generation.request import Fact, Request, call, means
+from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 _SOME_TICKET = "one of my support tickets"
@@ -174,7 +174,7 @@ def close_that(scene: Helpdesk) -> Request | None:
     return Request(text, [closing], withhold=CLOSERS, subject=scene.subject)
 
 
-def resolve_with(scene: Helpdesk, fact: Fact) -> Request | None:
+def resolve_with(scene: Helpdesk, fact: SharedValue) -> Request | None:
     """Resolve a ticket with a note that reports it."""
     return _resolving(scene, *fact.message(scene.draw))
 

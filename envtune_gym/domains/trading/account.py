@@ -1,13 +1,13 @@
 """Kinds of request about the account: its login, its statements and its money."""
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.core.world import Call
 from envtune_gym.domains.trading.market import NOW
 from envtune_gym.domains.trading.scene import Brokerage, money
 from envtune_gym.domains.trading.worlds import day_of
 from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Fact, Gap, Request, call, means
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted, spoken_date
+from envtune_gym.scoring.state import Leaves
 
 # No request leaves less, so that later ones can still buy.
 _RESERVE = 6000
@@ -177,7 +177,7 @@ def move_by_balance(scene: Brokerage) -> Request | None:
     return Request(text, calls, withhold=("fund_account", "withdraw_funds"))
 
 
-def transfer_as_much(scene: Brokerage, fact: Fact) -> Request | None:
+def transfer_as_much(scene: Brokerage, fact: SharedValue) -> Request | None:
     """Pay in or take out that many dollars."""
     if fact.kind != "dollars" or isinstance(fact.value, str) or not 1 <= fact.value <= 100_000:
         return None

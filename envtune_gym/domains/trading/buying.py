@@ -2,7 +2,7 @@
 
 from envtune_gym.core.world import Call
 from envtune_gym.domains.trading.scene import SOME_COMPANY, Brokerage, Company, Subject, money
-from envtune_gym.generation.request import Fact, Gap, Request, call, means
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 
 _PLACING = ("place_order",)
 
@@ -184,7 +184,7 @@ def trade_that(scene: Brokerage) -> Request | None:
     )
 
 
-def buy_as_many(scene: Brokerage, fact: Fact) -> Request | None:
+def buy_as_many(scene: Brokerage, fact: SharedValue) -> Request | None:
     """Buy that many shares."""
     count = fact.value
     if fact.kind != "number" or isinstance(count, str) or count < 1 or count % 1:

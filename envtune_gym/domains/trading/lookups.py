@@ -1,7 +1,7 @@
 """Kinds of request that ask about the market, and the facts that other domains may use."""
 
 from envtune_gym.domains.trading.scene import SOME_COMPANY, Brokerage, Subject, money
-from envtune_gym.generation.request import Fact, Gap, Request, call
+from envtune_gym.generation.request import Gap, Request, SharedValue, call
 
 
 def exchange_time(scene: Brokerage) -> Request | None:
@@ -116,35 +116,37 @@ def movers(scene: Brokerage) -> Request | None:
     )
 
 
-def share_price(scene: Brokerage) -> Fact | None:
+def share_price(scene: Brokerage) -> SharedValue | None:
     """A stock's price."""
     company = scene.company()
     if company is None:
         return None
     phrase, statement = f"the current share price of {company.phrase}", "The shares trade at {} dollars"
-    return Fact(phrase, company.quote, company.stock["price"], "dollars", statement)
+    return SharedValue(phrase, company.quote, company.stock["price"], "dollars", statement)
 
 
-def symbol_of_company(scene: Brokerage) -> Fact | None:
+def symbol_of_company(scene: Brokerage) -> SharedValue | None:
     """A company's symbol."""
     company = scene.unfamiliar_company()
     if company is None:
         return None
     phrase = f"the stock symbol of {company.name}"
-    return Fact(phrase, company.look_up, company.symbol, "text", f"{company.name} trades as {{}}")
+    return SharedValue(phrase, company.look_up, company.symbol, "text", f"{company.name} trades as {{}}")
 
 
-def cash_balance(scene: Brokerage) -> Fact | None:
+def cash_balance(scene: Brokerage) -> SharedValue | None:
     """The account's balance."""
     if scene.balance != scene.domain.account["balance"]:  # it would be shown with float noise
         return None
     phrase, statement = "the cash balance of my brokerage account", "I have {} dollars to invest"
-    return Fact(phrase, [call("get_account_info")], scene.balance, "dollars", statement)
+    return SharedValue(phrase, [call("get_account_info")], scene.balance, "dollars", statement)
 
 
-def size_of_order(scene: Brokerage) -> Fact | None:
+def size_of_order(scene: Brokerage) -> SharedValue | None:
     """The number of shares in an order."""
     order_id = scene.draw.choice([known for known in scene.domain.orders if known not in scene.placed])
     phrase = f"the number of shares in my stock order {order_id}"
     calls = [call("get_order_details", order_id=order_id)]
-    return Fact(phrase, calls, scene.domain.orders[order_id]["amount"], "number", "My order was for {} shares")
+    return SharedValue(
+        phrase, calls, scene.domain.orders[order_id]["amount"], "number", "My order was for {} shares"
+    )

@@ -3,7 +3,7 @@
 from envtune_gym.core.world import Call
 from envtune_gym.domains.travel.scene import Account, Named, Subject
 from envtune_gym.domains.travel.worlds import COVERS, support_text
-from envtune_gym.generation.request import Fact, Gap, Request, call, means
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 
@@ -59,7 +59,7 @@ def write_about_that(scene: Account) -> Request | None:
     return _write(scene, scene.that_booking())
 
 
-def tell_support(scene: Account, fact: Fact) -> Request | None:
+def tell_support(scene: Account, fact: SharedValue) -> Request | None:
     """Report it to customer support, about a booking."""
     return _write(scene, scene.booking(), fact.message(scene.draw))
 

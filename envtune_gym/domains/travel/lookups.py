@@ -5,7 +5,7 @@ from datetime import date
 from envtune_gym.domains.travel.flights import AIRPORTS
 from envtune_gym.domains.travel.scene import Account
 from envtune_gym.domains.travel.worlds import TOWNS
-from envtune_gym.generation.request import Fact, Gap, Request, call, means
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 from envtune_gym.generation.wording import spoken_date
 
 
@@ -90,41 +90,41 @@ def find_airport(scene: Account) -> Request | None:
     return Request(wording.format(town), calls, gap, ("get_nearest_airport_by_city", "list_all_airports"))
 
 
-def price_of_flight(scene: Account) -> Fact | None:
+def price_of_flight(scene: Account) -> SharedValue | None:
     """The fare of a flight."""
     trip = scene.trip()
     calls = [*trip.look_up, call("get_flight_cost", **trip.flight._asdict())]
-    return Fact(
+    return SharedValue(
         f"the fare for {trip.phrase}", calls, trip.flight.fare, "dollars", "The flight costs {} dollars"
     )
 
 
-def money_on_card(scene: Account) -> Fact | None:
+def money_on_card(scene: Account) -> SharedValue | None:
     """The balance of a card."""
     card = scene.card_named(scene.draw.choice(list(scene.domain.cards)))
     calls = card.look_up or [means("get_credit_card_balance", access_token=scene.token, card_id=card.id)]
     phrase = f"the balance that the travel agency shows for {card.phrase}"
     left = round(scene.domain.cards[card.id]["balance"], 2)
-    return Fact(phrase, calls, left, "dollars", "My travel card has {} dollars left")
+    return SharedValue(phrase, calls, left, "dollars", "My travel card has {} dollars left")
 
 
-def id_of_booking(scene: Account) -> Fact | None:
+def id_of_booking(scene: Account) -> SharedValue | None:
     """The id of a booking."""
     unseen = [booking_id for booking_id in scene.domain.bookings if booking_id not in scene.known]
     booking = scene.booking_to(scene.draw.choice(unseen)) if unseen else None
     if booking is None:
         return None
     phrase = f"the booking id of {booking.phrase}"
-    return Fact(phrase, booking.look_up, booking.id, "text", "My flight is booked under {}")
+    return SharedValue(phrase, booking.look_up, booking.id, "text", "My flight is booked under {}")
 
 
-def code_of_airport(scene: Account) -> Fact | None:
+def code_of_airport(scene: Account) -> SharedValue | None:
     """The code of a town's airport."""
     town = _new_town(scene)
     if town is None:
         return None
     calls = [call("get_nearest_airport_by_city", location=town)]
-    return Fact(
+    return SharedValue(
         f"the code of the airport nearest to {town}", calls, AIRPORTS[town], "text", "I am flying into {}"
     )
 

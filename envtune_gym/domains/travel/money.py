@@ -3,7 +3,7 @@
 from envtune_gym.core.world import Call
 from envtune_gym.domains.travel.scene import Account, Named, Subject
 from envtune_gym.domains.travel.worlds import CURRENCIES, CURRENCY_NAMES, card_number, expiry
-from envtune_gym.generation.request import Fact, Gap, Request, call, means
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 
 
 def list_cards(scene: Account) -> Request | None:
@@ -108,14 +108,14 @@ def fiscal_year(scene: Account) -> Request | None:
     return Request(text, [call("get_budget_fiscal_year")], withhold=("get_budget_fiscal_year",))
 
 
-def budget_to_match(scene: Account, fact: Fact) -> Request | None:
+def budget_to_match(scene: Account, fact: SharedValue) -> Request | None:
     """Make it the travel budget."""
     if fact.kind != "dollars" or float(fact.value) < 100:
         return None
     return _budget(scene, float(fact.value), f"exactly {fact.phrase}", [], stated=False)
 
 
-def convert_it(scene: Account, fact: Fact) -> Request | None:
+def convert_it(scene: Account, fact: SharedValue) -> Request | None:
     """Convert it to another currency."""
     if fact.kind != "dollars" or float(fact.value) <= 0:
         return None

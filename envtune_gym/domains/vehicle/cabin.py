@@ -6,7 +6,7 @@ from envtune_gym.core.world import Call
 from envtune_gym.domains.vehicle.scene import THERMOMETER, Car, glance
 from envtune_gym.domains.vehicle.tools import DOORS, Door
 from envtune_gym.domains.vehicle.worlds import MODES, note
-from envtune_gym.generation.request import Fact, Gap, Request, call, means
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 _CLIMATE = ("adjustClimateControl",)
@@ -161,7 +161,7 @@ def show_note(scene: Car) -> Request | None:
     return Request(wording.format(said), [call("display_log", messages=lines)], gap, ("display_log",))
 
 
-def show_fact(scene: Car, fact: Fact) -> Request | None:
+def show_fact(scene: Car, fact: SharedValue) -> Request | None:
     """Put a line that reports it on the car's screen."""
     dictated, text = fact.message(scene.draw)
     calls = [call("display_log", messages=[text])]

@@ -1,10 +1,10 @@
 """Kinds of request about the engine, the brakes and cruise control."""
 
-from envtune_gym.core.checks import Leaves
 from envtune_gym.core.world import Call
 from envtune_gym.domains.vehicle.scene import Car, ignition
 from envtune_gym.domains.vehicle.tools import FULL_PEDAL_FORCE, PEDAL_TOOLS
 from envtune_gym.generation.request import Gap, Request, call
+from envtune_gym.scoring.state import Leaves
 
 
 def start_engine(scene: Car) -> Request | None:

@@ -2,7 +2,7 @@
 
 from envtune_gym.domains.vehicle.scene import THERMOMETER, Car
 from envtune_gym.domains.vehicle.tools import Gauge
-from envtune_gym.generation.request import Fact, Request, call
+from envtune_gym.generation.request import Request, SharedValue, call
 
 # For each gauge: what the user wants to know, and the other tools that give some of it away.
 _GAUGES: tuple[tuple[Gauge, str, tuple[str, ...]], ...] = (
@@ -72,39 +72,43 @@ def weather(scene: Car) -> Request | None:
     return Request(text, [call(THERMOMETER)], withhold=(THERMOMETER,))
 
 
-def fuel_level(scene: Car) -> Fact | None:
+def fuel_level(scene: Car) -> SharedValue | None:
     """The gallons in the tank."""
     fuel = scene.domain.fuel
     if fuel != round(fuel, 2):  # the gauge would show a float's noise
         return None
     calls = [call("displayCarStatus", option="fuel")]
-    return Fact("the number of gallons now in my car's tank", calls, fuel, "number", "I have {} gallons left")
+    return SharedValue(
+        "the number of gallons now in my car's tank", calls, fuel, "number", "I have {} gallons left"
+    )
 
 
-def trip_length(scene: Car) -> Fact | None:
+def trip_length(scene: Car) -> SharedValue | None:
     """The miles between two cities."""
     trip = scene.trip()
     if trip is None:
         return None
     phrase = trip.told("the driving distance in miles from {start} to {end}")
-    return Fact(phrase, trip.steps, trip.miles, "number", "The drive is {} miles long")
+    return SharedValue(phrase, trip.steps, trip.miles, "number", "The drive is {} miles long")
 
 
-def lowest_pressure(scene: Car) -> Fact | None:
+def lowest_pressure(scene: Car) -> SharedValue | None:
     """The pressure of the softest tire."""
     phrase, psi = "the lowest of my car's four tire pressures in psi", min(scene.domain.tires)
-    return Fact(phrase, [call("check_tire_pressure")], psi, "number", "My softest tire is at {} psi")
+    return SharedValue(phrase, [call("check_tire_pressure")], psi, "number", "My softest tire is at {} psi")
 
 
-def outside_temperature(scene: Car) -> Fact | None:
+def outside_temperature(scene: Car) -> SharedValue | None:
     """The temperature outside."""
     reading = call(THERMOMETER)
     degrees = round(scene.result_of(reading)["outsideTemperature"])
     phrase = "the temperature outside my car to the nearest whole degree Celsius"
-    return Fact(phrase, [reading], degrees, "number", "It is {} degrees outside") if degrees > 0 else None
+    return (
+        SharedValue(phrase, [reading], degrees, "number", "It is {} degrees outside") if degrees > 0 else None
+    )
 
 
-def shop_address(scene: Car) -> Fact | None:
+def shop_address(scene: Car) -> SharedValue | None:
     """The address of the nearest tire shop."""
     phrase, calls = "the full address of the nearest tire shop", [call("find_nearest_tire_shop")]
-    return Fact(phrase, calls, scene.domain.tire_shop, "address", "I am getting new tires at {}")
+    return SharedValue(phrase, calls, scene.domain.tire_shop, "address", "I am getting new tires at {}")

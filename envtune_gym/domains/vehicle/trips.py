@@ -4,7 +4,7 @@ from envtune_gym.core.world import Call
 from envtune_gym.domains.vehicle.scene import FEASIBILITY, Car, Trip, glance, ignition
 from envtune_gym.domains.vehicle.tools import MILES_PER_GALLON, TANK_GALLONS
 from envtune_gym.domains.vehicle.worlds import address
-from envtune_gym.generation.request import Fact, Gap, Request, call, means
+from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 _NAVIGATION = ("set_navigation",)
@@ -158,7 +158,7 @@ def route_by_tires(scene: Car) -> Request | None:
     return Request(text, [check, _route(place)], gap, _NAVIGATION)
 
 
-def navigate_to_fact(scene: Car, fact: Fact) -> Request | None:
+def navigate_to_fact(scene: Car, fact: SharedValue) -> Request | None:
     """Set the navigation to it, if it is an address."""
     if fact.kind != "address" or fact.text == scene.domain.destination:
         return None

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 
-from envtune_gym.core.answers import ASK_FOR_SHORT_ANSWER, ShortAnswer
-from envtune_gym.core.checks import HoldsBack
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import Call, World
 from envtune_gym.domains.web.facts import Relation, Thing, make_things, write_site
@@ -13,6 +11,8 @@ from envtune_gym.domains.web.offline import OfflineWeb
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.generation.generator import Order
 from envtune_gym.generation.source import GeneratedTasks
+from envtune_gym.scoring.holding_back import HoldsBack
+from envtune_gym.scoring.short_answer import ASK_FOR_SHORT_ANSWER, ShortAnswer
 
 # By level. BFCL's questions have 2 to 4 hops.
 HOPS = ((1,), (2,), (2, 3, 4), (5, 6))

@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
-from envtune_gym.core.checks import Evidence
+from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.world import Call, frozen
 
 # An apostrophe inside a word, which upstream's milestones leave unescaped.
@@ -28,9 +28,12 @@ class EndsAs:
     fields: dict[str, Any]
     officially: bool
 
-    failure: ClassVar[str] = "wrong_state"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("state", "The state is the expected one.")
+        return failed("state", "wrong_state", "The state was wrong.")
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         state = vars(evidence.world.domains[0])
         return bool(evidence.outcomes) and all(
             self._fits(name, state[name], v) for name, v in self.fields.items()

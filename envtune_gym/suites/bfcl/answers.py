@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
-from envtune_gym.core.answers import ASK_FOR_SHORT_ANSWER, ShortAnswer
-from envtune_gym.core.checks import Evidence
+from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.task import Turn
+from envtune_gym.core.text import clip
+from envtune_gym.scoring.short_answer import ASK_FOR_SHORT_ANSWER, ShortAnswer
 
 _AS_UPSTREAM = str.maketrans("'", '"', ",./-_*^()")
 
@@ -17,9 +18,14 @@ class Mentions:
 
     accepted: tuple[str, ...]
 
-    failure: ClassVar[str] = "wrong_answer"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("facts", "The answer is an accepted one.")
+        return failed(
+            "facts", "wrong_answer", f"Expected {self.accepted[0]!r}, got {clip(evidence.answer or '')!r}."
+        )
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         text, *forms = (t.translate(_AS_UPSTREAM).lower() for t in (evidence.answer or "", *self.accepted))
         return any(re.search(rf"\b{re.escape(form)}\b", text) for form in forms)
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from envtune_gym.core.checks import ACTION_CHECKS, Check, HoldsBack
+from envtune_gym.core.checks import Check
 from envtune_gym.core.world import Call
+from envtune_gym.scoring.holding_back import HoldsBack
+from envtune_gym.scoring.strict import ACTION_CHECKS
 
 LOGINS = ("authenticate_twitter", "message_login", "ticket_login", "trading_login")
 # Tools that prepare for another call. An agent that gets that call right has no need of their results.

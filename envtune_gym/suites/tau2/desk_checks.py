@@ -3,13 +3,13 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import ClassVar
 
-from envtune_gym.core.checks import UNJUDGED, Check, Evidence, StateMatches
+from envtune_gym.core.checks import UNJUDGED, Check, Evidence, Verdict, failed, passed
 from envtune_gym.core.text import Message, clip
 from envtune_gym.core.users import UserFailed
 from envtune_gym.domains.service_desk import ServiceDesk
 from envtune_gym.models.chat_user import ChatModel, complete
+from envtune_gym.scoring.state import StateMatches
 
 _TRIES = 3
 _VERDICT = re.compile(r"\W*(yes|no)\W*", re.IGNORECASE)
@@ -27,9 +27,12 @@ class Tells:
     text: str
     whole: bool
 
-    failure: ClassVar[str] = "not_told"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("facts", f"The agent said {self.text!r}.")
+        return failed("facts", "not_told", f"Expected the agent to say {self.text!r}, which it never did.")
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         wanted = re.escape(self.text.lower())
         pattern = rf"(?<!\w)(?<!\d[.:/-]){wanted}(?:\.0+)?(?![.:/-]?\d)" if self.whole else wanted
         said = (message["content"] for message in evidence.talk if message["role"] == "assistant")
@@ -42,9 +45,12 @@ class LooksUp:
 
     user_id: str
 
-    failure: ClassVar[str] = "missing_result"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("results", "The agent saw a record of the customer's.")
+        return failed("results", "missing_result", f"Expected a look at a record of {self.user_id}, got none.")
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         return any(not outcome.error and f'"{self.user_id}"' in outcome.text for outcome in evidence.outcomes)
 
 
@@ -52,9 +58,12 @@ class LooksUp:
 class NoJudge:
     """Stands last, so it is the reason only for an episode that passed all else."""
 
-    failure: ClassVar[str] = UNJUDGED
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("judge", "")
+        return failed("judge", UNJUDGED, "The task has expectations for a judge, and none was given.")
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         return False
 
 
@@ -65,9 +74,12 @@ class Judged:
     model: ChatModel
     expectations: tuple[str, ...]
 
-    failure: ClassVar[str] = "not_told"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("judge", "The judge found each expectation met.")
+        return failed("judge", "not_told", f"The judge found one of these unmet: {self.expectations}")
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         speakers = {"assistant": "agent", "user": "customer", "tool": "agent's tool call"}
         lines = (json.dumps({speakers[m["role"]]: m["content"]}, ensure_ascii=False) for m in evidence.talk)
         conversation = "\n".join(lines)
@@ -103,5 +115,5 @@ class ShareDone:
         made, wanted = ours.essence(), theirs.essence()
         others = [check for check in self.checks if not isinstance(check, StateMatches)]
         done = sum(made.get(key) == record for key, record in wanted.items()) - len(made.keys() - wanted.keys())
-        done += sum(not isinstance(check, Judged) and check.passes(evidence) for check in others)
+        done += sum(not isinstance(check, Judged) and check.judge(evidence).passed for check in others)
         return max(0, done) / max(1, len(wanted) + len(others))

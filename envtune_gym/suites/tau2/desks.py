@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, ClassVar
 
-from envtune_gym.core.checks import Check, StateMatches
+from envtune_gym.core.checks import Check
 from envtune_gym.core.expected import work_out
 from envtune_gym.core.table import Record, Table
 from envtune_gym.core.task import Dialogue, Rules, Task, Turn
@@ -17,6 +17,7 @@ from envtune_gym.domains.service_desk import TRANSFER
 from envtune_gym.errors import check_choice, warn_once
 from envtune_gym.models.chat_models import Player, chat_model, read_player
 from envtune_gym.models.chat_user import ChatModel, ChatUser, NoUser
+from envtune_gym.scoring.state import StateMatches
 from envtune_gym.suites.arguments import check_scoring, no_such_task
 from envtune_gym.suites.tau2 import data
 from envtune_gym.suites.tau2.desk_checks import Judged, LooksUp, NoJudge, ShareDone, Tells

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
-from envtune_gym.core.checks import Evidence
+from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.faults import suspend_for_debt
 from envtune_gym.domains.telecom.judging import state_of, was_transferred
@@ -77,9 +77,14 @@ class Holds:
     name: str
     arguments: Mapping[str, Any]
 
-    failure: ClassVar[str] = "not_resolved"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("state", f"{self.name} holds.")
+        return failed(
+            "state", "not_resolved", f"Expected {self.name}({dict(self.arguments)}) to hold, and it does not."
+        )
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         return PREDICATES[self.name](state_of(evidence), **self.arguments)
 
 
@@ -89,9 +94,16 @@ class Transfers:
 
     expected: bool
 
-    failure: ClassVar[str] = "not_resolved"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("hand_over", "The case was handed over only if it had to be.")
+        return failed(
+            "hand_over",
+            "not_resolved",
+            "Expected a hand-over, got none." if self.expected else "Expected no hand-over, got one.",
+        )
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         if self.expected:  # upstream goes by the call's name alone
             return TRANSFER in evidence.tried
         return not was_transferred(evidence)

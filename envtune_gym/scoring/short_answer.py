@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import ClassVar
 
-from envtune_gym.core.checks import Evidence
+from envtune_gym.core.checks import Evidence, Verdict, failed, passed
+from envtune_gym.core.text import clip
 
 ASK_FOR_SHORT_ANSWER = "Give the answer alone, in as few words as you can. If you can't find it, say so."
 _MOST_CHARS = 400
@@ -57,9 +57,14 @@ class ShortAnswer:
     question: str
     rivals: tuple[str, ...] = ()
 
-    failure: ClassVar[str] = "wrong_answer"
+    def judge(self, evidence: Evidence) -> Verdict:
+        if self._holds(evidence):
+            return passed("facts", "The answer is an accepted one.")
+        return failed(
+            "facts", "wrong_answer", f"Expected {self.accepted[0]!r}, got {clip(evidence.answer or '')!r}."
+        )
 
-    def passes(self, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         answer = (evidence.answer or "").strip().removeprefix("```json")
         if field := _FIELD.fullmatch(answer[: 10 * _MOST_CHARS]):
             answer = field[1]

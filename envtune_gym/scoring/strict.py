@@ -1,11 +1,18 @@
-"""A task's turns as plain data, from which strict checks follow. Generator and task files both use it."""
+"""`scoring="strict"`, whose checks follow from turns as plain data. Generator and task files both use it."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from envtune_gym.core.checks import ACTION_CHECKS, Check, HoldsBack, Leaves
+from envtune_gym.core.checks import Check
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import Call, World
+from envtune_gym.scoring.holding_back import HoldsBack
+from envtune_gym.scoring.results import ResultsObtained
+from envtune_gym.scoring.state import Leaves, StateMatches
+
+# For a turn that asks for action.
+ACTION_CHECKS: tuple[Check, ...] = (StateMatches(), ResultsObtained())
 
 
 class Line(NamedTuple):
@@ -16,6 +23,8 @@ class Line(NamedTuple):
     reveals: tuple[str, ...] = ()
     leaves: tuple[Leaves, ...] = ()
     answer: str = "Done."
+    facts: tuple[Fact, ...] = ()
+    asks_for: tuple[str, ...] = ()
 
 
 def assemble(task_id: str, world: World, tools: Collection[str], lines: Sequence[Line]) -> Task:
@@ -25,7 +34,10 @@ def assemble(task_id: str, world: World, tools: Collection[str], lines: Sequence
     for line, following in zip(lines, [*lines[1:], Line("")], strict=True):
         checks = ACTION_CHECKS if line.calls else (_holding_back(following),)
         reveals = tuple(docs.pop(name) for name in line.reveals)
-        turns.append(Turn(line.request, line.calls, checks + line.leaves, reveals, line.answer))
+        checks += line.leaves
+        turns.append(
+            Turn(line.request, line.calls, checks, reveals, line.answer, False, line.facts, line.asks_for)
+        )
     return Task(task_id, world, tuple(docs.values()), tuple(turns))
 
 

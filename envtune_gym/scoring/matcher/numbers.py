@@ -1,0 +1,74 @@
+"""Finds the numbers in a text, and says whether one is a fair way to write a value."""
+
+import math
+import re
+from typing import NamedTuple
+
+# Fewer significant digits than this would let a rough guess pass.
+_LEAST_DIGITS = 3
+_NUMBER = re.compile(
+    r"(?<![\w.])(?P<sign>(?<![\w)%-])-\$?(?=[\d.]))?(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?P<decimals>\.\d+)?"
+    r"(?P<scale>e[+-]?\d{1,2}\b| (?:thousand|million|billion)\b)?(?![\d_]|\.\w)"
+)
+# Digits that are no quantity: the marks of a numbered list, dates and times of day.
+_NOT_QUANTITIES = re.compile(
+    r"(?m)^[ \t*#]*\d{1,3}[.)](?=[ \t*]+\S)|\b\d{4}-\d\d-\d\d\b|\b\d\d?(?::\d\d){1,2}\b"
+)
+_SCALES = {" thousand": 3, " million": 6, " billion": 9}
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {word: value for value, word in enumerate(_SMALL.split())}
+NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
+NUMBER_WORDS |= {"single": 1, "once": 1, "twice": 2, "dozen": 12}
+_SPELT = re.compile(
+    rf"\b(?:({_TENS.replace(' ', '|')})[ -](?=one|two|three|four|five|six|seven|eight|nine))?"
+    rf"(?<!the )(?<!which )(?<!that )(?<!this )(?<!each )(?<!no )(?<!any )({'|'.join(NUMBER_WORDS)})\b(?! of\b)"
+)
+_MOST_DIGITS = 60
+
+
+class Number(NamedTuple):
+    """A number as it was written, and where.
+
+    Attributes:
+        step: The unit of its last digit.
+    """
+
+    value: float
+    step: float
+    start: int
+    end: int
+
+    def is_(self, value: float, exact: bool = False) -> bool:
+        """Whether it is this value, or else that rounded to cents or to a few digits."""
+        gap = abs(self.value - value)
+        if gap <= abs(value) * 1e-11:
+            return True
+        if exact or gap > self.step * 0.5000001:
+            # More digits than the tool gave, as when the last step of a sum is done by hand.
+            return not exact and value != int(value) and gap <= abs(value) * 1e-6
+        return abs(self.value) >= self.step * 10 ** (_LEAST_DIGITS - 1) or (
+            self.step <= 0.01 <= abs(value) / 10
+        )
+
+
+def with_digits(plain_text: str) -> str:
+    """Numbers up to 99 that are spelt out, and "minus", as digits and signs."""
+    spelt = _SPELT.sub(lambda found: str(NUMBER_WORDS.get(found[1], 0) + NUMBER_WORDS[found[2]]), plain_text)
+    return re.sub(r"(?<![\d%)] )\b(?:minus|negative) (?=\$?\d)", "-", spelt)
+
+
+def find(plain_text: str) -> list[Number]:
+    if "\n" in plain_text or ":" in plain_text or "-" in plain_text:
+        plain_text = _NOT_QUANTITIES.sub(lambda found: " " * len(found[0]), plain_text)
+    numbers = []
+    for found in _NUMBER.finditer(plain_text):
+        sign, digits, decimals, scale = found.groups("")
+        if len(digits) + len(decimals) <= _MOST_DIGITS:
+            power = (_SCALES.get(scale) or int(scale[1:])) if scale else 0
+            value = float(f"{sign[:1]}{digits.replace(',', '')}{decimals}e{power}")
+            numbers.append(Number(value, math.pow(10, power - len(decimals[1:])), *found.span()))
+    return numbers

@@ -1,0 +1,61 @@
+"""Text as words, in a form that is blind to case, accents, punctuation and Markdown."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+# A dot or an underscore inside a word is part of it, so that `notes.txt` is not found in `old_notes.txt`.
+_WORD = re.compile(r"[^\W_]+(?:[._]+[^\W_]+)*")
+_SIGNS = str.maketrans("\u2018\u2019\u201c\u201d\u2212\u2013", "''\"\"--")
+# Ends a sentence or a clause that stands on its own.
+CLAUSE_END = re.compile(r"[.!?;:](?=\s|$)|\n|\u2014| - |\b(?:but|however|although|though|whereas|while)\b")
+NEGATIONS = frozenset(("not", "no", "never", "neither", "nor", "none", "nobody", "nothing", "without"))
+
+
+def plain(text: str) -> str:
+    """In lower case, with plain signs, and with "not" spelt out."""
+    text = text.lower()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text.translate(_SIGNS))
+        text = "".join([sign for sign in text if not unicodedata.combining(sign)])
+    if "n't" in text:
+        text = text.replace("can't", "can not").replace("won't", "will not").replace("n't", " not")
+    if "\\" in text:  # JSON's line breaks, and Markdown's escapes
+        text = text.replace("\\n", "\n").replace("\\", "")
+    return text.replace("cannot", "can not")
+
+
+def split(plain_text: str) -> list[str]:
+    return _WORD.findall(plain_text)
+
+
+def spaced(words: list[str]) -> str:
+    """Between spaces, so that `in` finds only whole words."""
+    return f" {' '.join(words)} "
+
+
+def phrase(text: str) -> str:
+    return spaced(split(plain(text)))
+
+
+# For a task's own texts, which are met again in every episode of it.
+known_phrase = lru_cache(maxsize=8192)(phrase)
+
+
+def stem(word: str) -> str:
+    """Enough of a word to take its plural and its verb forms for the same."""
+    for ending in ("ies", "ing", "ed", "es", "s", "e", "y"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
+            return word[: -len(ending)]
+    return word
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """The numbers, texts and truth values in a JSON value."""
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    elif value is not None:
+        yield value
