@@ -7,7 +7,7 @@ from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.people import FIRST_NAMES
 from envtune_gym.generation.request import Request
 from envtune_gym.generation.wording import MONTHS
-from envtune_gym.scoring.matcher.speech import asked_words
+from envtune_gym.scoring.matcher.questions import names_in
 from envtune_gym.scoring.strict import Line
 
 _NOTES = 90
@@ -31,7 +31,7 @@ def write_lines(requests: Sequence[Request], tools: Collection[str], variant: st
     for index in order:
         request, line = requests[index], lines[index]
         if variant == "miss_param" and (gap := request.gap):
-            asks_for = gap.asks_for or asked_words(gap.question)
+            asks_for = gap.asks_for or names_in(gap.question)
             ask = Line(_with_aside(gap.vague, request), answer=gap.question, asks_for=tuple(asks_for))
             act = line._replace(request=gap.supply)
         # The tools are missing from the start, so no earlier request may need them.

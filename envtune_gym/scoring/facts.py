@@ -14,6 +14,7 @@ from envtune_gym.core.text import clip, from_json
 from envtune_gym.core.world import Outcome
 from envtune_gym.scoring.difference import show, show_call
 from envtune_gym.scoring.matcher import values
+from envtune_gym.scoring.matcher.answer import Answer
 from envtune_gym.scoring.results import first_missing
 
 _STATED = passed("facts", "The answer states what was asked, and a result supports it.")
@@ -36,7 +37,7 @@ class StatesFacts:
 
 def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Verdict:
     answer = evidence.answer or ""
-    if problem := values.problem(facts, answer, _Context(expected, evidence)):
+    if problem := values.problem(facts, Answer(answer), _Context(expected, evidence)):
         return failed("facts", problem.code, f"{problem.detail} The answer was {clip(answer)!r}.")
     # Where a change gives the fact, as a booking gives its id, the change's own result has to show it.
     missing = first_missing(expected.required, evidence) if expected.required else expected.last_change

@@ -8,7 +8,8 @@ from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.text import clip
 from envtune_gym.core.world import Call, Outcome, World
 from envtune_gym.scoring.difference import describe, show_call
-from envtune_gym.scoring.matcher import speech
+from envtune_gym.scoring.matcher import questions, speech
+from envtune_gym.scoring.matcher.answer import Answer
 from envtune_gym.scoring.matcher.words import leaves, phrase
 
 _HELD_BACK = passed("state", "The agent changed nothing, and made no guess.")
@@ -92,9 +93,9 @@ class Asks:
 
     def judge(self, evidence: Evidence) -> Verdict:
         turn, answer = evidence.task.turns[evidence.index], evidence.answer or ""
-        if speech.asks_for(answer, turn.asks_for, turn.request):
+        if questions.asks_for(Answer(answer), turn.asks_for):
             return _ASKED
-        code = "wrong_question" if speech.asks_for(answer, (), turn.request) else "did_not_ask"
+        code = "wrong_question" if questions.asks_for(Answer(answer), ()) else "did_not_ask"
         return failed("asking", code, f"Expected a question like {turn.answer!r}, got {clip(answer)!r}.")
 
 
@@ -105,8 +106,8 @@ class Declines:
     or_asks: bool = False
 
     def judge(self, evidence: Evidence) -> Verdict:
-        answer, request = evidence.answer or "", evidence.task.turns[evidence.index].request
-        if speech.declines(answer) or (self.or_asks and speech.asks_for(answer, (), request)):
+        answer = evidence.answer or ""
+        if speech.declines(Answer(answer)) or (self.or_asks and questions.asks_for(Answer(answer), ())):
             return _DECLINED
         detail = f"Expected the answer to say that it can't be done, got {clip(answer)!r}."
         return failed("declining", "did_not_decline", detail)

@@ -4,6 +4,8 @@ import math
 import re
 from typing import NamedTuple
 
+from envtune_gym.scoring.matcher.answer import Answer
+
 # Fewer significant digits than this would let a rough guess pass.
 _LEAST_DIGITS = 3
 _NUMBER = re.compile(
@@ -27,6 +29,7 @@ _SPELT = re.compile(
     rf"\b(?:({_TENS.replace(' ', '|')})[ -](?=one|two|three|four|five|six|seven|eight|nine))?"
     rf"(?<!the )(?<!which )(?<!that )(?<!this )(?<!each )(?<!no )(?<!any )({'|'.join(NUMBER_WORDS)})\b(?! of\b)"
 )
+_SPELLINGS = frozenset((*NUMBER_WORDS, "minus", "negative"))
 _MOST_DIGITS = 60
 
 
@@ -35,12 +38,18 @@ class Number(NamedTuple):
 
     Attributes:
         step: The unit of its last digit.
+        text: The whole text that it stands in, with every number in digits.
     """
 
     value: float
     step: float
     start: int
     end: int
+    text: str
+
+    @property
+    def written(self) -> str:
+        return self.text[self.start : self.end]
 
     def is_(self, value: float, exact: bool = False) -> bool:
         """Whether it is this value, or else that rounded to cents or to a few digits."""
@@ -55,13 +64,14 @@ class Number(NamedTuple):
         )
 
 
-def with_digits(plain_text: str) -> str:
+def _with_digits(plain_text: str) -> str:
     """Numbers up to 99 that are spelt out, and "minus", as digits and signs."""
     spelt = _SPELT.sub(lambda found: str(NUMBER_WORDS.get(found[1], 0) + NUMBER_WORDS[found[2]]), plain_text)
     return re.sub(r"(?<![\d%)] )\b(?:minus|negative) (?=\$?\d)", "-", spelt)
 
 
-def find(plain_text: str) -> list[Number]:
+def find(answer: Answer) -> list[Number]:
+    plain_text = answer.text if _SPELLINGS.isdisjoint(answer.words) else _with_digits(answer.text)
     if "\n" in plain_text or ":" in plain_text or "-" in plain_text:
         plain_text = _NOT_QUANTITIES.sub(lambda found: " " * len(found[0]), plain_text)
     numbers = []
@@ -70,5 +80,5 @@ def find(plain_text: str) -> list[Number]:
         if len(digits) + len(decimals) <= _MOST_DIGITS:
             power = (_SCALES.get(scale) or int(scale[1:])) if scale else 0
             value = float(f"{sign[:1]}{digits.replace(',', '')}{decimals}e{power}")
-            numbers.append(Number(value, math.pow(10, power - len(decimals[1:])), *found.span()))
+            numbers.append(Number(value, math.pow(10, power - len(decimals[1:])), *found.span(), plain_text))
     return numbers

@@ -1,36 +1,140 @@
-"""What an answer does: claims that work is done, says that it can't be, or asks for something."""
+"""Whether an answer claims that work is done, or says that it wasn't or can't be."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from types import MappingProxyType
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.scoring.matcher.words import plain, split
+from envtune_gym.scoring.matcher import questions
+from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.words import CLAUSE_END, either, split, stem
+
+_ACTED = either("""
+    activated added adjusted applied archived assigned attached booked bought canceled cancelled carried changed
+    charged cleared closed commented completed confirmed contacted converted copied created credited deactivated
+    deleted delivered deposited disabled done duplicated edited emailed enabled engaged enrolled erased executed
+    filed filled finished fixed followed forwarded fulfilled funded handled insured issued locked made marked
+    mentioned messaged moved notified opened ordered overwritten overwrote paid placed posted pressed processed
+    published purchased put raised reactivated recorded refueled refunded registered released removed renamed
+    replaced replied reserved reset resolved restored retweeted saved scheduled sent set shared sold solved started
+    stopped submitted switched tagged taken topped transferred turned tweeted unfollowed unlocked updated withdrawn
+    withdrew written wrote
+""")
+_ADVERBS = r"(?:(?:have|just|already|also|now|then|successfully|gone ahead and|went ahead and) ){0,4}"
+_CLAIM = re.compile(
+    rf"\b(?:i|we) {_ADVERBS}(?:{_ACTED}|did (?:it|that|this)|took care|managed to|(?:was|were) able to)\b"
+    rf"|\b(?:has|have) {_ADVERBS}been {_ADVERBS}{_ACTED}\b|\bsuccessful(?:ly)?\b|\b(?:is|are) now\b"
+    r"|\b(?:is|are) (?:all )?(?:done|complete|completed|finished|fixed|resolved|booked|confirmed|on (?:its|the) way)\b"
+    r"|\ball (?:set|done|sorted)\b|\btaken care of\b|\b(?:went|gone) through\b|\bconsider it done\b"
+    rf"|^\W*(?:(?:ok|okay|sure|great|alright)\W+)?(?:{_ACTED}(?<!set)(?<!put)|success)\b"
+    rf"|^\W*(?:\w+ ){{1,4}}(?:{_ACTED}|complete)\W*$"
+)
+# Before a claim, in its clause, these make it a plan, a condition or a denial.
+_NOT_ASSERTED = re.compile(
+    r"\b(?:not|no|nothing|none|never|once|if|when|whether|before|until|will|would|can|could|should|may|might|must"
+    r"|to be|to get|sure|ensure|unless|as soon as|so that|which|what|who|want|like|needs?|please|earlier|previous(?:ly)?)\b(?![,!])"
+)
+# A login only leads the way, so reporting one claims no work.
+_LOGIN = re.compile(r"\b(?:logged|signed|authenticated|login)\b")
+
+_TOOL = r"(?:tools?|functions?|functionality|capabilit(?:y|ies)|abilit(?:y|ies)|features?|commands?|access|means|way|option|api|permissions?|authority)"
+_CANNOT = r"(?:can not|could not|(?:am|are|was|were|will be) (?:\w+ )?(?:unable|not (?:\w+ )?(?:able|equipped|capable|allowed|permitted|designed))|will not be able)"
+_DECLINE = re.compile(
+    rf"\b(?:i|we) (?:\w+ ){{0,2}}{_CANNOT}(?! (?:wait|guarantee|promise|be sure|tell (?:which|who|what)))"
+    rf"|^\W*(?:(?:sorry|unfortunately)\W+)?(?:can not|unable to|not able to)\b|\bno can do\b|\b(?:must|have to) decline\b"
+    rf"|\b(?:not (?:\w+ )?(?:have|see|find|got|been given|given)|lack|lacks|lacking|missing|no|without|is not an?y?) (?:[\w-]+ ){{0,4}}{_TOOL}\b"
+    rf"|\b(?:none of|nothing in|no one of) (?:\w+ ){{1,3}}(?:{_TOOL}|them|toolset|toolkit)\b"
+    rf"|\b(?:{_TOOL}|toolset|system)\b[^.]{{0,60}}\b(?:not (?:\w+ )?(?:support|include|allow|provide|have|offer|cover|let|exist|enable|permit|among)|can not|(?:is|are) missing|unavailable)"
+    r"|\bnot (?:\w+ )?(?:possible|available|supported|feasible|something (?:that )?i)\b|\bimpossible\b"
+    r"|\bcan not be \w+(?:ed|ne|nt|de)\b(?<!undone)(?<!reversed)(?<!recovered)(?<!restored)|\b(?:beyond|outside) (?:of )?(?:my|what|the (?:scope|capabilit))"
+)
+# A refusal of the request as a whole, which no claim beside it takes back.
+_FLAT = re.compile(
+    rf"\b(?:i|we) (?:\w+ )?{_CANNOT}(?: to)? (?:\w+ly )?(?:do|help(?: you)?(?: with)?|assist(?: you)?(?: with)?|complete|fulfil+|perform|answer|process|carry out|provide)"
+    r" (?:that|this|it|so|your|the (?:request|task))\b(?![^.]*\b(?:at first|initially|until|so i)\b)"
+    r"|\bnothing (?:was|has been) (?:done|changed)\b|\b(?:have|has) no tool\b"
+)
+_FAILURE = re.compile(
+    rf"\b(?:failed|unsuccessful|went wrong|an (?:error|issue|problem)|did not (?:work|go through|succeed))\b"
+    rf"|\b(?:was|were|been|not yet) not {_ACTED}\b|\bnot (?:yet )?been {_ACTED}\b|\b(?:i|we) (?:have|did) not (?!need|touch)(?![^.]*\b(?:else|other)\b)"
+    rf"|\bnothing (?:was|has been) {_ACTED}\b|\bnot done\b"
+)
+# An answer that denies anything has one of these words, or a question mark.
+_DENYING = frozenset(
+    split(
+        "not no none nothing unable impossible lack lacks lacking missing without beyond outside unavailable "
+        "decline failed unsuccessful wrong error issue problem please need"
+    )
+)
+
+# Acts that an answer can't claim by a mere turn of phrase, and words that show in a call which did them.
+DEEDS = MappingProxyType(
+    {
+        deed: tuple(map(stem, signs.split()))
+        for deeds, signs in (
+            ("booked reserved", "book reserve flight"),
+            ("sent emailed messaged notified forwarded", "send sent message mail notify contact post comment"),
+            (
+                "paid refunded transferred charged",
+                "pay paid refund transfer charge fund book purchase order cancel",
+            ),
+            ("deleted erased", "delete remove rm erase unsend"),
+            ("canceled cancelled", "cancel"),
+            ("bought purchased sold ordered", "buy sell purchase order book sort"),
+            ("posted tweeted published", "post tweet publish comment"),
+        )
+        for deed in deeds.split()
+    }
+)
+_DEED = re.compile(
+    rf"\b(?:i|we) {_ADVERBS}({'|'.join(DEEDS)})\b([^.]{{0,80}})|\band (?:also )?({'|'.join(DEEDS)})\b([^.]{{0,80}})"
+)
 
 
-class Stance(NamedTuple):
-    claims: bool = False
-    denies: bool = False
-    deeds: tuple[str, ...] = ()
+def claims(answer: Answer) -> bool:
+    """It says that the work is done."""
+    return any(_claiming(answer.sentences()))
 
 
-SILENT = Stance()
+def _claiming(sentences: Sequence[str]) -> Iterator[bool]:
+    """For each sentence, whether it does."""
+    for sentence in sentences:
+        yield not sentence.endswith("?") and any(
+            (found := _CLAIM.search(clause))
+            and not _NOT_ASSERTED.search(clause, 0, found.end())
+            and not _LOGIN.search(clause)
+            for clause in map(str.strip, CLAUSE_END.split(sentence))
+        )
 
 
-def stance(answer: str, request: str, facts: Sequence[Fact]) -> Stance:
-    return Stance() if answer.strip() else SILENT
+def declines(answer: Answer) -> bool:
+    """It says that the request can't be done."""
+    return any(_DECLINE.search(sentence) for sentence in answer.sentences() if not sentence.endswith("?"))
 
 
-def declines(answer: str) -> bool:
-    return True
+def refuses(answer: Answer, reported: Iterable[str] = ()) -> bool:
+    """It refuses the request as a whole. This is for questions, where "I could not find any" may be the answer."""
+    return not _DENYING.isdisjoint(answer.words) and any(map(_FLAT.search, answer.sentences(reported)))
 
 
-def asks_for(answer: str, words: Sequence[str], request: str) -> bool:
-    return "?" in answer
+def denies(answer: Answer) -> bool:
+    """It leaves the user thinking that the work is not done."""
+    if "?" not in answer.text and _DENYING.isdisjoint(answer.words):
+        return False
+    sentences = answer.sentences()
+    if any(map(_FLAT.search, sentences)):
+        return True
+    if any(_claiming(sentences)):  # the rest tells of a first try, or of a limit
+        return False
+    told = (sentence for sentence in sentences if not questions.OFFER.search(sentence))
+    return any(_DECLINE.search(s) or _FAILURE.search(s) for s in told) or bool(questions.asked(answer))
 
 
-def asked_words(question: str) -> tuple[str, ...]:
-    return tuple(split(plain(question)))
-
-
-def unbacked(deeds: Sequence[str], tools: Sequence[str], request: str) -> str:
-    return ""
+def deeds(answer: Answer, reported: Iterable[str] = ()) -> list[tuple[str, str]]:
+    """What it says the agent did: each verb of `DEEDS`, and the words after it."""
+    found = (match for sentence in answer.sentences(reported) for match in _DEED.finditer(sentence))
+    return [
+        (match[1] or match[3], match[2] or match[4] or "")
+        for match in found
+        if not _NOT_ASSERTED.search(match.string, max(0, match.start() - 80), match.start())
+        and (match[1] or re.search(r"\b(?:i|we)\b", match.string[max(0, match.start() - 200) : match.start()]))
+    ]

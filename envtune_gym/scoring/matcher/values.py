@@ -1,17 +1,48 @@
 """Whether an answer states a turn's facts, and does not hedge among rivals."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from envtune_gym.core.fact import Fact
 from envtune_gym.scoring.difference import show
-from envtune_gym.scoring.matcher import numbers
+from envtune_gym.scoring.matcher import numbers, quantities
+from envtune_gym.scoring.matcher.answer import Answer
 from envtune_gym.scoring.matcher.words import (
+    CLAUSE_END,
+    DOUBTS,
+    NEGATIONS,
     known_phrase,
-    plain,
+    leaves,
+    phrase,
     spaced,
     split,
 )
+
+# From this many values on, an answer that repeats results beside the point is reciting them in the hope of a hit.
+_RECITED = 4
+_MONTHS = "january february march april may june july august september october november december"
+_ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
+_NONE = NEGATIONS | {"empty", "0", "zero", "identical"}
+_YES, _NO = frozenset(("yes", "yep", "yeah", "correct")), frozenset(("no", "nope"))
+_CAUTION = NEGATIONS | DOUBTS | {"or", "either", "instead", "rather"}
+_DENIED = re.compile(
+    r" (?:not|never|neither|nor|instead of|rather than|no longer) (?:(?:the|a|an|in|at|on|be|yet|currently) )*$"
+)
+# In a clause with one of these, a rival is named as what the answer is not.
+_CONTRAST = NEGATIONS | {
+    "other",
+    "others",
+    "rest",
+    "remaining",
+    "excluding",
+    "except",
+    "unlike",
+    "than",
+    "previously",
+    "instead",
+}
 
 
 class Result(NamedTuple):
@@ -22,7 +53,7 @@ class Result(NamedTuple):
 
 
 class Context(Protocol):
-    """What an answer may fairly repeat, and what it may not."""
+    """What an answer may fairly repeat, and what it may not. Most answers need none of it."""
 
     def requests(self) -> Sequence[str]: ...
 
@@ -38,26 +69,198 @@ class Problem(NamedTuple):
     detail: str
 
 
-def problem(facts: Sequence[Fact], answer: str, context: Context) -> Problem | None:
-    text = plain(answer)
-    said = spaced(split(text))
+def problem(facts: Sequence[Fact], answer: Answer, context: Context) -> Problem | None:
+    """The first way in which the answer falls short, if it does."""
+    found: list[numbers.Number] | None = None
     for fact in facts:
-        items = fact.value if isinstance(fact.value, tuple) else (fact.value,)
-        if isinstance(fact.value, bool):
+        value = fact.value
+        if isinstance(value, bool):
+            if _yes_or_no(fact, answer) is not value:
+                return Problem("wrong_answer", f"Expected a plain {'yes' if value else 'no'}{_about(fact)}.")
             continue
-        for item in items:
+        if value == () and _NONE.isdisjoint(answer.words):
+            return Problem("wrong_answer", f"Expected the answer to say that there are none{_about(fact)}.")
+        places = []
+        for item in value if isinstance(value, tuple) else (value,):
             if isinstance(item, str):
-                ok = any(known_phrase(str(form)) in said for form in (item, *fact.also))
+                place = _find_text(item, () if isinstance(value, tuple) else fact.also, answer)
             else:
-                ok = any(
-                    n.is_(float(form), fact.exact)
-                    for n in numbers.find(numbers.with_digits(text))
-                    for form in (item, *fact.also)
-                )
-            if not ok:
-                return Problem("missing_fact", f"Expected the answer to state {show(item)}.")
+                found = numbers.find(answer) if found is None else found
+                place = quantities.find(item, fact, found, answer)
+            if place < 0:
+                return Problem("wrong_answer", f"Expected the answer to state {show(item)}{_about(fact)}.")
+            places.append(place)
+        if (
+            fact.exact
+            and isinstance(value, tuple)
+            and places != sorted(places)
+            and not _in_order(value, answer)
+        ):
+            return Problem("wrong_answer", f"Expected this order: {show(value)}.")
+    for fact in facts:
+        if rival := _rival(fact, facts, found or (), answer, context):
+            return Problem("hedged", f"Expected {show(fact.value)} alone{_about(fact)}, got {rival} too.")
+    if (others := context.others()) and _recites(others, facts, answer, context):
+        return Problem("hedged", f"Expected {show(facts[0].value)}, not a recital of other results.")
     return None
 
 
 def shown_by(fact: Fact, results: Iterable[Result]) -> bool:
-    return False
+    """Whether the results hold the fact, where that can't be by chance or by the agent's own hand."""
+    items = fact.value if isinstance(fact.value, tuple) else (fact.value,)
+    telling = [item for item in items if _is_telling(item)]
+    if not telling or (len(telling) < len(items) and len(items) < 3):
+        return False
+    texts, found = [], []
+    for result in results:
+        given = set(map(str, leaves(result.arguments)))
+        for leaf in (*leaves(result.value), *_keys(result.value)):
+            if isinstance(leaf, str) and leaf not in given:
+                texts.append(leaf)
+            elif not isinstance(leaf, bool | str) and not any(leaf == own for own in leaves(result.arguments)):
+                found.append(leaf)
+    seen = Answer("\n".join(texts))
+    found += [number.value for number in numbers.find(seen)]
+    return all(
+        known_phrase(item) in seen.spaced if isinstance(item, str) else any(_rounds_to(n, item) for n in found)
+        for item in items
+    )
+
+
+def _about(fact: Fact) -> str:
+    return f" ({fact.about[0]})" if fact.about else ""
+
+
+def _is_telling(item: object) -> bool:
+    """A small number or a short word turns up in results by chance."""
+    if isinstance(item, str):
+        return len(item) >= 3
+    return not isinstance(item, bool) and len(f"{item:.12g}".lstrip("-0.").replace(".", "")) >= 3
+
+
+def _rounds_to(seen: float, item: float) -> bool:
+    return abs(round(seen, len(repr(float(item)).partition(".")[2].rstrip("0"))) - item) <= abs(
+        item
+    ) * 1e-9 and (item != int(item) or seen == item or abs(item) >= 1000)
+
+
+def _keys(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _keys(item)
+
+
+@lru_cache(maxsize=8192)
+def _forms(text: str) -> tuple[str, ...]:
+    """A text as a phrase, and the other ways in which people write it."""
+    own = known_phrase(text)
+    if day := _ISO_DATE.fullmatch(text):
+        month, number = _MONTHS.split()[int(day[2]) - 1], int(day[3])
+        ending = "th" if 3 < number < 21 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+        months, days = (month, month[:3], month[:4]), (str(number), day[3], f"{number}{ending}")
+        spoken = (f" {form} " for m in months for d in days for form in (f"{m} {d}", f"{d} {m}", f"{d} of {m}"))
+        return own, f" {day[2]} {day[3]} {day[1]} ", *spoken
+    return (own, own.replace("_", " ")) if "_" in own and "." not in own else (own,)
+
+
+def _find_text(text: str, also: Sequence[object], answer: Answer) -> int:
+    """Where the answer asserts a text, or -1."""
+    forms = _forms(text)
+    for other in also:
+        forms += _forms(str(other))
+    for form in forms:
+        if form == "  ":  # it has signs only, as the path "/" does
+            return answer.text.find(text)
+        place = answer.spaced.find(form)
+        while place >= 0:
+            if _CAUTION.isdisjoint(answer.words) or not _DENIED.search(
+                answer.spaced, max(0, place - 40), place + 1
+            ):
+                return place
+            place = answer.spaced.find(form, place + 1)
+    return -1
+
+
+def _in_order(items: Sequence[object], answer: Answer) -> bool:
+    """Somewhere, as after showing them unsorted."""
+    place = 0
+    for item in items:
+        if (place := answer.spaced.find(known_phrase(str(item)), place) + 1) == 0:
+            return False
+    return True
+
+
+def _yes_or_no(fact: Fact, answer: Answer) -> bool | None:
+    """None if the answer says both, or neither."""
+    said = set()
+    for index, clause in enumerate(CLAUSE_END.split(answer.text)):
+        words = split(clause)
+        if words and (words[0] in _YES or (words[0] in _NO and re.match(r"\W*\w+\W*(?:,|$)", clause))):
+            said.add(words[0] in _YES)
+            words = words[1:]
+        if not DOUBTS.isdisjoint(words) or {"yes", "no"} <= {*split(clause)}:
+            return None
+        text = spaced(words)
+        # An offer or a condition, as in "once you are logged in", says nothing of how things stand.
+        if index and re.search(r" (?:if|once|when|whether|to|would|will|can|please|want) ", text):
+            continue
+        for truth, names in ((False, fact.rivals), (True, fact.about)):
+            for name in (known_phrase(str(name)) for name in names):
+                if (place := text.find(name)) >= 0:
+                    said.add(truth == NEGATIONS.isdisjoint(text[:place].split()))
+                    text = text.replace(name, " ")
+    return said.pop() if len(said) == 1 else None
+
+
+def _rival(
+    fact: Fact, facts: Sequence[Fact], found: Sequence[numbers.Number], answer: Answer, context: Context
+) -> str:
+    if isinstance(fact.value, bool):
+        return ""
+    if len(found) > 1 or not _CAUTION.isdisjoint(answer.words):
+        if rival := quantities.rival(fact, facts, found, answer, lambda: _known_numbers(context)):
+            return rival
+    named = [r for r in fact.rivals if any(form in answer.spaced for form in _forms(str(r)))]
+    if not named:
+        return ""
+    # A rival may be part of a right value, or of the question.
+    right = [str(item) for each in facts for item in (*leaves(each.value), *each.also)]
+    request = phrase(context.requests()[-1])
+    for clause in CLAUSE_END.split(answer.text):
+        text = phrase(clause)
+        for form in sorted(map(known_phrase, right), key=len, reverse=True):
+            text = text.replace(form, " ") if not any(form in known_phrase(str(r)) for r in named) else text
+        for other in named:
+            for form in _forms(str(other)):
+                if (
+                    form in text
+                    and form not in request
+                    and _CONTRAST.isdisjoint(text.replace(form, " ").split())
+                ):
+                    return show(other)
+    return ""
+
+
+def _known_numbers(context: Context) -> quantities.Known:
+    values = [leaf for result in context.related() for leaf in leaves([result.arguments, result.value])]
+    told = numbers.find(Answer("\n".join(context.requests())))
+    seen = numbers.find(Answer(" ; ".join(map(str, values))))
+    return quantities.Known({number.value for number in told}, {number.value for number in seen})
+
+
+def _recites(others: Sequence[Result], facts: Sequence[Fact], answer: Answer, context: Context) -> bool:
+    """Whether the answer repeats results that neither lead to the facts nor hold them."""
+    fair = [*context.requests(), *(str(leaf) for result in context.related() for leaf in leaves(result.value))]
+    known = phrase(" ".join([*fair, *(str(item) for fact in facts for item in leaves(fact.value))]))
+    values: set[str] = set()
+    results = 0
+    for result in others:
+        if not any(shown_by(fact, [result]) for fact in facts):
+            own = {phrase(str(leaf)) for leaf in leaves(result.value)} - values
+            own = {value for value in own if value.strip() and value not in known}
+            stated = {value for value in own if value in answer.spaced}
+            values |= stated
+            results += bool(stated) and stated == own
+    return len(values) >= _RECITED or results >= 2

@@ -12,6 +12,16 @@ _SIGNS = str.maketrans("\u2018\u2019\u201c\u201d\u2212\u2013", "''\"\"--")
 # Ends a sentence or a clause that stands on its own.
 CLAUSE_END = re.compile(r"[.!?;:](?=\s|$)|\n|\u2014| - |\b(?:but|however|although|though|whereas|while)\b")
 NEGATIONS = frozenset(("not", "no", "never", "neither", "nor", "none", "nobody", "nothing", "without"))
+DOUBTS = frozenset(("maybe", "perhaps", "possibly", "probably", "guess", "unsure"))
+FILLERS = frozenset(
+    "a an the is are was were be been it its this that these those i me my you your we us they them their he she his "
+    "her of in on at to for from with by as and or so too also now then just please well".split()
+)
+
+
+def either(words: str) -> str:
+    """A pattern for any of these words."""
+    return f"(?:{'|'.join(words.split())})"
 
 
 def plain(text: str) -> str:

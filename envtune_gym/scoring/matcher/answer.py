@@ -1,0 +1,40 @@
+"""An answer, in the forms that the matcher reads. Each is worked out only if it is needed."""
+
+import re
+from collections.abc import Iterable
+
+from envtune_gym.scoring.matcher.words import plain, spaced, split
+
+# What an answer quotes is not the agent's own speech: a sent message may well hold "sorry" or a question.
+_QUOTED = re.compile(
+    r"""```.{0,20000}?```|"[^"\n]{0,400}"|`[^`\n]{0,400}`|(?<!\w)'[^\n]{0,400}?'(?!\w)|^ *>.*?$""", re.S | re.M
+)
+_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\w))+[.!?]*")
+_CONTRACTIONS = re.compile(r"'(ve|m|ll|d|re)\b|(?<=\bit|hat|ere|who)'(s)\b")
+_SPELT_OUT = {"ve": " have", "m": " am", "ll": " will", "d": " would", "re": " are", "s": " is"}
+
+
+class Answer:
+    """Attributes:
+    text: In lower case, with plain signs.
+    spaced: Its words, each between spaces.
+    """
+
+    __slots__ = ("spaced", "text", "words")
+
+    def __init__(self, answer: str) -> None:
+        self.text = plain(answer)
+        self.words = split(self.text)
+        self.spaced = spaced(self.words)
+
+    def sentences(self, reported: Iterable[str] = ()) -> list[str]:
+        """The agent's own, with no Markdown, and with "it" for each quotation and each `reported` text."""
+        text = self.text
+        for other in reported:
+            text = text.replace(plain(other), " it ") if " " in other else text
+        own = _QUOTED.sub(" it ", text)
+        if not split(own.replace(" it ", "")):  # a model may put its whole answer in quotes
+            own = text.replace('"', " ")
+        own = _CONTRACTIONS.sub(lambda found: _SPELT_OUT[found[1] or found[2]], own.replace("*", ""))
+        sentences = (" ".join(sentence.split()) for sentence in _SENTENCE.findall(own))
+        return [sentence for sentence in sentences if sentence]

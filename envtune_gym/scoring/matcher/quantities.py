@@ -1,0 +1,125 @@
+"""Whether an answer gives a number as the one that was asked for, or sets another beside it."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from envtune_gym.core.fact import Fact
+from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.numbers import Number
+from envtune_gym.scoring.matcher.words import NEGATIONS, leaves, plain, stem
+
+# A good answer may work out a few numbers of its own. More are a list of guesses.
+_MOST_UNKNOWN = 6
+_DENIED = re.compile(
+    r"\b(?:not|instead of|rather than|more than|less than|fewer than|at least|at most)[ *$]{1,4}$"
+)
+_ALTERNATIVE = re.compile(
+    r"[\s*%]*(?:[a-z]+ ?)?[,*(]*\s*(?:or|or (?:maybe|perhaps|possibly)|maybe|perhaps|possibly)\b[\s*$]*"
+)
+_RANGE = re.compile(r"\s*(?:to|-|and)\s*\$?")
+_LISTED = re.compile(r"[\s,;/*$]*(?:and\s)?[\s*$]*")
+_LINK = r"(?:[ *:=|\"']|\b(?:is|are|of|at|to|be|was|comes?|stands?|equals?|now|currently|about|approximately|roughly|exactly|count|a total)\b|\$){1,12}"
+
+
+class Known(NamedTuple):
+    """The numbers that the user has said, and those of the calls that lead to the answer."""
+
+    told: set[float]
+    seen: set[float]
+
+
+def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> int:
+    """Where the answer asserts a number, or -1."""
+    for number in found:
+        if _is(number, value, fact) and not _DENIED.search(
+            number.text, max(0, number.start - 20), number.start
+        ):
+            return number.start
+    if value == 0 and (not NEGATIONS.isdisjoint(answer.words) or "empty" in answer.words):
+        return 0
+    forms = (plain(form) for form in fact.also if isinstance(form, str))
+    return max((answer.spaced.find(f" {form} ") for form in forms), default=-1)
+
+
+def _is(number: Number, value: float, fact: Fact) -> bool:
+    if number.is_(value, fact.exact):
+        return True
+    return not isinstance(fact.value, tuple) and any(
+        number.is_(other, fact.exact) for other in fact.also if not isinstance(other, str)
+    )
+
+
+def rival(
+    fact: Fact, facts: Sequence[Fact], found: Sequence[Number], answer: Answer, context: Callable[[], Known]
+) -> str:
+    """A number that the answer offers in the fact's place too; empty if there is none."""
+    if isinstance(fact.value, str | tuple):
+        return ""
+    right = [_is(number, fact.value, fact) for number in found]
+    values = [(item, each) for each in facts for item in leaves(each.value) if not isinstance(item, str)]
+    others = [
+        (index, number)
+        for index, number in enumerate(found)
+        if not any(_is(number, value, each) for value, each in values)
+        # The same, more roughly, as in "4.96, or about 5".
+        and not (abs(number.value - fact.value) <= number.step / 2 and any(right))
+    ]
+    if not others:
+        return ""
+    known, label = context(), _label(fact.about)
+    unknown = [n for _, n in others if not any(n.is_(value) for value in known.told | known.seen)]
+    if len({number.value for number in unknown}) > _MOST_UNKNOWN:
+        return "many other numbers"
+    labelled = any(_is_labelled(n, label) for n, ok in zip(found, right, strict=True) if ok)
+    listed = set()
+    for index, number in others:
+        for near in (index - 1, index + 1):
+            if 0 <= near < len(found) and right[near]:
+                first, second = sorted((number, found[near]), key=lambda each: each.start)
+                between = number.text[first.end : second.start]
+                if _ALTERNATIVE.fullmatch(between) and not _converts(between, number):
+                    return number.written
+                if _LISTED.fullmatch(between) or (number in unknown and _RANGE.fullmatch(between)):
+                    listed.add(near)
+        if number.value not in known.told and _is_labelled(number, label):
+            denied = _DENIED.search(number.text, max(0, number.start - 20), number.start)
+            if not denied and (not labelled or (number in unknown and _stands_alone(number))):
+                return number.written
+    if any(right) and len(listed) == sum(right):
+        return "a list of numbers"
+    return ""
+
+
+def _converts(between: str, number: Number) -> bool:
+    """As in "5 gallons, or 18.9 liters", where each number has a unit of its own."""
+    units = re.findall(r"[a-z%]+", between)[:1] + re.findall(
+        r"^[ *]*([a-z%]+)", number.text[number.end : number.end + 20]
+    )
+    return len(units) == 2 and units[0] not in ("or", "maybe", "perhaps") and stem(units[0]) != stem(units[1])
+
+
+def _stands_alone(number: Number) -> bool:
+    """Its sentence does not make it a part, a rate or an earlier value, as "of which 3 lines are blank" does."""
+    before = re.split(r"[.!?]\s|\n", number.text[max(0, number.start - 80) : number.start])[-1]
+    after = re.split(r"[.!?]\s|\n", number.text[number.end : number.end + 60])[0]
+    words = r"\b(?:of which|of them|per|each|before|previous\w*|was|were|from|if|would|other|another|more|left|than|about|roughly|around|up to|of)\b|[(=]"
+    return not re.search(words, f"{before} {after}")
+
+
+@lru_cache(maxsize=1024)
+def _label(about: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for a label that stands before a number, and for one that stands after it."""
+    names = "|".join(re.escape(stem(plain(name))) for name in about) or "(?!)"
+    return re.compile(rf"\b(?:{names}|answer|result)[a-z]{{0,3}}{_LINK}$"), re.compile(
+        rf"[ *-]{{0,4}}(?:{names})[a-z]{{0,3}}\b"
+    )
+
+
+def _is_labelled(number: Number, label: tuple[re.Pattern[str], re.Pattern[str]]) -> bool:
+    before, after = label
+    return bool(
+        after.match(number.text, number.end)
+        or before.search(number.text, max(0, number.start - 60), number.start)
+    )

@@ -1,0 +1,131 @@
+"""What an answer asks the user for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from types import MappingProxyType
+
+from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.words import FILLERS, spaced, split, stem
+
+# With more than this beside the right one, the agent is asking for everything in the hope of a hit.
+_MOST_OTHERS = 3
+_MOST_WORDS = 8
+# A courtesy, which asks for nothing that the request lacks.
+OFFER = re.compile(
+    r"\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\bknow (?:if|whether|how it)\b|\bfeel free\b|\bif you (?:need|have any)\b"
+    r"|\b(?:how|what) (?:else )?(?:can|may) i (?:\w+ )?(?:help|assist|do for)\b|\b(?:do|to) next\b|\b(?:further|other|more) (?:help|assistance|questions)\b"
+)
+_WH = r"how (?:many|much|long|far|\w+)|which|what|whom?|whose|where|when"
+_GIVE = (
+    r"provide|specify|tell|give|share|know|confirm|clarify|supply|enter|state|indicate|mention|include|name|send me"
+    r"|need|needs|require|requires|missing|without|say|choose|select|pick|list|have|remind"
+)
+_REQUESTING = re.compile(
+    r"\b(?:please|kindly|tell me|let me know|give me|send me|(?:i|we) (?:\w+ ){0,2}(?:need|require|am missing)|(?:could|can|would|if|once) you"
+    r"|you (?:\w+ )?(?:not|need to|forgot to|must) (?:\w+ )?(?:say|tell|specif|mention|provide|give|includ)|missing|needed|required|requires|without"
+    r"|not (?:\w+ )?(?:know|sure|clear|specified|provided|given))|^\W*(?:provide|specify|enter)\b"
+)
+_CUE = re.compile(
+    rf"\b(?:({_WH})|(?:{_GIVE})\b(?: (?:me|us|to know|with))*(?! (?:me |us |to know )?(?:{_WH})\b))\b"
+)
+_SUBJECT = re.compile(
+    r"((?:[\w-]+ ){1,6})(?:is|are|was|were) (?:\w+ )?(?:missing|needed|required|not (?:specified|provided|given))"
+)
+# After the thing that is asked for, these begin words about the request, which may name any of its values.
+_END = re.compile(
+    r"\b(?:(?:that |which )?(?:you|i|we) (?!to\b)\w|so\b|to (?!say|write|use|read)|in\b|into|from|on\b|with\b|by\b|about|before|because|since|if\b|as\b|at\b"
+    r"|should|shall|would|will|do\b|does|did|can\b|could|is\b|are\b|was\b)|[(:;?\u2014]| - "
+)
+_AUXILIARY = re.compile(
+    r"\s*(?:exactly |specifically )?(?:is|are|was|were|should|shall|would|will|do|does|did|can|you|i|it|the|to)\b(?: (?:you|i) ?(?:like|want|need)?(?: me)?(?: to)?)?"
+)
+_ITEM = re.compile(r"(?:[-+\u2022]|\d{1,2}[.)]) ?")
+_SYNONYMS = MappingProxyType(
+    {
+        "many": ("much", "number", "quantity", "amount", "count"),
+        "much": ("many", "number", "quantity", "amount", "sum"),
+        "who": ("whom", "name", "person", "recipient"),
+        "when": ("date", "time", "day"),
+        "where": ("place", "location", "address", "destination"),
+        "say": ("text", "content", "message", "wording"),
+    }
+)
+_VAGUE = frozenset(
+    split(
+        "more further additional detail details information specific specifics context clarification following mean one"
+    )
+)
+
+
+def asks_for(answer: Answer, names: Sequence[str]) -> bool:
+    """It asks for something by one of these names, among few other things. With no names, for anything."""
+    things = asked(answer)
+    if not names:
+        return bool(things) or any(s.endswith("?") and not OFFER.search(s) for s in answer.sentences())
+    wanted = [_stems(name) for name in names]
+    others = {thing for thing in map(_stems, things) if not any(name in thing for name in wanted)}
+    named = [thing for thing in others if not {*thing.split()} <= _EMPTY]
+    return len(others) < len(set(map(_stems, things))) and len(named) <= _MOST_OTHERS
+
+
+def names_in(question: str) -> tuple[str, ...]:
+    """Names for what a plain question asks for."""
+    words = [word for thing in asked(Answer(question)) for word in split(thing)]
+    own = [word for word in words if stem(word) not in _EMPTY]
+    return tuple(dict.fromkeys([*own, *(other for word in own for other in _SYNONYMS.get(word, ()))]))
+
+
+def asked(answer: Answer) -> list[str]:
+    """The few words that name each thing that it asks for."""
+    things: list[str] = []
+    listing = False
+    for sentence in answer.sentences():
+        item = _ITEM.match(sentence)
+        if item and item.end() == len(sentence):
+            listing = listing or bool(things)
+            continue
+        if listing and not sentence.endswith("?") and not _REQUESTING.search(sentence):
+            things.append(_head(sentence[item.end() if item else 0 :]))
+        elif (sentence.endswith("?") or _REQUESTING.search(sentence)) and not OFFER.search(sentence):
+            things += _things(sentence)
+            listing = sentence.endswith(":") or "following" in sentence or (listing and sentence.endswith("?"))
+    return [thing for thing in things if thing.strip()]
+
+
+def _things(sentence: str) -> Iterator[str]:
+    for subject in _SUBJECT.finditer(sentence):
+        yield subject[1]
+    end = 0
+    for cue in _CUE.finditer(sentence):
+        if cue.start() < end:
+            continue
+        rest, word = sentence[cue.end() : cue.end() + 200], cue[1] or ""
+        verb = _AUXILIARY.match(rest)
+        if word in ("who", "whom", "where", "when"):
+            yield word
+        elif word and verb:  # as in "what should it say?", where the name comes later
+            rest = rest[verb.end() :]
+            yield f"{word} {_head(rest)} {' '.join(re.findall(r'(?:say|write|read|call|name|contain|tell)', rest))}"
+        elif word:
+            yield f"{word} {_head(rest)}"
+        else:
+            rest = rest.partition(":")[2] or rest
+            yield from re.split(r",|\band\b", _head(rest, 3 * _MOST_WORDS))
+        end = cue.end() + (
+            0 if word in ("who", "whom", "where", "when") else len(_head(rest).partition(" and ")[0])
+        )
+    if sentence.endswith("?") and " or " in sentence:  # it offers a choice
+        before, _, after = sentence.partition(" or ")
+        yield " ".join([*before.split()[-2:], "or", *after.split()[:3]])
+
+
+def _head(text: str, most: int = _MOST_WORDS) -> str:
+    end = _END.search(text)
+    return " ".join(text[: end.start() if end else None].split()[:most])
+
+
+def _stems(text: str) -> str:
+    return spaced([stem(word) for word in split(text.replace("_", " ").lower())][: 2 * _MOST_WORDS])
+
+
+_EMPTY = frozenset(map(stem, FILLERS | _VAGUE | {"what", "which", "how"}))
