@@ -10,7 +10,7 @@ _QUOTED = re.compile(
     r"""```.{0,20000}?```|"[^"\n]{0,400}"|`[^`\n]{0,400}`|(?<!\w)'[^\n]{0,400}?'(?!\w)|^ *>.*?$""", re.S | re.M
 )
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\w))+[.!?]*")
-_CONTRACTIONS = re.compile(r"'(ve|m|ll|d|re)\b|(?<=\bit|hat|ere|who)'(s)\b")
+_CONTRACTIONS = re.compile(r"'(ve|m|ll|d|re)\b|(?:(?<=\bit)|(?<=hat|ere|who))'(s)\b")
 _SPELT_OUT = {"ve": " have", "m": " am", "ll": " will", "d": " would", "re": " are", "s": " is"}
 
 
