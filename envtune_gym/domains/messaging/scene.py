@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from envtune_gym.core.world import Call, Outcome
-from envtune_gym.domains.messaging.tools import Messaging
+from envtune_gym.domains.messaging.tools import Messaging, Sent
 from envtune_gym.domains.messaging.worlds import sample_world
 from envtune_gym.generation.blueprint import Scene, Setting
 from envtune_gym.generation.people import FIRST_NAMES
@@ -12,6 +12,8 @@ from envtune_gym.generation.request import Gap, Request, means
 from envtune_gym.scoring.state import Leaves
 
 NEED_LOGIN = ("send_message", "delete_message", "view_messages_sent", "search_messages", "get_message_stats")
+# What a question may call a missing person.
+WHO = ("who", "whom", "recipient", "receiver", "colleague", "person", "name", "contact", "user", "id")
 
 
 class Contact(NamedTuple):
@@ -27,21 +29,23 @@ class Contact(NamedTuple):
     phrase: str
     look_up: list[Call]
 
-    def unnamed(self, vague: str) -> Gap:
-        return Gap(vague, "Who do you mean?", f"I mean {self.phrase}.")
-
 
 class Workspace(Scene[Messaging]):
-    """A workspace in the course of a generated conversation. A request's subject is a contact's name."""
+    """A workspace in the course of a generated conversation. A request's subject is a contact's name.
+
+    Attributes:
+        just_sent: The message that the request just before ended with, if it was in this domain.
+    """
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.own_id = self.domain.users[self.user.first_name]
         self._looked_up: set[str] = set()
         self.ids_used: set[str] = set()
+        self.just_sent: Sent | None = None
 
     def sample(self) -> Messaging:
-        return sample_world(self.draw, self.user, self.draw.chance(0.5 if self.level else 0.9), self.padded)
+        return sample_world(self.draw, self.user, self.level, self.padded)
 
     def prepare(self, request: Request) -> Request:
         if not request.needs(*NEED_LOGIN):
@@ -54,10 +58,15 @@ class Workspace(Scene[Messaging]):
                 f"My workspace id is {self.own_id}.",
                 f"In the workspace I'm {self.own_id}.",
                 f"If you need my workspace id, it's {self.own_id}.",
+                f"My user id for the workspace is {self.own_id}.",
+                f"My own id in the workspace is {self.own_id}.",
+                f"I use the workspace id {self.own_id}.",
             )
             return request.after(login, aside=aside, leaves=self.logged_in)
         look_up = means("get_user_id", user=self.user.first_name)
-        aside = f"My name in the workspace is {self.user.first_name}."
+        aside = self.draw.say(
+            "My name in the workspace is {}.", "The workspace has me down as {}.", "My workspace name is {}."
+        ).format(self.user.first_name)
         return request.after(look_up, login, aside=aside, leaves=self.logged_in)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
@@ -65,6 +74,14 @@ class Workspace(Scene[Messaging]):
             self.ids_used.add(outcome.call.arguments.get("receiver_id", ""))
             if outcome.call.name in ("get_user_id", "add_contact"):
                 self._looked_up.update(outcome.call.arguments.values())
+        last = outcomes[-1].call if outcomes else None
+        self.just_sent = None
+        if last and last.name == "send_message":
+            self.just_sent = Sent(last.arguments["receiver_id"], last.arguments["message"])
+
+    def came_up(self, name: str) -> bool:
+        """Whether an earlier request was about this person."""
+        return name in self._looked_up or self.domain.users[name] in self.ids_used
 
     @property
     def logged_in(self) -> tuple[Leaves, ...]:
@@ -88,7 +105,43 @@ class Workspace(Scene[Messaging]):
             return Contact(name, user_id, name, [])
         if self.level == 0 or self.draw.chance(0.2):
             return Contact(name, user_id, f"{name} (id {user_id})", [])
-        return Contact(name, user_id, name, [means("get_user_id", user=name)])
+        phrase = f"my colleague {name}" if self.level > 1 and self.draw.chance(0.2) else name
+        return Contact(name, user_id, phrase, [means("get_user_id", user=name)])
+
+    def same_contact(self) -> Contact | None:
+        """Whom the request just before was about, referred to without a name."""
+        if self.subject is None:
+            return None
+        return Contact(self.subject, self.domain.users[self.subject], self._nameless(), [])
+
+    def unnamed(
+        self, to: Contact, words: Callable[..., str], suits: Callable[[str], object] = lambda user_id: True
+    ) -> Gap | None:
+        """The request as `words(to=...)` gives it, with a phrase that fits several people whose id `suits`."""
+        first = to.name.split()[0]
+        fitting = [name for name in self.contacts() if suits(self.domain.users[name])]
+        namesakes = [name for name in fitting if name.split()[0] == first]
+        if len(namesakes) > 1 and not any(map(self.came_up, namesakes)):
+            question = self.draw.choice((f"Which {first} do you mean?", f"Which {first} is that for?"))
+            vague = words(to=f"my colleague {first}" if self.draw.chance(0.2) else first)
+            return Gap(vague, question, self._naming(to.phrase), (*WHO, "one", first))
+        return self.who_is_meant(words(to=self._nameless()), to.phrase) if len(fitting) > 1 else None
+
+    def who_is_meant(self, vague: str, phrase: str) -> Gap | None:
+        """The gap of a request that names nobody. After the opening, it could point back at someone."""
+        if not self.opening:
+            return None
+        question = self.draw.choice(("Who do you mean?", "Which colleague is that?", "What is their name?"))
+        return Gap(vague, question, self._naming(phrase), WHO)
+
+    def _nameless(self) -> str:
+        return self.draw.choice(("them", "my colleague", "this person"))
+
+    def _naming(self, phrase: str) -> str:
+        wording = self.draw.say(
+            "I mean {}.", "It's {}.", "That would be {}.", "Sorry, {}.", "I meant {}.", "Oh, that's {}."
+        )
+        return wording.format(phrase)
 
     def newcomer(self) -> str | None:
         """A name that nobody in the workspace has, even as a first name."""

@@ -27,7 +27,7 @@ BLUEPRINT = Blueprint(
         changes.chase_topic,
         changes.write_if_new,
     ),
-    follow_ups=(changes.send_another, changes.correct_message),
+    follow_ups=(changes.send_another, changes.pass_on, changes.correct_message),
     kits=(
         ("list_users", "get_user_id", "add_contact", "message_login", "message_get_login_status"),
         ("send_message", "delete_message", "view_messages_sent", "search_messages", "get_message_stats"),

@@ -28,6 +28,7 @@ class Messaging(Domain):
     """
 
     name = "messaging"
+    session = ("current_user",)
 
     users: dict[str, str]
     user_count: int
@@ -88,7 +89,7 @@ class Messaging(Domain):
         """Tell whether anyone is logged in to the workspace."""
         return {"login_status": bool(self.current_user)}
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def send_message(self, receiver_id: str, message: str) -> dict[str, Any]:
         """Send someone a message.
 
@@ -108,7 +109,7 @@ class Messaging(Domain):
             "message": f"Delivered to '{receiver_id}'",
         }
 
-    @tool
+    @tool(irreversible=True)
     def delete_message(self, receiver_id: str) -> dict[str, Any]:
         """Delete the latest message that was sent to someone.
 

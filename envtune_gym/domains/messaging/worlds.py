@@ -27,6 +27,8 @@ def message(draw: Draw, topic: str | None = None) -> str:
         f"Thanks for your help with the {topic}!",
         f"Version {draw.randint(2, 12)} of the {topic} is ready",
         f"Any news on the {topic} since {day}?",
+        f"Please bring the {topic} with you on {day}",
+        f"I left {draw.randint(2, 9)} comments on the {topic}",
     )
 
 
@@ -48,11 +50,19 @@ def remark(draw: Draw) -> str:
     )
 
 
-def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Messaging:
-    """Ids are in no order that could be guessed from the list of names."""
+def sample_world(draw: Draw, user: Person, level: int, padded: bool) -> Messaging:
+    """Ids are in no order that could be guessed from the list of names.
+
+    From level 2 on some people share a first name, so only the workspace can tell whether one is enough.
+    """
+    logged_in = draw.chance(0.5 if level else 0.9)
     names = [draw.fresh(FIRST_NAMES) for _ in range(draw.randint(4, 6))]
+    taken = {*names, user.first_name}
+    if level > 1:
+        namesakes = [f"{first} {last}" for first in names[:2] for last in draw.words(LAST_NAMES, 2)]
+        names = draw.sample([*namesakes, *names[2:]], len(names) + 2)
     if padded:
-        others = (name for name in draw.words(FIRST_NAMES, 45) if name not in (*names, user.first_name))
+        others = (name for name in draw.words(FIRST_NAMES, 45) if name not in taken)
         names += [f"{name} {draw.word(LAST_NAMES)}" for name in others]
     names.insert(draw.randrange(len(names)), user.first_name)
     numbers = draw.sample(range(1, 400), len(names))
