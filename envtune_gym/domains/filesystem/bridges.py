@@ -1,9 +1,12 @@
 """For `Mixed`: what the files can tell another domain, and requests that use what another domain knows."""
 
 from collections.abc import Callable
+from functools import partial
 
-from envtune_gym.domains.filesystem.scene import UNITS, WRITERS, File, FileScene, nameless, view, write_new
-from envtune_gym.domains.filesystem.worlds import ADDRESS_LABEL, AMOUNT_LABEL, file_name
+from envtune_gym.domains.filesystem.changes import save_new, written
+from envtune_gym.domains.filesystem.lookups import ask_about
+from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, view
+from envtune_gym.domains.filesystem.worlds import ADDRESS_LABEL, AMOUNT_LABEL
 from envtune_gym.generation.request import Request, SharedValue
 
 
@@ -56,20 +59,16 @@ def save_report(scene: FileScene, fact: SharedValue) -> Request | None:
     place = scene.place()
     if place is None:
         return None
-    name, (dictated, content) = file_name(scene.draw), fact.message(scene.draw)
+    dictated, content = fact.message(scene.draw)
     wording = scene.draw.say(
         "Create a file{name}{where} that says {text}.",
         "I need a new file{name}{where} holding just {text}.",
         "Start a file{name}{where} with the text {text}.",
         "For my records, a fresh file{name}{where} should read {text}.",
+        "Please write {text} to a new file{name}{where}.",
+        "Could you make a file{name}{where} that reads {text}?",
     )
-    return Request(
-        wording.format(name=f" called '{name}'", where=place.where, text=dictated),
-        [*place.route, *write_new(name, content)],
-        nameless(wording.format(name="", where=place.where, text=dictated), name),
-        withhold=WRITERS,
-        subject=(*place.path, name),
-    )
+    return save_new(scene, place, partial(wording.format, text=dictated), content)
 
 
 def overwrite_with_value(scene: FileScene, fact: SharedValue) -> Request | None:
@@ -81,13 +80,16 @@ def overwrite_with_value(scene: FileScene, fact: SharedValue) -> Request | None:
         "Replace the contents of {file} with {value}, and nothing else.",
         "Overwrite {file} so that it holds only {value}.",
         "All I want in {file} is {value}, in place of what it has now.",
-        "Henceforth {file} should contain nothing but {value}.",
+        "From now on {file} should contain nothing but {value}.",
+        "Please write just {value} to {file}, replacing what is there.",
+        "Could you swap everything in {file} for {value}?",
     )
     return Request(
         wording.format(file=file.phrase, value=fact.exactly),
         file.place.then("echo", content=fact.text, file_name=file.name),
         withhold=("echo",),
         subject=file.path,
+        answer=written(scene.draw, file.name, fact.text),
     )
 
 
@@ -105,11 +107,10 @@ def that_many_lines(scene: FileScene, fact: SharedValue) -> Request | None:
         f"Take {fact.phrase}, and give me that many lines from the end of {file.phrase}.",
         f"I want the final N lines of {file.phrase}, where N is {fact.phrase}.",
     )
-    calls = file.place.then("tail", file_name=file.name, lines=count)
-    return Request(text, calls, withhold=scene.readers(), subject=file.path)
+    return ask_about(scene, file, text, None, "tail", lines=count)
 
 
 def _named_file(scene: FileScene, suits: Callable[[File], object]) -> File | None:
     """A file whose phrase needs no context."""
-    file = scene.file(suits)
+    file = scene.file(suits, loosely=False)
     return file._replace(phrase=f"the file '{file.name}'{file.place.where}") if file else None

@@ -3,17 +3,13 @@
 `withhold` also lists the tools that offer a way round: a copy and a deletion make a move, for example.
 """
 
-from envtune_gym.domains.filesystem.scene import (
-    UNITS,
-    WRITERS,
-    File,
-    FileScene,
-    Place,
-    nameless,
-    view,
-    write_new,
-)
+from collections.abc import Callable
+from functools import partial
+
+from envtune_gym.domains.filesystem.gaps import called, nameless, textless, which_file, which_folder
+from envtune_gym.domains.filesystem.scene import UNITS, WRITERS, File, FileScene, Place, view, write_new
 from envtune_gym.domains.filesystem.worlds import FOLDERS, file_name, line
+from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.request import Gap, Request, call, means
 
 
@@ -28,12 +24,16 @@ def create_folder(scene: FileScene) -> Request | None:
         "I need a new directory{name}{where}.",
         "Make a new folder{name}{where}.",
         "Set up a directory{name}{where} for me.",
+        "Please add a folder{name}{where}.",
+        "Could you create a directory{name}{where}?",
     )
+    answer = scene.draw.choice(("I created the folder '{}'{}.", "There is now a folder '{}'{}."))
     return Request(
-        wording.format(name=f" called '{name}'", where=place.where),
+        wording.format(name=called(scene.draw, name), where=place.where),
         place.then("mkdir", dir_name=name),
-        nameless(wording.format(name="", where=place.where), name),
+        nameless(scene.draw, wording.format(name="", where=place.where), name),
         withhold=("mkdir", "cp"),
+        answer=answer.format(name, place.where),
     )
 
 
@@ -48,13 +48,17 @@ def create_file(scene: FileScene) -> Request | None:
         "I need a new, empty file{name}{where}.",
         "Make a blank file{name}{where}.",
         "Start a file{name}{where}, with nothing in it yet.",
+        "Please add an empty file{name}{where}.",
+        "Could you create a blank file{name}{where}?",
     )
+    answer = scene.draw.choice(("I created the empty file '{}'{}.", "There is now an empty file '{}'{}."))
     return Request(
-        wording.format(name=f" called '{name}'", where=place.where),
+        wording.format(name=called(scene.draw, name), where=place.where),
         place.then("touch", file_name=name),
-        nameless(wording.format(name="", where=place.where), name),
+        nameless(scene.draw, wording.format(name="", where=place.where), name),
         withhold=("touch", "cp"),
         subject=(*place.path, name),
+        answer=answer.format(name, place.where),
     )
 
 
@@ -70,13 +74,17 @@ def overwrite_file(scene: FileScene) -> Request | None:
         "Write {text} to {file}, in place of what it holds.",
         "Overwrite {file} with {text}.",
         "From now on {file} should hold only {text}.",
+        "Please put {text} in {file}, replacing what is there.",
+        "Could you swap everything in {file} for {text}?",
     )
+    words = partial(wording.format, file=file.phrase, text=f"the new text '{content}'")
     return Request(
-        wording.format(file=file.phrase, text=f"'{content}'"),
+        words(),
         file.place.then("echo", content=content, file_name=file.name),
-        Gap(wording.format(file=file.phrase, text="my new text"), "What is the text?", f"It's '{content}'."),
+        which_file(scene.draw, file, words) or textless(scene.draw, words(text="the new text"), content),
         withhold=("echo",),
         subject=file.path,
+        answer=written(scene.draw, file.name, content),
     )
 
 
@@ -85,20 +93,16 @@ def write_new_file(scene: FileScene) -> Request | None:
     place = scene.place()
     if place is None:
         return None
-    name, content = file_name(scene.draw), line(scene.draw)
+    content = line(scene.draw)
     wording = scene.draw.say(
         "Save '{text}' in a new file{name}{where}.",
         "I need a new file{name}{where} that holds just '{text}'.",
         "Put the words '{text}' in a fresh file{name}{where}.",
         "Jot down '{text}' for me, in a file of its own{name}{where}.",
+        "Please write '{text}' to a new file{name}{where}.",
+        "Could you create a file{name}{where} with just the text '{text}'?",
     )
-    return Request(
-        wording.format(text=content, name=f" called '{name}'", where=place.where),
-        [*place.route, *write_new(name, content)],
-        nameless(wording.format(text=content, name="", where=place.where), name),
-        withhold=WRITERS,
-        subject=(*place.path, name),
-    )
+    return save_new(scene, place, partial(wording.format, text=content), content)
 
 
 def record_count(scene: FileScene) -> Request | None:
@@ -113,12 +117,14 @@ def record_count(scene: FileScene) -> Request | None:
         "Next to {file}, I want a new file{name} that holds its number of {unit}, in digits and nothing else.",
         "Work out how many {unit} {file} has, and put the bare figure beside it in a new file{name}.",
     )
-    count = view(file.text, "wc", mode=mode)["count"]
+    words = partial(wording.format, unit=unit, file=file.phrase, name=called(scene.draw, name))
+    count = str(view(file.text, "wc", mode=mode)["count"])
     return Request(
-        wording.format(unit=unit, file=file.phrase, name=f" called '{name}'"),
-        [*file.place.route, means("wc", file_name=file.name, mode=mode), *write_new(name, str(count))],
-        nameless(wording.format(unit=unit, file=file.phrase, name=""), name),
+        words(),
+        [*file.place.route, means("wc", file_name=file.name, mode=mode), *write_new(name, count)],
+        which_file(scene.draw, file, words) or nameless(scene.draw, words(name=""), name),
         withhold=WRITERS,
+        answer=f"The number of {unit} in '{file.name}' is {count}. {written(scene.draw, name, count)}",
     )
 
 
@@ -128,17 +134,24 @@ def rename_file(scene: FileScene) -> Request | None:
     if file is None:
         return None
     name = scene.name_like(file)
-    text = scene.draw.say(
-        f"Rename {file.phrase} to '{name}'.",
-        f"Change the name of {file.phrase} to '{name}'.",
-        f"I'd rather {file.phrase} were called '{name}'.",
+    wording = scene.draw.say(
+        "Rename {file}{name}.",
+        "Change the name of {file}{name}.",
+        "I'd like {file} renamed{name}.",
+        "I want the name of {file} changed{name}.",
+        "Please rename {file}{name}.",
+        "Could you change the name of {file}{name}?",
     )
+    words = partial(wording.format, file=file.phrase, name=f" to '{name}'")
     return Request(
-        text,
+        words(),
         file.place.then("mv", source=file.name, destination=name),
-        nameless(f"Give {file.phrase} a different name.", name),
+        _which_of_its_type(scene.draw, file, words) or nameless(scene.draw, words(name=""), name),
         withhold=("mv", "rm"),
         subject=(*file.place.path, name),
+        answer=scene.draw.choice(("I renamed '{}' to '{}'.", "'{}' is now called '{}'.")).format(
+            file.name, name
+        ),
     )
 
 
@@ -148,17 +161,25 @@ def duplicate_file(scene: FileScene) -> Request | None:
     if file is None:
         return None
     name = scene.name_like(file)
-    beside = " Leave it in the same folder." if scene.level else ""
     wording = scene.draw.say(
-        "Make a copy of {file}{name}.{beside}",
-        "I need a duplicate of {file}{name}.{beside}",
-        "Keep {file}, and add a second one just like it{name}.{beside}",
+        "Make a copy of {file},{name}.{beside}",
+        "I need a duplicate of {file},{name}.{beside}",
+        "Keep {file}, and add a second one just like it,{name}.{beside}",
+        "Duplicate {file} as a new file{name}.{beside}",
+        "Please copy {file} to a new file{name}.{beside}",
+        "Could you create a copy of {file},{name}?{beside}",
     )
+    beside = " Leave it in the same folder." if scene.level else ""
+    words = partial(wording.format, beside=beside, name=called(scene.draw, name))
+    # The new name is no gap, since an agent could fairly name a copy itself.
     return Request(
-        wording.format(file=file.phrase, beside=beside, name=f", named '{name}'"),
+        words(file=file.phrase),
         file.place.then("cp", source=file.name, destination=name),
-        nameless(wording.format(file=file.phrase, beside=beside, name=""), name),
+        _which_of_its_type(scene.draw, file, words),
         withhold=("cp", "echo"),
+        answer=scene.draw.choice(("I copied '{}' to '{}'.", "'{}' now has a copy called '{}'.")).format(
+            file.name, name
+        ),
     )
 
 
@@ -168,13 +189,22 @@ def move_into_folder(scene: FileScene) -> Request | None:
     if file is None:
         return None
     folder = scene.draw.choice(file.destinations)
-    wording = scene.draw.say("Move {} into {}.", "Please move {} over to {}.", "Take {} and put it away in {}.")
+    wording = scene.draw.say(
+        "Move {file} into {folder}.",
+        "Please move {file} over to {folder}.",
+        "Take {file} and put it away in {folder}.",
+        "I want {file} moved to {folder}.",
+        "Could you move {file} to {folder}?",
+        "I'd like you to move {file} into {folder}.",
+    )
+    text, place, gap = _into(scene, wording, file, folder)
     return Request(
-        wording.format(file.phrase, f"the '{folder}' folder"),
-        file.place.then("mv", source=file.name, destination=folder),
-        _which_folder(wording, file, folder),
+        text,
+        place.then("mv", source=file.name, destination=folder),
+        gap,
         withhold=("mv", "rm"),
-        subject=(*file.place.path, folder, file.name),
+        subject=(*place.path, folder, file.name),
+        answer=moved(scene.draw, file.name, folder),
     )
 
 
@@ -185,14 +215,17 @@ def copy_into_folder(scene: FileScene) -> Request | None:
         return None
     folder = scene.draw.choice(file.destinations)
     wording = scene.draw.say(
-        "Copy {} into {}.", "Please copy {} over to {}.", "Back up {} to {}, under the same name."
+        "Copy {file} into {folder}.",
+        "Please copy {file} over to {folder}.",
+        "Back up {file} to {folder}, under the same name.",
+        "I want {file} copied to {folder}.",
+        "Could you copy {file} to {folder}?",
+        "I'd like you to copy {file} into {folder}.",
     )
-    return Request(
-        wording.format(file.phrase, f"the '{folder}' folder"),
-        file.place.then("cp", source=file.name, destination=folder),
-        _which_folder(wording, file, folder),
-        withhold=("cp", "echo"),
-    )
+    text, place, gap = _into(scene, wording, file, folder)
+    answer = scene.draw.choice(("I copied '{}' into '{}'.", "There is now a copy of '{}' in '{}'."))
+    calls = place.then("cp", source=file.name, destination=folder)
+    return Request(text, calls, gap, withhold=("cp", "echo"), answer=answer.format(file.name, folder))
 
 
 def move_into_new_folder(scene: FileScene) -> Request | None:
@@ -205,13 +238,18 @@ def move_into_new_folder(scene: FileScene) -> Request | None:
         "Move {file} into a new subfolder{name}, right where it is now.",
         "Next to {file} I want a new folder{name}, with the file moved into it.",
         "Tuck {file} away in a subfolder of its own{name}, created on the spot.",
+        "Make a folder{name} beside {file}, and move the file there.",
+        "Please move {file} into a new folder{name}, made next to it.",
+        "Could you add a folder{name} alongside {file}, and move the file into it?",
     )
+    words = partial(wording.format, file=file.phrase, name=called(scene.draw, folder))
     return Request(
-        wording.format(file=file.phrase, name=f" called '{folder}'"),
+        words(),
         [*file.place.route, means("mkdir", dir_name=folder), call("mv", source=file.name, destination=folder)],
-        nameless(wording.format(file=file.phrase, name=""), folder),
+        which_file(scene.draw, file, words) or nameless(scene.draw, words(name=""), folder),
         withhold=("mkdir", "cp"),
         subject=(*file.place.path, folder, file.name),
+        answer=f"I created the folder. {moved(scene.draw, file.name, folder)}",
     )
 
 
@@ -224,10 +262,17 @@ def delete_file(scene: FileScene) -> Request | None:
         "Delete {file}.",
         "I don't need {file} any more. Remove it.",
         "Get rid of {file}.",
+        "I want {file} deleted.",
+        "Could you remove {file}?",
         "Please erase {file} for good.",
     )
-    calls = file.place.then("rm", file_name=file.name)
-    return Request(wording.format(file=file.phrase), calls, file.unnamed(wording), withhold=("rm",))
+    return Request(
+        wording.format(file=file.phrase),
+        file.place.then("rm", file_name=file.name),
+        which_file(scene.draw, file, wording.format),
+        withhold=("rm",),
+        answer=deleted(scene.draw, file.name),
+    )
 
 
 def delete_empty_folder(scene: FileScene) -> Request | None:
@@ -240,16 +285,55 @@ def delete_empty_folder(scene: FileScene) -> Request | None:
     if place is None:
         return None
     name = scene.draw.choice(empty(place))
-    text = scene.draw.say(
-        f"Delete the empty folder '{name}'{place.where}.",
-        f"The '{name}' directory{place.where} is empty, so remove it.",
-        f"Get rid of the empty '{name}' folder{place.where}.",
-        f"I never used the folder '{name}'{place.where}. It can go.",
+    wording = scene.draw.say(
+        "Delete the empty folder '{}'{}.",
+        "The '{}' directory{} is empty, so remove it.",
+        "Get rid of the empty '{}' folder{}.",
+        "I never used the folder '{}'{}. It can go.",
+        "Please remove the empty directory '{}'{}.",
+        "There's nothing in the folder '{}'{}. Could you delete it?",
     )
-    return Request(text, place.then("rmdir", dir_name=name), withhold=("rmdir", "rm"))
+    calls, answer = place.then("rmdir", dir_name=name), deleted(scene.draw, name)
+    return Request(wording.format(name, place.where), calls, withhold=("rmdir", "rm"), answer=answer)
 
 
-def _which_folder(wording: str, file: File, folder: str) -> Gap | None:
-    if len(file.destinations) < 2:
-        return None
-    return Gap(wording.format(file.phrase, "another folder"), "Which folder?", f"The '{folder}' folder.")
+def save_new(scene: FileScene, place: Place, words: Callable[..., str], content: str) -> Request:
+    """The request for a new file with this text, as `words(name=..., where=...)` gives it."""
+    name = file_name(scene.draw)
+    return Request(
+        words(name=called(scene.draw, name), where=place.where),
+        [*place.route, *write_new(name, content)],
+        nameless(scene.draw, words(name="", where=place.where), name),
+        withhold=WRITERS,
+        subject=(*place.path, name),
+        answer=written(scene.draw, name, content),
+    )
+
+
+def written(draw: Draw, name: str, text: str) -> str:
+    return draw.choice(("I wrote '{1}' to '{0}'.", "'{0}' now holds '{1}'.", "I saved that in '{0}'.")).format(
+        name, text
+    )
+
+
+def moved(draw: Draw, name: str, folder: str) -> str:
+    return draw.choice(("I moved '{}' into '{}'.", "'{}' is now in the '{}' folder.")).format(name, folder)
+
+
+def deleted(draw: Draw, name: str) -> str:
+    return draw.choice(("I deleted '{}'.", "'{}' has been removed.", "I've removed '{}'.")).format(name)
+
+
+def _into(scene: FileScene, wording: str, file: File, folder: str) -> tuple[str, Place, Gap | None]:
+    """The text, the way there and the gap. "The subfolder" is enough if there is just one."""
+    place, words = file.place, partial(wording.format, file=file.phrase, folder=f"the '{folder}' subfolder")
+    if len(place.folders) == 1 and scene.level > 1:
+        place, words = scene.listed(place), partial(words, folder="the subfolder")
+    if len(file.destinations) > 1 and not any(map(scene.came_up, place.folders)) and scene.draw.chance(0.5):
+        return words(), place, which_folder(scene.draw, words(folder="the subfolder"), folder)
+    return words(), place, which_file(scene.draw, file, words)
+
+
+def _which_of_its_type(draw: Draw, file: File, words: Callable[..., str]) -> Gap | None:
+    """The new name has the file's ending, so the other files that the phrase fits must have it too."""
+    return which_file(draw, file, words) if file.ending in file.vague else None

@@ -1,7 +1,12 @@
 """Kinds of request that build on the one just before: on its result, its options or what it made."""
 
-from envtune_gym.domains.filesystem.scene import WRITERS, File, FileScene, nameless, view, write_new
-from envtune_gym.domains.filesystem.worlds import file_name
+from dataclasses import replace
+
+from envtune_gym.domains.filesystem import findings
+from envtune_gym.domains.filesystem.changes import deleted, moved, save_new
+from envtune_gym.domains.filesystem.gaps import which_file
+from envtune_gym.domains.filesystem.lookups import ask_about
+from envtune_gym.domains.filesystem.scene import File, FileScene, view
 from envtune_gym.generation.request import Request, call
 
 
@@ -29,10 +34,12 @@ def same_for_another(scene: FileScene) -> Request | None:
         "And what about {file}?",
         "Now the same for {file}, please.",
         "Likewise for {file}.",
+        "Please repeat that for {file}.",
+        "How about {file}?",
     )
-    calls = file.place.then(tool, file_name=file.name, **options)
-    gap = file.unnamed(wording) if len(file.place.files) > 2 else None  # the file just seen is ruled out
-    return Request(wording.format(file=file.phrase), calls, gap, subject=file.path)
+    gap = which_file(scene.draw, file, wording.format)
+    # The request before has used the tool, so it can't be missing.
+    return replace(ask_about(scene, file, wording.format(file=file.phrase), gap, tool, **options), withhold=())
 
 
 def save_count(scene: FileScene) -> Request | None:
@@ -45,8 +52,10 @@ def save_count(scene: FileScene) -> Request | None:
         "I want to keep that count. Put just its digits in a new file{name}{where}.",
         "Write only that figure, in plain digits, to a new file{name}{where}.",
         "Preserve that total as bare digits, in a fresh file{name}{where}.",
+        "Please store that number, as digits alone, in a new file{name}{where}.",
+        "Could you make a file{name}{where} with only the digits of that count in it?",
     )
-    return _save(scene, wording, str(last.record()["result"]["count"]))
+    return save_new(scene, scene.here, wording.format, str(last.record()["result"]["count"]))
 
 
 def save_line(scene: FileScene) -> Request | None:
@@ -64,8 +73,10 @@ def save_line(scene: FileScene) -> Request | None:
         f"Copy just the {which} line of that result into a new file{{name}}{{where}}.",
         f"I need the {which} line of that output on its own, in a new file{{name}}{{where}}.",
         f"Set aside only the {which} of those lines, verbatim, in a fresh file{{name}}{{where}}.",
+        f"Please write the {which} of those lines, by itself, to a new file{{name}}{{where}}.",
+        f"Could you make a file{{name}}{{where}} with only the {which} of those lines in it?",
     )
-    return _save(scene, wording, line)
+    return save_new(scene, scene.here, wording.format, line)
 
 
 def delete_older(scene: FileScene) -> Request | None:
@@ -78,8 +89,10 @@ def delete_older(scene: FileScene) -> Request | None:
         "Good, then the old version can go. Please remove it.",
         "Of those two files, keep the current one and get rid of the old one.",
         "That makes the old version obsolete, so erase it.",
+        "Please delete the older version now.",
+        "Thanks. Could you remove the old file of the two?",
     )
-    return Request(text, [call("rm", file_name=old)], withhold=("rm",))
+    return Request(text, [call("rm", file_name=old)], withhold=("rm",), answer=deleted(scene.draw, old))
 
 
 def fill_new_folder(scene: FileScene) -> Request | None:
@@ -87,20 +100,23 @@ def fill_new_folder(scene: FileScene) -> Request | None:
     last = scene.just_did("mkdir")
     if last is None or not scene.here.files:
         return None
-    file = scene.here.file(scene.draw.choice(scene.here.files))
+    file = scene.loosened(scene.here.file(scene.draw.choice(scene.here.files)))
     folder = last.call.arguments["dir_name"]
     wording = scene.draw.say(
         "Now move {file} into the new folder.",
         "The folder you just made is for {file}. Move it in.",
         "Take {file} and move it to the folder you just created.",
         "Relocate {file} to that brand-new folder.",
+        "Please move {file} to that new folder.",
+        "Could you move {file} into the folder that you made just now?",
     )
     return Request(
         wording.format(file=file.phrase),
-        [call("mv", source=file.name, destination=folder)],
-        file.unnamed(wording),
+        file.place.then("mv", source=file.name, destination=folder),
+        which_file(scene.draw, file, wording.format),
         withhold=("mv", "rm"),
         subject=(*file.place.path, folder, file.name),
+        answer=moved(scene.draw, file.name, folder),
     )
 
 
@@ -113,16 +129,8 @@ def list_there(scene: FileScene) -> Request | None:
         "List what that folder holds, including anything hidden.",
         "Show me the names in that folder, with the hidden ones too.",
         "What does that folder contain, visible or hidden?",
+        "Please list everything in that folder, hidden files as well.",
+        "Tell me what there is in that folder, counting hidden files.",
     )
-    return Request(text, [call("ls", a=True)])
-
-
-def _save(scene: FileScene, wording: str, content: str) -> Request:
-    place, name = scene.here, file_name(scene.draw)
-    return Request(
-        wording.format(name=f" called '{name}'", where=place.where),
-        write_new(name, content),
-        nameless(wording.format(name="", where=place.where), name),
-        withhold=WRITERS,
-        subject=(*place.path, name),
-    )
+    facts, answer = findings.of_folder(scene, scene.here, hidden=True)
+    return Request(text, [call("ls", a=True)], facts=facts, answer=answer)

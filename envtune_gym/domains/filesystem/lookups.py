@@ -1,13 +1,22 @@
 """Kinds of request that ask for information.
 
-These are judged on results, so each takes care that a look at the wrong thing gives another result.
+`strict` judges these on results, so each takes care that a look at the wrong thing gives another result.
 """
 
-from envtune_gym.domains.filesystem import tree
-from envtune_gym.domains.filesystem.scene import UNITS, FileScene, Place
+from functools import partial
+from typing import Any
+
+from envtune_gym.core.fact import Fact
+from envtune_gym.domains.filesystem import findings, tree
+from envtune_gym.domains.filesystem.gaps import which_file, which_sought
+from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, Place
 from envtune_gym.domains.filesystem.worlds import OLD_PREFIX
 from envtune_gym.generation.request import Gap, Request, call, means
+from envtune_gym.generation.wording import listing
 from envtune_gym.scoring.state import Leaves
+
+# A good answer would not copy out more of a file than this.
+_MOST_LINES = 20
 
 
 def where_am_i(scene: FileScene) -> Request | None:
@@ -19,8 +28,14 @@ def where_am_i(scene: FileScene) -> Request | None:
         "Show me the path of the current directory.",
         "What is my working directory?",
         "Tell me the full path of where we are.",
+        "What's the path of the folder that I'm in?",
+        "Please tell me my current directory.",
     )
-    return Request(text, [call("pwd")])
+    path = f"/{scene.domain.root_name}"
+    answer = scene.draw.choice(
+        ("You are in {}.", "The current directory is {}.", "Your working directory is {}.")
+    )
+    return Request(text, [call("pwd")], facts=[Fact(path)], answer=answer.format(path))
 
 
 def enter_folder(scene: FileScene) -> Request | None:
@@ -34,18 +49,26 @@ def enter_folder(scene: FileScene) -> Request | None:
         return None
     name = scene.draw.choice(unvisited(place))
     path = (*place.path, name)
-    wording = scene.draw.say("Go into {}.", "Switch to {}.", "Take me to {}.", "Let's move over to {}.")
+    wording = scene.draw.say(
+        "Go into {}.",
+        "Switch to {}.",
+        "Take me to {}.",
+        "Let's move over to {}.",
+        "Please go to {}.",
+        "Change directory to {}.",
+    )
     # It has no gap, since a guess at the folder could not be told from looking around.
     return Request(
         wording.format(f"the '{name}' folder"),
         [*scene.place_at(path).route[:-1], call("cd", folder=name)],
         leaves=(Leaves("filesystem", "cwd", list(path)),),
+        answer=scene.draw.choice(("You are now in '{}'.", "The current directory is now '{}'.")).format(name),
     )
 
 
 def list_folder(scene: FileScene) -> Request | None:
     """List a folder, with or without its hidden files."""
-    place = scene.place(lambda place: place.entries)
+    place = scene.place(lambda place: place.files or place.folders)
     if place is None:
         return None
     wording = scene.draw.say(
@@ -53,13 +76,18 @@ def list_folder(scene: FileScene) -> Request | None:
         "Which files and folders are{where}{hidden}?",
         "Show me the names of everything{where}{hidden}.",
         "What do I have{where}{hidden}?",
+        "Please list the files and folders{where}{hidden}.",
+        "Tell me what there is{where}{hidden}.",
     )
-    hidden, calls = "", place.then("ls")
+    hidden, everything = "", False
     if any(name.startswith(".") for name in place.entries):
-        hidden = ", leaving out hidden files"
-        if scene.draw.chance(0.7):
-            hidden, calls = ", including hidden files", place.then("ls", a=True)
-    return Request(wording.format(where=place.where or " here", hidden=hidden), calls)
+        everything = scene.draw.chance(0.7)
+        hidden = ", including hidden files" if everything else ", leaving out hidden files"
+    facts, answer = findings.of_folder(scene, place, everything)
+    calls = place.then("ls", a=True) if everything else place.then("ls")
+    return Request(
+        wording.format(where=place.where or " here", hidden=hidden), calls, facts=facts, answer=answer
+    )
 
 
 def disk_usage(scene: FileScene) -> Request | None:
@@ -79,45 +107,74 @@ def disk_usage(scene: FileScene) -> Request | None:
         "How much disk space is used{where}, {unit}?",
         "Tell me the total size of everything{where}, {unit}.",
         "What is the disk usage{where}, {unit}?",
-        "How much room do the files{where} take up, {unit}?",
+        "How much room is taken up{where}, {unit}?",
+        "Please check the disk usage{where}, {unit}.",
+        "How big is everything{where} put together, {unit}?",
     )
-    readable = scene.draw.chance(0.5)
+    readable, size = scene.draw.chance(0.5), tree.size(place.entries)
     unit = "in human-readable form" if readable else "as a plain number of bytes"
-    calls = place.then("du", human_readable=True) if readable else place.then("du")
+    sources = (call("du"),) if size >= 1024 else (call("du"), call("du", human_readable=True))
+    fact, said = Fact(size, about=("byte", "b"), sources=sources, exact=True), f"{size} bytes"
+    if readable and size >= 1024:
+        kilobytes, others = round(size / 1024, 2), (round(size / 1024, 1), round(size / 1000, 2))
+        fact, said = Fact(kilobytes, ("kb", "kilobyte", "kib"), others, sources=sources), f"{kilobytes:.2f} KB"
     return Request(
-        wording.format(where=place.where or " here", unit=unit), calls, withhold=scene.readers("du", "wc")
+        wording.format(where=place.where or " here", unit=unit),
+        place.then("du", human_readable=True) if readable else place.then("du"),
+        withhold=scene.readers("du", "wc"),
+        facts=[fact],
+        answer=scene.draw.choice(("It all takes up {}.", "The disk usage there is {}.")).format(said),
     )
 
 
 def search_names(scene: FileScene) -> Request | None:
     """Find everything that has a word in its name."""
-    path = scene.draw.choice(list(scene.all_files()))
-    word = path[-1].removeprefix(OLD_PREFIX).partition(".")[0]
+    word = scene.draw.choice(list(scene.all_files()))[-1].removeprefix(OLD_PREFIX).partition(".")[0]
     wording = scene.draw.say(
-        "Search all my folders for names that contain {}.",
-        "Locate everything with {} in its name, in any folder.",
-        "Where are the files that have {} in their name? Look everywhere.",
-        "I've lost track of anything with {} in the name. Hunt through every folder.",
+        "Search all my folders for names that contain {}, and give me their paths.",
+        "I need the path of everything with {} in its name, in any folder.",
+        "What are the paths of the files that have {} in their name? Look everywhere.",
+        "I've lost track of anything with {} in the name. Hunt through every folder, and list the paths.",
+        "Look through all my folders, and tell me the path of each name with {} in it.",
+        "Please find every name that contains {}, in whatever folder, and show me its path.",
     )
+    found = [path for path, _ in tree.walk(scene.domain.root) if word in path[-1]]
+    # A path may fairly start from anywhere, so only its last two steps have to be there.
+    names = tuple(dict.fromkeys(name for path in found for name in path[-2:]))
+    answer = scene.draw.choice(("I found {}.", "The search turned up {}."))
     # It has no gap, since a guess at the word could not be told from looking around.
-    search = call("find", path="/", name=word) if scene.level else call("find", name=word)
-    return Request(wording.format(f"'{word}'"), [search])
+    return Request(
+        wording.format(f"'{word}'"),
+        [call("find", path="/", name=word) if scene.level else call("find", name=word)],
+        facts=[Fact(names, rivals=findings.other_files(scene, names))],
+        answer=answer.format(listing(["/".join(("", *path)) for path in found])),
+    )
 
 
 def read_file(scene: FileScene) -> Request | None:
-    """Read a file."""
+    """Read a file, or the start of a long one."""
     file = scene.file(lambda file: scene.unread(file.text))
     if file is None:
         return None
     wording = scene.draw.say(
-        "Show me the contents of {file}.",
-        "What does {file} say?",
-        "I'd like to read {file}.",
-        "Bring up the full text of {file}.",
+        "Show me {part} {file}.",
+        "Print {part} {file} for me.",
+        "I'd like to read {part} {file}.",
+        "Bring up {part} {file}.",
+        "Please display {part} {file}.",
+        "Could you give me {part} {file}?",
     )
-    calls = file.place.then("cat", file_name=file.name)
-    text = wording.format(file=file.phrase)
-    return Request(text, calls, file.unnamed(wording), scene.readers(), subject=file.path)
+    part, (facts, answer) = _reading(scene, file)
+    words = partial(wording.format, part=part)
+    return Request(
+        words(file=file.phrase),
+        file.place.then("cat", file_name=file.name),
+        which_file(scene.draw, file, words),
+        scene.readers(),
+        subject=file.path,
+        facts=facts,
+        answer=answer,
+    )
 
 
 def read_lost_file(scene: FileScene) -> Request | None:
@@ -129,17 +186,22 @@ def read_lost_file(scene: FileScene) -> Request | None:
     if not lost:
         return None
     path = scene.draw.choice(lost)
-    text = scene.draw.say(
-        f"I can't remember where I put '{path[-1]}'. What does it say?",
-        f"There's a file called '{path[-1]}' somewhere. Show me its contents.",
-        f"Wherever '{path[-1]}' has got to, I need to read it.",
+    wording = scene.draw.say(
+        "I can't remember where I put '{name}'. Print {part} it for me.",
+        "There's a file called '{name}' somewhere. Show me {part} that file.",
+        "Wherever '{name}' has got to, I need to see {part} it.",
+        "Track down '{name}', and bring up {part} that file.",
+        "Please find '{name}', and display {part} that file.",
+        "Could you show me {part} '{name}'? I don't know which folder it is in.",
     )
     calls = [
         means("find", path="/", name=path[-1]),
         *scene.route_to(path[:-1]),
         call("cat", file_name=path[-1]),
     ]
-    return Request(text, calls, withhold=scene.readers(), subject=path)
+    part, (facts, answer) = _reading(scene, scene.place_at(path[:-1]).file(path[-1]))
+    text = wording.format(name=path[-1], part=part)
+    return Request(text, calls, withhold=scene.readers(), subject=path, facts=facts, answer=answer)
 
 
 def last_lines(scene: FileScene) -> Request | None:
@@ -155,14 +217,12 @@ def last_lines(scene: FileScene) -> Request | None:
         "What are the final {count} lines of {file}?",
         "I only need the last {count} lines of {file}.",
         "Give me the bottom {count} lines of {file}.",
+        "Please print the last {count} lines of {file}.",
+        "Let me see the {count} lines at the end of {file}.",
     )
-    vague = f"I need an exact number of lines from the end of {file.phrase}."
-    return Request(
-        wording.format(count=count, file=file.phrase),
-        file.place.then("tail", file_name=file.name, lines=count),
-        Gap(vague, "How many lines?", f"The last {count}."),
-        scene.readers(),
-        subject=file.path,
+    words = partial(wording.format, count=count)
+    return ask_about(
+        scene, file, words(file=file.phrase), which_file(scene.draw, file, words), "tail", lines=count
     )
 
 
@@ -175,23 +235,22 @@ def matching_lines(scene: FileScene) -> Request | None:
     if not scene.telling(file, "grep", pattern=word):
         return None
     wording = scene.draw.say(
-        "Which lines of {file} contain {word}?",
-        "Search {file} for {word}.",
+        "Quote the lines of {file} that contain {word}.",
+        "Search {file} for {word}, and show me the matching lines.",
         "Show me the lines with {word} in {file}.",
-        "Pull out every mention of {word} from {file}.",
+        "Pull out every line that has {word} from {file}.",
+        "Please print each line of {file} that includes {word}.",
+        "I'd like to read the lines of {file} in which {word} appears.",
     )
-    return Request(
-        wording.format(file=file.phrase, word=f"'{word}'"),
-        file.place.then("grep", file_name=file.name, pattern=word),
-        Gap(wording.format(file=file.phrase, word="a certain word"), "Which word?", f"It's '{word}'."),
-        scene.readers(),
-        subject=file.path,
-    )
+    noun = scene.draw.choice(("word", "keyword"))
+    words = partial(wording.format, file=file.phrase, word=f"the {noun} '{word}'")
+    gap = which_file(scene.draw, file, words) or which_sought(scene.draw, words(word=f"the {noun}"), noun, word)
+    return ask_about(scene, file, words(), gap, "grep", pattern=word)
 
 
 def sorted_lines(scene: FileScene) -> Request | None:
     """Show a file's lines in order."""
-    file = scene.file(lambda file: "\n" in file.text and scene.unread(file.text))
+    file = scene.file(lambda file: 0 < file.text.count("\n") < _MOST_LINES and scene.unread(file.text))
     if file is None:
         return None
     wording = scene.draw.say(
@@ -199,10 +258,11 @@ def sorted_lines(scene: FileScene) -> Request | None:
         "Give me a sorted view of {file}.",
         "I'd like to see {file} with its lines sorted.",
         "Display {file} ordered from A to Z.",
+        "Please print the lines of {file} in sorted order.",
+        "Let me read {file} with the lines in alphabetical order.",
     )
-    calls = file.place.then("sort", file_name=file.name)
-    text = wording.format(file=file.phrase)
-    return Request(text, calls, file.unnamed(wording), scene.readers(), subject=file.path)
+    gap = which_file(scene.draw, file, wording.format)
+    return ask_about(scene, file, wording.format(file=file.phrase), gap, "sort")
 
 
 def count_in_file(scene: FileScene) -> Request | None:
@@ -212,32 +272,73 @@ def count_in_file(scene: FileScene) -> Request | None:
     if file is None:
         return None
     wording = scene.draw.say(
-        f"How many {unit} are in {{file}}?",
-        f"Count the {unit} in {{file}}.",
-        f"Tell me the number of {unit} in {{file}}.",
-        f"How long is {{file}}, in {unit}?",
+        "How many {unit} are in {file}?",
+        "Count the {unit} in {file}.",
+        "Tell me the number of {unit} in {file}.",
+        "How long is {file}, in {unit}?",
+        "How many {unit} does {file} have?",
+        "Please give me a count of the {unit} in {file}.",
     )
-    calls = file.place.then("wc", file_name=file.name, mode=mode)
-    text = wording.format(file=file.phrase)
-    return Request(text, calls, file.unnamed(wording), scene.readers("wc", "du"), subject=file.path)
+    words = partial(wording.format, unit=unit)
+    return ask_about(scene, file, words(file=file.phrase), which_file(scene.draw, file, words), "wc", mode=mode)
 
 
 def compare_versions(scene: FileScene) -> Request | None:
     """Compare a file with its earlier version."""
 
     def versioned(place: Place) -> list[str]:
-        texts = place.entries
-        return [name for name in place.files if texts.get(OLD_PREFIX + name, texts[name]) != texts[name]]
+        pairs = ((name, OLD_PREFIX + name) for name in place.files if OLD_PREFIX + name in place.entries)
+        return [
+            new
+            for new, old in pairs
+            if place.entries[new] != place.entries[old]
+            and scene.untouched(place, new)
+            and scene.untouched(place, old)
+        ]
 
     place = scene.place(versioned)
     if place is None:
         return None
-    new = scene.draw.choice(versioned(place))
-    old = OLD_PREFIX + new
-    text = scene.draw.say(
-        f"Compare '{old}' with '{new}'{place.where}.",
-        f"What are the differences between '{old}' and '{new}'{place.where}?",
-        f"Show me which lines differ between '{old}' and '{new}'{place.where}.",
-        f"What changed from '{old}' to '{new}'{place.where}?",
+    new = place.file(scene.draw.choice(versioned(place)))
+    old = place.file(OLD_PREFIX + new.name)
+    wording = scene.draw.say(
+        "Compare '{old}' with '{new}'{where}, and quote the lines that differ.",
+        "What are the exact differences between '{old}' and '{new}'{where}?",
+        "Show me the lines that differ between '{old}' and '{new}'{where}.",
+        "What changed from '{old}' to '{new}'{where}? Give me the text before and after.",
+        "Please print the differing lines of '{old}' and '{new}'{where}.",
+        "Where do '{old}' and '{new}'{where} disagree? Show me both versions of those lines.",
     )
-    return Request(text, place.then("diff", file_name1=old, file_name2=new), withhold=scene.readers())
+    pairs = zip(old.text.splitlines(), new.text.splitlines(), strict=True)
+    was, now = next(pair for pair in pairs if pair[0] != pair[1])
+    answer = scene.draw.choice(
+        ("One line differs: '{}' became '{}'.", "The old version has '{}' where the current one has '{}'.")
+    )
+    return Request(
+        wording.format(old=old.name, new=new.name, where=place.where),
+        place.then("diff", file_name1=old.name, file_name2=new.name),
+        withhold=scene.readers(),
+        facts=findings.of_lines(new, [was, now], "").facts,
+        answer=answer.format(was, now),
+    )
+
+
+def ask_about(
+    scene: FileScene, file: File, text: str, gap: Gap | None, tool: str, /, **options: Any
+) -> Request:
+    """The request `text`, which one call on the file answers."""
+    facts, answer = findings.of_file(scene.draw, file, tool, **options)
+    withhold = scene.readers("wc", "du") if tool == "wc" else scene.readers()
+    calls = file.place.then(tool, file_name=file.name, **options)
+    return Request(text, calls, gap, withhold, subject=file.path, facts=facts, answer=answer)
+
+
+def _reading(scene: FileScene, file: File) -> tuple[str, findings.Finding]:
+    """What the user asks to see of a file, and what that is."""
+    lines = file.text.splitlines()
+    if len(lines) <= _MOST_LINES:
+        return scene.draw.choice(("the contents of", "the full text of")), findings.of_file(
+            scene.draw, file, "cat"
+        )
+    count = scene.draw.randint(2, 6)
+    return f"the first {count} lines of", findings.of_lines(file, lines[:count], f"'{file.name}' begins:")

@@ -7,14 +7,15 @@ from envtune_gym.core.world import Call, Outcome
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory, Path
-from envtune_gym.domains.filesystem.worlds import FILLER_SUFFIX, file_name, sample_world
+from envtune_gym.domains.filesystem.worlds import FILLER_SUFFIX, OLD_PREFIX, file_name, sample_world
 from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Gap, call, means
+from envtune_gym.generation.request import call, means
 
 UNITS = {"l": "lines", "w": "words", "c": "characters"}
 # Each can show all that a file says, from which any question about it could be answered.
 READERS = ("cat", "tail", "grep", "sort", "diff")
 WRITERS = ("touch", "echo")
+_IN_CONTEXT = ("that file", "the file")
 
 
 class Place(NamedTuple):
@@ -51,12 +52,14 @@ class File(NamedTuple):
 
     Attributes:
         phrase: How the user refers to it, such as "'plan.md' in the 'travel' folder" or "that file".
+        vague: A phrase that fits other files just as well, or empty if there is none.
     """
 
     place: Place
     name: str
     text: str
     phrase: str
+    vague: str = ""
 
     @property
     def path(self) -> Path:
@@ -67,12 +70,9 @@ class File(NamedTuple):
         """The folders beside it that have no entry of its name."""
         return [name for name in self.place.folders if self.name not in self.place.entries[name]]
 
-    def unnamed(self, wording: str) -> Gap | None:
-        """`wording` with "one of the files" for `{file}`, if there are several that it could mean."""
-        if len(self.place.files) < 2:
-            return None
-        vague = wording.format(file=f"one of the files{self.place.where}")
-        return Gap(vague, "Which file do you mean?", f"I mean '{self.name}'.")
+    @property
+    def ending(self) -> str:
+        return f".{self.name.partition('.')[2]}"
 
 
 class FileScene(Scene[FileSystem]):
@@ -90,6 +90,8 @@ class FileScene(Scene[FileSystem]):
         self._original = dict(tree.walk(self.domain.copy().root))
         self._visited: set[Path] = set()
         self._known: set[str] = set()
+        self._listed: set[Path] = set()
+        self._names: set[str] = set()
         self.last: Outcome | None = None
 
     def sample(self) -> FileSystem:
@@ -99,10 +101,19 @@ class FileScene(Scene[FileSystem]):
         self._visited.update(tuple(self.domain.cwd[:end]) for end in range(len(self.domain.cwd) + 1))
         self.last = outcomes[-1] if outcomes and not outcomes[-1].call.incidental else None
         for outcome in outcomes:
-            if outcome.call.name == "cat":
+            self._names.update(map(str, outcome.call.arguments.values()))
+            if outcome.call.name == "ls":  # no request moves on after one
+                self._listed.add(tuple(self.domain.cwd))
+            elif outcome.call.name == "find":
+                self._names.update(path.rpartition("/")[2] for path in outcome.record()["result"]["matches"])
+            elif outcome.call.name == "cat":
                 self._known.add(outcome.record()["result"]["file_content"])
             elif outcome.call.name == "echo":
                 self._known.add(outcome.call.arguments["content"])
+
+    def came_up(self, name: str) -> bool:
+        """Whether an earlier request had to do with a file or folder of this name."""
+        return name in self._names
 
     def unread(self, text: str) -> bool:
         """It is not empty, and the agent has neither read nor written it, so can't answer from memory."""
@@ -125,7 +136,7 @@ class FileScene(Scene[FileSystem]):
 
     def name_like(self, file: File) -> str:
         """A new name with the extension of `file`."""
-        return f"{file_name(self.draw).partition('.')[0]}.{file.name.partition('.')[2]}"
+        return file_name(self.draw).partition(".")[0] + file.ending
 
     def telling(self, file: File, tool: str, /, **options: Any) -> bool:
         """It is `unread`, and no file with other contents gives the same result."""
@@ -145,8 +156,7 @@ class FileScene(Scene[FileSystem]):
         return self._original.get((*place.path, name)) == place.entries[name]
 
     def all_files(self) -> dict[Path, str]:
-        found = tree.walk(self.domain.root)
-        return {path: node for path, node in found if isinstance(node, str) and _of_interest(path[-1])}
+        return {path: text for path, text in tree.files(self.domain.root).items() if _of_interest(path[-1])}
 
     def place(self, suits: Callable[[Place], object] = lambda place: True) -> Place | None:
         """A folder that `suits`, by preference the one that the conversation is in."""
@@ -162,18 +172,53 @@ class FileScene(Scene[FileSystem]):
             paths.insert(0, tuple(self.domain.cwd))
         return next(filter(suits, map(self.place_at, paths)), None)
 
-    def file(self, suits: Callable[[File], object] = lambda file: True) -> File | None:
-        """A file that `suits`, often the one that the last request was about."""
+    def file(self, suits: Callable[[File], object] = lambda file: True, loosely: bool = True) -> File | None:
+        """A file that `suits`, often the one that the last request was about.
+
+        Args:
+            loosely: The user may leave its name out, where the conversation or its folder settles it.
+        """
         if self.subject and self.draw.chance(0.5):
             last = self.place_at(self.subject[:-1]).file(self.subject[-1])
             if suits(last):
-                return last._replace(phrase="that file")
+                return last._replace(phrase=self.draw.choice(_IN_CONTEXT)) if loosely else last
 
         def candidates(place: Place) -> list[File]:
             return [file for name in place.files if suits(file := place.file(name))]
 
         place = self.place(candidates)
-        return self.draw.choice(candidates(place)) if place else None
+        if place is None:
+            return None
+        file = self.draw.choice(candidates(place))
+        return self.loosened(file) if loosely else file
+
+    def loosened(self, file: File) -> File:
+        """Try a loose phrase on it. That is its `phrase` if it fits no other file, or else `vague`.
+
+        So a request's words do not show whether it lacks something. Only the folder does.
+        """
+        place = file.place
+        ending = file.ending if self.draw.chance(0.6) else ""
+        loose = f"the '{ending}' file{place.where}" if ending else f"the file{place.where}"
+        fits = [name for name, node in place.entries.items() if isinstance(node, str) and name.endswith(ending)]
+        if len(fits) == 1 and self.level > 1:
+            return file._replace(place=self.listed(place), phrase=loose)
+        if self.level > 1 and self.draw.chance(0.5):
+            file = file._replace(phrase=f"the file {file.phrase}")
+        # An agent might fairly pass over an old version, or take the file that was talked about.
+        current = [name for name in fits if _of_interest(name) and not name.startswith(OLD_PREFIX)]
+        if len(current) > 1 and not any(map(self.came_up, fits)):
+            return file._replace(vague=loose)
+        if self.opening and len(place.files) > 1:
+            return file._replace(vague=self.draw.choice(_IN_CONTEXT))
+        return file
+
+    def listed(self, place: Place) -> Place:
+        """With a look at its entries on the way, unless there has been one."""
+        look = means("ls")
+        if place.path in self._listed or look in place.route:
+            return place
+        return place._replace(route=[*place.route, look])
 
     def place_at(self, path: Path) -> Place:
         entries = tree.directory_at(self.domain.root, path)
@@ -203,10 +248,6 @@ def view(text: str, tool: str, /, **options: Any) -> Any:
 def write_new(name: str, content: str) -> list[Call]:
     """The calls that make a file with this text in the current directory."""
     return [means("touch", file_name=name), call("echo", content=content, file_name=name)]
-
-
-def nameless(vague: str, name: str) -> Gap:
-    return Gap(f"{vague} I have a name in mind.", "What should it be called?", f"Call it '{name}'.")
 
 
 def _of_interest(name: str) -> bool:

@@ -30,6 +30,11 @@ def walk(directory: Directory, prefix: Path = ()) -> Iterator[tuple[Path, Node]]
             yield from walk(node, path)
 
 
+def files(directory: Directory) -> dict[Path, str]:
+    """The text of every file below `directory`."""
+    return {path: node for path, node in walk(directory) if isinstance(node, str)}
+
+
 def size(node: Node) -> int:
     """Bytes of text in a file, or in all the files below a directory."""
     return len(node.encode()) if isinstance(node, str) else sum(map(size, node.values()))

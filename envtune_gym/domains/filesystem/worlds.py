@@ -73,7 +73,7 @@ def remark(draw: Draw) -> str:
 
 def sample_world(draw: Draw, user: Person, level: int, padded: bool) -> FileSystem:
     """A tree that is deeper at a higher level. No two files or folders in it share a name."""
-    root = _directory(draw, (1, 2, 2, 3)[level], padded, top=True)
+    root = _directory(draw, (1, 2, 2, 3)[level], padded, 1 if level > 1 else 2, top=True)
     if level:
         homes = [root, *(node for node in root.values() if isinstance(node, dict) and node)]
         amount = f"{AMOUNT_LABEL}{draw.randint(20, 900)}.{draw.randrange(100):02d}"
@@ -84,9 +84,10 @@ def sample_world(draw: Draw, user: Person, level: int, padded: bool) -> FileSyst
     return FileSystem(user.first_name.lower(), root)
 
 
-def _directory(draw: Draw, levels_below: int, padded: bool, top: bool = False) -> Directory:
+def _directory(draw: Draw, levels_below: int, padded: bool, fewest: int, top: bool = False) -> Directory:
+    """Below the top it may have just `fewest` files. With one, "the file" is enough to go on."""
     directory: Directory = {}
-    for index in range(draw.randint(2, 3)):
+    for index in range(draw.randint(2 if top else fewest, 3)):
         lines = [line(draw) for _ in range(draw.randint(60, 120) if padded else draw.randint(4, 14))]
         name = file_name(draw)
         directory[name] = "\n".join(lines)
@@ -97,7 +98,7 @@ def _directory(draw: Draw, levels_below: int, padded: bool, top: bool = False) -
         directory[draw.fresh(HIDDEN)] = line(draw)
     if levels_below:
         for _ in range(2 if top else draw.randint(0, 1)):
-            directory[draw.fresh(FOLDERS)] = _directory(draw, levels_below - 1, padded)
+            directory[draw.fresh(FOLDERS)] = _directory(draw, levels_below - 1, padded, fewest)
         if top or draw.chance(0.5):
             directory[draw.fresh(FOLDERS)] = {}
     if padded:
