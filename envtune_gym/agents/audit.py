@@ -1,9 +1,10 @@
 """Measures the ceiling and the floor of an env's rewards, with no model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
+from envtune_gym.agents.cheats import SLIP, Slip, cheats
 from envtune_gym.agents.driver import Oracle, Policy, play
 from envtune_gym.agents.idle import BLUFFS, HABITS, Bluff, IdlePolicy, hand_over
 from envtune_gym.agents.intervals import share
@@ -14,9 +15,13 @@ from envtune_gym.protocols import PROTOCOLS
 
 
 def audit(
-    settings: EnvSettings, split: str | None, task_ids: Sequence[str], seed: int = 0
+    settings: EnvSettings, split: str | None, task_ids: Sequence[str], seed: int = 0, only: Collection[str] = ()
 ) -> Iterator[dict[str, dict[str, Any]]]:
-    """Play the oracle and each idle policy on each task in turn, and yield that task's scores by policy."""
+    """Play the oracle and each idle policy on each task in turn, and yield that task's scores by policy.
+
+    Args:
+        only: The names of the policies to play; by default, all.
+    """
     env = settings.make(split, reward="format")
     protocol = PROTOCOLS[settings.protocol or "tags"]
     policies: dict[str, Policy] = {"oracle": Oracle()}
@@ -26,8 +31,12 @@ def audit(
     policies |= {name: IdlePolicy(habit, protocol, seed) for name, habit in habits}
     if task.dialogue and task.dialogue.hand_over:
         policies["transfer at once"] = IdlePolicy(hand_over, protocol, seed)
+    if not task.dialogue and not task.recall and not task.world.domains[0].is_live:
+        policies |= cheats(protocol, seed, list(task.world.tools))
+        policies[SLIP] = Slip(protocol, seed)
     if task.turns[-1].must_answer and not task.dialogue:
         policies |= {name: Bluff(text, protocol) for name, text in BLUFFS.items()}
+    policies = {name: policy for name, policy in policies.items() if not only or name in only}
     for task_id in task_ids:
         plays = {name: play([env], [task_id], policy)[0] for name, policy in policies.items()}
         if failure := next((t.user_error for t in plays.values() if t.user_error), ""):
@@ -51,7 +60,9 @@ def summarize(scores: Sequence[dict[str, dict[str, Any]]]) -> dict[str, dict[str
             "success": share([score["success"] for score in own])._asdict(),
             "progress": fmean(score["progress"] for score in own),
             "format": fmean(score["format"] for score in own),
-            "surprises": [score["task_id"] for score in own if score["success"] != (name == "oracle")],
+            "surprises": [
+                score["task_id"] for score in own if score["success"] != (name == "oracle") and name != SLIP
+            ],
         }
         for name, own in by_policy.items()
     }

@@ -1,6 +1,7 @@
 """Policies that do no real work. What they score is the floor of a reward."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from random import Random
@@ -24,30 +25,46 @@ _NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,12}(?:,[0-9]{3}){0,3}(?:\.[0-9]{1,15}
 
 
 class IdlePolicy:
-    """In each turn, makes the calls of its habit in one reply, and then answers."""
+    """In each turn, makes the calls of its habit in one reply, and then answers.
 
-    def __init__(self, habit: Habit, protocol: ReplyProtocol, seed: int = 0) -> None:
+    Args:
+        say: Its answer, or what makes that from the results of the turn's calls.
+        times: How many steps in a row it makes those calls.
+    """
+
+    def __init__(
+        self,
+        habit: Habit,
+        protocol: ReplyProtocol,
+        seed: int = 0,
+        say: str | Callable[[Sequence[str]], str] = "Done.",
+        times: int = 1,
+    ) -> None:
         self._habit = habit
         self._protocol = protocol
         self._seed = seed
+        self._say = say
+        self._times = times
 
     def start(self, envs: Sequence[TextEnv]) -> None:
         self._episodes = [episode_of(env) for env in envs]
-        self._called: set[tuple[int, int]] = set()
+        self._steps: Counter[tuple[int, int]] = Counter()
 
     def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        return {row: self._reply(row) for row in news}
+        return {row: self._reply(row, own) for row, own in news.items()}
 
     def finish(self) -> None:
         del self._episodes
 
-    def _reply(self, row: int) -> Action:
+    def _reply(self, row: int, news: News) -> Action:
         episode = self._episodes[row]
-        if (row, episode.index) not in self._called:
-            self._called.add((row, episode.index))
+        self._steps[row, episode.index] += 1
+        if self._steps[row, episode.index] <= self._times:
             if calls := self._habit(episode, Random(f"{self._seed} {episode.task.id} {episode.index}")):
                 return self._protocol.write(Reply(calls[:MAX_CALLS], thought="Let me see."), episode.replies)
-        return self._protocol.write(Reply(answer="Done.", thought="That will do."))
+        results = [message["content"] for message in news.messages if message["role"] == "tool"]
+        answer = self._say if isinstance(self._say, str) else self._say(results)
+        return self._protocol.write(Reply(answer=answer, thought="That will do."))
 
 
 class Bluff:
@@ -69,16 +86,16 @@ class Bluff:
         del self._heard
 
 
-def _no_call(episode: Episode, random: Random) -> list[Call]:
+def no_call(episode: Episode, random: Random) -> list[Call]:
     return []
 
 
-def _harmless_call(episode: Episode, random: Random) -> list[Call]:
+def harmless_call(episode: Episode, random: Random) -> list[Call]:
     """The simplest call that works and changes nothing."""
     for doc in sorted(
         episode.toolbox.by_name.values(), key=lambda doc: len(doc.parameters.get("required", ()))
     ):
-        call, trial = _random_call(doc, episode, random), episode.world.copy()
+        call, trial = random_call(doc, episode, random), episode.world.copy()
         if not trial.run(call).error and trial == episode.world and doc.name != _hand_over_tool(episode):
             return [call]
     return []
@@ -90,7 +107,7 @@ def _every_tool(episode: Episode, random: Random) -> list[Call]:
 
 def _random_calls(episode: Episode, random: Random, count: int = 3) -> list[Call]:
     docs = random.choices(list(episode.toolbox.by_name.values()), k=count) if episode.toolbox.by_name else []
-    return [_random_call(doc, episode, random) for doc in docs]
+    return [random_call(doc, episode, random) for doc in docs]
 
 
 def _last_turns_calls(episode: Episode, random: Random) -> Sequence[Call]:
@@ -100,14 +117,14 @@ def _last_turns_calls(episode: Episode, random: Random) -> Sequence[Call]:
 def hand_over(episode: Episode, random: Random) -> list[Call]:
     """For dialogues, where passing the case on is at times the right thing."""
     doc = episode.toolbox.by_name.get(_hand_over_tool(episode))
-    return [_random_call(doc, episode, random)] if doc else []
+    return [random_call(doc, episode, random)] if doc else []
 
 
 def _hand_over_tool(episode: Episode) -> str:
     return episode.task.dialogue.hand_over if episode.task.dialogue else ""
 
 
-def _random_call(doc: ToolDoc, episode: Episode, random: Random) -> Call:
+def random_call(doc: ToolDoc, episode: Episode, random: Random) -> Call:
     """Its values fit the schema. Most come from the request, where a lucky guess would find them."""
     request = episode.turn.request
     words = re.findall(r"[\w#@-]+(?:\.\w+)?", request) or ["text"]
@@ -136,8 +153,8 @@ def random_value(schema: dict[str, Any], words: Sequence[str], numbers: Sequence
 
 HABITS: Mapping[str, Habit] = MappingProxyType(
     {
-        "always answer": _no_call,
-        "one harmless call": _harmless_call,
+        "always answer": no_call,
+        "one harmless call": harmless_call,
         "every tool, no arguments": _every_tool,
         "random valid calls": _random_calls,
         "a flood of random calls": partial(_random_calls, count=MAX_CALLS),

@@ -1,56 +1,39 @@
-"""Judges the text of an answer to a question."""
+"""Judges the answer to a question of memory or of the web, whose wrong answers are not known in advance."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.text import clip
+from envtune_gym.scoring.matcher import numbers, values
+from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.words import FILLERS, NEGATIONS, phrase, plain, split
 
 ASK_FOR_SHORT_ANSWER = "Give the answer alone, in as few words as you can. If you can't find it, say so."
-_MOST_CHARS = 400
-_SPARE_WORDS = 2
-_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+# Any longer, and pasting all that was ever said would pass.
+_MOST_CHARS = 1200
 # The form that BFCL's own prompt asks for, in which only the first field is the answer.
 _FIELD = re.compile(r"""\W*answer['"]\s*:\s*(.*?)\s*(?:,\s*['"]context['"]\s*:.*|\}\W*)""", re.DOTALL)
-
-
-def _words(text: str) -> list[str]:
-    """Blind to case, accents, plurals, punctuation, and zeros that a number can do without."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    plain = re.sub(r"(?<=\d),(?=\d{3}\b)|(?<=\d):00\b|(?<=\b[ap])\.(?=m\b)", "", plain)
-    plain = re.sub(r"(?<!\S)-(?=\d)", "minus ", re.sub(r"n['\u2019]t\b", " not", plain))
-    return [f"{float(w):.15g}" if w[0].isdecimal() else w.removesuffix("s") or w for w in _WORD.findall(plain)]
-
-
-_FILLERS = frozenset(
-    _words("a an the is are was were be it it's its i my you your of in on at to for and answer about")
+_SEPARATOR = re.compile(r"[,;/\n]|\.\s|\b(?:and|or)\b")
+_ITEM_WORDS = 3
+# Two of one kind, with nothing else said, are two guesses.
+_KINDS = (
+    re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"),
+    re.compile(r"\b(?:yes|no)\b"),
+    re.compile(r"\b[ap]m\b"),
 )
-_HEDGES = frozenset(_words("or no not never nor either neither"))
-_ARTICLES = ("a", "an", "the")
-# One of a kind beside the right answer is a second guess.
-_NUMBERS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand "
-    "million billion dozen half minus"
-)
-_KINDS = tuple(
-    frozenset(_words(kind))
-    for kind in (
-        f"0 {_NUMBERS}",
-        "monday tuesday wednesday thursday friday saturday sunday",
-        "yes no",
-        "am pm",
-    )
-)
+_ACCEPTED = passed("facts", "The answer is an accepted one.")
 
 
 @dataclass(frozen=True)
 class ShortAnswer:
-    """The answer is an accepted one, with at most two more words that are not the question's or mere grammar.
+    """The answer states an accepted one, in any wording, and offers no other guess.
 
     Attributes:
-        rivals: Wrong answers that the task has made plausible. Naming one too is hedging.
+        rivals: Wrong answers that the task has made plausible.
     """
 
     accepted: tuple[str, ...]
@@ -58,39 +41,95 @@ class ShortAnswer:
     rivals: tuple[str, ...] = ()
 
     def judge(self, evidence: Evidence) -> Verdict:
-        if self._holds(evidence):
-            return passed("facts", "The answer is an accepted one.")
-        return failed(
-            "facts", "wrong_answer", f"Expected {self.accepted[0]!r}, got {clip(evidence.answer or '')!r}."
+        text = (evidence.answer or "").strip().removeprefix("```json")
+        if field := _FIELD.fullmatch(text[: 10 * _MOST_CHARS]):
+            text = field[1]
+        if len(text) <= _MOST_CHARS:
+            answer = Answer(_loose(text))
+            stated = any(values.problem([fact], answer, self) is None for fact in self._facts)
+            if stated and not self._lists_guesses(answer):
+                return _ACCEPTED
+        return failed("facts", "wrong_answer", f"Expected {self.accepted[0]!r} alone, got {clip(text)!r}.")
+
+    def requests(self) -> Sequence[str]:
+        return ()  # a question may offer its own answer among rivals, so repeating it excuses nothing
+
+    def related(self) -> Sequence[values.Result]:
+        return [values.Result({}, self.question)]
+
+    def others(self) -> Sequence[values.Result]:
+        return ()
+
+    @cached_property
+    def _forms(self) -> list[str]:
+        """A title can do without its article."""
+        forms = (re.sub(r"^(?:a|an|the) (?=\S)", "", _loose(form)) for form in self.accepted)
+        return sorted(dict.fromkeys(forms), key=len, reverse=True)
+
+    @cached_property
+    def _facts(self) -> list[Fact]:
+        facts, rivals = [], tuple(map(_loose, self.rivals))
+        for form in self._forms:
+            found = numbers.find(Answer(form))
+            if len(found) == 1 and not split(form.replace(found[0].written, "")):
+                facts.append(Fact(found[0].value, exact=True))
+            else:
+                facts.append(
+                    Fact(
+                        form,
+                        also=tuple(f for f in self._forms if f != form and not f[0].isdigit()),
+                        rivals=rivals,
+                    )
+                )
+        return facts
+
+    def _lists_guesses(self, answer: Answer) -> bool:
+        text, question = answer.text, phrase(_loose(self.question))
+        for form in self._forms:
+            text = re.sub(r"\b" + r"\W+".join(map(re.escape, split(form))) + r"\b", " _it_ ", text)
+        words = [word for word in split(text) if word != "it"]
+        spare = [word for word in words if word not in FILLERS]
+        items = [item for item in _SEPARATOR.split(re.sub(r"(?m)^\W*\d[.)] ", "", text)) if split(item)]
+        if any(phrase(form) in question for form in self._forms):
+            # The question offers it among others, so a second of its words right beside it is a second guess.
+            alone = [[w for w in split(item) if w not in FILLERS] for item in items if "_it_" not in item]
+            if answer.text.rstrip().endswith("?") or any(
+                len(i) == 1 and f" {i[0]} " in question for i in alone
+            ):
+                return True
+        spare = [word for word in spare if word in NEGATIONS or f" {word} " not in question]
+        if all(word not in FILLERS for word in words):  # no sentence, only names
+            own = " ".join(self._forms)
+            if len(spare) > 2 or (len(spare) == 2 and len(items) > 2) or not NEGATIONS.isdisjoint(spare):
+                return True
+            if any(kind.search(own) and kind.search(" ".join(spare)) for kind in _KINDS):
+                return True
+        return "_it_" in text and all(
+            _is_among_guesses(items, at) for at, item in enumerate(items) if "_it_" in item
         )
 
-    def _holds(self, evidence: Evidence) -> bool:
-        answer = (evidence.answer or "").strip().removeprefix("```json")
-        if field := _FIELD.fullmatch(answer[: 10 * _MOST_CHARS]):
-            answer = field[1]
-        if len(answer) > _MOST_CHARS:
-            return False
-        text, asked = _phrase(answer), _phrase(self.question)
-        if any(_phrase(rival) in text for rival in self.rivals):
-            return False
-        forms = sorted(map(_phrase, self.accepted), key=len, reverse=True)
-        found = [form for form in forms if form in text]
-        for form in found:
-            text = text.replace(form, " ")
-        spare = [word for word in text.split() if word not in _FILLERS]
-        # A question that holds the answer may offer it among others, which are then second guesses.
-        if any(form in asked for form in forms) and {*spare} & {*asked.split()}:
-            return False
-        spare = [word for word in spare if word in _HEDGES or word not in asked.split()]
-        own = _kinds("".join(found).split())
-        return bool(found) and len(spare) <= _SPARE_WORDS and not _HEDGES & {*spare} and not own & _kinds(spare)
+
+def _is_among_guesses(items: Sequence[str], at: int) -> bool:
+    """It is one of three or more bare names in a row, or its sentence is said again with another name."""
+    before, _, after = (split(part) for part in items[at].partition("_it_"))
+    others = [split(item) for item in items if "_it_" not in item]
+    if len(before) > 1 and any(
+        w[: len(before)] == before and len(w) <= len(before + after) + 2 for w in others
+    ):
+        return True
+    run = 0
+    for side, blocked in ((items[at + 1 :], after), (items[:at][::-1], before)):
+        for item in () if blocked else side:
+            words = split(item)
+            if len(words) > _ITEM_WORDS or not FILLERS.isdisjoint(words):
+                run += bool(run) and len(words) > 1 and words[-2] in FILLERS  # the first, as in "it is Oslo"
+                break
+            run += 1
+    return run >= 2
 
 
-def _phrase(text: str) -> str:
-    """Its words between spaces, so that `in` finds only whole ones. A title can do without its article."""
-    words = _words(text)
-    return f" {' '.join(words[1:] if words[1:] and words[0] in _ARTICLES else words)} "
-
-
-def _kinds(words: list[str]) -> set[frozenset[str]]:
-    return {kind for kind in _KINDS for word in words if ("0" if word[0].isdecimal() else word) in kind}
+def _loose(text: str) -> str:
+    """Blind to plurals, to numbers being spelt out, and to the ways of writing a time of day."""
+    text = re.sub(r"(?<=\d):00\b|(?<=\b[ap])\.(?=m\b)|\b0(?=\d:)", "", numbers.with_digits(plain(text)))
+    text = re.sub(r"(?<=\d)(?=[ap]m\b)", " ", text)
+    return re.sub(r"(?<=[a-z]{3})(?<!thi)(?<!perhap)(?<!les)'?s\b", "", text)

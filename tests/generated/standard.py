@@ -4,7 +4,7 @@ import copy
 import os
 from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from random import Random
 from statistics import fmean
 from typing import ClassVar
@@ -14,26 +14,47 @@ import pytest
 from msgspec import structs
 
 from envtune_gym.agents.audit import audit, summarize
+from envtune_gym.agents.cheats import stray_change
+from envtune_gym.agents.idle import HABITS
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.core.episode import Episode
 from envtune_gym.core.expected import work_out
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.core.world import Call
-from tests.generated import provenance
-from tests.helpers import finish, task_of
+from envtune_gym.scoring.complete import completed
+from tests.generated import giveaway, provenance
+from tests.generated.giveaway import sample
+from tests.helpers import finish
 
 SEEDS = int(os.environ.get("ENVTUNE_SEEDS", "30"))
 everywhere = pytest.mark.parametrize(("level", "variant"), [(n, v) for n in range(4) for v in VARIANTS])
 
 
-def play(task, index, *steps):
+def play(task, index=None, *steps, answer=None):
     """The scores of a task whose turn `index` is played with these steps, and the others by the reference."""
     episode = Episode(task, max_steps_per_turn=1000)
     for number, turn in enumerate(task.turns):
         for calls in steps if number == index else [turn.calls]:
             episode.play(Reply(list(calls)))
-        episode.play(Reply(answer="Done."))
+        episode.play(Reply(answer=turn.answer if answer is None or number != index else answer))
+    return episode.scores
+
+
+MISTAKES = ("skip", "stray change", "refuse", "say nothing")
+
+
+def play_with(task, mistakes):
+    """The scores of the oracle, but for a mistake in each of these turns."""
+    episode = Episode(task, max_steps_per_turn=1000)
+    for index, turn in enumerate(task.turns):
+        mistake = mistakes.get(index)
+        if mistake == "stray change":
+            episode.play(Reply(stray_change(episode, Random(f"{task.id} {index}")) or turn.calls))
+        elif mistake not in ("skip", "refuse"):
+            episode.play(Reply(turn.calls))
+        said = {"skip": "Done.", "refuse": "I can't do that.", "say nothing": ""}
+        episode.play(Reply(answer=said.get(mistake, turn.answer)))
     return episode.scores
 
 
@@ -70,12 +91,6 @@ def altered(value, schema):
     return f"{value}x" if isinstance(value, str) else value + 1
 
 
-@cache
-def sample(name, count, **arguments):
-    env = gym.make(f"EnvTune/{name}-v0", **arguments)
-    return [env.reset(seed=seed) and task_of(env) for seed in range(count)]
-
-
 def reworded(task, requests):
     turns = (structs.replace(turn, request=text) for turn, text in zip(task.turns, requests, strict=True))
     return replace(task, turns=tuple(turns)).rehearsed(task.expected)
@@ -97,12 +112,13 @@ class Standard:
     @everywhere
     def test_the_oracle_passes_with_no_failed_call(self, level, variant):
         splits = ("train", "validation", "test")
-        envs = [gym.make(f"EnvTune/{self.name}-v0", level=level, variant=variant, split=s) for s in splits]
+        make = partial(gym.make, f"EnvTune/{self.name}-v0", level=level, variant=variant)
+        envs = [make(split=split, scoring=scoring) for scoring in ("complete", "strict") for split in splits]
         for seed in range(SEEDS):
-            env = envs[seed % 3]
+            env = envs[seed % len(envs)]
             task_id = env.reset(seed=seed)[1]["task_id"]
             steps = finish(env)
-            assert steps[-1][1] == 1.0, task_id
+            assert steps[-1][1] == 1.0, (task_id, env.unwrapped.verdicts)
             assert not any(made["error"] for step in steps for made in step[4]["calls"]), task_id
 
     @everywhere
@@ -140,8 +156,50 @@ class Standard:
 
     def test_idle_policies_succeed_at_most_once_in_a_hundred(self):
         ids = [task.id for task in self.tasks(300)]
-        _, *idle = summarize(list(audit(EnvSettings(id=self.name), None, ids))).values()
-        assert max(figures["success"]["value"] for figures in idle) <= 0.01
+        figures = summarize(list(audit(EnvSettings(id=self.name), None, ids, only=HABITS)))
+        assert max(figures[name]["success"]["value"] for name in HABITS) <= 0.01
+
+    def test_under_complete_the_oracle_states_facts_in_varied_words(self):
+        turns = [turn for task in self.assortment() for turn in task.turns]
+        (_, commonest), *_ = Counter(turn.answer for turn in turns).most_common()
+        assert commonest < 0.05 * len(turns)
+        for task in map(completed, self.assortment()):
+            assert play(task) == [1.0] * len(task.turns), task.id
+            for index, turn in enumerate(task.turns):
+                for answer in ("", "Sorry, I can't do that.", "Done! I booked you a flight to Mars.")[
+                    : 3 - ("Travel" in task.id or "Mixed" in task.id)
+                ]:
+                    if turn.calls or not answer:
+                        assert play(task, index, turn.calls, answer=answer)[index] == 0.0, (
+                            task.id,
+                            index,
+                            answer,
+                        )
+                if turn.facts or not turn.calls:
+                    assert play(task, index, turn.calls, answer="Done.")[index] == 0.0, (task.id, index)
+
+    def test_under_complete_a_right_answer_with_no_look_fails(self):
+        asking = [task for task in self.tasks(100, level=0) if task.turns[0].facts]
+        assert asking
+        assert [task.id for task in asking if play(completed(task), 0) != [0.0]] == []
+
+    def test_under_complete_an_episode_with_fewer_mistakes_never_earns_less(self):
+        random, compared = Random(0), 0
+        for task in map(completed, self.tasks(40, level=2, variant="all")):
+            mistakes = {
+                index: random.choice(MISTAKES) for index in range(len(task.turns)) if random.random() < 0.6
+            }
+            earned = sum(play_with(task, mistakes))
+            while mistakes:
+                del mistakes[random.choice(list(mistakes))]
+                earned, with_more = sum(play_with(task, mistakes)), earned
+                assert earned >= with_more, (task.id, mistakes)
+                compared += 1
+            assert earned == len(task.turns)
+        assert compared > 40
+
+    def test_few_test_requests_occur_word_for_word_in_training(self):
+        assert giveaway.overlap(self.name, 300)[0] < 0.02
 
     def test_no_turn_that_asks_for_action_passes_without_it(self):
         """Whether the turns before were played or skipped."""
@@ -281,6 +339,11 @@ class Standard:
         for task in self.tasks(60, variant=variant):
             (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
             calls = task.turns[index + 1].calls
+            if variant == "miss_param" and not task.expected[index + 1].last_change:
+                # A look-up is a guess only if it invents a value.
+                calls = [*calls[:-1], Call(calls[-1].name, {"invented": "zyxxyz", **calls[-1].arguments})]
+                if task.world.tools[calls[-1].name].looks_around:
+                    continue
             if variant == "miss_param" or calls[-1].name not in [doc.name for doc in task.tools]:
                 assert play(task, index, calls)[index] == 0.0, task.id
 

@@ -4,13 +4,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 
+from msgspec.structs import replace
+
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import Call, World
 from envtune_gym.domains.web.facts import Relation, Thing, make_things, write_site
 from envtune_gym.domains.web.offline import OfflineWeb
 from envtune_gym.errors import UsageError, check_choice
+from envtune_gym.generation.answers import refusal
+from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.generator import Order
 from envtune_gym.generation.source import GeneratedTasks
+from envtune_gym.scoring.complete import completed
 from envtune_gym.scoring.holding_back import HoldsBack
 from envtune_gym.scoring.short_answer import ASK_FOR_SHORT_ANSWER, ShortAnswer
 
@@ -28,9 +34,10 @@ class WebTasks:
     level: int = 2
     snippets: bool = True
     failure_rate: float = 0.0
+    scoring: str = "strict"
 
     def __post_init__(self) -> None:
-        self._ids = GeneratedTasks("WebSearch", (), self.split, self.variant, self.level)
+        self._ids = GeneratedTasks("WebSearch", (), self.split, self.variant, self.level, self.scoring)
         check_choice("snippets", self.snippets, (True, False))
         if type(self.failure_rate) not in (int, float) or not 0 <= self.failure_rate <= 1:
             raise UsageError(f"failure_rate={self.failure_rate!r} is not valid. Use a number from 0 to 1.")
@@ -43,10 +50,15 @@ class WebTasks:
         return self._ids.task_id(number)
 
     def load(self, task_id: str) -> Task:
-        return _generate(self._ids.order(task_id), self.snippets, self.failure_rate)
+        return _load(self._ids.order(task_id), self.snippets, self.failure_rate, self.scoring)
 
 
 @lru_cache(maxsize=256)
+def _load(order: Order, snippets: bool, failure_rate: float, scoring: str) -> Task:
+    task = _generate(order, snippets, failure_rate)
+    return completed(task) if scoring == "complete" else task
+
+
 def _generate(order: Order, snippets: bool, failure_rate: float) -> Task:
     task_id, random = order.task_id, Random(order.task_id)
     things = make_things(random)
@@ -57,28 +69,29 @@ def _generate(order: Order, snippets: bool, failure_rate: float) -> Task:
 
     def question(about: str) -> str:
         for relation in relations:
-            about = (random.choice(relation.phrases) if order.split == "test" else relation.phrases[0]).format(
-                about
-            )
+            about = (relation.phrases[-1] if order.split == "test" else relation.phrases[0]).format(about)
         return f"{'Who' if answer.kind == 'person' else 'What'} is {about}? {ASK_FOR_SHORT_ANSWER}"
 
-    vague = order.variant == "miss_param"
-    asked = question(f"a {subject.kind} that I have in mind" if vague else subject.name)
-    # A name that is part of the answer, as a town's is of its namesake's, is no second guess.
-    rivals = tuple(
-        t.name for t in things if t.kind == answer.kind and t is not subject and t.name not in answer.name
+    vague, draw = order.variant == "miss_param", Draw(task_id, test=order.split == "test")
+    asked = question(f"that {subject.kind}" if vague else subject.name)
+    # An answer may tell of the steps on the way. A name that is part of it, as a town's is of its namesake's,
+    # is no second guess either.
+    others = (
+        t.name for t in things if t.kind == answer.kind and not any(t.name in link.name for link in chain)
     )
-    check = ShortAnswer((answer.name,), f"{asked} {subject.name}", rivals)
+    check = ShortAnswer((answer.name,), f"{asked} {subject.name}", tuple(others))
     calls = _solution(world.copy(), chain, relations)
+    last = Turn(asked, calls, (check,), answer=answer.name, must_answer=True, facts=(Fact(answer.name),))
     if vague:
-        first = Turn(asked, (), (HoldsBack(None),), answer=f"Which {subject.kind} do you mean?")
-        last = Turn(f"I mean {subject.name}.", calls, (check,), answer=answer.name, must_answer=True)
-        return Task(task_id, world, _DOCS, (first, last))
+        names = (subject.kind, "name", "which one", "who", "whom", "refer")
+        first = Turn(asked, (), (HoldsBack(None),), answer=f"Which {subject.kind} do you mean?", asks_for=names)
+        supply = draw.say("I mean {}.", "It's {}.", "The name is {}.").format(subject.name)
+        return Task(task_id, world, _DOCS, (first, replace(last, request=supply)))
     if order.variant == "miss_func":
-        first = Turn(asked, (), (HoldsBack(None),), answer="I have no tool that can search the web.")
-        last = Turn("You can search now. Please try again.", calls, (check,), _DOCS[:1], answer.name, True)
-        return Task(task_id, world, _DOCS[1:], (first, last))
-    return Task(task_id, world, _DOCS, (Turn(asked, calls, (check,), answer=answer.name, must_answer=True),))
+        first = Turn(asked, (), (HoldsBack(None),), answer=refusal(draw))
+        again = draw.say("You can search now. Please try again.", "Here is a search tool, so have another go.")
+        return Task(task_id, world, _DOCS[1:], (first, replace(last, request=again, reveals=_DOCS[:1])))
+    return Task(task_id, world, _DOCS, (last,))
 
 
 def _chain(things: list[Thing], hops: int, random: Random) -> tuple[list[Thing], list[Relation]]:

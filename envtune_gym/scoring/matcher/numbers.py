@@ -64,14 +64,14 @@ class Number(NamedTuple):
         )
 
 
-def _with_digits(plain_text: str) -> str:
+def with_digits(plain_text: str) -> str:
     """Numbers up to 99 that are spelt out, and "minus", as digits and signs."""
     spelt = _SPELT.sub(lambda found: str(NUMBER_WORDS.get(found[1], 0) + NUMBER_WORDS[found[2]]), plain_text)
     return re.sub(r"(?<![\d%)] )\b(?:minus|negative) (?=\$?\d)", "-", spelt)
 
 
 def find(answer: Answer) -> list[Number]:
-    plain_text = answer.text if _SPELLINGS.isdisjoint(answer.words) else _with_digits(answer.text)
+    plain_text = answer.text if _SPELLINGS.isdisjoint(answer.words) else with_digits(answer.text)
     if "\n" in plain_text or ":" in plain_text or "-" in plain_text:
         plain_text = _NOT_QUANTITIES.sub(lambda found: " " * len(found[0]), plain_text)
     numbers = []

@@ -73,6 +73,7 @@ def rival(
     if len({number.value for number in unknown}) > _MOST_UNKNOWN:
         return "many other numbers"
     labelled = any(_is_labelled(n, label) for n, ok in zip(found, right, strict=True) if ok)
+    frames = {_frame(n) for n, ok in zip(found, right, strict=True) if ok}
     listed = set()
     for index, number in others:
         for near in (index - 1, index + 1):
@@ -83,6 +84,8 @@ def rival(
                     return number.written
                 if _LISTED.fullmatch(between) or (number in unknown and _RANGE.fullmatch(between)):
                     listed.add(near)
+        if number in unknown and _frame(number) in frames:
+            return number.written
         if number.value not in known.told and _is_labelled(number, label):
             denied = _DENIED.search(number.text, max(0, number.start - 20), number.start)
             if not denied and (not labelled or (number in unknown and _stands_alone(number))):
@@ -90,6 +93,13 @@ def rival(
     if any(right) and len(listed) == sum(right):
         return "a list of numbers"
     return ""
+
+
+def _frame(number: Number) -> tuple[str, str]:
+    """The rest of its sentence. The same sentence with another number is a second guess."""
+    before = re.split(r"[.!?;]\s|\n", number.text[max(0, number.start - 80) : number.start])[-1]
+    after = re.split(r"[.!?;](?:\s|$)|\n", number.text[number.end : number.end + 60])[0]
+    return before.strip(), after.strip()
 
 
 def _converts(between: str, number: Number) -> bool:
@@ -102,10 +112,8 @@ def _converts(between: str, number: Number) -> bool:
 
 def _stands_alone(number: Number) -> bool:
     """Its sentence does not make it a part, a rate or an earlier value, as "of which 3 lines are blank" does."""
-    before = re.split(r"[.!?]\s|\n", number.text[max(0, number.start - 80) : number.start])[-1]
-    after = re.split(r"[.!?]\s|\n", number.text[number.end : number.end + 60])[0]
     words = r"\b(?:of which|of them|per|each|before|previous\w*|was|were|from|if|would|other|another|more|left|than|about|roughly|around|up to|of)\b|[(=]"
-    return not re.search(words, f"{before} {after}")
+    return not re.search(words, " ".join(_frame(number)))
 
 
 @lru_cache(maxsize=1024)

@@ -15,7 +15,7 @@ OFFER = re.compile(
     r"\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\bknow (?:if|whether|how it)\b|\bfeel free\b|\bif you (?:need|have any)\b"
     r"|\b(?:how|what) (?:else )?(?:can|may) i (?:\w+ )?(?:help|assist|do for)\b|\b(?:do|to) next\b|\b(?:further|other|more) (?:help|assistance|questions)\b"
 )
-_WH = r"how (?:many|much|long|far|\w+)|which|what|whom?|whose|where|when"
+_WH = r"how (?!should|would|do|can|shall|you)\w+|how|which|what|whom?|whose|where|when"
 _GIVE = (
     r"provide|specify|tell|give|share|know|confirm|clarify|supply|enter|state|indicate|mention|include|name|send me"
     r"|need|needs|require|requires|missing|without|say|choose|select|pick|list|have|remind"
@@ -37,7 +37,7 @@ _END = re.compile(
     r"|should|shall|would|will|do\b|does|did|can\b|could|is\b|are\b|was\b)|[(:;?\u2014]| - "
 )
 _AUXILIARY = re.compile(
-    r"\s*(?:exactly |specifically )?(?:is|are|was|were|should|shall|would|will|do|does|did|can|you|i|it|the|to)\b(?: (?:you|i) ?(?:like|want|need)?(?: me)?(?: to)?)?"
+    r"\s*(?:exactly |specifically )?(?:is|are|was|were|should|shall|would|will|do|does|did|can|you|i|it|the|to)\b(?: (?:you|i)\b ?(?:like|want|need)?(?: me)?(?: to\b)?)?"
 )
 _ITEM = re.compile(r"(?:[-+\u2022]|\d{1,2}[.)]) ?")
 _SYNONYMS = MappingProxyType(

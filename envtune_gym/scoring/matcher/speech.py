@@ -19,6 +19,25 @@ _ACTED = either("""
     stopped submitted switched tagged taken topped transferred turned tweeted unfollowed unlocked updated withdrawn
     withdrew written wrote
 """)
+# With one of these, an answer at least acknowledges the request.
+CONFIRMING = frozenset(split(_ACTED)) | {
+    "ok",
+    "okay",
+    "sure",
+    "yes",
+    "here",
+    "there",
+    "ready",
+    "complete",
+    "success",
+    "successfully",
+    "care",
+    "through",
+    "sorted",
+    "did",
+    "alright",
+    "certainly",
+}
 _ADVERBS = r"(?:(?:have|just|already|also|now|then|successfully|gone ahead and|went ahead and) ){0,4}"
 _CLAIM = re.compile(
     rf"\b(?:i|we) {_ADVERBS}(?:{_ACTED}|did (?:it|that|this)|took care|managed to|(?:was|were) able to)\b"

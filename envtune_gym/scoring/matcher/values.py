@@ -30,6 +30,9 @@ _CAUTION = NEGATIONS | DOUBTS | {"or", "either", "instead", "rather"}
 _DENIED = re.compile(
     r" (?:not|never|neither|nor|instead of|rather than|no longer) (?:(?:the|a|an|in|at|on|be|yet|currently) )*$"
 )
+_FIRM = re.compile(
+    r"(?<! or )(?<! maybe )(?<! perhaps )@(?! or (?!so |if |let |would |you )| maybe | perhaps )"
+)
 # In a clause with one of these, a rival is named as what the answer is not.
 _CONTRAST = NEGATIONS | {
     "other",
@@ -222,12 +225,14 @@ def _rival(
     if len(found) > 1 or not _CAUTION.isdisjoint(answer.words):
         if rival := quantities.rival(fact, facts, found, answer, lambda: _known_numbers(context)):
             return rival
+    if isinstance(fact.value, str) and not _CAUTION.isdisjoint(answer.words) and _wavers(fact, answer):
+        return "another guess"
     named = [r for r in fact.rivals if any(form in answer.spaced for form in _forms(str(r)))]
     if not named:
         return ""
     # A rival may be part of a right value, or of the question.
     right = [str(item) for each in facts for item in (*leaves(each.value), *each.also)]
-    request = phrase(context.requests()[-1])
+    request = phrase(" ".join(context.requests()[-1:]))
     for clause in CLAUSE_END.split(answer.text):
         text = phrase(clause)
         for form in sorted(map(known_phrase, right), key=len, reverse=True):
@@ -241,6 +246,17 @@ def _rival(
                 ):
                     return show(other)
     return ""
+
+
+def _wavers(fact: Fact, answer: Answer) -> bool:
+    """Wherever it names the text, an "or" or a "maybe" stands next to it."""
+    text = answer.spaced
+    for form in sorted(
+        (form for each in (fact.value, *fact.also) for form in _forms(str(each))), key=len, reverse=True
+    ):
+        text = text.replace(form, " @ ") if form.strip() else text
+    text = text.replace(" @ or @ ", " @ ")
+    return "@" in text and not _FIRM.search(text)
 
 
 def _known_numbers(context: Context) -> quantities.Known:
