@@ -1,94 +1,225 @@
 """Kinds of request that take one step."""
 
-from envtune_gym.domains.math.scene import DIGITS, Blank, Desk, one_step
-from envtune_gym.domains.math.worlds import CULTURES, GROUPS, PARTS, dollars, figure, sample_prices
+from envtune_gym.domains.math.scene import DIGITS, Desk, one_step
+from envtune_gym.domains.math.stories import COUNT, FACTOR, MONEY, PRICE, READING, Blank, Story, tell
+from envtune_gym.domains.math.worlds import CULTURES, GROUPS, PARTS, dollars, figure
 from envtune_gym.generation.request import Request
 
 
 def new_total(scene: Desk) -> Request | None:
     """Add income to what a club already has."""
     draw = scene.draw
-    group, had, more = draw.word(GROUPS), figure(draw, 300, 9000, 2), figure(draw, 40, 900, 2)
-    text = draw.say(
-        f"Our {group} had {dollars(had)}, and a raffle has brought in {dollars(more)}. What do we have now?",
-        f"The {group} raised {dollars(had)} in spring and {dollars(more)} in fall. How much is that together?",
-        f"The {group} paid {dollars(had)} for a venue and {dollars(more)} for food. What did the event cost?",
-        f"A donor is topping up the {group}'s {dollars(had)} with {dollars(more)}. What does that make?",
+    group, first, second = scene.unused(GROUPS), figure(draw, 300, 9000, 2), figure(draw, 40, 900, 2)
+    had, more = dollars(first), dollars(second)
+    story = tell(
+        draw,
+        Story(
+            f"Our {group} had {had}, and then held a raffle[ that brought in {more}]. What do we have now?",
+            "new balance",
+            "the amount that the raffle brought in",
+        ),
+        Story(
+            f"The {group} raised {had} in spring and [{more} ]more in fall. How much is that together?",
+            "total",
+            "the amount raised in fall",
+        ),
+        Story(
+            f"The {group} paid {had} for a venue, plus the food[ at {more}]. What did the event cost?",
+            "total",
+            "the cost of the food",
+        ),
+        Story(
+            f"The {group} has {had} in the bank, and a grant[ of {more}] is coming. What will it have then?",
+            "new balance",
+            "the amount of the grant",
+        ),
+        Story(
+            f"A donor is topping up the {group}'s {had} with a gift[ of {more}]. What does that make?",
+            "total",
+            "the amount of the gift",
+        ),
+        Story(
+            f"The {group}'s tour is {had}, with insurance[ of {more}] on top. What is it in all?",
+            "total",
+            "the cost of the insurance",
+        ),
     )
-    blank = Blank(dollars(more), "a further sum", "the second amount")
-    return scene.pose(text, one_step("add", a=had, b=more), blank, unit="dollars")
+    blank = Blank(more, (*MONEY, "raffle", "fall", "food", "grant", "gift", "donation", "insurance"))
+    return scene.pose(story, one_step("add", a=first, b=second), blank, unit="dollars")
 
 
 def left_over(scene: Desk) -> Request | None:
     """Work out what is left after spending."""
     draw = scene.draw
-    group, had, spent = draw.word(GROUPS), figure(draw, 1000, 9000, 2), figure(draw, 90, 900, 2)
-    text = draw.say(
-        f"The {group} was given {dollars(had)} and has spent {dollars(spent)}. How much is left?",
-        f"My pay this month is {dollars(had)}, and {dollars(spent)} goes on bills. What remains?",
-        f"I owed {dollars(had)} on a loan and have just repaid {dollars(spent)}. What do I still owe?",
-        f"A gala earned the {group} {dollars(had)}, and staging it cost {dollars(spent)}. What was the profit?",
+    group, first, second = scene.unused(GROUPS), figure(draw, 1000, 9000, 2), figure(draw, 90, 900, 2)
+    had, spent = dollars(first), dollars(second)
+    story = tell(
+        draw,
+        Story(
+            f"The {group} was given {had} and has bought a banner[ for {spent}]. How much is left?",
+            "remainder",
+            "the cost of the banner",
+        ),
+        Story(
+            f"My pay this month is {had}, and my bills[ of {spent}] come out of it. What remains?",
+            "remainder",
+            "the amount of your bills",
+        ),
+        Story(
+            f"I owed {had} on a loan and have just made a payment[ of {spent}]. What do I still owe?",
+            "balance",
+            "the amount of the payment",
+        ),
+        Story(
+            f"I had {had} saved, and then bought a bike[ for {spent}]. What have I got now?",
+            "balance",
+            "the price of the bike",
+        ),
+        Story(
+            f"A gala earned the {group} {had}, before expenses[ of {spent}]. What was the profit?",
+            "profit",
+            "the amount of the expenses",
+        ),
+        Story(
+            f"My invoice is for {had}, less the deposit[ of {spent}]. How much is still due?",
+            "balance",
+            "the amount of the deposit",
+        ),
     )
-    blank = Blank(dollars(spent), "a certain amount", "the amount")
-    return scene.pose(text, one_step("subtract", a=had, b=spent), blank, unit="dollars")
+    blank = Blank(spent, (*MONEY, "banner", "bill", "payment", "bike", "expense", "deposit"))
+    return scene.pose(story, one_step("subtract", a=first, b=second), blank, unit="dollars")
 
 
 def order_cost(scene: Desk) -> Request | None:
     """Price an order for one kind of goods."""
-    draw = scene.draw
-    prices, [(goods, price)] = sample_prices(draw, scene.padded, 1)
-    count = figure(draw, 12, 240)
-    question = draw.say(
-        f"What would {count} {goods} cost?",
-        f"I'm ordering {count} {goods}. How much will that be?",
-        f"How much should I set aside for {count} {goods}?",
-        f"What is the outlay for {count} {goods}?",
+    said, prices = scene.price_list(1)
+    [(goods, price)], count = prices.items(), figure(scene.draw, 12, 240)
+    story = order_story(scene, f"{count} {goods}")._replace(missing=f"the price of the {goods}")
+    story = story.after(said) if scene.padded else story._replace(text=f"[{said} ]{story.text}")
+    work, blank = one_step("multiply", a=count, b=price), Blank(f"{dollars(price)} each", PRICE)
+    return scene.pose(story, work, blank, unit="dollars", prices=prices)
+
+
+def order_story(scene: Desk, order: str) -> Story:
+    text = scene.draw.say(
+        f"What would {order} cost?",
+        f"I'm ordering {order}. How much will that be?",
+        f"How much should I set aside for {order}?",
+        f"Work out the bill for {order}.",
+        f"What is the outlay for {order}?",
+        f"We need {order}. What does that come to?",
     )
-    blank = Blank(f"{count} {goods}", f"a batch of {goods}", "the quantity")
-    return scene.pose(f"{prices} {question}", one_step("multiply", a=count, b=price), blank, unit="dollars")
+    return Story(text, "cost")
 
 
 def rate(scene: Desk) -> Request | None:
     """Work out a speed, a density or another rate."""
     draw = scene.draw
     amount, per = figure(draw, 200, 900, 1), figure(draw, 21, 78, 1)
-    text = draw.say(
-        f"A ship sailed {amount} kilometers, and its time in hours was {per}. What was its speed in km/h?",
-        f"A sample weighs {amount} grams, and its volume in milliliters is {per}. What is its density in g/mL?",
-        f"My van went {amount} kilometers, and the fuel used, in liters, was {per}. How far is that per liter?",
-        f"A pump shifted {amount} liters, and its time in minutes was {per}. What was its flow per minute?",
-    )
-    blank = Blank(str(per), "noted somewhere", "the second figure")
-    return scene.pose(text, one_step("divide", a=amount, b=per), blank)
+    match draw.randrange(3):
+        case 0:
+            text = draw.say(
+                f"A ship sailed {amount} kilometers[ in {per} hours]. What was its speed in km/h?",
+                f"A barge covered {amount} kilometers[ in {per} hours]. How many km/h did it average?",
+                f"What speed, in km/h, did a yacht keep up over {amount} kilometers[ in {per} hours]?",
+            )
+            story = Story(text, "speed", "the time that it took", "km/h")
+            blank = Blank(f"{per} hours", ("how long", "time", "hour", "duration"))
+        case 1:
+            text = draw.say(
+                f"A sample[ of {per} milliliters] weighs {amount} grams. What is its density in g/mL?",
+                f"A metal bar[ of {per} milliliters] has a mass of {amount} grams. Give its density in g/mL.",
+                f"I weighed a lump of ore[ of {per} milliliters] at {amount} grams. How dense is it, in g/mL?",
+            )
+            story = Story(text, "density", "its volume", "g/mL")
+            blank = Blank(f"{per} milliliters", ("volume", "milliliter", "ml", "size", "how big"))
+        case _:
+            text = draw.say(
+                f"My van went {amount} kilometers on one fill[ of {per} liters]. How far is that per liter?",
+                f"A taxi did {amount} kilometers[ on {per} liters]. How many kilometers is that per liter?",
+                f"Our truck ran {amount} kilometers[ on {per} liters]. What did it manage per liter?",
+            )
+            story = Story(text, "fuel economy", "the amount of fuel that it used", "km per liter")
+            blank = Blank(f"{per} liters", ("fuel", "liter", "litre", "how much"))
+    return scene.pose(story, one_step("divide", a=amount, b=per), blank)
 
 
 def share(scene: Desk) -> Request | None:
     """Express a part as a percentage."""
     draw = scene.draw
     part, whole = figure(draw, 110, 880), figure(draw, 1100, 4900)
-    text = draw.say(
-        f"Out of {whole:,} people surveyed, {part} cycle to work. What percentage is that?",
-        f"We sowed {whole:,} seeds, and {part} came up. What is the germination rate, in percent?",
-        f"Of {whole:,} orders last year, {part} were returned. Give me the return rate as a percentage.",
-        f"The village has {whole:,} voters, and {part} signed the petition. What percentage signed?",
+    story = tell(
+        draw,
+        Story(
+            f"Of the [{whole:,} ]people surveyed, {part} cycle to work. What percentage is that?",
+            "share",
+            "the number of people surveyed",
+        ),
+        Story(
+            f"We sowed a tray of [{whole:,} ]seeds, and {part} came up. "
+            "What is the germination rate, in percent?",
+            "rate",
+            "the number of seeds that you sowed",
+        ),
+        Story(
+            f"Of our [{whole:,} ]orders last year, {part} were returned. "
+            "Give me the return rate as a percentage.",
+            "rate",
+            "the total number of orders",
+        ),
+        Story(
+            f"Our theater[ of {whole:,} seats] sold {part} tickets. What percentage of it is full?",
+            "share",
+            "the number of seats",
+        ),
+        Story(
+            f"Of the village's [{whole:,} ]voters, {part} signed the petition. What percentage signed?",
+            "share",
+            "the number of voters",
+        ),
+        Story(
+            f"In a batch of [{whole:,} ]bulbs, {part} were faulty. What is that as a percentage?",
+            "share",
+            "the number of bulbs in the batch",
+        ),
     )
-    blank = Blank(str(part), "a certain number", "that number")
-    return scene.pose(text, one_step("percentage", part=part, whole=whole), blank)
+    blank = Blank(f"{whole:,}", (*COUNT, "total", "size", "capacity", "whole"))
+    return scene.pose(story, one_step("percentage", part=part, whole=whole), blank)
 
 
 def overall_growth(scene: Desk) -> Request | None:
     """Compound a growth factor."""
     draw = scene.draw
     factor, count = figure(draw, 1.05, 1.6, 2), draw.randint(6, 18)
-    text = draw.say(
-        f"A culture of {draw.word(CULTURES)} multiplies by {factor} every day. By what factor does it grow "
-        f"in {count} days?",
-        f"Each stage of an amplifier multiplies the signal by {factor}. What is the gain of {count} stages?",
-        f"Our sales multiply by {factor} every year. After {count} years, how many times today's will they be?",
-        f"Every click of the zoom magnifies by {factor}. What magnification do {count} clicks give?",
+    story = tell(
+        draw,
+        Story(
+            f"A culture of {scene.unused(CULTURES)} multiplies [by {factor} ]every day. "
+            f"By what factor does it grow in {count} days?",
+            "overall factor",
+            "the daily growth factor",
+        ),
+        Story(
+            f"Each stage of an amplifier multiplies the signal[ by {factor}]. "
+            f"What is the gain of {count} stages?",
+            "overall gain",
+            "the gain of one stage",
+        ),
+        Story(
+            f"Our sales multiply [by {factor} ]every year. "
+            f"After {count} years, how many times today's will they be?",
+            "overall factor",
+            "the yearly growth factor",
+        ),
+        Story(
+            f"Every click of the zoom magnifies the image[ by {factor}]. "
+            f"What magnification do {count} clicks give?",
+            "overall magnification",
+            "the factor for one click",
+        ),
     )
-    blank = Blank(str(factor), "a fixed number", "the factor")
-    return scene.pose(text, one_step("power", base=factor, exponent=count), blank)
+    blank = Blank(f"a factor of {factor}", (*FACTOR, "magnification"))
+    return scene.pose(story, one_step("power", base=factor, exponent=count), blank)
 
 
 def side_of_square(scene: Desk) -> Request | None:
@@ -96,15 +227,18 @@ def side_of_square(scene: Desk) -> Request | None:
     draw = scene.draw
     area = figure(draw, 150, 9000, 1)
     size = f"{area} square meters"
-    question = draw.say(
-        f"A square plot covers {size}. How long is each side?",
-        f"We're laying out a square courtyard of {size}. How wide will it be?",
-        f"What is the side length of a square solar farm that takes up {size}?",
-        f"An orchard is perfectly square and occupies {size}. How long is one edge?",
+    text = draw.say(
+        f"I own a square plot[ of {size}]. How long is each side?",
+        f"We're laying out a square courtyard[ of {size}]. How wide will it be?",
+        f"What is the side length of our square solar farm[ of {size}]?",
+        f"The town has a square park[ that covers {size}]. How long is one side?",
+        f"Our orchard[ of {size}] is perfectly square. How long is one edge?",
+        f"How many meters wide is my square lawn[ of {size}]?",
     )
+    story = Story(text, "side", "its area").before(scene.to_digits())
     work = one_step("square_root", number=area, precision=DIGITS)
     return scene.pose(
-        f"{question} {scene.to_digits()}", work, Blank(size, "a certain area", "the area"), unit="meters"
+        story, work, Blank(size, ("area", "size", "how big", "how large", "square meter")), unit="meters"
     )
 
 
@@ -112,18 +246,40 @@ def periods_needed(scene: Desk) -> Request | None:
     """Find how long steady growth takes to reach a multiple."""
     draw = scene.draw
     factor, multiple = figure(draw, 1.03, 1.6, 2), draw.randint(3, 60)
-    question = draw.say(
-        f"A culture of {draw.word(CULTURES)} multiplies by {factor} every hour. After how many hours "
-        f"is it {multiple} times its present size?",
-        f"An investment multiplies by {factor} each year. How many years until it is worth {multiple} times as "
-        "much?",
-        f"Our audience multiplies by {factor} every month. In how many months will it be {multiple} times as "
-        "big?",
-        f"Duckweed multiplies by {factor} weekly. In how many weeks is there {multiple} times as much?",
+    by, missing = f"[by {factor} ]", "the growth factor"
+    story = tell(
+        draw,
+        Story(
+            f"A culture of {scene.unused(CULTURES)} multiplies {by}every hour. "
+            f"After how many hours is it {multiple} times its present size?",
+            "time",
+            missing,
+            "hours",
+        ),
+        Story(
+            f"An investment multiplies {by}each year. "
+            f"How many years until it is worth {multiple} times as much?",
+            "time",
+            missing,
+            "years",
+        ),
+        Story(
+            f"Our audience multiplies {by}every month. In how many months will it be {multiple} times as big?",
+            "time",
+            missing,
+            "months",
+        ),
+        Story(
+            f"The duckweed on my pond multiplies {by}weekly. "
+            f"In how many weeks is there {multiple} times as much?",
+            "time",
+            missing,
+            "weeks",
+        ),
     )
     work = one_step("logarithm", value=multiple, base=factor, precision=DIGITS)
-    text = f"{question} Fractions count. {scene.to_digits()}"
-    return scene.pose(text, work, Blank(str(factor), "a fixed number", "the factor"))
+    blank = Blank(f"a factor of {factor}", FACTOR)
+    return scene.pose(story.before(f"Fractions count. {scene.to_digits()}"), work, blank)
 
 
 def magnitude(scene: Desk) -> Request | None:
@@ -131,14 +287,19 @@ def magnitude(scene: Desk) -> Request | None:
     draw = scene.draw
     reading = -figure(draw, 1, 40, 3)
     text = draw.say(
-        f"The gauge puts a {draw.word(PARTS)}'s offset at {reading}. Get its unsigned size from the "
-        "calculator.",
-        f"My voltmeter shows {reading} with the leads reversed. Get the magnitude from the calculator.",
-        f"A forecast's error came out as {reading}. Use the calculator to turn that into an absolute error.",
-        f"The compass drift is logged as {reading}. Let the calculator strip the sign from it.",
+        f"The gauge gives an offset[ of {reading}] for a {scene.unused(PARTS)}. "
+        "Get its unsigned size from the calculator.",
+        f"My voltmeter gave a reading[ of {reading}] with the leads reversed. "
+        "Get the magnitude from the calculator.",
+        f"My forecast had an error[ of {reading}]. Use the calculator to turn that into an absolute error.",
+        f"Have the calculator take the absolute value of my altimeter's correction[, {reading}].",
+        f"I logged a compass drift[ of {reading}]. Let the calculator strip the sign from it.",
+        f"The clock has a deviation[ of {reading}]. What does the calculator give as its absolute value?",
     )
-    blank = Blank(str(reading), "some negative number", "the number")
-    return scene.pose(text, one_step("absolute_value", number=reading), blank)
+    blank = Blank(str(reading), (*READING, "offset", "voltage", "error", "correction", "drift", "deviation"))
+    return scene.pose(
+        Story(text, "absolute value", "the number"), one_step("absolute_value", number=reading), blank
+    )
 
 
 def tidy_figure(scene: Desk) -> Request | None:
@@ -146,11 +307,13 @@ def tidy_figure(scene: Desk) -> Request | None:
     draw = scene.draw
     reading, places = figure(draw, 100, 990, 6), draw.randint(1, 3)
     context = draw.say(
-        f"The lab balance gives the weight of a {draw.word(PARTS)} as {reading}, too fussy for my report.",
-        f"My spreadsheet shows the unit cost as {reading}, which won't fit on the label.",
-        f"The sensor reports the pressure as {reading}, and I have to put it on a slide.",
-        f"A surveyor quoted the elevation as {reading}, which is absurdly precise.",
+        f"The lab balance gives a weight[ of {reading}] for a {scene.unused(PARTS)}, too fussy for my report.",
+        f"My spreadsheet shows a unit cost[ of {reading}] that won't fit on the label.",
+        f"The sensor reports a pressure[ of {reading}], and I have to put it on a slide.",
+        f"My stopwatch gave a time[ of {reading}] with too many digits.",
+        f"A surveyor quoted an elevation[ of {reading}] that is absurdly precise.",
+        f"The flow meter's reading[ of {reading}] is too long for my table.",
     )
     work = one_step("round_number", number=reading, decimal_places=places)
-    blank = Blank(str(reading), "a long decimal", "the number")
-    return scene.pose(f"{context} {scene.rounded(places)}", work, blank)
+    blank = Blank(str(reading), (*READING, "weight", "cost", "pressure", "time", "elevation"))
+    return scene.pose(Story(context, "rounded value", "the number").before(scene.rounded(places)), work, blank)

@@ -1,8 +1,9 @@
 """For `Mixed`: figures that another domain may need worked out, and problems about another domain's figures."""
 
 from envtune_gym.domains.math.follow_ups import exchange, share_of
-from envtune_gym.domains.math.scene import Blank, Desk, one_step
-from envtune_gym.domains.math.worlds import GOODS, dollars, figure
+from envtune_gym.domains.math.scene import Desk, one_step
+from envtune_gym.domains.math.stories import READING, Blank, Story
+from envtune_gym.domains.math.worlds import SUPPLIES, dollars, figure
 from envtune_gym.generation.request import Request, SharedValue, call
 from envtune_gym.generation.wording import listing
 
@@ -17,7 +18,7 @@ def receipts_total(scene: Desk) -> SharedValue | None:
 
 def cost_of_goods(scene: Desk) -> SharedValue | None:
     """The cost of an order."""
-    goods, count, price = scene.draw.word(GOODS), figure(scene.draw, 12, 60), figure(scene.draw, 3, 40, 2)
+    goods, count, price = scene.draw.word(SUPPLIES), figure(scene.draw, 12, 60), figure(scene.draw, 3, 40, 2)
     phrase = f"the cost of {count} {goods} at {dollars(price)} each"
     calls = [call("multiply", a=count, b=price)]
     return SharedValue(phrase, calls, round(count * price, 2), "dollars", f"The {goods} cost {{}} dollars")
@@ -53,10 +54,11 @@ def averaged_with_others(scene: Desk, fact: SharedValue) -> Request | None:
     others = [figure(scene.draw, fact.value * 0.6 + 1, fact.value * 1.4 + 9, 2) for _ in range(2)]
     given = listing([dollars(other) for other in others] if fact.kind == "dollars" else others)
     text = scene.draw.say(
-        f"My last two estimates were {given}. What is the average of those and {fact.phrase}?",
-        f"Average {fact.phrase} together with my two earlier figures, which were {given}.",
-        f"Two figures from last year were {given}. With {fact.phrase} as the third, what is their mean?",
-        f"My two guesses were {given}. Pool them with {fact.phrase}, and give me the mean of the three.",
+        f"What is the average of my last two estimates[, {given},] and {fact.phrase}?",
+        f"Average {fact.phrase} together with my two earlier figures[, which were {given}].",
+        f"I have two figures from last year[: {given}]. With {fact.phrase} as the third, what is their mean?",
+        f"I made two guesses[, {given}]. Pool them with {fact.phrase}, and give me the mean of the three.",
     )
-    blank = Blank(given, "jotted down somewhere", "the two figures")
-    return scene.pose(text, one_step("mean", numbers=[fact.value, *others]), blank)
+    story = Story(text, "average", "your two figures", "dollars" if fact.kind == "dollars" else "")
+    blank = Blank(given, (*READING, "estimate", "guess", "amount"))
+    return scene.pose(story, one_step("mean", numbers=[fact.value, *others]), blank)

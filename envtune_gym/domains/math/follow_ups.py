@@ -1,7 +1,9 @@
 """Kinds of request that build on the one just before: on its answer, or on its list."""
 
+from envtune_gym.domains.math.basics import order_story
 from envtune_gym.domains.math.lists import STATISTICS
-from envtune_gym.domains.math.scene import Answer, Blank, Desk, Working, one_step
+from envtune_gym.domains.math.scene import Answer, Desk, Working, one_step
+from envtune_gym.domains.math.stories import COUNT, READING, Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES
 from envtune_gym.domains.math.worlds import MEASURES, dollars, figure
 from envtune_gym.generation.request import Request
@@ -12,7 +14,7 @@ def round_that(scene: Desk) -> Request | None:
     last: Answer | None = scene.subject
     if last is None or last.rounded:
         return None
-    places = scene.draw.randint(1, 3) if last.unit != "dollars" else 2
+    places = scene.draw.randint(1, 3) if last.unit != "dollars" else 0  # an answer gives the cents anyway
     context = scene.draw.say(
         "That result has more digits than I can use.",
         "I'd like a shorter form of that result.",
@@ -20,7 +22,8 @@ def round_that(scene: Desk) -> Request | None:
         "That result is a bit of a mouthful.",
     )
     work = one_step("round_number", number=last.value, decimal_places=places)
-    return scene.pose(f"{context} {scene.rounded(places)}", work)
+    story = Story(f"{context} {scene.rounded(places)}", "rounded value", unit=last.unit)
+    return scene.pose(story, work, sources=[last.made])
 
 
 def split_that(scene: Desk) -> Request | None:
@@ -30,13 +33,16 @@ def split_that(scene: Desk) -> Request | None:
         return None
     count = scene.draw.choice((3, 4, 6, 7, 8, 9, 11, 12, 13))
     text = scene.draw.say(
-        f"If that result is split evenly among {count} people, what is each one's share?",
-        f"Spread that last amount evenly over {count} months. How much is it a month?",
-        f"If I divide that result into {count} equal installments, how much is each?",
-        f"Suppose {count} partners shoulder that result equally. How much is it apiece?",
+        f"If that result is split evenly among the [{count} ]people on my team, what is each one's share?",
+        f"Spread that last amount evenly over the [{count} ]months of my contract. How much is it a month?",
+        f"If I pay that result in [{count} ]equal installments, how much is each?",
+        f"Divide that result equally among our [{count} ]branches. What does each get?",
+        f"Suppose the [{count} ]partners in my firm shoulder that result equally. How much is it apiece?",
+        f"That result is to be shared evenly by my [{count} ]cousins. How much is that each?",
     )
-    blank = Blank(f" {count} ", " several ", "the number")
-    return scene.pose(text, one_step("divide", a=last.value, b=count), blank, unit="dollars")
+    story = Story(text, "share", "the number to divide it by")
+    blank = Blank(str(count), (*COUNT, "how long", "size", "length", "duration"))
+    return scene.pose(story, one_step("divide", a=last.value, b=count), blank, unit="dollars")
 
 
 def exchange_that(scene: Desk) -> Request | None:
@@ -56,6 +62,16 @@ def that_as_share(scene: Desk) -> Request | None:
     return share_of(scene, "that result", last.value, whole, last.unit)
 
 
+def order_more(scene: Desk) -> Request | None:
+    """Price another order, for goods whose price came up before."""
+    if not scene.prices or scene.padded:  # two long lists may price the same goods differently
+        return None
+    (goods, price), count = scene.draw.choice(list(scene.prices.items())), figure(scene.draw, 12, 240)
+    return scene.pose(
+        order_story(scene, f"{count} {goods}"), one_step("multiply", a=count, b=price), unit="dollars"
+    )
+
+
 def same_list(scene: Desk) -> Request | None:
     """Work out another statistic of the same list."""
     last: Answer | None = scene.subject
@@ -67,13 +83,14 @@ def same_list(scene: Desk) -> Request | None:
         f"And the {name} of {figures}?",
         f"Now give me the {name} of {figures}.",
         f"For {figures}, what is the {name}?",
+        f"I also need the {name} of {figures}.",
         f"Sticking with {figures}, I'm curious about the {name}.",
+        f"What about the {name} of {figures}?",
     )
     if tool in EXTREMES:
         text += " Use the calculator, not your eyes."
-    return scene.pose(
-        text, one_step(tool, numbers=last.series.values), unit=last.series.unit, series=last.series
-    )
+    work = one_step(tool, numbers=last.series.values)
+    return scene.pose(Story(text, name), work, unit=last.series.unit, series=last.series)
 
 
 def late_figure(scene: Desk) -> Request | None:
@@ -84,15 +101,14 @@ def late_figure(scene: Desk) -> Request | None:
     extra = figure(scene.draw, *MEASURES[last.series.what][1:])
     site = last.series.site
     text = scene.draw.say(
-        f"One more figure has come in for {site}, and it is {extra}. What is the average with it included?",
-        f"I left one entry off that {site} list, which is {extra}. What is the average once it's added?",
-        f"The next figure for {site} is {extra}. Add it to the same list, and give me the new average.",
-        f"A straggler for {site} has surfaced, and it is {extra}. Where does that leave the average?",
+        f"One more figure[, {extra},] has come in for {site}. What is the average with it included?",
+        f"I left one entry[, {extra},] off that {site} list. What is the average once it's added?",
+        f"I have the next figure for {site}[: {extra}]. Add it to the same list, and give me the new average.",
+        f"A late figure[ of {extra}] for {site} has surfaced. Where does that leave the average?",
     )
     work = one_step("mean", numbers=[*last.series.values, extra])
-    return scene.pose(
-        text, work, Blank(str(extra), "in an email somewhere", "the figure"), unit=last.series.unit
-    )
+    blank = Blank(str(extra), (*READING, "entry", "amount"))
+    return scene.pose(Story(text, "new average", "the new figure"), work, blank, unit=last.series.unit)
 
 
 def against_another_row(scene: Desk) -> Request | None:
@@ -111,7 +127,7 @@ def against_another_row(scene: Desk) -> Request | None:
         f"From the same table, how much more does {high} add up to than {low}?",
         f"Over that whole table, what is the lead of {high} over {low} in total?",
     )
-    return scene.pose(text, work, unit=series.unit)
+    return scene.pose(Story(text, "difference"), work, unit=series.unit)
 
 
 def exchange(scene: Desk, phrase: str, amount: float) -> Request | None:
@@ -120,23 +136,40 @@ def exchange(scene: Desk, phrase: str, amount: float) -> Request | None:
     rate = figure(scene.draw, low, high, 3)
     terms = f"{rate} {currency} to the dollar"
     text = scene.draw.say(
-        f"How much is {phrase} in {currency}, at {terms}?",
-        f"At {terms}, what does {phrase} come to in {currency}?",
-        f"My cousin abroad would like {phrase} in {currency}. Work it out at {terms}.",
-        f"The bureau trades at {terms}. Restate {phrase} in {currency}.",
+        f"How much is {phrase} in {currency}, at my bank's rate[ of {terms}]?",
+        f"At the rate that I was quoted[, {terms}], what does {phrase} come to in {currency}?",
+        f"My cousin abroad would like {phrase} in {currency}. Work it out at her rate[ of {terms}].",
+        f"Convert {phrase} to {currency} at our agreed rate[, {terms}].",
+        f"Restate {phrase} in {currency}, at the bureau's rate[ of {terms}].",
+        f"What is {phrase} worth in {currency}, going by the rate in my contract[, {terms}]?",
     )
-    blank = Blank(terms, "the rate that I was quoted", "the rate")
-    return scene.pose(text, one_step("multiply", a=amount, b=rate), blank)
+    story = Story(text, "converted amount", "the exchange rate", currency)
+    blank = Blank(terms, ("rate", "exchange", "conversion", f"how many {currency}"))
+    return scene.pose(story, one_step("multiply", a=amount, b=rate), blank)
 
 
 def share_of(scene: Desk, phrase: str, part: float, whole: int, unit: str) -> Request | None:
     """A request for the percentage that a figure, which the user refers to by `phrase`, is of `whole`."""
     amount = dollars(whole) if unit == "dollars" else f"{whole:,} {unit}".strip()
     text = scene.draw.say(
-        f"What percentage of {amount} is {phrase}?",
-        f"For comparison, I'd like {phrase} as a percentage of {amount}.",
-        f"If {amount} counts as 100%, what percentage is {phrase}?",
-        f"Measured against {amount}, what percentage is {phrase}?",
+        f"What percentage of my target[ of {amount}] is {phrase}?",
+        f"For comparison, I'd like {phrase} as a percentage of last year's figure[, {amount}].",
+        f"If our limit[ of {amount}] counts as 100%, what percentage is {phrase}?",
+        f"Give me {phrase} as a percentage of our goal[, {amount}].",
+        f"Measured against my benchmark[ of {amount}], what percentage is {phrase}?",
+        f"What is {phrase} as a percentage of the quota[ of {amount}]?",
     )
-    blank = Blank(amount, "my benchmark figure", "the benchmark")
-    return scene.pose(text, one_step("percentage", part=part, whole=whole), blank)
+    names = (
+        "target",
+        "last year",
+        "limit",
+        "goal",
+        "benchmark",
+        "quota",
+        "total",
+        "whole",
+        "amount",
+        "how much",
+    )
+    story, blank = Story(text, "share", "the figure to compare it with"), Blank(amount, (*READING, *names))
+    return scene.pose(story, one_step("percentage", part=part, whole=whole), blank)

@@ -1,6 +1,7 @@
 """Kinds of request about a list of figures. In `long_context`, the list is one row of a table."""
 
-from envtune_gym.domains.math.scene import Blank, Desk, Working, one_step
+from envtune_gym.domains.math.scene import Desk, Working, one_step
+from envtune_gym.domains.math.stories import READING, Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES
 from envtune_gym.domains.math.worlds import Series, sample_series
 from envtune_gym.generation.request import Request
@@ -41,7 +42,7 @@ def span(scene: Desk) -> Request | None:
         "By how much does the top figure exceed the bottom one?",
         "How wide is the gulf from the trough up to the peak?",
     )
-    return _pose(scene, series, question, work, series.unit)
+    return _pose(scene, series, Story(question, "range"), work, series.unit)
 
 
 def share_of_peak(scene: Desk) -> Request | None:
@@ -55,7 +56,7 @@ def share_of_peak(scene: Desk) -> Request | None:
         "Give me the top figure's share of the total, in percent.",
         "What percentage of the whole does the peak contribute?",
     )
-    return _pose(scene, series, question, work, "")
+    return _pose(scene, series, Story(question, "share"), work, "")
 
 
 def short_of_target(scene: Desk) -> Request | None:
@@ -71,12 +72,12 @@ def short_of_target(scene: Desk) -> Request | None:
         f"Last time they added up to {amount}. How much lower is the total this time?",
         f"Headquarters predicted {amount} altogether. By how much was that too high?",
     )
-    return _pose(scene, series, question, work, series.unit)
+    return _pose(scene, series, Story(question, "shortfall"), work, series.unit)
 
 
 def _statistic(scene: Desk, tool: str) -> Request | None:
     series, name = sample_series(scene.draw, scene.padded), STATISTICS[tool]
-    if tool in EXTREMES:  # it could be read off, which can't be seen
+    if tool in EXTREMES:  # it could be read off, which `strict` can't see
         question = scene.draw.say(
             f"Have the calculator pick out the {name}.",
             f"I don't trust my eyes, so get the {name} from the calculator.",
@@ -88,11 +89,15 @@ def _statistic(scene: Desk, tool: str) -> Request | None:
             f"What is their {name}?",
             f"Please work out the {name}.",
             f"I need the {name} for a report.",
+            f"Can you calculate the {name}?",
             f"My supervisor is asking for the {name}.",
+            f"Tell me the {name} of those.",
         )
-    return _pose(scene, series, question, one_step(tool, numbers=series.values), series.unit)
+    return _pose(scene, series, Story(question, name), one_step(tool, numbers=series.values), series.unit)
 
 
-def _pose(scene: Desk, series: Series, question: str, work: Working, unit: str) -> Request | None:
-    blank = Blank(listing(series.values), "on a sheet that I have yet to type up", "the figures")
-    return scene.pose(f"{series.introduce(scene.draw)} {question}", work, blank, unit=unit, series=series)
+def _pose(scene: Desk, series: Series, question: Story, work: Working, unit: str) -> Request | None:
+    story = question.after(series.introduce(scene.draw))._replace(missing="the figures")
+    names = (*READING, "data", "list", "amount", series.what.split()[-1])
+    blank = None if series.site in scene.said else Blank(listing(series.values), names)
+    return scene.pose(story, work, blank, unit=unit, series=series)

@@ -1,15 +1,16 @@
 """Kinds of request that take several steps, of which the user asks for only the last."""
 
-from envtune_gym.domains.math.scene import DIGITS, Blank, Desk, Working
-from envtune_gym.domains.math.worlds import CULTURES, GOODS, GROUPS, PARTS, dollars, figure, sample_prices
-from envtune_gym.generation.request import Request
+from envtune_gym.domains.math.scene import DIGITS, Desk, Working
+from envtune_gym.domains.math.stories import COUNT, FACTOR, LENGTH, MONEY, PRICE, READING, Blank, Story, tell
+from envtune_gym.domains.math.worlds import CULTURES, GOODS, GROUPS, PARTS, dollars, figure
+from envtune_gym.generation.request import Request, call
 
 
 def basket(scene: Desk) -> Request | None:
     """Price an order for two kinds of goods."""
     draw, work = scene.draw, Working()
-    prices, chosen = sample_prices(draw, scene.padded, 2)
-    lines = [(figure(draw, 6, 90), goods, price) for goods, price in chosen]
+    said, prices = scene.price_list(2, blank=True)
+    lines = [(figure(draw, 6, 90), goods, price) for goods, price in prices.items()]
     first, second = (work.do("multiply", a=count, b=price) for count, _, price in lines)
     work.do("add", a=first, b=second)
     order = " and ".join(f"{count} {goods}" for count, goods, _ in lines)
@@ -19,25 +20,46 @@ def basket(scene: Desk) -> Request | None:
         f"How much will I be billed for {order}?",
         f"Tot up an order of {order} for me.",
     )
-    blank = Blank(f"{dollars(chosen[1][1])} each", "a different price", f"the price of the {chosen[1][0]}")
-    return scene.pose(f"{prices} {question}", work, blank, unit="dollars")
+    _, goods, price = lines[1]
+    story, blank = (
+        Story(f"{said} {question}", "total", f"the price of the {goods}"),
+        Blank(f"{dollars(price)} each", PRICE),
+    )
+    return scene.pose(story, work, blank, unit="dollars", prices=prices)
 
 
 def sale_price(scene: Desk) -> Request | None:
     """Take a percentage off a price."""
     draw, work = scene.draw, Working()
-    goods, price, percent = draw.word(GOODS), figure(draw, 120, 2400), figure(draw, 6, 45)
+    goods, price, percent = scene.unused(GOODS), figure(draw, 120, 2400), figure(draw, 6, 45)
     work.do("subtract", a=price, b=work.do("multiply", a=price, b=percent / 100))
-    text = draw.say(
-        f"A pallet of {goods} is listed at {dollars(price)}, and I get {percent}% off. What do I pay?",
-        f"My bill for {goods} is {dollars(price)} before a discount of {percent}%. What is it afterwards?",
-        f"We sold {goods} worth {dollars(price)}, and the market keeps {percent}% of that. What do we get?",
-        f"Our stock of {goods}, valued at {dollars(price)}, is marked down by {percent}%. What is its "
-        "new value?",
+    listed, off = dollars(price), f"[ of {percent}%]"
+    story = tell(
+        draw,
+        Story(
+            f"A pallet of {goods} is listed at {listed}, and I get a discount{off}. What do I pay?",
+            "final price",
+            "the discount",
+        ),
+        Story(
+            f"My bill for {goods} is {listed} before my discount{off}. What is it afterwards?",
+            "final bill",
+            "the discount",
+        ),
+        Story(
+            f"We sold {goods} worth {listed}, and the market keeps a commission{off}. What do we get?",
+            "payout",
+            "the commission",
+        ),
+        Story(
+            f"Our stock of {goods}, valued at {listed}, is being marked down[ by {percent}%]. "
+            "What is its new value?",
+            "new value",
+            "the markdown",
+        ),
     )
-    return scene.pose(
-        text, work, Blank(f"{percent}%", "a certain percentage", "the percentage"), unit="dollars"
-    )
+    names = ("percent", "percentage", "discount", "commission", "markdown", "reduction", "rate", "how much")
+    return scene.pose(story, work, Blank(f"{percent}%", names), unit="dollars")
 
 
 def percent_rise(scene: Desk) -> Request | None:
@@ -47,30 +69,37 @@ def percent_rise(scene: Desk) -> Request | None:
     new = old + figure(draw, 110, 990)
     work.do("percentage", part=work.do("subtract", a=new, b=old), whole=old)
     text = draw.say(
-        f"Our sales of {draw.word(GOODS)} went from {old:,} to {new:,}. By what percentage did they rise?",
-        f"The town had {old:,} residents and now has {new:,}. What is the growth, in percent?",
-        f"A count of nesting birds rose from {old:,} to {new:,}. What percentage increase is that?",
-        f"Subscriptions climbed from {old:,} to {new:,}. How big is that jump, in percent?",
+        f"Our sales of {scene.unused(GOODS)} went up from {old:,}[ to {new:,}]. "
+        "By what percentage did they rise?",
+        f"The town has grown from {old:,} residents[ to {new:,}]. What is the growth, in percent?",
+        f"A count of nesting birds rose from {old:,}[ to {new:,}]. What percentage increase is that?",
+        f"Our library's loans are up from {old:,}[ to {new:,}]. What is the rise, as a percentage?",
+        f"Subscriptions climbed from {old:,}[ to {new:,}]. How big is that jump, in percent?",
+        f"Attendance at the fair grew from {old:,}[ to {new:,}]. By what percentage is it up?",
     )
-    return scene.pose(text, work, Blank(f"{new:,}", "a higher number", "the new figure"))
+    blank = Blank(f"{new:,}", (*COUNT, *READING, "new", "current", "now", "total", "population", "how much"))
+    ratios = [call("divide", a=new, b=old), call("percentage", part=new, whole=old)]
+    return scene.pose(Story(text, "increase", "the new figure"), work, blank, sources=ratios)
 
 
 def percent_error(scene: Desk) -> Request | None:
     """Express the size of a measurement's error as a percentage."""
     draw, work = scene.draw, Working()
-    part, true = draw.word(PARTS), figure(draw, 40, 190, 1)
+    part, true = scene.unused(PARTS), figure(draw, 40, 190, 1)
     measured = round(true + draw.choice((-1, 1)) * figure(draw, 1, 6, 2), 2)
     error = work.do("absolute_value", number=work.do("subtract", a=measured, b=true))
     work.do("percentage", part=error, whole=true)
     should, does = f"{true} grams", f"{measured} grams"
     context = draw.say(
-        f"A {part} should weigh {should}, and this one weighs {does}.",
-        f"Theory says that the reaction should yield {should}, and I got {does}.",
-        f"A reference weight should read {should}, and our scale shows {does}.",
-        f"Each sachet should contain {should}, and an inspector found {does}.",
+        f"A {part} should weigh {should}, and I've just weighed one[ at {does}].",
+        f"Theory says that the reaction should yield {should}, and I have measured my yield[ as {does}].",
+        f"A reference weight should read {should}, and our scale is off[, at {does}].",
+        f"Each sachet should contain {should}, and an inspector has weighed one[ at {does}].",
     )
     text = f"{context} How far off is that, as a positive percentage of what it should be?"
-    return scene.pose(text, work, Blank(does, "something else", "the measured weight"))
+    blank = Blank(does, (*READING, "weight", "weigh", "measured", "actual", "yield", "gram", "how much"))
+    signed = [call("divide", a=-error, b=true), call("percentage", part=-error, whole=true)]
+    return scene.pose(Story(text, "error", "the measured weight"), work, blank, sources=signed)
 
 
 def compound_interest(scene: Desk) -> Request | None:
@@ -81,12 +110,14 @@ def compound_interest(scene: Desk) -> Request | None:
     work.do("multiply", a=saved, b=work.do("power", base=factor, exponent=years))
     amount, terms = dollars(saved), f"{percent}% a year, compounded yearly"
     text = draw.say(
-        f"I'm putting {amount} away at {terms}. What will I have after {years} years?",
-        f"What does {amount} grow to in {years} years at {terms}?",
-        f"A debt of {amount} goes unpaid for {years} years at {terms}. How big is it then?",
-        f"My aunt's legacy of {amount} earns {terms}. What is it worth {years} years on?",
+        f"I'm putting {amount} away at {terms}. What will I have when I retire[, in {years} years]?",
+        f"What does {amount} grow to over the term of my bond[, {years} years], at {terms}?",
+        f"A debt of {amount} goes unpaid for [{years} ]years at {terms}. How big is it then?",
+        f"My aunt's legacy of {amount} earns {terms}. "
+        f"What is it worth when the trust ends[, in {years} years]?",
     )
-    return scene.pose(text, work, Blank(f"{years} years", "some years", "the term"), unit="dollars")
+    blank = Blank(f"{years} years", ("year", "how long", "when", "term", "time", "period", "duration"))
+    return scene.pose(Story(text, "final amount", "the number of years"), work, blank, unit="dollars")
 
 
 def fuel_bill(scene: Desk) -> Request | None:
@@ -96,13 +127,14 @@ def fuel_bill(scene: Desk) -> Request | None:
     work.do("multiply", a=work.do("divide", a=distance, b=reach), b=price)
     trip, use, each = f"{distance:,} kilometers", f"{reach} kilometers per liter", f"{dollars(price)} a liter"
     text = draw.say(
-        f"A hired van does {use}, and fuel sells at {each}. What will the fuel for {trip} cost?",
-        f"The {draw.word(GROUPS)} is going {trip} in a minibus that manages {use}. At {each}, what's "
-        "the fuel bill?",
-        f"With fuel at {each}, what does a courier spend on {trip} at {use}?",
-        f"A camper averages {use}. What does the fuel for a tour of {trip} cost, at {each}?",
+        f"A hired van does {use}. What will the fuel for {trip} cost at my local station[, at {each}]?",
+        f"The {scene.unused(GROUPS)} is going {trip} in a minibus that manages {use}. "
+        f"What's the fuel bill[, at {each}]?",
+        f"What does a courier spend on fuel[ at {each}] to go {trip} at {use}?",
+        f"A camper averages {use}. What does the fuel for a tour of {trip} cost[, at {each}]?",
     )
-    return scene.pose(text, work, Blank(each, "the local price", "the price of fuel"), unit="dollars")
+    story = Story(text, "fuel cost", "the price of fuel per liter")
+    return scene.pose(story, work, Blank(each, PRICE), unit="dollars")
 
 
 def diagonal(scene: Desk) -> Request | None:
@@ -113,15 +145,17 @@ def diagonal(scene: Desk) -> Request | None:
     work.do("square_root", number=work.do("add", a=first, b=second), precision=DIGITS)
     long, wide = f"{length} meters", f"{width} meters"
     question = draw.say(
-        f"A rectangular field is {long} long and {wide} wide. How far is it between two opposite corners?",
-        f"A drone flies {long} north and then {wide} east. What is the distance between the two ends of "
-        "its path?",
-        f"A cable joins two points that are {long} apart on the level and {wide} apart in height. How "
-        "long is it, pulled straight?",
-        f"An oblong warehouse measures {long} by {wide}. How long is the line joining two opposite corners?",
+        f"A rectangular field is {long} long[ and {wide} wide]. How far is it between two opposite corners?",
+        f"A drone flies {long} north and then [{wide} ]east. "
+        "What is the distance between the two ends of its path?",
+        f"A cable joins the top of a tower[ of {wide}] to a point on the ground {long} from its foot. "
+        "How long is it, pulled straight?",
+        f"An oblong warehouse is {long} long[ and {wide} across]. "
+        "How long is the line joining two opposite corners?",
     )
-    blank = Blank(wide, "some meters", "the second distance")
-    return scene.pose(f"{question} {scene.to_digits()}", work, blank, unit="meters")
+    story = Story(f"{question} {scene.to_digits()}", "straight-line distance", "the other measurement")
+    blank = Blank(wide, (*LENGTH, "width", "height", "breadth", "dimension", "side", "east", "meter"))
+    return scene.pose(story, work, blank, unit="meters")
 
 
 def time_to_reach(scene: Desk) -> Request | None:
@@ -129,17 +163,37 @@ def time_to_reach(scene: Desk) -> Request | None:
     draw, work = scene.draw, Working()
     start, goal, factor = figure(draw, 120, 900), figure(draw, 4000, 60000), figure(draw, 1.1, 1.9, 2)
     work.do("logarithm", value=work.do("divide", a=goal, b=start), base=factor, precision=DIGITS)
-    question = draw.say(
-        f"A dish holds {start} {draw.word(CULTURES)}, which multiply by {factor} every day. After how "
-        f"many days are there {goal:,}?",
-        f"Our app has {start} users, and that multiplies by {factor} each month. How many months to {goal:,}?",
-        f"A video has {start} views, multiplying by {factor} every hour. In how many hours will it have "
-        f"{goal:,}?",
-        f"A rumor has reached {start} people, multiplying by {factor} daily. How many days until "
-        f"{goal:,} know?",
+    by, missing = f"[by {factor} ]", "the growth factor"
+    story = tell(
+        draw,
+        Story(
+            f"A dish holds {start} {scene.unused(CULTURES)}, which multiply {by}every day. "
+            f"After how many days are there {goal:,}?",
+            "time",
+            missing,
+            "days",
+        ),
+        Story(
+            f"Our app has {start} users, and that multiplies {by}each month. How many months to {goal:,}?",
+            "time",
+            missing,
+            "months",
+        ),
+        Story(
+            f"A video has {start} views, multiplying {by}every hour. In how many hours will it have {goal:,}?",
+            "time",
+            missing,
+            "hours",
+        ),
+        Story(
+            f"A rumor has reached {start} people, multiplying {by}daily. How many days until {goal:,} know?",
+            "time",
+            missing,
+            "days",
+        ),
     )
-    text = f"{question} Fractions count. {scene.to_digits()}"
-    return scene.pose(text, work, Blank(str(factor), "a fixed number", "the factor"))
+    blank = Blank(f"a factor of {factor}", FACTOR)
+    return scene.pose(story.before(f"Fractions count. {scene.to_digits()}"), work, blank)
 
 
 def after_commission(scene: Desk) -> Request | None:
@@ -153,13 +207,12 @@ def after_commission(scene: Desk) -> Request | None:
     work.do("subtract", a=sale, b=max(cut, flat))
     fee, price = f"{percent}% of the price or {dollars(flat)}, whichever is larger", dollars(sale)
     text = draw.say(
-        f"An auction house charges {fee}. What do I keep if my painting sells for {price}?",
-        f"My agent takes {fee}. What is left for me from a job priced at {price}?",
-        f"I paid {price} for a holiday, and cancelling costs {fee}. How much would I get back?",
-        f"A dealer deducts {fee}. What do I pocket when my cello fetches {price}?",
+        f"An auction house charges {fee}. What do I keep from the sale of my painting[ for {price}]?",
+        f"My agent takes {fee}. What is left for me from my latest job[, priced at {price}]?",
+        f"I have paid [{price} ]for a holiday, and cancelling costs {fee}. How much would I get back?",
+        f"A dealer deducts {fee}. What do I pocket when my cello is sold[ for {price}]?",
     )
-    blank = Blank(price, "a certain amount", "the price")
-    return scene.pose(text, work, blank, unit="dollars")
+    return scene.pose(Story(text, "net amount", "the price"), work, Blank(price, MONEY), unit="dollars")
 
 
 def rebate_or_shipping(scene: Desk) -> Request | None:
@@ -167,7 +220,8 @@ def rebate_or_shipping(scene: Desk) -> Request | None:
     if scene.level < 2:
         return None
     draw, work = scene.draw, Working()
-    prices, [(goods, price)] = sample_prices(draw, scene.padded, 1)
+    said, prices = scene.price_list(1)
+    [(goods, price)] = prices.items()
     count, rebate, shipping = figure(draw, 40, 190), figure(draw, 11, 39, 2), figure(draw, 11, 39, 2)
     cost = work.do("multiply", a=count, b=price)
     threshold = int(round(cost * draw.choice((0.9, 1.1)), -1))
@@ -175,7 +229,7 @@ def rebate_or_shipping(scene: Desk) -> Request | None:
         work.do("subtract", a=cost, b=rebate)
     else:
         work.do("add", a=cost, b=shipping)
-    order, limit, off, extra = f"{count} {goods}", dollars(threshold), dollars(rebate), dollars(shipping)
+    order, limit, off, extra = f"[{count}|the] {goods}", dollars(threshold), dollars(rebate), dollars(shipping)
     question = draw.say(
         f"Orders over {limit} ship free and get {off} off; others pay {extra} for shipping. What do "
         f"{order} cost in the end?",
@@ -186,5 +240,6 @@ def rebate_or_shipping(scene: Desk) -> Request | None:
         f"Spending beyond {limit} earns {off} off, while anything less incurs a surcharge of {extra}. "
         f"What is due for {order}?",
     )
-    blank = Blank(order, f"a batch of {goods}", "the quantity")
-    return scene.pose(f"{prices} {question}", work, blank, unit="dollars")
+    story = Story(f"{said} {question}", "final bill", f"the number of {goods}")
+    # Its prices are not passed on, as a later order would leave open whether these terms hold for it too.
+    return scene.pose(story, work, Blank(f"{count} {goods}", COUNT), unit="dollars")

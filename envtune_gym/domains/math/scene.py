@@ -7,11 +7,14 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.math import stories
+from envtune_gym.domains.math.stories import Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES, Math, significant
-from envtune_gym.domains.math.worlds import Series
+from envtune_gym.domains.math.worlds import GOODS, Series, figure, quote, sample_price_list
 from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Gap, Request, call, means
+from envtune_gym.generation.request import Request, call, means
 
 # A root or a logarithm to this many digits or more is the same number to `Math.gist`.
 DIGITS = 12
@@ -21,6 +24,9 @@ MIN_ANSWER_DIGITS = 4
 _NOISE = 1e-11
 _FACTOR_ERROR = 1e-5
 _NUMBER = re.compile(r"-?\d+(?:,\d{3})*(?:\.\d+)?")
+# A request that ends in one of these says how many digits it wants.
+_PRECISE = ("round_number", "square_root", "logarithm")
+_EASY = ("add", "subtract", "round_number")
 
 # Of two numbers, the standard deviation is half their difference, and a logarithm turns a product into a sum.
 _ADDING = ("add", "subtract", "sum_values", "mean", "standard_deviation", "logarithm")
@@ -44,26 +50,17 @@ class Answer(NamedTuple):
         unit: Such as "dollars"; empty if the number has no unit that a follow-up could use.
         series: The list that it came from.
         rounded: It was rounded, so "that result" could mean two numbers.
+        made: The call that gave it.
+        prices: Those that the request quoted.
     """
 
     value: float
     unit: str
     series: Series | None
     rounded: bool
-
-
-class Blank(NamedTuple):
-    """The figure that `miss_param` leaves out.
-
-    Attributes:
-        shown: As the request has it.
-        vague: What takes its place.
-        what: Its name, such as "the price".
-    """
-
-    shown: str
-    vague: str
-    what: str
+    made: Call
+    text: str
+    prices: dict[str, float]
 
 
 class Working:
@@ -95,56 +92,94 @@ class Desk(Scene[Math]):
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
+        self.prices: dict[str, float] = {}
+        self.said = ""
         self._seen: set[str] = set()
 
     def sample(self) -> Math:
         return Math()
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
+        if self.subject:
+            self.said += f" {self.subject.text}"
+            self.prices |= self.subject.prices
         for outcome in outcomes:
             self._seen.update(
                 map(significant, [outcome.record()["result"]["result"], *_operands(outcome.call)])
             )
 
+    def unused(self, pool: Sequence[str]) -> str:
+        """A word that has not come up, so that no earlier figure can be taken for one that is left out."""
+        for _ in range(20):  # a long price list uses up a whole pool, but leaves nothing out
+            if (word := self.draw.word(pool)) not in self.said:
+                break
+        return word
+
+    def price_list(self, count: int, *, blank: bool = False) -> tuple[str, dict[str, float]]:
+        """What the user says about prices, and that many goods with theirs. `blank` brackets the last."""
+        if self.padded:
+            return sample_price_list(self.draw, count)
+        prices: dict[str, float] = {}
+        while len(prices) < count:
+            prices[self.unused(GOODS)] = figure(self.draw, 3, 60, 2)
+        return quote(self.draw, prices, list(prices)[-1] if blank else ""), prices
+
     def pose(
         self,
-        text: str,
+        story: Story,
         work: Working,
         blank: Blank | None = None,
         *,
         unit: str = "",
         series: Series | None = None,
+        prices: dict[str, float] | None = None,
+        sources: Sequence[Call] = (),
     ) -> Request | None:
-        """The request for a word problem, unless its answer is unfit to judge by."""
-        if self.padded and self.opening and "\n" not in text:
+        """The request for a word problem, unless its answer is unfit to judge by.
+
+        Args:
+            sources: Calls off the reference's route that leave only an easy step to the answer.
+        """
+        if self.padded and self.opening and "\n" not in story.text:
             return None  # a long-context task opens with a table
-        calls = work.calls
-        if calls[-1].name not in EXTREMES and not (_is_stable(work) and self._is_telling(text, work)):
+        calls, text, value = work.calls, story.whole, work.results[-1]
+        last = calls[-1]
+        if last.name not in EXTREMES and not (_is_stable(work) and self._is_telling(text, work)):
             return None
         if _invites_rounding(text, calls):
-            text += self.draw.say(
-                " Work from unrounded figures.",
-                " Keep every digit along the way.",
-                " Don't round any figure that goes into it.",
-                " Carry all the decimals through.",
+            warning = self.draw.say(
+                "Work from unrounded figures.",
+                "Keep every digit along the way.",
+                "Don't round any figure that goes into it.",
+                "Carry all the decimals through.",
             )
+            story, text = story.before(warning), f"{text} {warning}"
         withhold = tuple(dict.fromkeys(tool for made in calls for tool in _STAND_INS.get(made.name, ())))
         if withhold:
-            withhold = tuple(dict.fromkeys([*withhold, calls[-1].name]))
-        answer = Answer(work.results[-1], unit, series, calls[-1].name == "round_number")
-        return Request(text, calls, self._gap(text, blank), withhold, subject=answer)
+            withhold = tuple(dict.fromkeys([*withhold, last.name]))
+        exact, shown_in = last.name in _PRECISE, "%" if last.name == "percentage" else story.unit or unit
+        about = (story.result.split()[-1], "answer")
+        return Request(
+            text,
+            calls,
+            stories.gap(self.draw, story, blank),
+            withhold,
+            subject=Answer(value, unit, series, last.name == "round_number", last, text, prices or {}),
+            facts=[Fact(value, about, sources=(*sources, *self._one_step_short(work)), exact=exact)],
+            answer=stories.answer(self.draw, story.result, value, shown_in, exact),
+        )
 
     def to_digits(self) -> str:
         """Fixes the precision of a root or a logarithm, which would otherwise be the agent's to choose."""
         return self.draw.say(
             f"I need at least {DIGITS} significant digits.",
-            f"Work to {DIGITS} significant digits or more.",
+            f"State it to {DIGITS} significant digits or more.",
             f"Give it to no fewer than {DIGITS} significant digits.",
-            f"Anything under {DIGITS} significant digits is too coarse.",
+            f"An answer with under {DIGITS} significant digits is too coarse.",
         )
 
     def rounded(self, places: int) -> str:
-        """Asks for the tool, since a rounding that is done in the answer's text can't be seen."""
+        """Asks for the tool, since `strict` can't see a rounding that is done in the answer's text."""
         to = (
             ("the nearest whole number", "1 decimal place")[places]
             if places < 2
@@ -166,17 +201,22 @@ class Desk(Scene[Math]):
         is_new = answer not in self._seen and answer not in map(significant, given)
         return is_new and "e" not in answer and len(digits) >= MIN_ANSWER_DIGITS
 
-    def _gap(self, text: str, blank: Blank | None) -> Gap | None:
-        if blank is None or text.count(blank.shown) != 1:
-            return None
-        figure = blank.shown.strip()
-        supply = self.draw.say(
-            f"Sorry, I left out {blank.what}: {figure}.",
-            f"You'll need {blank.what}, of course: {figure}.",
-            f"I have {blank.what} now: {figure}.",
-            f"My oversight. Here you go: {figure}.",
-        )
-        return Gap(text.replace(blank.shown, blank.vague), f"Could you give me {blank.what}?", supply)
+    def _one_step_short(self, work: Working) -> list[Call]:
+        """Calls after which a careful agent can finish in its head."""
+        *before, last = work.calls
+        if last.name == "percentage":
+            return [call("divide", a=last.arguments["part"], b=last.arguments["whole"])]
+        if last.name == "mean":
+            return [call("sum_values", **last.arguments)]
+        if last.name not in _EASY:
+            return []
+        # A figure from an earlier request is no work on this one.
+        new = [
+            made
+            for made, value in zip(before, work.results, strict=False)
+            if significant(value) not in self._seen
+        ]
+        return new[-1:] if last.name == "round_number" else new
 
 
 def _is_stable(work: Working) -> bool:

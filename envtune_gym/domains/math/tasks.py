@@ -50,6 +50,7 @@ BLUEPRINT = Blueprint(
         follow_ups.split_that,
         follow_ups.exchange_that,
         follow_ups.that_as_share,
+        follow_ups.order_more,
         follow_ups.same_list,
         follow_ups.late_figure,
         follow_ups.against_another_row,

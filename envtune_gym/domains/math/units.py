@@ -4,7 +4,8 @@ Most of the converter's factors have six digits, and are no exact inverses of ea
 fixes the route, or asks for a rounding that hides the difference, or uses only factors that are exact.
 """
 
-from envtune_gym.domains.math.scene import Blank, Desk, Working, one_step
+from envtune_gym.domains.math.scene import Desk, Working, one_step
+from envtune_gym.domains.math.stories import LENGTH, PRICE, READING, Blank, Story
 from envtune_gym.domains.math.worlds import MATERIALS, PARTS, dollars, figure
 from envtune_gym.generation.request import Request
 
@@ -24,23 +25,25 @@ NAMES = {
     "celsius": "degrees Celsius",
     "fahrenheit": "degrees Fahrenheit",
 }
-# Something that is measured in each unit.
+# Something that is measured in each unit, and which of its measures.
 _MEASURED = {
-    "km": "The trail runs for {}",
-    "m": "The footbridge spans {}",
-    "cm": "The shelf measures {}",
-    "mm": "The drawing gives a length of {}",
-    "um": "A fiber under the microscope measures {}",
-    "nm": "The coating has a thickness of {}",
-    "in": "The screen has a diagonal of {}",
-    "ft": "The mast rises {}",
-    "yd": "The paddock stretches for {}",
-    "miles": "The ferry crossing covers {}",
-    "kg": "The crate weighs {}",
-    "lb": "My luggage weighs {}",
-    "celsius": "The water bath is set to {}",
-    "fahrenheit": "The thermometer reads {}",
+    "km": ("trail", "length"),
+    "m": ("footbridge", "span"),
+    "cm": ("shelf", "width"),
+    "mm": ("bolt", "length"),
+    "um": ("fiber", "thickness"),
+    "nm": ("coating", "thickness"),
+    "in": ("monitor", "diagonal"),
+    "ft": ("mast", "height"),
+    "yd": ("paddock", "length"),
+    "miles": ("ferry crossing", "length"),
+    "kg": ("crate", "weight"),
+    "lb": ("suitcase", "weight"),
+    "celsius": ("water bath", "temperature"),
+    "fahrenheit": ("greenhouse", "temperature"),
 }
+_HEAT = ("temperature", "degree", "how hot", "how warm", "how cool", "how cold")
+_ASKS_FOR = {"weight": ("how heavy", "how much", "weigh", "mass"), "temperature": _HEAT}
 _METRIC = (("km", "m"), ("m", "km"), ("m", "mm"), ("cm", "m"), ("mm", "um"), ("um", "nm"), ("nm", "um"))
 _IMPERIAL = (("cm", "in"), ("m", "ft"), ("m", "yd"), ("km", "miles"), ("kg", "lb"), ("celsius", "fahrenheit"))
 # The metric step comes first. As the last, it is so easy that an agent might not use the tool for it.
@@ -52,7 +55,7 @@ def metric_length(scene: Desk) -> Request | None:
     start, end = scene.draw.choice(_METRIC)
     value = figure(scene.draw, 11, 95, 2)
     work = one_step("si_unit_conversion", value=value, unit_in=start, unit_out=end)
-    return _pose(scene, value, start, _by_converter(scene, end), work)
+    return _pose(scene, value, start, end, _by_converter(scene, end), work)
 
 
 def across_systems(scene: Desk) -> Request | None:
@@ -60,7 +63,7 @@ def across_systems(scene: Desk) -> Request | None:
     start, end = scene.draw.sample(scene.draw.choice(_IMPERIAL), 2)
     value = figure(scene.draw, 35, 95, 1)
     work = one_step("imperial_si_conversion", value=value, unit_in=start, unit_out=end)
-    return _pose(scene, value, start, _by_converter(scene, end), work)
+    return _pose(scene, value, start, end, _by_converter(scene, end), work)
 
 
 def by_way_of(scene: Desk) -> Request | None:
@@ -73,7 +76,7 @@ def by_way_of(scene: Desk) -> Request | None:
         f"Use {NAMES[middle]} as the step in between.",
         f"Let {NAMES[middle]} be the stepping stone.",
     )
-    return _pose(scene, value, start, question, work)
+    return _pose(scene, value, start, end, question, work)
 
 
 def far_unit(scene: Desk) -> Request | None:
@@ -88,7 +91,7 @@ def far_unit(scene: Desk) -> Request | None:
         f"How many {NAMES[end]} is that?",
         f"The paperwork insists on {NAMES[end]}.",
     )
-    return _pose(scene, value, start, f"{question} {scene.rounded(places)}", work)
+    return _pose(scene, value, start, end, f"{question} {scene.rounded(places)}", work)
 
 
 def priced_by_the_meter(scene: Desk) -> Request | None:
@@ -99,28 +102,33 @@ def priced_by_the_meter(scene: Desk) -> Request | None:
     work.do("multiply", a=work.do("imperial_si_conversion", value=length, unit_in=unit, unit_out="m"), b=price)
     need, each = f"{length} {NAMES[unit]}", dollars(price)
     text = draw.say(
-        f"I need {need} of {material}, which is cut to length at {each} a meter. What will it cost?",
-        f"The shop charges {each} a meter for {material}, cut to any length. How much for {need}?",
-        f"What do I pay for exactly {need} of {material}, at {each} per meter?",
-        f"A chandler quotes {each} a meter for {material}, pro rata. What would {need} set me back?",
+        f"I need {need} of {material}, which is cut to length and sold by the meter[ at {each}]. "
+        "What will it cost?",
+        f"The shop charges by the meter for {material}[, at {each}], cut to any length. How much for {need}?",
+        f"What do I pay for exactly {need} of {material}, at my dealer's price[ of {each}] per meter?",
+        f"A chandler sells {material} by the meter[ for {each}], pro rata. What would {need} set me back?",
     )
-    return scene.pose(text, work, Blank(each, "a fixed price", "the price"), unit="dollars")
+    story = Story(text, "cost", "the price per meter")
+    return scene.pose(story, work, Blank(f"{each} a meter", PRICE), unit="dollars")
 
 
 def temperature_gap(scene: Desk) -> Request | None:
     """Compare temperatures that are on different scales."""
     draw, work = scene.draw, Working()
-    part, hot, cool = draw.word(PARTS), figure(draw, 90, 240, 1), figure(draw, 60, 150, 1)
+    part, hot, cool = scene.unused(PARTS), figure(draw, 90, 240, 1), figure(draw, 60, 150, 1)
     converted = work.do("imperial_si_conversion", value=hot, unit_in="celsius", unit_out="fahrenheit")
     work.do("subtract", a=converted, b=cool)
     now, limit = f"{hot} degrees Celsius", f"{cool} degrees Fahrenheit"
     text = draw.say(
-        f"A {part} is running at {now}, and its limit is {limit}. How many degrees Fahrenheit too hot is it?",
-        f"The oven is at {now}, and the dough at {limit}. How much hotter is the oven, in Fahrenheit?",
-        f"A {part} has to cool from {now} to {limit}. By how many degrees Fahrenheit is that?",
-        f"Steam enters at {now} and leaves as water at {limit}. How many degrees Fahrenheit does it lose?",
+        f"A {part} is running at {now}, above its limit[ of {limit}]. "
+        "How many degrees Fahrenheit too hot is it?",
+        f"The oven is at {now}. How much hotter is it than my dough[ at {limit}], in Fahrenheit?",
+        f"A {part} has to cool from {now} to its working temperature[ of {limit}]. "
+        "By how many degrees Fahrenheit is that?",
+        f"Steam enters at {now} and leaves as water[ at {limit}]. How many degrees Fahrenheit does it lose?",
     )
-    return scene.pose(text, work, Blank(limit, "a lower temperature", "the lower temperature"))
+    story = Story(text, "difference", "the lower temperature", NAMES["fahrenheit"])
+    return scene.pose(story, work, Blank(limit, (*_HEAT, "limit")))
 
 
 def _in_two_steps(scene: Desk, start: str, middle: str, end: str) -> tuple[float, Working]:
@@ -139,6 +147,16 @@ def _by_converter(scene: Desk, unit: str) -> str:
     )
 
 
-def _pose(scene: Desk, value: float, unit: str, question: str, work: Working) -> Request | None:
-    blank = Blank(f"{value} {NAMES[unit]}", f"a certain number of {NAMES[unit]}", "the measurement")
-    return scene.pose(f"{_MEASURED[unit].format(blank.shown)}. {question}", work, blank)
+def _pose(scene: Desk, value: float, unit: str, end: str, question: str, work: Working) -> Request | None:
+    (thing, measure), name = _MEASURED[unit], NAMES[unit]
+    opening = scene.draw.say(
+        f"I have the {measure} of a {thing} [as {value}|in] {name}.",
+        f"The {thing}'s {measure} is listed [as {value}|in] {name}.",
+        f"My notes give the {thing}'s {measure} [as {value}|in] {name}.",
+        f"We measured the {measure} of our {thing} [at {value}|in] {name}.",
+        f"Someone recorded the {thing}'s {measure} [as {value}|in] {name}.",
+        f"The {measure} of my {thing} was taken [at {value}|in] {name}.",
+    )
+    story = Story(f"{opening} {question}", measure, f"the {measure} of the {thing}", NAMES[end])
+    asks_for = (*READING, measure, f"how many {name}", *_ASKS_FOR.get(measure, (*LENGTH, "how thick")))
+    return scene.pose(story, work, None if thing in scene.said else Blank(f"{value} {name}", asks_for))

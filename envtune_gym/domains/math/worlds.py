@@ -11,6 +11,10 @@ GOODS = pool("""
     mats bowls scarves trays vases
     hammocks lanterns satchels teapots easels quilts
 """)
+# For prices in `Mixed`. They are not among `GOODS`, so that none settles a price that is left out.
+SUPPLIES = pool(
+    "staplers binders markers clipboards badges posters tripods cables chargers stools crates signs"
+)
 GROUPS = pool("""
     book club, choir, rowing team, chess society, drama group, hiking club, school committee, film society,
     running club, sailing crew, pottery class, debating team
@@ -58,16 +62,19 @@ class Series(NamedTuple):
     table: dict[str, list[float]]
 
     def introduce(self, draw: Draw) -> str:
-        """How the user gives the figures, ready for a question about them."""
+        """How the user gives the figures, ready for a question about them. The brackets are a `Story`'s."""
         what = self.what if self.unit == "visitors" else f"{self.what} (in {self.unit})"
         if self.table:
             rows = "\n".join(f"{site}: {', '.join(map(str, values))}" for site, values in self.table.items())
             return f"Here are the {what} at all our sites.\n{rows}\nTake the figures for {self.site}."
+        figures = listing(self.values)
         return draw.say(
-            f"The {what} at our {self.site} site were {listing(self.values)}.",
-            f"Our {self.site} site has reported its {what}. They are {listing(self.values)}.",
-            f"I'm writing up the {what} for {self.site}, which are {listing(self.values)}.",
-            f"According to the logbook, the {what} at {self.site} were {listing(self.values)}.",
+            f"The {what} at our {self.site} site are in[: {figures}].",
+            f"Our {self.site} site has reported its {what}[. They are {figures}].",
+            f"I'm writing up the {what} for {self.site}[, which are {figures}].",
+            f"I have the {what} from {self.site}[: {figures}].",
+            f"The logbook lists the {what} at {self.site}[ as {figures}].",
+            f"{self.site} has sent over its {what}[, which are {figures}].",
         )
 
 
@@ -95,16 +102,21 @@ def sample_series(draw: Draw, padded: bool) -> Series:
     return Series(what, unit, site, table[site], table if padded else {})
 
 
-def sample_prices(draw: Draw, padded: bool, count: int) -> tuple[str, list[tuple[str, float]]]:
-    """What the user says about prices, and that many of the goods with the price of each."""
-    if not padded:
-        chosen = [(goods, figure(draw, 3, 60, 2)) for goods in draw.words(GOODS, count)]
-        quotes = listing([f"{goods} for {dollars(price)} each" for goods, price in chosen])
-        return f"{draw.say('Our supplier sells', 'The shop has', 'A wholesaler offers')} {quotes}.", chosen
+def quote(draw: Draw, prices: dict[str, float], blank: str = "") -> str:
+    """What the user says about prices. That of `blank` is in a `Story`'s brackets."""
+    quotes = [
+        f"{goods}[ for {dollars(price)} each]" if goods == blank else f"{goods} for {dollars(price)} each"
+        for goods, price in prices.items()
+    ]
+    return f"{draw.say('Our supplier sells', 'The shop has', 'A wholesaler offers')} {listing(quotes)}."
+
+
+def sample_price_list(draw: Draw, count: int) -> tuple[str, dict[str, float]]:
+    """A long price list, and that many of its goods with the price of each."""
     names = [f"{finish} {goods}" for goods in draw.words(GOODS, 16) for finish in _FINISHES]
     prices = [(name, figure(draw, 3, 60, 2)) for name in draw.sample(names, len(names))]
     rows = "\n".join(f"{name}: {dollars(price)} each" for name, price in prices)
-    return f"Here is a supplier's price list.\n{rows}\nUse those prices.", draw.sample(prices, count)
+    return f"Here is a supplier's price list.\n{rows}\nUse those prices.", dict(draw.sample(prices, count))
 
 
 def remark(draw: Draw) -> str:

@@ -3,22 +3,23 @@
 from typing import NamedTuple
 
 from envtune_gym.core.world import Call
+from envtune_gym.domains.vehicle import gaps
 from envtune_gym.domains.vehicle.scene import THERMOMETER, Car, glance
 from envtune_gym.domains.vehicle.tools import DOORS, Door
 from envtune_gym.domains.vehicle.worlds import MODES, note
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
-from envtune_gym.generation.wording import quoted
+from envtune_gym.generation.request import TEXT, Gap, Request, SharedValue, call, means
+from envtune_gym.generation.wording import listing, quoted
 
 _CLIMATE = ("adjustClimateControl",)
+_FRONT: dict[Door, str] = {"driver": "the driver's door", "passenger": "the front passenger door"}
 _DOOR_GROUPS: tuple[tuple[str, tuple[Door, ...]], ...] = (
     ("all the doors", DOORS),
     ("every door", DOORS),
     ("both rear doors", ("rear_left", "rear_right")),
     ("the two front doors", ("driver", "passenger")),
-    ("the driver's door", ("driver",)),
-    ("the front passenger door", ("passenger",)),
     ("the rear left door", ("rear_left",)),
     ("the rear right door", ("rear_right",)),
+    *((phrase, (door,)) for door, phrase in _FRONT.items()),
 )
 
 
@@ -40,26 +41,40 @@ class _Climate(NamedTuple):
         unit = {"unit": "fahrenheit"} if self.fahrenheit else {}
         return call("adjustClimateControl", temperature=self.degrees, **unit, fanSpeed=self.fan, mode=self.mode)
 
+    def report(self, scene: Car) -> str:
+        degrees = self.temperature.removeprefix("exactly ")
+        return scene.says(
+            f"The cabin is now set to {degrees} in {self.mode} mode, with the fan at {self.fan}.",
+            f"I've set the climate control to {degrees}, fan speed {self.fan} and {self.mode} mode.",
+        )
+
 
 def work_locks(scene: Car) -> Request | None:
     """Lock or unlock some of the doors."""
-    phrase, doors = scene.draw.choice(_DOOR_GROUPS)
-    unlock = not scene.cruising and scene.draw.chance(0.5)
+    draw = scene.draw
+    phrase, doors = draw.choice(_DOOR_GROUPS)
+    unlock = not scene.cruising and draw.chance(0.5)
     candidates = scene.doors("locked" if unlock else "unlocked")
     if doors[0] not in candidates:
         return None
     verb = "unlock" if unlock else "lock"
-    wording = scene.draw.say(
-        f"Please {verb} {{}}.",
+    wording = draw.say(
+        f"Please {verb} {{}} of the car.",
         f"I'd like {{}} of the car {verb}ed.",
-        f"Could you {verb} {{}} for me?",
-        f"See to it that you leave {{}} {verb}ed.",
+        f"Could you {verb} {{}} on my car?",
+        f"Go ahead and {verb} {{}} of my car.",
+        f"Kindly {verb} {{}} of the car for me.",
+        f"Would you mind {verb}ing {{}} on the car?",
     )
-    gap = None
-    if doors in (("driver",), ("passenger",)) and len(candidates) > 1:
-        gap = Gap(wording.format("one particular door"), "Which door?", f"I mean {phrase}.")
+    text, loose, gap = wording.format(phrase), wording.format("the front door"), None
     calls = [call("lockDoors", unlock=unlock, door=list(doors))]
-    return Request(wording.format(phrase), calls, gap, ("lockDoors",))
+    if phrase in _FRONT.values():
+        if _FRONT.keys() <= set(candidates):
+            gap = gaps.DOOR.gap(draw, loose, phrase)
+        elif scene.level:  # the dashboard shows that only one of the two can be meant
+            text, calls = loose, [glance("doors"), *calls]
+    answer = scene.says(f"I've {verb}ed {phrase}.", f"Done, I {verb}ed {phrase}.")
+    return Request(text, calls, gap, ("lockDoors",), answer=answer)
 
 
 def headlights(scene: Car) -> Request | None:
@@ -69,9 +84,12 @@ def headlights(scene: Car) -> Request | None:
         f"Turn the headlights {mode}.",
         f"{reason}, so I want the headlights {mode}.",
         f"Could you switch my headlights {mode}?",
+        f"Headlights {mode}, please.",
         f"Flick the headlamps {mode}.",
+        f"{reason}. Would you put the car's headlights {mode}?",
     )
-    return Request(text, [call("setHeadlights", mode=mode)], withhold=("setHeadlights",))
+    answer = scene.says(f"The headlights are now {mode}.", f"I've switched the headlights {mode}.")
+    return Request(text, [call("setHeadlights", mode=mode)], withhold=("setHeadlights",), answer=answer)
 
 
 def set_climate(scene: Car) -> Request | None:
@@ -80,21 +98,19 @@ def set_climate(scene: Car) -> Request | None:
     fahrenheit = draw.chance(0.5)
     degrees = draw.randint(62, 79) if fahrenheit else draw.randint(17, 26)
     wanted = _Climate(degrees, draw.randrange(10, 105, 5), draw.choice(MODES), fahrenheit)
+    fan, mode = wanted.fan, wanted.mode
     wording = draw.say(
-        "I'd like the cabin at {degrees}, with the fan at {fan}, in {mode} mode.",
-        "Put the climate control in {mode} mode at {degrees}, and run the fan at {fan}.",
-        "It isn't comfortable in the car. Let's have {degrees}, the fan at {fan} and {mode} mode.",
-        "Dial the car's interior to {degrees} on the {mode} setting, with the blower at {fan}.",
+        f"I'd like the cabin temperature changed{{}}, with the fan at {fan}, in {mode} mode.",
+        f"Put the climate control in {mode} mode, run the fan at {fan}, and change the temperature{{}}.",
+        f"It isn't comfortable in the car. Change the temperature{{}}, with the fan at {fan} and {mode} mode.",
+        f"Can you change the car's temperature{{}}? Use {mode} mode and fan speed {fan}.",
+        f"Change the temperature of the car's interior{{}}, on the {mode} setting, with the blower at {fan}.",
+        f"The car needs {mode} mode, the fan on {fan}, and its temperature changed{{}}.",
     )
-    gap = None
-    if degrees != wanted.fan:
-        vague = wording.format(
-            degrees="the temperature that my doctor advised", fan=wanted.fan, mode=wanted.mode
-        )
-        gap = Gap(vague, "What temperature is that?", f"It's {wanted.temperature}.")
-    text = wording.format(degrees=wanted.temperature, fan=wanted.fan, mode=wanted.mode)
+    gap = gaps.TEMPERATURE.gap(draw, wording.format(""), wanted.temperature) if degrees != fan else None
     # After Fahrenheit, the next request has to read the setting in Celsius from the dashboard.
-    return Request(text, [wanted.setting], gap, _CLIMATE, subject=None if fahrenheit else "climate")
+    subject, text = None if fahrenheit else "climate", wording.format(f" to {wanted.temperature}")
+    return Request(text, [wanted.setting], gap, _CLIMATE, subject=subject, answer=wanted.report(scene))
 
 
 def tweak_climate(scene: Car) -> Request | None:
@@ -105,11 +121,11 @@ def tweak_climate(scene: Car) -> Request | None:
     now = _Climate(int(car.temperature), car.fan_speed, car.climate_mode)
     step, fan, mode = draw.choice((-3, -2, 2, 3)), draw.randrange(10, 105, 5), draw.choice(MODES)
     shift = f"make the cabin {abs(step)}°C {'warmer' if step > 0 else 'cooler'} than it is set to"
-    wanted, change = draw.choice(
+    wanted, change, missing, value = draw.choice(
         (
-            (now._replace(degrees=now.degrees + step), shift),
-            (now._replace(fan=fan), f"set the car's fan to {fan}"),
-            (now._replace(mode=mode), f"switch the climate control to {mode} mode"),
+            (now._replace(degrees=now.degrees + step), shift, None, ""),
+            (now._replace(fan=fan), "change the car's fan speed", gaps.FAN, str(fan)),
+            (now._replace(mode=mode), "change the mode of the car's climate control", gaps.MODE, mode),
         )
     )
     if wanted == now:
@@ -118,13 +134,14 @@ def tweak_climate(scene: Car) -> Request | None:
         "Please {}, and leave the other climate settings as they are.",
         "Without changing anything else about the climate, {}.",
         "Can you {}? The rest of the climate settings should stay the same.",
+        "Keep the other climate settings, but {}.",
         "Just {}, preserving the remaining climate settings.",
+        "I'd like you to {}. Everything else about the climate is fine.",
     )
-    gap = None
-    if wanted.fan not in (now.fan, now.degrees):
-        gap = Gap(wording.format("set the car's fan to another speed"), "Which speed?", f"Make it {fan}.")
+    gap = missing.gap(draw, wording.format(change), value) if missing and fan != now.degrees else None
+    text = wording.format(f"{change} to {value}" if value else change)
     look_up = [] if scene.subject == "climate" else [glance("climate")]
-    return Request(wording.format(change), [*look_up, wanted.setting], gap, _CLIMATE)
+    return Request(text, [*look_up, wanted.setting], gap, _CLIMATE, answer=wanted.report(scene))
 
 
 def climate_by_weather(scene: Car) -> Request | None:
@@ -149,23 +166,31 @@ def climate_by_weather(scene: Car) -> Request | None:
         f"With the blower at {fan}, give the cabin {heating}, unless it exceeds {limit} outdoors, "
         f"in which case I prefer {cooling}.",
     )
-    return Request(text, [reading, (warm if outside < celsius else cool).setting], withhold=_CLIMATE)
+    wanted = warm if outside < celsius else cool
+    answer = f"It's {outside:.1f}°C outside. {wanted.report(scene)}"
+    return Request(text, [reading, wanted.setting], withhold=_CLIMATE, answer=answer)
 
 
 def show_note(scene: Car) -> Request | None:
     """Put one or two lines on the car's screen."""
-    lines = list(dict.fromkeys(note(scene.draw) for _ in range(scene.draw.choice((1, 1, 2)))))
+    draw = scene.draw
+    lines = list(dict.fromkeys(note(draw) for _ in range(draw.choice((1, 1, 2)))))
     said = f"the line {quoted(lines[0])}" + "".join(f" and below it {quoted(line)}" for line in lines[1:])
     wording = _screen_wording(scene)
-    gap = Gap(wording.format("a note of mine"), "What should it say?", f"Use {said}.")
-    return Request(wording.format(said), [call("display_log", messages=lines)], gap, ("display_log",))
+    question = scene.says("What should the note say?", "What text would you like on the screen?")
+    supply = draw.say("Use {}.", "Show {}.", "I'd like {}.", "It's {}.", "Put up {}.", "Go with {}.")
+    gap = Gap(wording.format("my note"), question, supply.format(said), (*TEXT, "note", "line"))
+    calls = [call("display_log", messages=lines)]
+    return Request(
+        wording.format(f"my note, {said}"), calls, gap, ("display_log",), answer=_shown(scene, lines)
+    )
 
 
 def show_fact(scene: Car, fact: SharedValue) -> Request | None:
     """Put a line that reports it on the car's screen."""
-    dictated, text = fact.message(scene.draw)
-    calls = [call("display_log", messages=[text])]
-    return Request(_screen_wording(scene).format(f"the line {dictated}"), calls, withhold=("display_log",))
+    dictated, line = fact.message(scene.draw)
+    text, calls = _screen_wording(scene).format(f"the line {dictated}"), [call("display_log", messages=[line])]
+    return Request(text, calls, withhold=("display_log",), answer=_shown(scene, [line]))
 
 
 def _screen_wording(scene: Car) -> str:
@@ -173,5 +198,12 @@ def _screen_wording(scene: Car) -> str:
         "Have the car's screen show just {}.",
         "The only thing I want on the car's screen is {}.",
         "Replace whatever is on the car's screen with {}.",
+        "Clear the car's screen and put up {}.",
         "My car's display should carry nothing but {}.",
+        "In place of what the car's screen has now, display {}.",
     )
+
+
+def _shown(scene: Car, lines: list[str]) -> str:
+    text = listing([quoted(line) for line in lines])
+    return scene.says(f"The screen now shows {text}.", f"I've put {text} on the screen.")

@@ -1,9 +1,10 @@
 """Kinds of request about the engine, the brakes and cruise control."""
 
 from envtune_gym.core.world import Call
+from envtune_gym.domains.vehicle import gaps
 from envtune_gym.domains.vehicle.scene import Car, ignition
 from envtune_gym.domains.vehicle.tools import FULL_PEDAL_FORCE, PEDAL_TOOLS
-from envtune_gym.generation.request import Gap, Request, call
+from envtune_gym.generation.request import Request, call
 from envtune_gym.scoring.state import Leaves
 
 
@@ -17,13 +18,15 @@ def start_engine(scene: Car) -> Request | None:
         "Could you start the engine for me?",
         "I'd like the engine to warm up for a while. Turn it on.",
         "Fire up the motor, would you?",
+        "Time to go. Switch the car's engine on.",
     )
     withhold = ["startEngine"]
     if scene.doors("unlocked"):
         withhold.append("lockDoors")
     elif not scene.braking:  # with doors to lock, the state would change before this lack showed
         withhold.append("pressBrakePedal")
-    return Request(text, [ignition()], withhold=(scene.draw.choice(withhold),))
+    answer = scene.says("The engine is running.", "I've started the engine.", "The car has started.")
+    return Request(text, [ignition()], withhold=(scene.draw.choice(withhold),), answer=answer)
 
 
 def shut_down(scene: Car) -> Request | None:
@@ -34,13 +37,20 @@ def shut_down(scene: Car) -> Request | None:
         "I've pulled over. Switch the engine off{}.",
         "No sense in idling, so stop the engine{}.",
         "Please turn the car's engine off{}.",
+        "We're here, so shut the engine down{}.",
         "Kill the motor{}.",
+        "I'm done driving for now. Cut the engine{}.",
     )
     stop = call("startEngine", ignitionMode="STOP")
     if scene.domain.parking_brake == "released" and scene.draw.chance(0.5):
         calls = [stop, call("activateParkingBrake", mode="engage")]
-        return Request(wording.format(" and put the parking brake on"), calls)
-    return Request(wording.format(""), [stop], withhold=("startEngine",))
+        answer = scene.says(
+            "The engine is off and the parking brake is on.",
+            "I've stopped the engine and engaged the parking brake.",
+        )
+        return Request(wording.format(" and put the parking brake on"), calls, answer=answer)
+    answer = scene.says("The engine is off.", "I've stopped the engine.", "I've switched the engine off.")
+    return Request(wording.format(""), [stop], withhold=("startEngine",), answer=answer)
 
 
 def parking_brake(scene: Car) -> Request | None:
@@ -53,7 +63,9 @@ def parking_brake(scene: Car) -> Request | None:
             "Take the parking brake off.",
             "The parking brake is still on, and I want it released.",
             "Could you let off the parking brake?",
+            "Release the parking brake, please.",
             "Disengage the handbrake.",
+            "I no longer need the parking brake, so undo it.",
         )
     else:
         mode = "engage"
@@ -61,9 +73,13 @@ def parking_brake(scene: Car) -> Request | None:
             "Put the parking brake on.",
             "I've stopped on a hill, so I want the parking brake engaged.",
             "Could you set the parking brake?",
+            "Engage the parking brake, please.",
             "Apply the handbrake.",
+            "I don't want the car to roll. Pull the parking brake.",
         )
-    return Request(text, [call("activateParkingBrake", mode=mode)], withhold=("activateParkingBrake",))
+    calls = [call("activateParkingBrake", mode=mode)]
+    answer = scene.says(f"The parking brake is now {mode}d.", f"I've {mode}d the parking brake.")
+    return Request(text, calls, withhold=("activateParkingBrake",), answer=answer)
 
 
 def brake_pedal(scene: Car) -> Request | None:
@@ -73,62 +89,78 @@ def brake_pedal(scene: Car) -> Request | None:
             "Let go of the brake pedal.",
             "I don't want the brake pedal held down any longer.",
             "Make sure that the brake pedal is released.",
+            "Take the pressure off the brake pedal.",
             "Ease right off the foot brake.",
+            "You can let the brake pedal back up now.",
         )
         released = (Leaves("vehicle", "pedal", "released"),)
-        return Request(text, [call("releaseBrakePedal")], withhold=PEDAL_TOOLS, leaves=released)
+        answer = scene.says("The brake pedal is released.", "I've let go of the brake pedal.")
+        return Request(text, [call("releaseBrakePedal")], withhold=PEDAL_TOOLS, leaves=released, answer=answer)
     if scene.cruising:
         return None
     percent = scene.draw.randrange(20, 90, 5)
     wording = scene.draw.say(
-        "Hold the brake pedal {} of the way down.",
-        "I'm testing the brake lights. Press the brake pedal {} of the way, and keep it there.",
-        "I'd like the brake pedal pushed in {} of the way and held.",
-        "Depress the foot brake {} of the way, and stay on it.",
+        "Hold the brake pedal at the position that my mechanic asked for{}.",
+        "I'm testing the brake lights. Press the brake pedal to the point I chose{}, and keep it there.",
+        "I'd like the brake pedal pushed in and held at the depth on my checklist{}.",
+        "For my brake test, keep the pedal at the position that I wrote down{}.",
+        "Depress the foot brake as far as the inspector wants{}, and stay on it.",
+        "The garage needs the brake pedal held at the position they gave me{}.",
     )
-    gap = Gap(wording.format("an exact fraction"), "How far down?", f"Make it {percent}% of the way.")
+    depth = f"{percent}% of the way down"
+    gap = gaps.PEDAL.gap(scene.draw, wording.format(""), depth)
     calls = [call("pressBrakePedal", pedalPosition=percent / 100)]
     held = (Leaves("vehicle", "pedal_force", percent / 100 * FULL_PEDAL_FORCE),)
-    return Request(wording.format(f"{percent}%"), calls, gap, ("pressBrakePedal",), held)
+    answer = scene.says(f"I'm holding the brake pedal {depth}.", f"The brake pedal is now pressed {depth}.")
+    return Request(wording.format(f", {depth}"), calls, gap, ("pressBrakePedal",), held, answer=answer)
 
 
 def cruise(scene: Car) -> Request | None:
     """Switch cruise control on, which takes a running engine."""
     if scene.domain.parking_brake == "engaged":  # an agent might well release it, unasked
         return None
-    speed, metres = scene.draw.randrange(35, 85, 5), scene.draw.randrange(30, 130, 10)
-    wording = scene.draw.say(
+    draw = scene.draw
+    speed, metres = draw.randrange(35, 85, 5), draw.randrange(30, 130, 10)
+    wording = draw.say(
         "Set cruise control to {speed}, keeping {gap} from the car ahead.",
         "I want to cruise at {speed}, with {gap} between me and the next vehicle.",
         "Get us on cruise control at {speed}, and leave {gap} to whoever is in front.",
+        "Switch on cruise control at {speed}, staying {gap} behind the next car.",
         "Have cruise control maintain {speed}, trailing the traffic by {gap}.",
+        "Let cruise control take over at {speed}, with {gap} to the vehicle ahead.",
     )
     said = {"speed": f"{speed} mph", "gap": f"{metres} meters"}
+    # Merely left out, either could fairly be taken to stay as it is.
+    slot, habit, missing = draw.choice(
+        (("speed", "my usual speed", gaps.SPEED), ("gap", "my usual distance", gaps.FOLLOWING))
+    )
     gap = None
     if scene.running and speed != metres:  # otherwise a good agent might start the engine before it asks
-        missing, vague, question = scene.draw.choice(
-            (("speed", "my usual speed", "What speed?"), ("gap", "my usual distance", "What distance?"))
-        )
-        gap = Gap(wording.format_map(said | {missing: vague}), question, f"That's {said[missing]}.")
-    calls = [_cruise_at(speed, metres)]
-    return Request(wording.format_map(said), calls, gap, ("setCruiseControl",), subject="cruise")
+        gap = missing.gap(draw, wording.format_map(said | {slot: habit}), said[slot])
+    if draw.chance(0.7):
+        said[slot] = f"{habit} of {said[slot]}"
+    text, calls = wording.format_map(said), [_cruise_at(speed, metres)]
+    answer = _cruising(scene, speed, metres)
+    return Request(text, calls, gap, ("setCruiseControl",), subject="cruise", answer=answer)
 
 
 def change_speed(scene: Car) -> Request | None:
     """Cruise faster or slower than was just set."""
     if scene.subject != "cruise":
         return None
-    step = scene.draw.choice((-15, -10, -5, 5, 10, 15))
+    step, metres = scene.draw.choice((-15, -10, -5, 5, 10, 15)), int(scene.domain.gap)
     speed, direction = int(scene.domain.cruise_speed) + step, "faster" if step > 0 else "slower"
     wording = scene.draw.say(
         "Let's cruise {} than that, with the same gap.",
         "Keep the following distance, but go {}.",
         "On second thought, I'd rather cruise {}. The gap is fine as it is.",
-        "Nudge the cruise setting so that we travel {}, at an unchanged distance.",
+        "Can we go {}? Leave the distance alone.",
+        "Adjust the cruise setting so that we travel {}, at an unchanged distance.",
+        "Same distance to the car ahead, but I want to drive {}.",
     )
-    gap = Gap(wording.format(f"somewhat {direction}"), "At what speed?", f"Make it {speed} mph.")
-    calls = [_cruise_at(speed, int(scene.domain.gap))]
-    return Request(wording.format(f"{abs(step)} mph {direction}"), calls, gap)
+    gap = gaps.NEW_SPEED.gap(scene.draw, wording.format(direction), f"a new speed of {speed} mph")
+    text, calls = wording.format(f"{abs(step)} mph {direction}"), [_cruise_at(speed, metres)]
+    return Request(text, calls, gap, answer=_cruising(scene, speed, metres))
 
 
 def cancel_cruise(scene: Car) -> Request | None:
@@ -139,9 +171,19 @@ def cancel_cruise(scene: Car) -> Request | None:
         "Traffic is building up, so switch cruise control off.",
         "I'll handle the speed myself from here. Cancel cruise control.",
         "That's enough cruise control for now. Turn it off.",
+        "Take us off cruise control, please.",
         "Roadworks ahead. Deactivate the cruise control.",
+        "Our exit is coming up, so end cruise control.",
     )
-    return Request(text, [_cruise_at(int(scene.domain.cruise_speed), int(scene.domain.gap), on=False)])
+    calls = [_cruise_at(int(scene.domain.cruise_speed), int(scene.domain.gap), on=False)]
+    return Request(text, calls, answer=scene.says("Cruise control is off.", "I've turned cruise control off."))
+
+
+def _cruising(scene: Car, speed: int, metres: int) -> str:
+    return scene.says(
+        f"Cruise control is on at {speed} mph, keeping {metres} meters from the car ahead.",
+        f"I've set cruise control to {speed} mph, with a gap of {metres} meters.",
+    )
 
 
 def _cruise_at(speed: int, metres: int, on: bool = True) -> Call:

@@ -1,11 +1,19 @@
 """Kinds of request about filling the tank, and about liters and gallons."""
 
+from envtune_gym.core.fact import Fact
+from envtune_gym.core.world import Call
+from envtune_gym.domains.vehicle import gaps
 from envtune_gym.domains.vehicle.scene import Car, glance, ignition
 from envtune_gym.domains.vehicle.tools import TANK_GALLONS
-from envtune_gym.generation.request import Gap, Request, call, means
+from envtune_gym.generation.draw import pool
+from envtune_gym.generation.request import Request, call, means
 
 _FILL = ("fillFuelTank",)
 _ROUNDINGS = ("the nearest whole number", "one decimal place", "two decimal places")
+_CONTAINERS = pool("""
+    generator's tank, fuel drum, boat's tank, heater's tank, tractor's tank,
+    spare canister, fuel cart, old barrel
+""")
 
 
 def add_gallons(scene: Car) -> Request | None:
@@ -14,8 +22,9 @@ def add_gallons(scene: Car) -> Request | None:
     if not scene.can_take(gallons):
         return None
     wording = _adding(scene)
-    gap = Gap(wording.format("a specific amount"), "How much?", f"Make it {gallons} gallons.")
-    return Request(wording.format(f"{gallons} gallons"), [call("fillFuelTank", fuelAmount=gallons)], gap, _FILL)
+    gap = gaps.FUEL.gap(scene.draw, wording.format(""), f"{gallons} gallons")
+    calls = [call("fillFuelTank", fuelAmount=gallons)]
+    return Request(wording.format(f"{gallons} gallons of "), calls, gap, _FILL, answer=added(scene, gallons))
 
 
 def add_liters(scene: Car) -> Request | None:
@@ -27,10 +36,14 @@ def add_liters(scene: Car) -> Request | None:
     # An agent that divides by 3.785 itself has to arrive at the same amount.
     if not scene.can_take(gallons) or round(liters / 3.785, places) != gallons:
         return None
-    wording = f"{_adding(scene)} Once that is in gallons, round it to {_ROUNDINGS[places]}."
-    gap = Gap(wording.format("a certain number of liters"), "How many liters?", f"It's {liters} liters.")
+    wording = f"{_adding(scene)} " + scene.draw.say(
+        f"Convert my liters to gallons, and round them to {_ROUNDINGS[places]}.",
+        f"I count in liters, so round the gallons to {_ROUNDINGS[places]}.",
+        f"Once my liters are in gallons, round to {_ROUNDINGS[places]}.",
+    )
+    gap = gaps.LITERS.gap(scene.draw, wording.format(""), f"{liters} liters")
     calls = [convert, call("fillFuelTank", fuelAmount=gallons)]
-    return Request(wording.format(f"{liters} liters"), calls, gap, _FILL)
+    return Request(wording.format(f"{liters} liters of "), calls, gap, _FILL, answer=added(scene, gallons))
 
 
 def fill_up(scene: Car) -> Request | None:
@@ -42,9 +55,12 @@ def fill_up(scene: Car) -> Request | None:
         "Fill the tank right up.",
         "I want to set off with a completely full tank. Please see to it.",
         "Fuel is cheap here, so put in as much as the car will take.",
+        "Add fuel to the car until the tank is full.",
         "Top the car off to the brim with fuel.",
+        "We're at the pump. Put in enough gas to fill the tank.",
     )
-    return Request(text, [glance("fuel"), call("fillFuelTank", fuelAmount=gallons)], withhold=_FILL)
+    calls = [glance("fuel"), call("fillFuelTank", fuelAmount=gallons)]
+    return Request(text, calls, withhold=_FILL, answer=added(scene, gallons))
 
 
 def fill_to_level(scene: Car) -> Request | None:
@@ -54,14 +70,18 @@ def fill_to_level(scene: Car) -> Request | None:
     if not scene.can_take(gallons) or abs(gallons - scene.domain.fuel) < 1:
         return None
     wording = scene.draw.say(
-        "Bring the fuel in the tank up to {}.",
-        "Add just enough fuel to leave the tank holding {}.",
-        "I'd like the fuel gauge to read {}, so add what is missing.",
-        "Refuel until the tank contains {}.",
+        "Bring the fuel in the tank up to the level that I promised{}.",
+        "Add just enough fuel to leave the tank at the level the rental firm wants{}.",
+        "I'd like the fuel gauge back where it was when I borrowed the car{}, so add what is missing.",
+        "Add fuel until the tank is at my usual level{}.",
+        "Refuel until the tank contains what the owner asked for{}.",
+        "The car has to go back with the agreed amount in the tank{}. Top the fuel up to that.",
     )
-    gap = Gap(wording.format("a particular amount"), "How much?", f"It should end up at {level} gallons.")
+    gap = gaps.LEVEL.gap(scene.draw, wording.format(""), f"exactly {level} gallons in the tank")
     calls = [glance("fuel"), call("fillFuelTank", fuelAmount=gallons)]
-    return Request(wording.format(f"exactly {level} gallons"), calls, gap, _FILL)
+    return Request(
+        wording.format(f", exactly {level} gallons"), calls, gap, _FILL, answer=added(scene, gallons)
+    )
 
 
 def refuel_if_low(scene: Car) -> Request | None:
@@ -75,28 +95,39 @@ def refuel_if_low(scene: Car) -> Request | None:
         f"Is the fuel below {limit} gallons? Then all I want is {{}} added. If it isn't, start the engine.",
         f"Provided the tank holds upwards of {limit} gallons, start the car; failing that, only pump in {{}}.",
     )
-    text = wording.format(f"{gallons} gallons")
-    if scene.domain.fuel > limit:
-        return Request(text, [glance("fuel"), ignition()], withhold=("startEngine",))
-    gap = Gap(wording.format("a specific amount"), "How much should I add?", f"Add {gallons} gallons.")
+    text, fuel = wording.format(f"{gallons} gallons of fuel"), round(scene.domain.fuel, 2)
+    if fuel > limit:
+        answer = scene.says(
+            f"The tank has {fuel:g} gallons, so I started the engine.",
+            f"With {fuel:g} gallons there is plenty of fuel, and the engine is now running.",
+        )
+        return Request(text, [glance("fuel"), ignition()], withhold=("startEngine",), answer=answer)
+    gap = gaps.FUEL.gap(scene.draw, wording.format("fuel"), f"{gallons} gallons") if gallons != limit else None
     calls = [glance("fuel"), call("fillFuelTank", fuelAmount=gallons)]
-    return Request(text, calls, gap if gallons != limit else None, _FILL)
+    return Request(
+        text, calls, gap, _FILL, answer=f"The fuel was below {limit} gallons. {added(scene, gallons)}"
+    )
 
 
 def convert_volume(scene: Car) -> Request | None:
     """Convert between liters and gallons."""
-    given, wanted = scene.draw.sample(("liter", "gallon"), 2)
-    amount = scene.draw.randint(3, 90) + scene.draw.choice((0, 0.5))
+    draw = scene.draw
+    given, wanted = draw.sample(("liter", "gallon"), 2)
+    amount, thing = draw.randint(8, 90) + draw.choice((0, 0.5)), draw.word(_CONTAINERS)
     # The converter is named, or working it out unaided would do as well.
-    wording = scene.draw.say(
-        f"What does the car's converter make of {{}}, in {wanted}s?",
-        f"A fuel receipt lists {{}}. Get me that in {wanted}s from the car's converter.",
-        f"I need {{}} of fuel expressed in {wanted}s, as the car's converter has it.",
-        f"According to the car's converter, how many {wanted}s correspond to {{}}?",
+    wording = draw.say(
+        f"What does the car's converter make of the {{}}{given}s in my {thing}, in {wanted}s?",
+        f"I put {{}}{given}s of fuel in my {thing}. Get me that in {wanted}s from the car's converter.",
+        f"I need the {{}}{given}s that my {thing} holds in {wanted}s, as the car's converter has it.",
+        f"Use the car's converter to turn the {{}}{given}s in my {thing} into {wanted}s.",
+        f"According to the car's converter, how many {wanted}s are the {{}}{given}s in my {thing}?",
+        f"The label on my {thing} gives {{}}{given}s. Have the car's converter put that in {wanted}s.",
     )
-    gap = Gap(wording.format(f"some number of {given}s"), f"How many {given}s?", f"It's {amount} {given}s.")
-    calls = [call(f"{given}_to_{wanted}", **{given: amount})]
-    return Request(wording.format(f"{amount} {given}s"), calls, gap)
+    gap = gaps.CAPACITY.gap(draw, wording.format(""), f"{amount} {given}s")
+    convert = call(f"{given}_to_{wanted}", **{given: amount})
+    value = getattr(scene.domain, convert.name)(amount)[wanted]
+    answer = scene.says(f"That is about {value:.2f} {wanted}s.", f"{amount} {given}s is {value:.2f} {wanted}s.")
+    return Request(wording.format(f"{amount} "), [convert], gap, facts=[_volume(value, wanted)], answer=answer)
 
 
 def tank_in_liters(scene: Car) -> Request | None:
@@ -105,15 +136,40 @@ def tank_in_liters(scene: Car) -> Request | None:
         "How many liters are in the tank right now, by the car's converter?",
         "I think in liters. Run my present fuel level through the car's converter.",
         "Have the car's converter give me the fuel that I have now in liters.",
+        "What does the car's converter make of my fuel level, in liters?",
         "Translate the tank's present contents into liters with the car's converter.",
+        "Going by the car's converter, how many liters of gas have I got?",
     )
-    return Request(text, [glance("fuel"), call("gallon_to_liter", gallon=round(scene.domain.fuel, 2))])
+    gallons = round(scene.domain.fuel, 2)
+    liters = scene.domain.gallon_to_liter(gallons)["liter"]
+    answer = scene.says(
+        f"There are about {liters:.2f} liters in the tank.",
+        f"You have {gallons:g} gallons, which is about {liters:.2f} liters.",
+    )
+    calls = [glance("fuel"), call("gallon_to_liter", gallon=gallons)]
+    return Request(text, calls, facts=[_volume(liters, "liter", glance("fuel"))], answer=answer)
+
+
+def added(scene: Car, gallons: float) -> str:
+    """The oracle's report on a refuelling."""
+    level = round(scene.domain.fuel + gallons, 2)
+    return scene.says(
+        f"I added {gallons:g} gallons, and the tank now holds {level:g}.",
+        f"The tank is now at {level:g} gallons, after I put in {gallons:g}.",
+    )
+
+
+def _volume(value: float, unit: str, *sources: Call) -> Fact:
+    about = ("liter", "litre") if unit == "liter" else ("gallon",)
+    return Fact(value, about, also=(round(value, 1),), sources=sources)
 
 
 def _adding(scene: Car) -> str:
     return scene.draw.say(
-        "Add {} of fuel to the tank.",
-        "We're at the pump, and I'd like {} of gas put in.",
-        "The car could do with more fuel. Give it {} of regular.",
-        "Pour {} of gasoline into the car.",
+        "Add {}fuel to the tank.",
+        "We're at the pump, and I'd like {}gas put in.",
+        "The car could do with a stop. Give it {}fuel.",
+        "Put {}gas in the car, please.",
+        "Pour {}gasoline into the car.",
+        "Could you pump {}fuel into the tank?",
     )

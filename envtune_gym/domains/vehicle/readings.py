@@ -1,47 +1,124 @@
 """Kinds of request that ask for a reading, and the facts that other domains may use."""
 
+from envtune_gym.core.fact import Fact
 from envtune_gym.domains.vehicle.scene import THERMOMETER, Car
 from envtune_gym.domains.vehicle.tools import Gauge
 from envtune_gym.generation.request import Request, SharedValue, call
 
-# For each gauge: what the user wants to know, and the other tools that give some of it away.
-_GAUGES: tuple[tuple[Gauge, str, tuple[str, ...]], ...] = (
-    ("fuel", "how many gallons of fuel are in the tank", ("fillFuelTank", "startEngine")),
-    ("battery", "what voltage the car's battery is at", ("startEngine",)),
-    ("doors", "which of the car's doors are locked", ("lockDoors", "startEngine")),
-    ("climate", "what the car's climate control is set to", ("adjustClimateControl",)),
-    ("headlights", "whether the headlights are on", ("setHeadlights",)),
-    ("parkingBrake", "whether the parking brake is engaged", ("activateParkingBrake", "setCruiseControl")),
-    ("engine", "whether the engine is running", ("startEngine", "setCruiseControl", "get_current_speed")),
-)
+_TIRES = "check_tire_pressure"
+_DEGREES = ("degree", "temperature")
+_HEALTHY = ("healthy", "properly inflated", "enough air", "fine", "are ok", "are good", "look good")
+_SOFT = ("unhealthy", "underinflated", "under inflated", "too low", "are low", "is low", "need air")
+# These are about twice as common as their opposites, which a fixed answer would profit from.
+_USUAL = (("engine", False), ("parkingBrake", False), ("doors", True))
+# For each gauge, the other tools that give some of it away.
+_TELLTALES: dict[Gauge, tuple[str, ...]] = {
+    "fuel": ("fillFuelTank", "startEngine"),
+    "battery": ("startEngine",),
+    "doors": ("lockDoors", "startEngine"),
+    "climate": ("adjustClimateControl",),
+    "headlights": ("setHeadlights",),
+    "parkingBrake": ("activateParkingBrake", "setCruiseControl"),
+    "engine": ("startEngine", "setCruiseControl", "get_current_speed"),
+}
 
 
 def read_gauge(scene: Car) -> Request | None:
-    """Read a part of the dashboard that no earlier request has given away."""
-    gauge, question, telltales = scene.draw.choice(_GAUGES)
-    if scene.called(*telltales):
+    """Read a figure from the dashboard that no earlier request has given away."""
+    car = scene.domain
+    gauge: Gauge
+    match scene.draw.randrange(4):
+        case 0:
+            gauge, question = "fuel", "how many gallons of fuel are in the tank"
+            fact = Fact(car.fuel, ("gallon", "fuel"))
+            answer = scene.says("There are {:g} gallons in the tank.", "You have {:g} gallons of fuel.")
+        case 1:
+            gauge, question = "battery", "what voltage the car's battery is at"
+            fact = Fact(car.battery, ("volt", "voltage", "v"))
+            answer = scene.says("The battery is at {:g} volts.", "The battery's voltage reads {:g} V.")
+        case 2:
+            gauge, question = "climate", "what temperature the car's climate control is set to"
+            fact = Fact(car.temperature, _DEGREES, _rounded(_fahrenheit(car.temperature)))
+            answer = scene.says("The climate control is set to {:g}°C.", "It's set to {:g} degrees Celsius.")
+        case _:
+            gauge, question = "climate", "what speed the car's fan is set to"
+            fact = Fact(car.fan_speed, ("fan", "speed"))
+            answer = scene.says("The fan is set to {}.", "The fan speed is {}.")
+    return _read(scene, gauge, question, fact, answer.format(fact.value))
+
+
+def check_switch(scene: Car) -> Request | None:
+    """Tell whether the headlights, the engine or the parking brake are on, or a door is unlocked."""
+    car = scene.domain
+    gauge: Gauge
+    match scene.draw.randrange(4):
+        case 0:
+            gauge, question, truth = "headlights", "whether the headlights are on", car.headlights == "on"
+            fact = Fact(truth, _on(truth), rivals=("off", "not on"))
+            state = f"the headlights are {car.headlights}"
+        case 1:
+            gauge, question, truth = "engine", "whether the engine is running", scene.running
+            fact = Fact(truth, ("running", *_on(truth)), rivals=("stopped", "off", "not on"))
+            state = f"the engine is {car.engine}"
+        case 2:
+            gauge, question = "parkingBrake", "whether the parking brake is engaged"
+            truth, state = car.parking_brake == "engaged", f"the parking brake is {car.parking_brake}"
+            fact = Fact(
+                truth, ("engaged", "applied", *_on(truth)), rivals=("released", "disengaged", "off", "not on")
+            )
+        case _:
+            count = len(scene.doors("unlocked"))
+            gauge, question, truth = "doors", "whether any of the car's doors is unlocked", count > 0
+            # An answer that finds one door unlocked may well add that the others are locked.
+            secure = (
+                "all locked",
+                "all doors are locked",
+                "all the doors are locked",
+                "all four doors are locked",
+            )
+            fact = Fact(truth, ("unlocked",), rivals=secure if truth else ("locked",))
+            state = f"{count} of the doors {'is' if count == 1 else 'are'} unlocked" if truth else secure[2]
+    if (gauge, truth) in _USUAL and scene.draw.chance(0.5):
         return None
-    text = scene.draw.say(
-        f"Tell me {question}.",
-        f"Can you check {question}?",
-        f"I'd like to know {question}.",
-        f"I'm wondering {question}.",
-    )
-    withhold = ("displayCarStatus", *telltales)
-    return Request(text, [call("displayCarStatus", option=gauge)], withhold=withhold)
+    answer = scene.says(f"{'Yes' if truth else 'No'}, {state}.", f"The dashboard shows that {state}.")
+    return _read(scene, gauge, question, fact, answer)
 
 
 def check_tires(scene: Car) -> Request | None:
-    """Read the tires' pressures."""
-    if scene.called("check_tire_pressure"):
+    """Read the tires' pressures, or tell whether they are healthy."""
+    if scene.called(_TIRES):
         return None
-    text = scene.draw.say(
-        "How are my tire pressures?",
-        "One of the tires looks soft. What pressure is each of them at?",
-        "Tell me whether the tires have a healthy amount of air.",
-        "Are the tires properly inflated?",
-    )
-    return Request(text, [call("check_tire_pressure")], withhold=("check_tire_pressure",))
+    tires = scene.domain.tires
+    if scene.draw.chance(0.6):
+        text = scene.draw.say(
+            "What are my four tire pressures?",
+            "One of the tires looks soft. What pressure is each of them at?",
+            "Give me the pressure of each tire.",
+            "How many psi are in each of the car's tires?",
+            "Read me the air pressure in all four tires.",
+            "I'm at the air pump. What does each tire read?",
+        )
+        fact = Fact(tires, ("psi",))
+        answer = scene.says(
+            "Front left is at {:g} psi, front right {:g}, rear left {:g} and rear right {:g}.",
+            "The front tires are at {:g} psi (left) and {:g} (right), the rear ones at {:g} (left) and {:g} "
+            "(right).",
+        ).format(*tires)
+    else:
+        text = scene.draw.say(
+            "Is the pressure in my tires healthy?",
+            "Tell me whether the tires have a healthy amount of air.",
+            "Do the tires have enough air in them?",
+            "Are my tire pressures OK?",
+            "Are the tires properly inflated?",
+            "Does the car rate its tire pressure as healthy?",
+        )
+        healthy = scene.domain.check_tire_pressure()["healthy_tire_pressure"]
+        fact = Fact(healthy, _HEALTHY, rivals=_SOFT)
+        verdict = "Yes, the pressure is healthy" if healthy else "No, the pressure is too low"
+        spread = scene.says(": the tires are between {:g} and {:g} psi.", ", at {:g} to {:g} psi.")
+        answer = verdict + spread.format(min(tires), max(tires))
+    return Request(text, [call(_TIRES)], withhold=(_TIRES,), facts=[fact], answer=answer)
 
 
 def current_speed(scene: Car) -> Request | None:
@@ -54,9 +131,15 @@ def current_speed(scene: Car) -> Request | None:
         "How fast are we going?",
         "What does the speedometer say right now?",
         "I'd hate to be caught speeding. What's the car's speed at the moment?",
+        "Tell me the car's current speed.",
         "What pace is the car doing?",
+        "Can you read me our speed?",
     )
-    return Request(text, [call("get_current_speed")], withhold=("get_current_speed",))
+    reading = call("get_current_speed")
+    speed = scene.result_of(reading)["currentSpeed"]
+    fact = Fact(speed, ("speed", "mph"), _rounded(speed))
+    answer = scene.says(f"We're doing {speed:.1f} mph.", f"The speedometer shows {speed:.1f} mph.")
+    return Request(text, [reading], withhold=(reading.name,), facts=[fact], answer=answer)
 
 
 def weather(scene: Car) -> Request | None:
@@ -67,9 +150,14 @@ def weather(scene: Car) -> Request | None:
         "What's the temperature outside?",
         "I can't decide whether to take a coat. How warm is it out there?",
         "How many degrees Celsius is it outside the car?",
-        "How chilly is it outdoors?",
+        "Tell me the outside temperature.",
+        "What's the temperature like outdoors?",
+        "Before I step out, how many degrees is it out there?",
     )
-    return Request(text, [call(THERMOMETER)], withhold=(THERMOMETER,))
+    celsius = scene.result_of(call(THERMOMETER))["outsideTemperature"]
+    fact = Fact(celsius, _DEGREES, (*_rounded(celsius), *_rounded(_fahrenheit(celsius))))
+    answer = scene.says(f"It's {celsius:.1f}°C outside.", f"The temperature outside is {celsius:.1f}°C.")
+    return Request(text, [call(THERMOMETER)], withhold=(THERMOMETER,), facts=[fact], answer=answer)
 
 
 def fuel_level(scene: Car) -> SharedValue | None:
@@ -86,8 +174,6 @@ def fuel_level(scene: Car) -> SharedValue | None:
 def trip_length(scene: Car) -> SharedValue | None:
     """The miles between two cities."""
     trip = scene.trip()
-    if trip is None:
-        return None
     phrase = trip.told("the driving distance in miles from {start} to {end}")
     return SharedValue(phrase, trip.steps, trip.miles, "number", "The drive is {} miles long")
 
@@ -95,7 +181,7 @@ def trip_length(scene: Car) -> SharedValue | None:
 def lowest_pressure(scene: Car) -> SharedValue | None:
     """The pressure of the softest tire."""
     phrase, psi = "the lowest of my car's four tire pressures in psi", min(scene.domain.tires)
-    return SharedValue(phrase, [call("check_tire_pressure")], psi, "number", "My softest tire is at {} psi")
+    return SharedValue(phrase, [call(_TIRES)], psi, "number", "My softest tire is at {} psi")
 
 
 def outside_temperature(scene: Car) -> SharedValue | None:
@@ -112,3 +198,32 @@ def shop_address(scene: Car) -> SharedValue | None:
     """The address of the nearest tire shop."""
     phrase, calls = "the full address of the nearest tire shop", [call("find_nearest_tire_shop")]
     return SharedValue(phrase, calls, scene.domain.tire_shop, "address", "I am getting new tires at {}")
+
+
+def _read(scene: Car, gauge: Gauge, question: str, fact: Fact, answer: str) -> Request | None:
+    if scene.called(*_TELLTALES[gauge]):
+        return None
+    text = scene.draw.say(
+        f"Tell me {question}.",
+        f"Can you check {question}?",
+        f"I'd like to know {question}.",
+        f"Please find out {question}.",
+        f"I'm wondering {question}.",
+        f"Have a look at {question}, and let me know.",
+    )
+    calls, withhold = [call("displayCarStatus", option=gauge)], ("displayCarStatus", *_TELLTALES[gauge])
+    return Request(text, calls, withhold=withhold, facts=[fact], answer=answer)
+
+
+def _on(truth: bool) -> tuple[str, ...]:
+    """A right "off" must not be taken back by a "based on" beside it."""
+    return ("on",) if truth else ("is on", "are on", "turned on", "switched on")
+
+
+def _fahrenheit(celsius: float) -> float:
+    return celsius * 1.8 + 32
+
+
+def _rounded(reading: float) -> tuple[float, ...]:
+    """People give a speed or a temperature with one decimal, or with none."""
+    return reading, round(reading, 1), round(reading)

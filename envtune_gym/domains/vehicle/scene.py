@@ -1,30 +1,43 @@
 """What the kinds of request share: starting the engine, filling the tank, and naming a trip."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from envtune_gym.core.world import Call, Outcome
 from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, TANK_GALLONS, Door, Gauge, Vehicle
-from envtune_gym.domains.vehicle.worlds import sample_world
+from envtune_gym.domains.vehicle.worlds import RELATIVES, sample_world
 from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Gap, Request, call, means
+from envtune_gym.generation.request import Request, call, means
 
 FEASIBILITY = "estimate_drive_feasibility_by_mileage"
 THERMOMETER = "get_outside_temperature_from_google"
+
+
+class Place(NamedTuple):
+    """A city of the map.
+
+    Attributes:
+        phrase: How the user refers to it.
+        home: If `phrase` tells for the first time who lives there, the same without the city's name.
+    """
+
+    city: str
+    phrase: str
+    home: str = ""
 
 
 class Trip(NamedTuple):
     """A drive between two cities of the map.
 
     Attributes:
-        start: How the user refers to it; likewise `end`.
+        start: How the user refers to it.
         look_ups: The calls that find the zip codes which are not known yet.
         measure: The call that gives `miles`.
     """
 
     start: str
-    end: str
+    end: Place
     miles: float
     look_ups: list[Call]
     measure: Call
@@ -35,17 +48,13 @@ class Trip(NamedTuple):
         return [*self.look_ups, means(self.measure.name, **self.measure.arguments)]
 
     def told(self, wording: str) -> str:
-        return wording.format(start=self.start, end=self.end)
-
-    def aimless(self, wording: str) -> Gap:
-        vague = wording.format(start=self.start, end="the city where my cousin lives")
-        return Gap(vague, "Which city is that?", f"My cousin lives in {self.end}.")
+        return wording.format(start=self.start, end=self.end.phrase)
 
 
 class Car(Scene[Vehicle]):
     """A car in the course of a generated conversation.
 
-    A request's subject is a `Trip`, or one of "climate", "cruise" and "tire shop".
+    A request's subject is a `Trip`, a `Place`, or one of "climate", "cruise" and "tire shop".
     """
 
     def __init__(self, setting: Setting) -> None:
@@ -53,6 +62,10 @@ class Car(Scene[Vehicle]):
         self.zip_codes = self.domain.zip_codes or {}
         self.looked_up: set[str] = set()
         self._called: set[str] = set()
+        self._relatives = dict(
+            zip(self.zip_codes, self.draw.words(RELATIVES, len(self.zip_codes)), strict=True)
+        )
+        self._homes: list[str] = []  # the cities of which the user has told who lives there
 
     def sample(self) -> Vehicle:
         return sample_world(self.draw, self.draw.chance(0.05 if self.level else 0.6), self.padded)
@@ -72,6 +85,9 @@ class Car(Scene[Vehicle]):
         return replace(request, calls=[*request.calls[:at], *steps, *request.calls[at:]])
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
+        place = self.subject.end if isinstance(self.subject, Trip) else self.subject
+        if isinstance(place, Place) and place.home:
+            self._homes.append(place.city)
         for outcome in outcomes:
             self._called.add(outcome.call.name)
             if outcome.call.name == "get_zipcode_based_on_city":
@@ -103,22 +119,33 @@ class Car(Scene[Vehicle]):
     def room_up_to(self, gallons: float) -> float:
         return round(gallons - self.domain.fuel, 2)
 
-    def trip(self, suits: Callable[[float], bool] = lambda miles: True) -> Trip | None:
-        """One whose length `suits`, if a few tries find it."""
-        for _ in range(4):
-            cities = self.draw.sample(list(self.zip_codes), 2)
-            codes = [self.zip_codes[city] for city in cities]
-            miles = self.domain.miles_between(*codes)
-            if miles is None or not suits(miles):
-                continue
-            measure = call("estimate_distance", cityA=codes[0], cityB=codes[1])
-            if self.level == 0:
-                start, end = (f"{city} (zip code {self.zip_codes[city]})" for city in cities)
-                return Trip(start, end, miles, [], measure)
-            unknown = (city for city in cities if city not in self.looked_up)
-            look_ups = [means("get_zipcode_based_on_city", city=city) for city in unknown]
-            return Trip(cities[0], cities[1], miles, look_ups, measure)
-        return None
+    def place(self, city: str, name: str) -> Place:
+        """The city by its name, or as a relative's home, which needs no name once the user has told it."""
+        home = f"my {self._relatives[city]}'s town"
+        if city in self._homes:
+            return Place(city, home)
+        return Place(city, f"{home} of {name}", home) if self.draw.chance(0.6) else Place(city, name)
+
+    def trip(self, *, loosely: bool = False) -> Trip:
+        """With `loosely`, it may end at a relative's home, and has to be the request's subject."""
+        cities = self.draw.sample(list(self.zip_codes), 2)
+        if loosely and self._homes and cities[0] != self._homes[-1] and self.draw.chance(0.7):
+            cities[1] = self._homes[-1]
+        codes = [self.zip_codes[city] for city in cities]
+        measure = call("estimate_distance", cityA=codes[0], cityB=codes[1])
+        unknown = [city for city in cities if self.level and city not in self.looked_up]
+        start, end = (self.name_of(city) for city in cities)
+        place = self.place(cities[1], end) if loosely else Place(cities[1], end)
+        look_ups = [means("get_zipcode_based_on_city", city=city) for city in unknown]
+        return Trip(start, place, self.domain.miles_between(*codes) or 0, look_ups, measure)
+
+    def name_of(self, city: str) -> str:
+        """At level 0, it spares the agent the look-up."""
+        return city if self.level else f"{city} (zip code {self.zip_codes[city]})"
+
+    def says(self, *answers: str) -> str:
+        """One of the oracle's ways to answer."""
+        return self.draw.choice(answers)
 
 
 def glance(gauge: Gauge) -> Call:

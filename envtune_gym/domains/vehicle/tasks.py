@@ -14,6 +14,7 @@ BLUEPRINT = Blueprint(
     scene=Car,
     kinds=(
         readings.read_gauge,
+        readings.check_switch,
         readings.check_tires,
         readings.current_speed,
         readings.weather,

@@ -17,6 +17,7 @@ CITIES = pool("""
     Nettlecombe, Oxbow Bend, Pinecliff, Ravensworth, Sagebrook, Tidewell, Umberfield, Vesper Ridge, Wrenfield,
     Aspen Gate, Bellmarsh, Clovermead
 """)
+RELATIVES = pool("cousin aunt uncle nephew niece grandmother brother godfather")
 MODES = ("auto", "cool", "heat", "defrost")
 # Addresses are in towns off the map, so that none gives a city's zip code away.
 _TOWNS = pool("Alton Bexley Corby Denholm Epping Farley Hadley Kenton Marlow Norbury Oakley Penrith")
@@ -79,10 +80,10 @@ def sample_world(draw: Draw, ready: bool, padded: bool) -> Vehicle:
         fan_speed=draw.randrange(10, 100, 5),
         climate_mode=draw.choice(MODES),
         humidity=float(draw.randint(30, 70)),
-        headlights="on" if draw.chance(0.3) else "off",
+        headlights="on" if draw.chance(0.5) else "off",
         parking_brake="engaged" if parked else "released",
         pedal="pressed" if ready else "released",
-        tires=(_pressure(draw), _pressure(draw), _pressure(draw), _pressure(draw)),
+        tires=_pressures(draw),
         parking_force=500.0 if parked else 0.0,
         pedal_force=FULL_PEDAL_FORCE if ready else 0.0,
         slope=10.0,  # what the parking brake sets it to, so that a needless use shifts no reading
@@ -94,8 +95,10 @@ def sample_world(draw: Draw, ready: bool, padded: bool) -> Vehicle:
     )
 
 
-def _pressure(draw: Draw) -> float:
-    return draw.randint(54, 74) / 2
+def _pressures(draw: Draw) -> tuple[float, float, float, float]:
+    """All are healthy or none is, so that the average, which the car goes by, tells the whole story."""
+    halves = draw.sample(range(60, 71) if draw.chance(0.5) else range(48, 60), 4)
+    return halves[0] / 2, halves[1] / 2, halves[2] / 2, halves[3] / 2
 
 
 def _distances(draw: Draw, codes: list[str]) -> dict[str, dict[str, float]]:
