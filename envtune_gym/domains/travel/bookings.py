@@ -1,22 +1,35 @@
 """Kinds of request about a booking that exists, whether the user names it or has just talked about it."""
 
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.world import Call
+from envtune_gym.domains.travel import gaps
 from envtune_gym.domains.travel.scene import Account, Named, Subject
-from envtune_gym.domains.travel.worlds import COVERS, support_text
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
-from envtune_gym.generation.wording import quoted
+from envtune_gym.domains.travel.wording import COST, amount, itinerary
+from envtune_gym.domains.travel.worlds import CITY_OF, COVERS, flight_of, support_text
+from envtune_gym.generation.request import Request, SharedValue, call, means, wordless
+from envtune_gym.generation.wording import listing, quoted
 
 
 def list_bookings(scene: Account) -> Request | None:
     """List the bookings."""
-    text = scene.draw.say(
-        "Show me all my flight bookings as they stand now.",
-        "Which flights does the travel agency currently have me booked on?",
-        "I'd like an up-to-date list of the flights that I've booked.",
-        "Pull up my current flight reservations, every one of them.",
+    draw, bookings = scene.draw, scene.domain.bookings
+    text = draw.say(
+        "Show me all my flight bookings as they stand now, with their booking ids.",
+        "Which flights does the travel agency currently have me booked on? Include each booking id.",
+        "I'd like an up-to-date list of the flights that I've booked, by booking id.",
+        "What are the ids of all the flight bookings that I have at the moment?",
+        "Pull up my current flight reservations, and give me the id of every one.",
+        "Remind me of the booking ids of all the flights that I hold right now.",
     )
-    calls = [call("get_booking_history", access_token=scene.token)]
-    return Request(text, calls, withhold=("get_booking_history",))
+    each = [f"{key} (to {CITY_OF[b['travel_to']]} on {b['travel_date']})" for key, b in bookings.items()]
+    answer = draw.choice(("You have booked: {}.", "Here is what you have: {}.", "The agency has you on {}."))
+    return Request(
+        text,
+        [call("get_booking_history", access_token=scene.token)],
+        withhold=("get_booking_history",),
+        facts=[Fact(tuple(bookings), ("booking", "flight", "reservation"))],
+        answer=answer.format(listing(each)) if each else "You have no bookings at the moment.",
+    )
 
 
 def invoice(scene: Account) -> Request | None:
@@ -68,15 +81,32 @@ def _invoice(scene: Account, booking: Named | None) -> Request | None:
     if booking is None:
         return None
     wording = scene.draw.say(
-        "I need the invoice for {}.",
-        "Can you get me the official invoice for {}? It's for my expenses.",
-        "My accountant wants the invoice for {}. Please fetch it.",
-        "Let me see the invoice that the agency issued for {}.",
-        "Dig out the invoice belonging to {}.",
+        "I need the invoice for {}. What does it come to?",
+        "Can you get me the invoice for {}? I need the total for my expenses.",
+        "My accountant wants the amount on the invoice for {}. Please fetch it.",
+        "How much is the invoice that the agency issued for {}?",
+        "Dig out the invoice for {}, and tell me the total.",
+        "What total does the invoice for {} show?",
     )
-    calls = [*booking.look_up, call("retrieve_invoice", access_token=scene.token, booking_id=booking.id)]
-    gap, subject = scene.unidentified(booking, wording), Subject(booking_id=booking.id)
-    return Request(wording.format(booking.phrase), calls, gap, ("retrieve_invoice",), subject=subject)
+    record = scene.domain.bookings[booking.id]
+    answer = scene.draw.choice(
+        (
+            "The invoice for booking {id} comes to ${total}, for {flight}.",
+            "Booking {id} is {flight}, and its invoice total is ${total}.",
+            "You were charged ${total} for {flight} (booking {id}).",
+        )
+    )
+    return Request(
+        wording.format(booking.phrase),
+        [*booking.look_up, call("retrieve_invoice", access_token=scene.token, booking_id=booking.id)],
+        scene.which_booking(booking, wording.format, among=3),  # of two, it would be fair to show both
+        ("retrieve_invoice", "get_booking_history"),
+        subject=Subject(booking_id=booking.id),
+        facts=[Fact(record["travel_cost"], (*COST, "invoice"))],
+        answer=answer.format(
+            id=booking.id, total=amount(record["travel_cost"]), flight=itinerary(flight_of(record))
+        ),
+    )
 
 
 def _cancel(scene: Account, booking: Named | None) -> Request | None:
@@ -87,11 +117,23 @@ def _cancel(scene: Account, booking: Named | None) -> Request | None:
         "Something has come up, and I have to call off {}.",
         "I won't be needing {} after all. Cancel it and get me my money back.",
         "Change of plan: I want {} cancelled.",
-        "Regrettably, {} has to be scrapped.",
+        "Regrettably, {} has to go. Cancel it for me.",
+        "I can't travel any more, so could you cancel {}?",
     )
-    calls = [*booking.look_up, call("cancel_booking", access_token=scene.token, booking_id=booking.id)]
-    gap = scene.unidentified(booking, wording)
-    return Request(wording.format(booking.phrase), calls, gap, ("cancel_booking",))
+    answer = scene.draw.choice(
+        (
+            "I've cancelled booking {}, and the fare goes back to your card.",
+            "Booking {} is cancelled.",
+            "Done: booking {} has been cancelled.",
+        )
+    )
+    return Request(
+        wording.format(booking.phrase),
+        [*booking.look_up, call("cancel_booking", access_token=scene.token, booking_id=booking.id)],
+        scene.which_booking(booking, wording.format),
+        ("cancel_booking",),
+        answer=answer.format(booking.id),
+    )
 
 
 def _insure(scene: Account, booking: Named | None) -> Request | None:
@@ -101,13 +143,16 @@ def _insure(scene: Account, booking: Named | None) -> Request | None:
     card = scene.card(lambda card_id: scene.domain.cards[card_id]["balance"] >= cost)
     if card is None or cost > (scene.domain.budget_limit or cost):
         return None
-    cover = scene.draw.word(COVERS)
-    wording = scene.draw.say(
-        f"Buy {cover} insurance for {booking.phrase}. It costs {{}}, and goes on {card.phrase}.",
-        f"I'd like {booking.phrase} insured, with {cover} cover for {{}}. Pay with {card.phrase}.",
-        f"Add {cover} insurance to {booking.phrase}, and charge {card.phrase}. The price is {{}}.",
-        f"Using {card.phrase}, protect {booking.phrase} with a {cover} policy priced at {{}}.",
+    draw, cover = scene.draw, scene.draw.word(COVERS)
+    wording = draw.say(
+        f"Buy {cover} insurance for {{}}, and put it on {card.phrase}.",
+        f"I'd like {{}} insured, with {cover} cover. Pay with {card.phrase}.",
+        f"Add {cover} insurance to {{}}, and charge {card.phrase}.",
+        f"Can you get me {cover} insurance for {{}}? Use {card.phrase}.",
+        f"Using {card.phrase}, protect {{}} with a {cover} policy.",
+        f"Take out {cover} insurance on {{}}, billed to {card.phrase}.",
     )
+    priced = wording + draw.say(" It costs {}.", " The price is {}.", " I was quoted {}.").format(price)
     buy = call(
         "purchase_insurance",
         access_token=scene.token,
@@ -116,13 +161,22 @@ def _insure(scene: Account, booking: Named | None) -> Request | None:
         insurance_cost=cost,
         card_id=card.id,
     )
-    gap = Gap(wording.format("the sum that I was quoted by phone"), "How much is that?", f"It's {price}.")
+    gap = scene.which_booking(booking, priced.format)
+    if gap is None and "%" not in price:
+        gap = gaps.price(draw, wording.format(booking.phrase), price)
+    answer = draw.choice(
+        (
+            "I've bought {cover} insurance for booking {id}, at ${cost}.",
+            "Booking {id} now has {cover} cover, which cost ${cost}.",
+        )
+    )
     return Request(
-        wording.format(price),
+        priced.format(booking.phrase),
         [*booking.look_up, *pricing, *card.look_up, buy],
-        None if "%" in price else gap,
+        gap,
         ("purchase_insurance",),
         subject=Subject(booking_id=booking.id, card=Named(card.id, "the card that paid just now")),
+        answer=answer.format(cover=cover, id=booking.id, cost=amount(cost)),
     )
 
 
@@ -141,19 +195,32 @@ def _premium(scene: Account, booking_id: str) -> tuple[float, str, list[Call]]:
 def _write(scene: Account, booking: Named | None, report: tuple[str, str] | None = None) -> Request | None:
     if booking is None:
         return None
-    own = support_text(scene.draw)
+    draw, own = scene.draw, support_text(scene.draw)
     dictated, text = report or (quoted(own), own)
-    wording = scene.draw.say(
-        "Write to the travel agency about {booking}, with {text}.",
-        "I want the agency's customer support to hear from me about {booking}. Send them {text}.",
-        "Regarding {booking}, please pass the travel agency {text}.",
-        "Get in touch with the travel agency's helpdesk concerning {booking}, using {text}.",
+    wording = draw.say(
+        "Write to the travel agency about {}.",
+        "I want the agency's customer support to hear from me about {}.",
+        "Regarding {}, please send the travel agency a message.",
+        "Message the travel agency's support about {}.",
+        "Get in touch with the travel agency's helpdesk concerning {}.",
+        "Could you contact the agency's customer support about {}?",
     )
-    vague = wording.format(booking=booking.phrase, text="a message that I have drafted")
+    message = draw.say("The message is {}.", "Send them {}.", "Say {}.", "Use the words {}.").format(dictated)
+    gap = None
+    # This tool takes no token. Without one, an agent could fairly ask for that, to look the booking up.
+    if scene.has_access or scene.history() in booking.look_up:
+        gap = scene.which_booking(booking, lambda phrase: f"{wording.format(phrase)} {message}")
+    answer = draw.choice(
+        (
+            "I've sent your message about booking {}.",
+            "Support has your message about booking {}, and will reply soon.",
+        )
+    )
     return Request(
-        wording.format(booking=booking.phrase, text=f"the message {dictated}"),
+        f"{wording.format(booking.phrase)} {message}",
         [*booking.look_up, call("contact_customer_support", booking_id=booking.id, message=text)],
-        None if report else Gap(vague, "What should it say?", f"It should say {dictated}."),
+        None if report else gap or wordless(draw, wording.format(booking.phrase), own),
         ("contact_customer_support",),
         subject=Subject(booking_id=booking.id),
+        answer=answer.format(booking.id),
     )

@@ -1,49 +1,54 @@
 """Kinds of request that price and book flights."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.world import Call
+from envtune_gym.domains.travel import gaps
+from envtune_gym.domains.travel.money import conversion
+from envtune_gym.domains.travel.records import TravelClass
 from envtune_gym.domains.travel.scene import Account, Named, Subject, Trip
-from envtune_gym.domains.travel.worlds import CURRENCIES, CURRENCY_NAMES, Flight
+from envtune_gym.domains.travel.wording import COST, amount, itinerary
+from envtune_gym.domains.travel.worlds import CITY_OF, CURRENCIES, CURRENCY_NAMES, Flight, flight_of
 from envtune_gym.generation.request import Gap, Request, call, means
-
-SOME_DAY = "the day of my conference"  # not "some day", which any date would satisfy
+from envtune_gym.generation.wording import sentence
 
 
 def fare(scene: Account) -> Request | None:
     """Ask what a flight costs."""
-    trip = scene.trip()
-    wording = scene.draw.say(
-        "How much is {}?",
-        "I'm thinking about {}. What would it cost?",
-        "Find me the price of {}.",
-        "Before I commit to anything, I'd like to know the fare for {}.",
-        "What would {} set me back?",
-    )
-    calls = [*trip.look_up, call("get_flight_cost", **trip.flight._asdict())]
-    gap = trip.undated(wording.format(trip.on(SOME_DAY)))
-    return Request(wording.format(trip.phrase), calls, gap, ("get_flight_cost",), subject=Subject(trip.flight))
+    trip, wording = scene.trip(), _pricing(scene)
+    gap = scene.which_day(trip, wording.format(trip.on("")))
+    return _quote(scene, wording.format(trip.phrase), trip, gap)
+
+
+def fare_in_other_class(scene: Account) -> Request | None:
+    """Ask what the flight that was just priced costs in another class."""
+    quote = scene.last.quote
+    if quote is None:
+        return None
+    other: TravelClass = "business" if quote.travel_class == "economy" else "economy"
+    trip = _as_quoted(quote._replace(travel_class=other))
+    return _quote(scene, _pricing(scene).format(f"{trip.phrase} instead"), trip)
 
 
 def fare_abroad(scene: Account) -> Request | None:
     """Convert the fare that was just quoted."""
     if scene.last.quote is None:
         return None
-    currency = scene.draw.word(CURRENCIES)
-    wording = scene.draw.say(
+    draw, currency = scene.draw, scene.draw.word(CURRENCIES)
+    wording = draw.say(
         "What is that fare in {}?",
         "I think better in {}. What does that fare come to?",
         "Give me that price in {}, at the agency's rate.",
+        "Convert that fare to {}.",
         "And expressed in {}, how steep is that fare?",
+        "How much would that flight be in {}?",
     )
-    name = CURRENCY_NAMES[currency]
-    gap = Gap(wording.format("another currency"), "Which currency?", f"I mean {name} ({currency}).")
-    calls = [
-        call(
-            "compute_exchange_rate", base_currency="USD", target_currency=currency, value=scene.last.quote.fare
-        )
-    ]
-    return Request(wording.format(name), calls, gap, ("compute_exchange_rate",), subject=scene.last)
+    name, own = CURRENCY_NAMES[currency], draw.choice(("my own currency", "my home currency"))
+    text = wording.format(f"{own} ({name})" if draw.chance(0.4) else name)
+    gap = gaps.currency(draw, wording.format(own), f"{name} ({currency})")
+    return replace(conversion(scene, text, scene.last.quote.fare, currency), gap=gap, subject=scene.last)
 
 
 def book(scene: Account) -> Request | None:
@@ -65,13 +70,21 @@ def book_that(scene: Account) -> Request | None:
     card = flight and scene.card_for(flight.fare)
     if flight is None or card is None:
         return None
-    text = scene.draw.say(
-        f"That will do. Book that flight with {card.phrase}.",
-        f"I'll take that flight. Please charge {card.phrase}.",
-        f"Go ahead and get me on that flight, paying with {card.phrase}.",
-        f"Fine, reserve that flight and bill {card.phrase}.",
-    )
-    return _booking(scene, text, card.look_up, flight, card)
+    if scene.draw.chance(0.5):
+        wording = f"{scene.draw.say('Good.', 'That will do.', 'Fine.')} {_ordering(scene)}"
+        named = _as_quoted(flight).phrase
+    else:
+        named = "that flight"
+        wording = scene.draw.say(
+            "That will do. Book {} with {}.",
+            "I'll take {}. Please charge {}.",
+            "Go ahead and get me on {}, paying with {}.",
+            "Book me on {}, and use {}.",
+            "Fine, reserve {} and bill {}.",
+            "Let's go with {}. Put it on {}.",
+        )
+    gap = scene.which_card(card, flight.fare, lambda phrase: wording.format(named, phrase))
+    return _booking(scene, wording.format(named, card.phrase), card.look_up, flight, card, gap)
 
 
 def book_by_fare(scene: Account) -> Request | None:
@@ -86,20 +99,19 @@ def book_by_fare(scene: Account) -> Request | None:
         return None
     cabin = f"{wish.travel_class} class"
     wording = scene.draw.say(
-        f"Book me a flight {trip.route} on {{}}: {cabin} if that costs less than ${limit:,}, and economy "
-        f"otherwise. Pay with {card.phrase}.",
-        f"I need to fly {trip.route} on {{}}. Book {cabin} unless it is over ${limit:,}, in which case "
-        f"economy will do. Use {card.phrase}.",
-        f"If {cabin} {trip.route} on {{}} is under ${limit:,}, book it, and if not, book economy. Either "
-        f"way, charge {card.phrase}.",
-        f"Using {card.phrase}, get me a seat {trip.route} on {{}}. Make it economy if {cabin} exceeds "
-        f"${limit:,}, or else {cabin}.",
+        f"Book me a flight {{0}}: {cabin} if that costs less than ${limit:,}, and economy otherwise. Pay with "
+        "{1}.",
+        f"I need to fly {{0}}. Book {cabin} unless it is over ${limit:,}, in which case economy will do. Use "
+        "{1}.",
+        f"If {cabin} {{0}} is under ${limit:,}, book it, and if not, book economy. Either way, charge {{1}}.",
+        f"Using {{1}}, get me a seat {{0}}. Make it economy if {cabin} exceeds ${limit:,}, or else {cabin}.",
     )
     means_to = (*trip.look_up, means("get_flight_cost", **wish._asdict()), *card.look_up)
     flight = wish if wish.fare < limit else wish._replace(travel_class="economy")
-    return _booking(
-        scene, wording.format(trip.day), means_to, flight, card, trip.undated(wording.format(SOME_DAY))
-    )
+    dated = f"{trip.route} on {trip.day}{trip.purpose}"
+    gap = scene.which_card(card, wish.fare, lambda phrase: wording.format(dated, phrase))
+    gap = gap or scene.which_day(trip, wording.format(trip.route + trip.purpose, card.phrase))
+    return _booking(scene, wording.format(dated, card.phrase), means_to, flight, card, gap)
 
 
 def book_cheaper_day(scene: Account) -> Request | None:
@@ -113,14 +125,16 @@ def book_cheaper_day(scene: Account) -> Request | None:
     if card is None or both[0].fare == both[1].fare:
         return None
     flight = trip.on(f"either {trip.day} or {scene.spoken(both[1].travel_date)}")
-    text = scene.draw.say(
-        f"Book {flight}, whichever is cheaper. Pay with {card.phrase}.",
-        f"I could take {flight}. Book the one with the lower fare, using {card.phrase}.",
-        f"I need {flight}. Pick the day that costs less, and book it with {card.phrase}.",
-        f"Get me {flight}. The thriftier option wins, and it goes on {card.phrase}.",
+    wording = scene.draw.say(
+        f"Book {flight}, whichever is cheaper. Pay with {{}}.",
+        f"I could take {flight}. Book the one with the lower fare, using {{}}.",
+        f"I need {flight}. Pick the day that costs less, and book it with {{}}.",
+        f"Get me {flight}. The cheaper day wins, and it goes on {{}}.",
     )
     fares = (means("get_flight_cost", **flight._asdict()) for flight in both)
-    return _booking(scene, text, (*trip.look_up, *fares, *card.look_up), cheaper, card)
+    look_up = (*trip.look_up, *fares, *card.look_up)
+    gap = scene.which_card(card, cheaper.fare, wording.format)
+    return _booking(scene, wording.format(card.phrase), look_up, cheaper, card, gap)
 
 
 def book_with_fallback(scene: Account) -> Request | None:
@@ -145,7 +159,7 @@ def book_with_fallback(scene: Account) -> Request | None:
         or second.look_up
         or (means("get_credit_card_balance", access_token=scene.token, card_id=first.id),)
     )
-    gap = trip.undated(wording.format(trip.on(SOME_DAY)))
+    gap = scene.which_day(trip, wording.format(trip.on("")))
     return _booking(scene, wording.format(trip.phrase), (*trip.look_up, *check), trip.flight, paying, gap)
 
 
@@ -155,8 +169,7 @@ def move_that(scene: Account) -> Request | None:
     if booking is None or any(policy["booking_id"] == booking.id for policy in scene.domain.policies):
         return None
     old = scene.domain.bookings[booking.id]
-    flight = Flight(old["travel_from"], old["travel_to"], old["travel_date"], old["travel_class"])
-    flight = _days_later(flight, scene.draw.randint(1, 20))
+    flight = _days_later(flight_of(old), scene.draw.randint(1, 20))
     # The card has to be enough before the refund, since the agent may well book first.
     if not scene.can_book(old["card_id"], flight.fare):
         return None
@@ -172,28 +185,92 @@ def move_that(scene: Account) -> Request | None:
     look_up = () if booking.id in scene.known else (scene.history(),)
     cancel = call("cancel_booking", access_token=scene.token, booking_id=booking.id)
     made = _book_call(scene, flight, old["card_id"])
-    subject = Subject(booking_id=scene.id_from(made))
-    return Request(text, [*look_up, cancel, made], withhold=("cancel_booking", "book_flight"), subject=subject)
+    new_id = scene.id_from(made)
+    answer = scene.draw.choice(
+        (
+            "I've cancelled booking {old} and booked {flight}. The new booking id is {new}.",
+            "You now have {flight}, under booking {new}. Booking {old} is cancelled.",
+        )
+    )
+    return Request(
+        text,
+        [*look_up, cancel, made],
+        withhold=("cancel_booking", "book_flight"),
+        subject=Subject(booking_id=new_id),
+        answer=answer.format(old=booking.id, new=new_id, flight=itinerary(flight)),
+    )
+
+
+def _pricing(scene: Account) -> str:
+    return scene.draw.say(
+        "How much is {}?",
+        "I'm thinking about {}. What would it cost?",
+        "Find me the price of {}.",
+        "Before I commit to anything, I'd like to know the fare for {}.",
+        "What would {} set me back?",
+        "Can you look up what I would pay for {}?",
+    )
+
+
+def _quote(scene: Account, text: str, trip: Trip, gap: Gap | None = None) -> Request:
+    flight = trip.flight
+    answer = scene.draw.choice(("{0} costs ${1}.", "The fare for {0} is ${1}.", "It's ${1} for {0}."))
+    return Request(
+        text,
+        [*trip.look_up, call("get_flight_cost", **flight._asdict())],
+        gap,
+        ("get_flight_cost",),
+        subject=Subject(flight),
+        facts=[Fact(flight.fare, COST)],
+        answer=sentence(answer.format(itinerary(flight), amount(flight.fare))),
+    )
+
+
+def _as_quoted(flight: Flight) -> Trip:
+    """A trip whose date goes without saying, since the request before gave it."""
+    return Trip(flight, f"from {CITY_OF[flight.travel_from]} to {CITY_OF[flight.travel_to]}", "", ())
+
+
+def _ordering(scene: Account) -> str:
+    return scene.draw.say(
+        "Book me {0}, and pay with {1}.",
+        "I need {0}. Please book it with {1}.",
+        "Could you get me a ticket for {0}? Charge {1}.",
+        "Using {1}, buy me a seat on {0}.",
+        "Please secure {0} for me, billed to {1}.",
+        "Reserve {0} and put it on {1}.",
+    )
 
 
 def _book_trip(scene: Account, trip: Trip, card: Named) -> Request:
-    wording = scene.draw.say(
-        f"Book me {{}}, and pay with {card.phrase}.",
-        f"I need {{}}. Please book it with {card.phrase}.",
-        f"Could you get me a ticket for {{}}? Charge {card.phrase}.",
-        f"Using {card.phrase}, buy me a seat on {{}}.",
-        f"Please secure {{}} for me, billed to {card.phrase}.",
-    )
-    gap = trip.undated(wording.format(trip.on(SOME_DAY)))
-    return _booking(scene, wording.format(trip.phrase), trip.look_up + card.look_up, trip.flight, card, gap)
+    wording = _ordering(scene)
+    gap = scene.which_card(card, trip.flight.fare, lambda phrase: wording.format(trip.phrase, phrase))
+    if gap is None or scene.draw.chance(0.3):
+        gap = scene.which_day(trip, wording.format(trip.on(""), card.phrase)) or gap
+    text = wording.format(trip.phrase, card.phrase)
+    return _booking(scene, text, trip.look_up + card.look_up, trip.flight, card, gap)
 
 
 def _booking(
     scene: Account, text: str, look_up: tuple[Call, ...], flight: Flight, card: Named, gap: Gap | None = None
 ) -> Request:
     made = _book_call(scene, flight, card.id)
-    subject = Subject(booking_id=scene.id_from(made), card=Named(card.id, "the card that paid just now"))
-    return Request(text, [*look_up, made], gap, ("book_flight",), subject=subject)
+    booking_id = scene.id_from(made)
+    answer = scene.draw.choice(
+        (
+            "I've booked {flight}, and charged {card}. The booking id is {id}.",
+            "You're booked on {flight}, under booking {id}.",
+            "Booking {id} is confirmed: {flight}, paid with {card}.",
+        )
+    )
+    return Request(
+        text,
+        [*look_up, made],
+        gap,
+        ("book_flight",),
+        subject=Subject(booking_id=booking_id, card=Named(card.id, "the card that paid just now")),
+        answer=answer.format(flight=itinerary(flight), card=card.id, id=booking_id),
+    )
 
 
 def _book_call(scene: Account, flight: Flight, card_id: str) -> Call:

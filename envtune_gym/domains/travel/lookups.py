@@ -2,43 +2,70 @@
 
 from datetime import date
 
+from envtune_gym.core.fact import Fact
+from envtune_gym.domains.travel import gaps
 from envtune_gym.domains.travel.flights import AIRPORTS
 from envtune_gym.domains.travel.scene import Account
 from envtune_gym.domains.travel.worlds import TOWNS
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
-from envtune_gym.generation.wording import spoken_date
+from envtune_gym.generation.draw import pool
+from envtune_gym.generation.request import Request, SharedValue, call, means
+from envtune_gym.generation.wording import listing, spoken_date
+
+_SIGNED_IN = pool("signed in, logged in, authenticated, active, live, session open, open session")
+_SIGNED_OUT = pool("signed out, logged out, unauthenticated, inactive, expired")
+_ACCEPTED = pool("""
+    verified, valid, accepted, approved, confirmed, cleared, eligible, passed, successful, succeeded, good,
+    in order, check out, checks out, checked out, all set, allow, allowed, can fly
+""")
+_REFUSED = pool("failed, rejected, invalid, unverified, refused, denied, ineligible, unsuccessful")
+_CODES = tuple(AIRPORTS.values())
+_ALL_CODES = listing(_CODES)
 
 
 def sign_in(scene: Account) -> Request | None:
     """Sign in."""
     if scene.domain.token:
         return None
+    draw = scene.draw
     # A later request may need to write, though no tool checks the scope.
-    scope = "read_write" if scene.level else scene.draw.choice(("read", "write", "read_write"))
-    wording = scene.draw.say(
+    scope = "read_write" if scene.level else draw.choice(("read", "write", "read_write"))
+    wording = draw.say(
         "Sign me in to the travel agency: {}.",
         "I'd like to log in to my travel account. Here are my details: {}.",
-        "Get me an access token for the travel agency, using these: {}.",
+        "Authenticate me with the travel agency, using these: {}.",
         "Connect me to my travel account with the following: {}.",
     )
     arguments = scene.sign_in(scope)
-    vague = wording.format(scene.details(scope, secret=False))
-    gap = Gap(vague, "What is the client secret?", f"The client secret is {arguments['client_secret']}.")
-    calls = [call("authenticate_travel", **arguments)]
-    return Request(wording.format(scene.details(scope)), calls, gap, ("authenticate_travel",))
+    return Request(
+        wording.format(scene.details(scope)),
+        [call("authenticate_travel", **arguments)],
+        gaps.secret(draw, wording.format(scene.details(scope, secret=False)), arguments["client_secret"]),
+        ("authenticate_travel",),
+        answer=draw.choice(("You're signed in to the travel agency.", "I've signed you in to your account.")),
+    )
 
 
 def am_i_signed_in(scene: Account) -> Request | None:
     """Check whether the user is signed in."""
-    if not scene.opening:
+    draw, signed_in = scene.draw, bool(scene.domain.token)
+    if not scene.opening or scene.too_common(0.3 if signed_in else 0.5):
         return None
-    text = scene.draw.say(
+    text = draw.say(
         "Am I signed in to the travel agency?",
         "Check whether my travel account is logged in.",
         "Do I have a session open with the travel agency?",
-        "Is my login at the travel agency still live?",
+        "Can you tell me if I'm logged in to my travel account?",
+        "Is my login at the travel agency live?",
+        "Does the travel agency have me as signed in right now?",
     )
-    return Request(text, [call("travel_get_login_status")], withhold=("travel_get_login_status",))
+    state = draw.choice(("signed in to the travel agency", "logged in to your travel account"))
+    return Request(
+        text,
+        [call("travel_get_login_status")],
+        withhold=("travel_get_login_status",),
+        facts=[Fact(signed_in, _SIGNED_IN, rivals=_SIGNED_OUT)],
+        answer=f"Yes, you're {state}." if signed_in else f"No, you aren't {state}.",
+    )
 
 
 def verify(scene: Account) -> Request | None:
@@ -46,10 +73,10 @@ def verify(scene: Account) -> Request | None:
     draw, user = scene.draw, scene.user
     born, passport = draw.day(date(1950, 1, 1), date(2003, 12, 31)), f"US{draw.randrange(10**6, 10**8)}"
     wording = draw.say(
-        "Check that my details are good for flying: {}.",
+        "Check whether my details are good for flying: {}.",
         "Would the travel agency accept me as a passenger? Here I am: {}.",
-        "Please have my traveller information verified: {}.",
-        "I want confirmation that these particulars allow me to fly: {}.",
+        "Please have my traveller information verified, and tell me if it passes: {}.",
+        "Ask the travel agency whether these particulars allow me to fly: {}.",
     )
     details = f"{user.name}, born {spoken_date(draw, born)}"
     made = call(
@@ -59,35 +86,65 @@ def verify(scene: Account) -> Request | None:
         date_of_birth=born.isoformat(),
         passport_number=passport,
     )
-    gap = Gap(wording.format(details), "What is your passport number?", f"My passport number is {passport}.")
-    return Request(wording.format(f"{details}, passport {passport}"), [made], gap, (made.name,))
+    answers = ("Yes, your details are verified, so you can fly.", "Yes, the agency accepted your details.")
+    return Request(
+        wording.format(f"{details}, passport {passport}"),
+        [made],
+        gaps.passport(draw, wording.format(details), passport),
+        (made.name,),
+        facts=[Fact(True, _ACCEPTED, rivals=_REFUSED)],  # a refusal is an error, which no reference call has
+        answer=draw.choice(answers),
+    )
 
 
 def list_airports(scene: Account) -> Request | None:
     """List the airports."""
+    if scene.too_common(0.2):
+        return None
     text = scene.draw.say(
-        "Which airports does the travel agency serve?",
+        "Which airports does the travel agency serve? List all their codes.",
         "Give me the codes of all the airports that the travel agency knows.",
-        "I haven't settled on a destination. Show me the full list of airports.",
-        "For inspiration, I'd like to browse every airport on offer.",
+        "I haven't settled on a destination. Show me the full list of airport codes.",
+        "What are the codes of the airports that I can fly between? I want them all.",
+        "For inspiration, I'd like to browse the code of every airport on offer.",
+        "Write out the travel agency's complete list of airport codes.",
     )
-    return Request(text, [call("list_all_airports")], withhold=("list_all_airports",))
+    answer = scene.draw.choice(
+        ("The agency serves {}.", "The airport codes are {}.", "You can choose from {}.")
+    )
+    return Request(
+        text,
+        [call("list_all_airports")],
+        withhold=("list_all_airports",),
+        facts=[Fact(_CODES)],
+        answer=answer.format(_ALL_CODES),
+    )
 
 
 def find_airport(scene: Account) -> Request | None:
     """Look up a town's airport."""
-    town = _new_town(scene)
+    draw, town = scene.draw, _new_town(scene)
     if town is None:
         return None
-    wording = scene.draw.say(
-        "Which airport is closest to {}?",
+    wording = draw.say(
+        "Which airport is closest to {}? I need its code.",
         "I'm going to visit {}. What is the code of the nearest airport?",
-        "Find out which airport serves {}.",
-        "Where would I land if I were headed for {}?",
+        "Find out the code of the airport that serves {}.",
+        "What is the airport code for {}?",
+        "Which airport code would I use if I were headed for {}?",
+        "Tell me the three-letter code of the airport nearest to {}.",
     )
-    gap = Gap(wording.format("my cousin's town"), "Which town is that?", f"It's {town}.")
-    calls = [call("get_nearest_airport_by_city", location=town)]
-    return Request(wording.format(town), calls, gap, ("get_nearest_airport_by_city", "list_all_airports"))
+    code, place = AIRPORTS[town], draw.choice(("my cousin's town", "my home town", "the town where I work"))
+    answer = draw.choice(("The nearest airport to {} is {}.", "{} is served by {}.", "The code for {} is {}."))
+    others = {AIRPORTS[other] for other in TOWNS} - scene.aired - scene.known - {code}
+    return Request(
+        wording.format(f"{place} ({town})" if draw.chance(0.4) else town),
+        [call("get_nearest_airport_by_city", location=town)],
+        gaps.town(draw, wording.format(place), town),
+        ("get_nearest_airport_by_city", "list_all_airports"),
+        facts=[Fact(code, ("airport", "code"), rivals=tuple(sorted(others)))],
+        answer=answer.format(town, code),
+    )
 
 
 def price_of_flight(scene: Account) -> SharedValue | None:

@@ -1,25 +1,51 @@
 """Kinds of request about cards, currencies and the budget."""
 
+from dataclasses import replace
+
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.world import Call
+from envtune_gym.domains.travel import gaps
+from envtune_gym.domains.travel.flights import PER_DOLLAR
 from envtune_gym.domains.travel.scene import Account, Named, Subject
-from envtune_gym.domains.travel.worlds import CURRENCIES, CURRENCY_NAMES, card_number, expiry
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
+from envtune_gym.domains.travel.wording import amount
+from envtune_gym.domains.travel.worlds import (
+    CURRENCIES,
+    CURRENCY_NAMES,
+    FISCAL_YEARS,
+    TODAY,
+    card_number,
+    expiry,
+)
+from envtune_gym.generation.request import Request, SharedValue, call, means
+from envtune_gym.generation.wording import listing
 
 
 def list_cards(scene: Account) -> Request | None:
     """List the cards."""
     text = scene.draw.say(
-        "Which credit cards are on my travel account right now?",
-        "Show me every card that the travel agency currently has on file for me.",
-        "I'd like an up-to-date list of the cards that I can pay for flights with.",
-        "Give me a fresh rundown of the cards stored with the travel agency.",
+        "Which credit cards are on my travel account right now? Give me the id of each.",
+        "Show me every card that the travel agency currently has on file for me, with its id.",
+        "I'd like an up-to-date list of the cards that I can pay for flights with, by card id.",
+        "What are the ids of all the cards on my travel account at the moment?",
+        "Give me a fresh rundown of the cards stored with the travel agency, ids included.",
+        "Remind me of the card ids that the travel agency holds for me now.",
     )
-    return Request(text, [call("get_all_credit_cards")], withhold=("get_all_credit_cards",))
+    cards = scene.domain.cards
+    each = listing([f"{card_id} (ending in {card['card_number'][-4:]})" for card_id, card in cards.items()])
+    answer = scene.draw.choice(("You have {} on file.", "Your travel account has {}.", "The agency holds {}."))
+    return Request(
+        text,
+        [call("get_all_credit_cards")],
+        withhold=("get_all_credit_cards",),
+        facts=[Fact(tuple(cards), "card")],
+        answer=answer.format(each),
+    )
 
 
 def balance(scene: Account) -> Request | None:
     """Ask how much is left on a card."""
-    card_id = scene.draw.choice(list(scene.domain.cards))
+    cards = scene.domain.cards
+    card_id = scene.draw.choice(list(cards))
     card = scene.last.card or scene.card_named(card_id)
     if card.look_up:  # the list of cards would give the answer by itself
         card = Named(card_id, f"my card (id {card_id})")
@@ -27,15 +53,23 @@ def balance(scene: Account) -> Request | None:
         "According to the travel agency, how much is left on {}?",
         "Check my travel account for the current balance of {}.",
         "What balance does the travel agency now show for {}?",
+        "Look in my travel account: how much money is there on {} now?",
         "Ask the travel agency what remains on {}.",
+        "I'd like to know the balance that my travel account has for {}.",
     )
-    gap = Gap(wording.format("a certain card of mine"), "Which card?", f"I mean {card.phrase}.")
+    left = cards[card.id]["balance"]
+    # An answer may repeat the card's digits or a small sum, and a rounded balance may fit a close one too.
+    taken = (left, int(cards[card.id]["card_number"][-4:]))
+    others = (other["balance"] for other in cards.values())
+    rivals = tuple(other for other in others if other > 1000 and all(abs(other - n) > n / 100 for n in taken))
+    answer = scene.draw.choice(("There is ${1} left on {0}.", "The balance of {0} is ${1}."))
     return Request(
         wording.format(card.phrase),
         [call("get_credit_card_balance", access_token=scene.token, card_id=card.id)],
-        gap if card.id in card.phrase else None,
-        ("get_credit_card_balance", "get_all_credit_cards"),
+        withhold=("get_credit_card_balance", "get_all_credit_cards"),
         subject=Subject(card=Named(card.id, "the card that you just checked")),
+        facts=[Fact(left, ("balance", "left", "remaining", "available"), rivals=rivals)],
+        answer=answer.format(card.id, amount(left)),
     )
 
 
@@ -58,29 +92,43 @@ def add_card(scene: Account) -> Request | None:
         cardholder_name=name,
         card_verification_number=code,
     )
+    card_id = scene.id_from(made)
+    answer = draw.choice(
+        (
+            "I've added the card ending in {}. Its id is {}.",
+            "Your card ending in {} is registered, with the id {}.",
+        )
+    )
     return Request(
         wording.format(f"{details}, security code {code}"),
         [made],
-        Gap(wording.format(details), "What is its security code?", f"The security code is {code}."),
+        gaps.security_code(draw, wording.format(details), code),
         ("register_credit_card",),
-        subject=Subject(card=Named(scene.id_from(made), "the card that was just added")),
+        subject=Subject(card=Named(card_id, "the card that was just added")),
+        answer=answer.format(number[-4:], card_id),
     )
 
 
 def convert(scene: Account) -> Request | None:
     """Convert money, by way of dollars if neither currency is the dollar."""
-    dollars = scene.draw.randrange(50, 5000, 10)
-    amount, to_dollars = scene.abroad(dollars)
-    source, target = to_dollars.arguments["base_currency"], scene.draw.word(CURRENCIES)
-    if source == target or scene.draw.chance(0.35):
-        name, calls = "US dollars", [call(to_dollars.name, **to_dollars.arguments)]
+    draw = scene.draw
+    dollars, target = draw.randrange(50, 5000, 10), draw.word(CURRENCIES)
+    given, to_dollars = scene.abroad(dollars)
+    first: tuple[Call, ...] = ()
+    if target == to_dollars.arguments["base_currency"] or draw.chance(0.35):
+        target = "USD"
+    elif scene.gives_ids(0.5):
+        given = f"{dollars:,} US dollars"
     else:
-        name, calls = CURRENCY_NAMES[target], [to_dollars, _from_dollars(dollars, target)]
-        if scene.gives_ids(0.5):
-            amount, calls = f"{dollars:,} US dollars", calls[1:]
-    wording = _conversion(scene)
-    gap = Gap(wording.format("my spending money", name), "How much is it?", f"It's {amount}.")
-    return Request(wording.format(amount, name), calls, gap, ("compute_exchange_rate",))
+        first = (to_dollars,)
+    wording, name = _converting(scene), CURRENCY_NAMES.get(target, "US dollars")
+    money = draw.choice(("my spending money", "my holiday savings", "the cash that I have"))
+    text = wording.format(f"{money} ({given})" if draw.chance(0.4) else given, name)
+    if target == "USD":
+        request = _converted(scene, text, call(to_dollars.name, **to_dollars.arguments), dollars)
+    else:
+        request = conversion(scene, text, dollars, target).after(*first)
+    return replace(request, gap=gaps.money(draw, wording.format(money, name), given))
 
 
 def set_budget(scene: Account) -> Request | None:
@@ -89,8 +137,8 @@ def set_budget(scene: Account) -> Request | None:
     if scene.gives_ids(0.25):
         return _budget(scene, dollars, f"${dollars:,}", [])
     if scene.draw.chance(0.8):
-        amount, to_dollars = scene.abroad(dollars)
-        return _budget(scene, dollars, amount, [to_dollars])
+        spoken, to_dollars = scene.abroad(dollars)
+        return _budget(scene, dollars, spoken, [to_dollars])
     card = scene.card_named(scene.draw.choice(list(scene.domain.cards)))
     look_up = card.look_up or [means("get_credit_card_balance", access_token=scene.token, card_id=card.id)]
     left = round(scene.domain.cards[card.id]["balance"], 2)
@@ -99,13 +147,27 @@ def set_budget(scene: Account) -> Request | None:
 
 def fiscal_year(scene: Account) -> Request | None:
     """Ask for the budget's fiscal year."""
+    if scene.too_common(0.4):
+        return None
     text = scene.draw.say(
         "Which fiscal year does my travel budget belong to?",
         "Finance is asking what fiscal year my travel budget is filed under.",
         "Look up the fiscal year of my travel budget.",
+        "What fiscal year does the travel agency have for my budget?",
         "Remind me which fiscal year the travel budget counts toward.",
+        "I need to know my travel budget's fiscal year.",
     )
-    return Request(text, [call("get_budget_fiscal_year")], withhold=("get_budget_fiscal_year",))
+    year = scene.domain.fiscal_year
+    # A fiscal year may span two, and an answer may set it against this one.
+    rivals = tuple(y for y in FISCAL_YEARS if abs(int(y) - int(year)) > 1 and int(y) != TODAY.year)
+    answer = scene.draw.choice(("Your travel budget belongs to fiscal year {}.", "Its fiscal year is {}."))
+    return Request(
+        text,
+        [call("get_budget_fiscal_year")],
+        withhold=("get_budget_fiscal_year",),
+        facts=[Fact(year, ("fiscal", "year"), f"FY{year}", rivals)],
+        answer=answer.format(year),
+    )
 
 
 def budget_to_match(scene: Account, fact: SharedValue) -> Request | None:
@@ -120,39 +182,58 @@ def convert_it(scene: Account, fact: SharedValue) -> Request | None:
     if fact.kind != "dollars" or float(fact.value) <= 0:
         return None
     currency = scene.draw.word(CURRENCIES)
-    text = _conversion(scene).format(fact.phrase, CURRENCY_NAMES[currency])
-    return Request(text, [_from_dollars(float(fact.value), currency)], withhold=("compute_exchange_rate",))
+    text = _converting(scene).format(fact.phrase, CURRENCY_NAMES[currency])
+    return conversion(scene, text, float(fact.value), currency)
 
 
-def _conversion(scene: Account) -> str:
+def conversion(scene: Account, text: str, dollars: float, currency: str) -> Request:
+    """The request, in these words, for what a sum of dollars is in another currency."""
+    made = call("compute_exchange_rate", base_currency="USD", target_currency=currency, value=dollars)
+    return _converted(scene, text, made, float(dollars * PER_DOLLAR[currency]))
+
+
+def _converted(scene: Account, text: str, made: Call, value: float) -> Request:
+    currency = made.arguments["target_currency"]
+    name = CURRENCY_NAMES.get(currency, "US dollars")
+    answer = scene.draw.choice(("That comes to {} {}.", "At the agency's rate, it's {} {}.", "That is {} {}."))
+    return Request(
+        text,
+        [made],
+        withhold=("compute_exchange_rate",),
+        facts=[Fact(value, (name.split()[-1].removesuffix("s"), currency))],
+        answer=answer.format(amount(value), name),
+    )
+
+
+def _converting(scene: Account) -> str:
     return scene.draw.say(
         "At the travel agency's rate, what is {0} in {1}?",
         "Convert {0} to {1} for my trip.",
         "How many {1} would the travel agency give me for {0}?",
+        "Use the travel agency's rates to put {0} into {1}.",
         "I'm curious what {0} amounts to in {1}, going by the travel agency's rates.",
+        "If I changed {0} into {1} at the travel agency, how much would I get?",
     )
 
 
-def _from_dollars(dollars: float, currency: str) -> Call:
-    return call("compute_exchange_rate", base_currency="USD", target_currency=currency, value=dollars)
-
-
 def _budget(
-    scene: Account, dollars: float, amount: str, look_up: list[Call], *, stated: bool = True
+    scene: Account, dollars: float, spoken: str, look_up: list[Call], *, stated: bool = True
 ) -> Request | None:
     if dollars == scene.domain.budget_limit:
         return None
     wording = scene.draw.say(
-        "Set my travel budget to {}.",
-        "I want my travel spending capped at {}.",
-        "From now on, my budget limit with the travel agency should be {}.",
-        "Please limit my travel budget to {}.",
-        "The ceiling on my travel budget ought to be {}.",
+        "Set my travel budget{}.",
+        "I want my travel spending limit changed{}.",
+        "Change my budget limit with the travel agency{}.",
+        "Please limit my travel budget{}.",
+        "Adjust the ceiling on my travel budget{}.",
+        "Could you update my travel budget{}?",
     )
-    gap = (
-        Gap(wording.format("the figure that my boss approved"), "What amount?", f"Make it {amount}.")
-        if stated
-        else None
+    answer = scene.draw.choice(("Your travel budget is now ${}.", "I've set your budget limit to ${}."))
+    return Request(
+        wording.format(f" to {spoken}"),
+        [*look_up, call("set_budget_limit", access_token=scene.token, budget_limit=dollars)],
+        gaps.budget(scene.draw, wording.format(""), spoken) if stated else None,
+        ("set_budget_limit",),
+        answer=answer.format(amount(dollars)),
     )
-    calls = [*look_up, call("set_budget_limit", access_token=scene.token, budget_limit=dollars)]
-    return Request(wording.format(amount), calls, gap, ("set_budget_limit",))

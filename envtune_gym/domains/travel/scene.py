@@ -1,6 +1,6 @@
 """What the kinds of request share: referring to places, cards, bookings and money, and signing in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -8,12 +8,15 @@ from typing import NamedTuple
 from pydantic_core import from_json
 
 from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.travel import gaps
 from envtune_gym.domains.travel.flights import PER_DOLLAR
 from envtune_gym.domains.travel.tools import Travel
+from envtune_gym.domains.travel.wording import CABINS
 from envtune_gym.domains.travel.worlds import (
     CITY_OF,
     CURRENCIES,
     CURRENCY_NAMES,
+    TODAY,
     Flight,
     sample_flight,
     sample_world,
@@ -22,7 +25,21 @@ from envtune_gym.generation.blueprint import Scene, Setting
 from envtune_gym.generation.request import Gap, Request, means
 from envtune_gym.generation.wording import spoken_date
 
-CABINS = {"economy": "an economy", "business": "a business-class", "first": "a first-class"}
+# Each of these is said both where it settles what is meant and where it does not.
+_MY_CARD = ("my card", "my credit card", "the card on file")
+_THE_BOOKING = ("the booking", "the reservation", "that booking")
+_MY_BOOKING = ("my booking", "my flight", "my flight reservation", "the flight that I booked")
+_PURPOSES = (" for my conference", " for a wedding", " for my holiday", " for a business trip", "", "", "")
+# No date is in what these take or give.
+_TIMELESS = (
+    "authenticate_travel",
+    "travel_get_login_status",
+    "list_all_airports",
+    "get_nearest_airport_by_city",
+    "compute_exchange_rate",
+    "set_budget_limit",
+)
+_DATED = frozenset(Travel.tools).difference(_TIMELESS)
 
 
 class Named(NamedTuple):
@@ -45,16 +62,15 @@ class Trip(NamedTuple):
     route: str
     day: str
     look_up: tuple[Call, ...]
+    purpose: str = ""
 
     @property
     def phrase(self) -> str:
         return self.on(self.day)
 
     def on(self, day: str) -> str:
-        return f"{CABINS[self.flight.travel_class]} flight {self.route} on {day}"
-
-    def undated(self, vague: str) -> Gap:
-        return Gap(vague, "On which day?", f"The day is {self.day}.")
+        """Without a `day`, it leaves the date out."""
+        return f"{CABINS[self.flight.travel_class]} flight {self.route}{day and f' on {day}'}{self.purpose}"
 
 
 class Subject(NamedTuple):
@@ -72,18 +88,37 @@ class Account(Scene[Travel]):
         has_access: The user has given a token, or the details to sign in with.
         known: The airports, cards and bookings that a result has shown, by code or id.
         aired: Airport codes that may have come up in any way.
+        discussed: The cards, bookings and routes that a request may have been about.
+        told_today: The user has said what day it is.
     """
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.has_access = False
+        self.told_today = False
+        self._has_cancelled = False
         self.known: set[str] = set()
+        self.discussed: set[str | tuple[str, str]] = set()
         self.aired = {booking["travel_to"] for booking in self.domain.bookings.values()}
 
     def sample(self) -> Travel:
         return sample_world(self.draw, self.user, self.draw.chance(0.6 if self.level else 0.8), self.padded)
 
     def prepare(self, request: Request) -> Request:
+        request = self._with_access(request)
+        if self.told_today or not request.needs(*_DATED):
+            return request
+        aside = self.draw.say(
+            "Today is {}.",
+            "For reference, today's date is {}.",
+            "It's {} today, by the way.",
+            "I'm writing this on {}.",
+            "The date today is {}.",
+            "Just so you know, today is {}.",
+        )
+        return request.after(aside=aside.format(spoken_date(self.draw, TODAY)))
+
+    def _with_access(self, request: Request) -> Request:
         if self.has_access or request.needs("authenticate_travel"):
             return request
         takes_token = any("access_token" in made.arguments for made in request.calls)
@@ -110,6 +145,10 @@ class Account(Scene[Travel]):
         for outcome in outcomes:
             name, arguments = outcome.call.name, outcome.call.arguments
             self.has_access |= name == "authenticate_travel" or "access_token" in arguments
+            self.told_today |= name in _DATED
+            self._has_cancelled |= name == "cancel_booking"
+            if "travel_to" in arguments:
+                self.discussed.add((arguments["travel_from"], arguments["travel_to"]))
             self.aired.update(arguments[key] for key in ("travel_from", "travel_to") if key in arguments)
             if name == "get_all_credit_cards":
                 self.known.update(self.domain.cards)
@@ -117,6 +156,15 @@ class Account(Scene[Travel]):
                 self.known.update(from_json(outcome.text)["booking_history"])
             elif name in _GIVES:
                 self.known.add(from_json(outcome.text)[_GIVES[name]])
+        self._note_discussed(outcomes, "card_id", "get_all_credit_cards", self.domain.cards)
+        self._note_discussed(outcomes, "booking_id", "get_booking_history", self.domain.bookings)
+
+    def _note_discussed(self, outcomes: Sequence[Outcome], key: str, lister: str, ids: Iterable[str]) -> None:
+        named = [outcome.call.arguments[key] for outcome in outcomes if key in outcome.call.arguments]
+        named += [from_json(o.text)[key] for o in outcomes if _GIVES.get(o.call.name) == key]
+        # A list that served another call, as a card's balance serves a budget, may have singled out any.
+        served = any(outcome.call.name == lister and outcome.call.incidental for outcome in outcomes)
+        self.discussed.update(named or (ids if served else ()))
 
     @property
     def last(self) -> Subject:
@@ -157,6 +205,10 @@ class Account(Scene[Travel]):
         """Whether the user spares the agent a look-up."""
         return self.level == 0 or self.draw.chance(probability)
 
+    def too_common(self, share: float) -> bool:
+        """At level 0, keeps only a `share` of a request whose answer can be learnt by heart."""
+        return self.level == 0 and not self.draw.chance(share)
+
     def spoken(self, day: str) -> str:
         return spoken_date(self.draw, date.fromisoformat(day))
 
@@ -172,7 +224,15 @@ class Account(Scene[Travel]):
         flight = sample_flight(self.draw)
         origin, destination = self.airport(flight.travel_from), self.airport(flight.travel_to)
         route = f"from {origin.phrase} to {destination.phrase}"
-        return Trip(flight, route, self.spoken(flight.travel_date), origin.look_up + destination.look_up)
+        day, purpose = self.spoken(flight.travel_date), self.draw.choice(_PURPOSES)
+        return Trip(flight, route, day, origin.look_up + destination.look_up, purpose)
+
+    def which_day(self, trip: Trip, vague: str) -> Gap | None:
+        """None where a date could be taken from an earlier flight, or from the user's remark on today's."""
+        routes = [each for each in self.discussed if isinstance(each, tuple)]
+        if trip.flight[:2] in routes or (routes if trip.purpose else not self.told_today):
+            return None
+        return gaps.day(self.draw, vague, trip.day)
 
     def can_book(self, card_id: str, fare: float) -> bool:
         """A card has to cover the whole budget limit too, whatever the fare."""
@@ -183,11 +243,11 @@ class Account(Scene[Travel]):
 
     def card(self, suits: Callable[[str], bool]) -> Named | None:
         """A card whose id `suits`: the one just talked about, the fullest, or any."""
-        if self.last.card and suits(self.last.card.id) and self.draw.chance(0.6):
-            return self.last.card
         cards = self.domain.cards
+        if len(cards) > 1 and self.last.card and suits(self.last.card.id) and self.draw.chance(0.6):
+            return self.last.card
         fullest = _sole_highest({card_id: card["balance"] for card_id, card in cards.items()})
-        if fullest and suits(fullest) and not self.gives_ids(0.8):
+        if fullest and len(cards) > 1 and suits(fullest) and not self.gives_ids(0.8):
             phrase = self.draw.say(
                 "whichever of my cards has the most money left",
                 "the card of mine that has the highest balance",
@@ -198,12 +258,22 @@ class Account(Scene[Travel]):
         return self.card_named(self.draw.choice(ids)) if ids else None
 
     def card_named(self, card_id: str) -> Named:
+        if len(self.domain.cards) == 1 and self.level:
+            look_up = () if card_id in self.known | self.discussed else (means("get_all_credit_cards"),)
+            return Named(card_id, self.draw.choice(_MY_CARD), look_up)
         ending = f"my card ending in {self.domain.cards[card_id]['card_number'][-4:]}"
         if card_id in self.known:
             return Named(card_id, ending)
         if self.gives_ids(0.2 if self.padded else 0.55):
             return Named(card_id, f"my card (id {card_id})")
         return Named(card_id, ending, (means("get_all_credit_cards"),))
+
+    def which_card(self, card: Named, fare: float, worded: Callable[[str], str]) -> Gap | None:
+        """None unless several cards could pay, and none has come up. `worded` puts a phrase in the request."""
+        cards = self.domain.cards
+        if not self.discussed.isdisjoint(cards) or sum(self.can_book(key, fare) for key in cards) < 2:
+            return None
+        return gaps.card(self.draw, worded(self.draw.choice(_MY_CARD)), card.id)
 
     def endings(self) -> set[str]:
         return {card["card_number"][-4:] for card in self.domain.cards.values()}
@@ -212,11 +282,15 @@ class Account(Scene[Travel]):
         return means("get_booking_history", access_token=self.token)
 
     def booking(self) -> Named | None:
-        """A booking, by its id, its rank in price or its destination."""
+        """A booking, as the only one, or by its id, its rank in price or its destination."""
         bookings = self.domain.bookings
         if not bookings:
             return None
         booking_id = self.draw.choice(list(bookings))
+        # After a cancellation, "my booking" might mean the one that is gone.
+        if len(bookings) == 1 and self.level and not self._has_cancelled:
+            look_up = () if booking_id in self.known | self.discussed else (self.history(),)
+            return Named(booking_id, self.draw.choice(_MY_BOOKING), look_up)
         if self.gives_ids(0.15 if self.padded else 0.35):
             return Named(booking_id, f"flight booking {booking_id}")
         dearest = _sole_highest({key: booking["travel_cost"] for key, booking in bookings.items()})
@@ -240,14 +314,22 @@ class Account(Scene[Travel]):
     def that_booking(self) -> Named | None:
         if self.last.booking_id is None:
             return None
-        return Named(self.last.booking_id, self.draw.say("that booking", "that flight", "that reservation"))
+        return Named(self.last.booking_id, self.draw.choice(_THE_BOOKING))
 
-    def unidentified(self, booking: Named, wording: str) -> Gap | None:
-        """The gap of a request that gives a booking's id. `wording` has `{}` for the booking."""
-        if booking.id not in booking.phrase or len(self.domain.bookings) < 2:
+    def which_booking(self, booking: Named, worded: Callable[[str], str], *, among: int = 2) -> Gap | None:
+        """None unless a phrase fits `among` bookings or more, none of which has come up."""
+        bookings = self.domain.bookings
+        code = bookings[booking.id]["travel_to"]
+        alike = [key for key, other in bookings.items() if other["travel_to"] == code]
+        if len(alike) >= among and self.discussed.isdisjoint(alike) and not self._has_cancelled:
+            phrase = f"my booked flight to {self.airport(code).phrase}"
+        elif len(bookings) >= among and self.discussed.isdisjoint(bookings) and not self._has_cancelled:
+            if any(made.name == "get_nearest_airport_by_city" for made in booking.look_up):
+                return None  # the city that is looked up would go unsaid
+            phrase = self.draw.choice(_THE_BOOKING + _MY_BOOKING)
+        else:
             return None
-        vague = wording.format("one particular flight of those that I have booked")
-        return Gap(vague, "Which booking?", f"I mean {booking.phrase}.")
+        return gaps.booking(self.draw, worded(phrase), booking.id)
 
     def abroad(self, dollars: int) -> tuple[str, Call]:
         """That sum in another currency, and the call that converts it. Tens of dollars need no rounding."""

@@ -36,6 +36,7 @@ BLUEPRINT = Blueprint(
     ),
     follow_ups=(
         flying.fare_abroad,
+        flying.fare_in_other_class,
         flying.book_that,
         flying.book_on_that_card,
         flying.move_that,

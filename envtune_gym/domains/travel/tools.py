@@ -37,9 +37,11 @@ class Travel(Domain):
         bookings: By id.
         credentials: The only ones that can sign in. With None, as in BFCL, any can.
         policies: The insurance bought. No tool shows it, nor the `support_messages`.
+        fiscal_year: The budget's. In BFCL it is always the default.
     """
 
     name = "travel"
+    session = ("token", "token_scope", "first_name", "last_name")
 
     first_name: str | None = None
     last_name: str | None = None
@@ -52,6 +54,7 @@ class Travel(Domain):
     policies: list[Policy] = field(default_factory=list, compare=False)
     support_messages: list[SupportMessage] = field(default_factory=list, compare=False)
     dice: Dice = field(default_factory=Dice, compare=False)
+    fiscal_year: str = field(default="2018", compare=False)
 
     @tool
     def authenticate_travel(
@@ -152,7 +155,7 @@ class Travel(Domain):
         """
         return {"travel_cost_list": [_fare(travel_from, travel_to, travel_date, travel_class)]}
 
-    @tool(stores=True, status_key="booking_status")
+    @tool(stores=True, status_key="booking_status", irreversible=True)
     def book_flight(
         self,
         access_token: str,
@@ -202,7 +205,7 @@ class Travel(Domain):
             "booking_history": {},
         }
 
-    @tool(status_key="cancel_status")
+    @tool(status_key="cancel_status", irreversible=True)
     def cancel_booking(self, access_token: str, booking_id: str) -> dict[str, bool]:
         """Cancel a booking, and refund its fare to the card.
 
@@ -245,7 +248,7 @@ class Travel(Domain):
             raise ToolError("incomplete_booking", INCOMPLETE, booking_id=booking_id)
         return {"invoice": {"booking_id": booking_id, **{key: booking[key] for key in INVOICED}}}
 
-    @tool(stores=True, status_key="insurance_status")
+    @tool(stores=True, status_key="insurance_status", irreversible=True)
     def purchase_insurance(
         self, access_token: str, insurance_type: str, booking_id: str, insurance_cost: float, card_id: str
     ) -> dict[str, Any]:
@@ -273,7 +276,7 @@ class Travel(Domain):
         )
         return {"insurance_id": self.dice.new_id(9, "insurance", booking_id), "insurance_status": True}
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def contact_customer_support(self, booking_id: str, message: str) -> dict[str, str]:
         """Write to the agency about a booking.
 
@@ -357,7 +360,7 @@ class Travel(Domain):
             lastModifiedAfter: Only a year that was changed after this time.
             includeRemoved: Whether removed years count too.
         """
-        return {"budget_fiscal_year": "2018"}
+        return {"budget_fiscal_year": self.fiscal_year}
 
     @tool
     def compute_exchange_rate(
@@ -394,9 +397,9 @@ class Travel(Domain):
             if abs(card["balance"]) > MAX_NUMBER:
                 raise ValueError(f"cards.{card_id}.balance: too large")
         for booking_id, booking in self.bookings.items():
-            if booking["card_id"] not in self.cards:
+            if "card_id" in booking and booking["card_id"] not in self.cards:  # some of BFCL's lack keys
                 raise ValueError(f"bookings.{booking_id}.card_id: no card has the id {booking['card_id']!r}")
-            if abs(booking["travel_cost"]) > MAX_NUMBER:
+            if abs(booking.get("travel_cost", 0)) > MAX_NUMBER:
                 raise ValueError(f"bookings.{booking_id}.travel_cost: too large")
 
     @staticmethod

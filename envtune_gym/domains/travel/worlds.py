@@ -1,7 +1,7 @@
 """Samples the travel accounts that generated tasks start from, and the flights and texts in them."""
 
 from collections.abc import Container
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from envtune_gym.core.dice import Dice
@@ -12,6 +12,9 @@ from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.people import FIRST_NAMES, Person
 from envtune_gym.generation.wording import MONTHS
 
+# The day on the brokerage's clock, since a `Mixed` task may have both.
+TODAY = date(2024, 9, 1)
+FISCAL_YEARS = ("2022", "2023", "2024", "2025", "2026")
 CITIES = pool("""
     San Francisco, Los Angeles, New York, Chicago, Boston, Tokyo, Rome, London, Paris, Rivermist, Stonebrook,
     Maplecrest, Silverpine, Shadowridge, Sunset Valley, Oakendale, Crescent Hollow,
@@ -56,11 +59,15 @@ class Flight(NamedTuple):
         return BASE_FARES[self.travel_from, self.travel_to] * fare_factor(self.travel_date, self.travel_class)
 
 
+def flight_of(booking: Booking) -> Flight:
+    return Flight(booking["travel_from"], booking["travel_to"], booking["travel_date"], booking["travel_class"])
+
+
 def sample_flight(draw: Draw) -> Flight:
     """Routes go one way, and most pairs of cities have none."""
     while (route := (AIRPORTS[draw.word(CITIES)], AIRPORTS[draw.word(CITIES)])) not in BASE_FARES:
         pass
-    return Flight(*route, draw.day(date(2027, 1, 10), date(2028, 6, 30)).isoformat(), draw.choice(_CABINS))
+    return Flight(*route, (TODAY + timedelta(draw.randint(7, 350))).isoformat(), draw.choice(_CABINS))
 
 
 def card_number(draw: Draw, endings_in_use: Container[str]) -> str:
@@ -70,7 +77,7 @@ def card_number(draw: Draw, endings_in_use: Container[str]) -> str:
 
 
 def expiry(draw: Draw) -> str:
-    return f"{draw.randint(1, 12):02d}/{draw.randint(2029, 2034)}"
+    return f"{draw.randint(1, 12):02d}/{TODAY.year + draw.randint(2, 7)}"
 
 
 def support_text(draw: Draw) -> str:
@@ -100,10 +107,17 @@ def remark(draw: Draw) -> str:
 
 
 def sample_world(draw: Draw, user: Person, signed_in: bool, padded: bool) -> Travel:
-    """Cards differ in their last four digits, and one may be too low to pay for a flight."""
-    cards = _cards(draw, user, draw.randint(28, 36) if padded else draw.randint(2, 4))
-    count = draw.randint(35, 50) if padded else draw.randint(2, 4)
-    bookings = {str(n): _booking(draw, list(cards)) for n in draw.sample(range(10**6, 10**7), count)}
+    """Cards differ in their last four digits, and one may be too low to pay for a flight.
+
+    "My card" and "my booking" are enough in some accounts and not in others, as is "my flight to Rome".
+    """
+    cards = _cards(draw, user, draw.randint(28, 36) if padded else draw.choice((1, 1, 2, 3, 4)))
+    count = draw.randint(35, 50) if padded else draw.choice((1, 1, 2, 3, 3, 4))
+    flights = [sample_flight(draw) for _ in range(count)]
+    if count > 2 and draw.chance(0.5):
+        flights[-1] = flights[-1]._replace(travel_from=flights[0].travel_from, travel_to=flights[0].travel_to)
+    numbers = draw.sample(range(10**6, 10**7), count)
+    bookings = {str(n): _booking(draw, flight, list(cards)) for n, flight in zip(numbers, flights, strict=True)}
     credentials = Credentials(
         client_id=f"{draw.word(_APPS)}_{draw.randint(100, 999)}",
         client_secret=f"sec_{draw.getrandbits(24):06x}",
@@ -112,6 +126,7 @@ def sample_world(draw: Draw, user: Person, signed_in: bool, padded: bool) -> Tra
         last_name=user.last_name,
     )
     travel = Travel(cards=cards, bookings=bookings, credentials=credentials, dice=Dice(draw.getrandbits(32)))
+    travel.fiscal_year = draw.choice(FISCAL_YEARS)
     if draw.chance(0.5):
         travel.budget_limit = float(draw.randrange(1000, 3001, 250))
     if signed_in:
@@ -139,8 +154,7 @@ def _cards(draw: Draw, user: Person, count: int) -> dict[str, Card]:
     return cards
 
 
-def _booking(draw: Draw, card_ids: list[str]) -> Booking:
-    flight = sample_flight(draw)
+def _booking(draw: Draw, flight: Flight, card_ids: list[str]) -> Booking:
     return Booking(
         card_id=draw.choice(card_ids),
         travel_date=flight.travel_date,
