@@ -1,8 +1,12 @@
 """Kinds of request that open a ticket, or change its text or priority."""
 
-from envtune_gym.domains.ticketing.scene import Helpdesk, device_of, is_open, wordless
+from collections.abc import Callable
+
+from envtune_gym.domains.ticketing import gaps
+from envtune_gym.domains.ticketing.scene import Helpdesk, device_of, is_open, numbered
+from envtune_gym.domains.ticketing.tools import Ticket
 from envtune_gym.domains.ticketing.worlds import DEVICES, description, title
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
+from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 
@@ -19,19 +23,24 @@ def create_like(scene: Helpdesk) -> Request | None:
     model, headline, details = scene.ticket(is_open), scene.new_title(), description(scene.draw)
     if model is None or headline is None:
         return None
+    content = f"the title {quoted(headline)} and the description {quoted(details)}"
     wording = scene.draw.say(
-        "Open a support ticket with {title} and the description {details}, at the same priority as {model}.",
-        "I need a new support ticket with {title} and the description {details}. Use the priority of {model}.",
-        "Take the priority of {model}, and use it for a new ticket with {title} and the description {details}.",
-        "Lodge a support ticket with {title} and the description {details}, matching {model} in priority.",
+        f"Open a support ticket at the same priority as {{}}, with {content}.",
+        f"Look up the priority of {{}}. I need a new ticket just as urgent, with {content}.",
+        f"Take the priority of {{}}, and use it for a new ticket with {content}.",
+        f"Matching {{}} in priority, lodge a new ticket with {content}.",
     )
-    said = {"details": quoted(details), "model": model.phrase}
-    made = call("create_ticket", title=headline, description=details, priority=model.record["priority"])
+    priority = model.record["priority"]
+
+    def differs(other: Ticket) -> bool:
+        return is_open(other) and (other is model.record or other["priority"] != priority)
+
     return Request(
-        wording.format(title=f"the title {quoted(headline)}", **said),
-        [*model.reading, made],
-        wordless(wording.format(title="a title that I have in mind", **said), "title", headline),
+        wording.format(model.phrase),
+        [*model.reading, call("create_ticket", title=headline, description=details, priority=priority)],
+        scene.which(model, wording.format, differs),
         ("create_ticket",),
+        answer=_opened(scene, headline, priority),
     )
 
 
@@ -49,14 +58,18 @@ def create_unless_reported(scene: Helpdesk) -> Request | None:
     existing = f"a support ticket about the {device} with the status Open"
     text = scene.draw.say(
         f"If I have {existing}, give it the highest priority. Otherwise open one {new}.",
-        f"Do I have {existing}? If so, raise it to the highest priority; if not, file one {new}.",
+        f"Check if I have {existing}. If so, raise it to the highest priority; if not, file one {new}.",
         f"File a ticket {new}, unless I have {existing}. In that case just give it the highest priority.",
         f"Should I have {existing}, escalate it to the highest priority, and failing that, lodge one {new}.",
     )
     act = call("create_ticket", title=headline, priority=priority)
+    answer = f"You had no open ticket about the {device}. {_opened(scene, headline, priority)}"
     if found:
+        answer = (
+            f"Ticket {found[0]['id']} was already open about the {device}. {prioritized(scene, found[0], 5)}"
+        )
         act = call("edit_ticket", ticket_id=found[0]["id"], updates={"priority": 5})
-    return Request(text, [means("get_user_tickets", status="Open"), act])
+    return Request(text, [means("get_user_tickets", status="Open"), act], answer=answer)
 
 
 def set_priority(scene: Helpdesk) -> Request | None:
@@ -66,37 +79,53 @@ def set_priority(scene: Helpdesk) -> Request | None:
         return None
     priority = scene.draw.choice([level for level in range(1, 6) if level != ticket.record["priority"]])
     wording = scene.draw.say(
-        "Give {ticket} {priority}.",
-        "I think {ticket} should have {priority}. Please change it.",
-        "Can you move {ticket} to {priority}?",
-        "Reclassify {ticket} under {priority}.",
+        "Change the priority of {}{}.",
+        "I think {} has the wrong priority. Please change it{}.",
+        "Can you update the priority of {}{}?",
+        "Set the priority of {}{}.",
+        "The priority of {} needs changing{}.",
+        "Please adjust the priority on {}{}.",
     )
-    vague = wording.format(ticket=ticket.phrase, priority="the priority that my manager and I agreed on")
+    words = {1: "the lowest", 4: "just below the highest", 5: "the highest"}
+    to = f" to {words.get(priority, priority) if scene.draw.chance(0.7) else priority}"
+    gap = scene.which(ticket, lambda phrase: wording.format(phrase, to), _lacks(priority))
     return Request(
-        wording.format(ticket=ticket.phrase, priority=scene.priority(priority)),
+        wording.format(ticket.phrase, to),
         [*ticket.look_up, call("edit_ticket", ticket_id=ticket.id, updates={"priority": priority})],
-        Gap(vague, "Which priority is that?", f"We agreed on priority {priority}."),
+        gap or gaps.priority(scene.draw, wording.format(ticket.phrase, ""), priority),
         ("edit_ticket",),
         subject=ticket.id,
+        answer=prioritized(scene, ticket.record, priority),
     )
 
 
 def shift_priority(scene: Helpdesk) -> Request | None:
     """Raise or lower a ticket's priority from what it is."""
     step = scene.draw.choice((1, 1, -1, 2, -2))
-    ticket = scene.ticket(lambda ticket: is_open(ticket) and 1 <= ticket["priority"] + step <= 5)
+
+    def has_room(ticket: Ticket) -> bool:
+        return is_open(ticket) and 1 <= ticket["priority"] + step <= 5
+
+    ticket = scene.ticket(has_room)
     if ticket is None:
         return None
     amount = "one level" if abs(step) == 1 else "two levels"
     verb, way = ("Raise", "higher") if step > 0 else ("Lower", "lower")
-    text = scene.draw.say(
-        f"{verb} the priority of {ticket.phrase} by {amount}.",
-        f"The priority of {ticket.phrase} should be {amount} {way} than it is.",
-        f"Can you put {ticket.phrase} {amount} {way} in priority?",
-        f"Nudge {ticket.phrase} {amount} {way} on the priority scale.",
+    wording = scene.draw.say(
+        f"{verb} the priority of {{}} by {amount}.",
+        f"The priority of {{}} should be {amount} {way} than it is.",
+        f"Can you put {{}} {amount} {way} in priority?",
+        f"Nudge {{}} {amount} {way} on the priority scale.",
     )
-    edit = call("edit_ticket", ticket_id=ticket.id, updates={"priority": ticket.record["priority"] + step})
-    return Request(text, [*ticket.reading, edit], withhold=("edit_ticket",), subject=ticket.id)
+    priority = ticket.record["priority"] + step
+    return Request(
+        wording.format(ticket.phrase),
+        [*ticket.reading, call("edit_ticket", ticket_id=ticket.id, updates={"priority": priority})],
+        scene.which(ticket, wording.format, has_room),
+        ("edit_ticket",),
+        subject=ticket.id,
+        answer=prioritized(scene, ticket.record, priority),
+    )
 
 
 def raise_all(scene: Helpdesk) -> Request | None:
@@ -112,7 +141,13 @@ def raise_all(scene: Helpdesk) -> Request | None:
         f"Where a support ticket of mine labelled Open falls short of priority {floor}, lift it to {floor}.",
     )
     edits = [call("edit_ticket", ticket_id=ticket["id"], updates={"priority": floor}) for ticket in low]
-    return Request(text, [means("get_user_tickets", status="Open"), *edits], withhold=("edit_ticket",))
+    answer = scene.draw.choice(("I've raised {} to priority {}.", "Done: I moved {} up to priority {}."))
+    return Request(
+        text,
+        [means("get_user_tickets", status="Open"), *edits],
+        withhold=("edit_ticket",),
+        answer=answer.format(numbered(low), floor),
+    )
 
 
 def reword(scene: Helpdesk) -> Request | None:
@@ -126,38 +161,58 @@ def reword(scene: Helpdesk) -> Request | None:
     if text in ticket.record.values():
         return None
     wording = scene.draw.say(
-        "Change the {part} of {ticket} to {text}.",
-        "The {part} of {ticket} is misleading. Replace it with {text}.",
-        "I'd like {ticket} to have {text} as its {part} instead.",
-        "Overwrite the {part} of {ticket} with {text}.",
+        f"Change the {part} of {{}}{{}}.",
+        f"The {part} of {{}} is misleading. Please change it{{}}.",
+        f"I'd like the {part} of {{}} updated{{}}.",
+        f"Can you edit the {part} of {{}}{{}}?",
+        f"The {part} on {{}} needs changing{{}}.",
+        f"Please correct the {part} of {{}}{{}}.",
     )
+    to = f" to {quoted(text)}"
+    # A title names its device, which may settle the ticket.
+    device = device_of(ticket.record) if part == "title" else None
+    gap = scene.which(
+        ticket,
+        lambda phrase: wording.format(phrase, to),
+        lambda other: is_open(other) and device in (None, device_of(other)) and text not in other.values(),
+    )
+    answer = scene.draw.choice(("The {} of ticket {} is now {}.", "I've changed the {} of ticket {} to {}."))
     return Request(
-        wording.format(part=part, ticket=ticket.phrase, text=quoted(text)),
+        wording.format(ticket.phrase, to),
         [*ticket.look_up, call("edit_ticket", ticket_id=ticket.id, updates={part: text})],
-        wordless(
-            wording.format(part=part, ticket=ticket.phrase, text="some words I have in mind"),
-            f"new {part}",
-            text,
-        ),
+        gap or gaps.new_text(scene.draw, wording.format(ticket.phrase, ""), part, text),
         ("edit_ticket",),
         subject=ticket.id,
+        answer=answer.format(part, ticket.id, quoted(text)),
     )
 
 
 def update_that(scene: Helpdesk) -> Request | None:
     """Change both the description and the priority of that ticket."""
-    ticket, details, priority = scene.that_ticket, description(scene.draw), scene.draw.randint(1, 5)
-    if ticket is None or not is_open(ticket) or priority == ticket["priority"] or details in ticket.values():
+    details, priority = description(scene.draw), scene.draw.randint(1, 5)
+    ticket = scene.same_ticket(_lacks(priority))
+    if ticket is None or details in ticket.record.values():
         return None
+    that, level = ticket.phrase, scene.priority(priority)
     text = scene.draw.say(
-        f"Now give that ticket {scene.priority(priority)}, and make its description {quoted(details)}.",
-        f"Things have changed: that ticket needs {scene.priority(priority)}, and {quoted(details)} as its "
-        "whole description.",
-        f"On that ticket, set the description to {quoted(details)} and go to {scene.priority(priority)}.",
-        f"Amend that ticket so that it has {scene.priority(priority)} and the description {quoted(details)}.",
+        f"Now give {that} {level}, and make its description {quoted(details)}.",
+        f"Things have changed: {that} needs {level}, and {quoted(details)} as its whole description.",
+        f"On {that}, set the description to {quoted(details)} and go to {level}.",
+        f"Amend {that} so that it has {level} and the description {quoted(details)}.",
     )
-    edit = call("edit_ticket", ticket_id=ticket["id"], updates={"description": details, "priority": priority})
-    return Request(text, [edit], withhold=("edit_ticket",), subject=ticket["id"])
+    answer = scene.draw.choice(
+        (
+            "Ticket {} now has priority {} and the description {}.",
+            "I've updated ticket {}: priority {}, described as {}.",
+        )
+    )
+    return Request(
+        text,
+        [call("edit_ticket", ticket_id=ticket.id, updates={"description": details, "priority": priority})],
+        withhold=("edit_ticket",),
+        subject=ticket.id,
+        answer=answer.format(ticket.id, priority, quoted(details)),
+    )
 
 
 def report(scene: Helpdesk, fact: SharedValue) -> Request | None:
@@ -166,22 +221,42 @@ def report(scene: Helpdesk, fact: SharedValue) -> Request | None:
     return _opening(scene, f"the description {dictated}", text)
 
 
+def prioritized(scene: Helpdesk, ticket: Ticket, priority: int) -> str:
+    """What the oracle says of a new priority."""
+    answer = scene.draw.choice(("Ticket {} now has priority {}.", "I've changed ticket {} to priority {}."))
+    return answer.format(ticket["id"], priority)
+
+
+def _lacks(priority: int) -> Callable[[Ticket], bool]:
+    return lambda ticket: is_open(ticket) and ticket["priority"] != priority
+
+
 def _opening(scene: Helpdesk, described: str, details: str) -> Request | None:
     headline, priority = scene.new_title(), scene.draw.randint(1, 5)
     if headline is None:
         return None
-    wording = scene.draw.say(
-        "Open a support ticket with {title}, {priority} and {described}.",
-        "I need to report a problem in a new support ticket. Give it {title}, {priority} and {described}.",
-        "Please file a support ticket at {priority}, with {title} and {described}.",
-        "Lodge a support ticket bearing {title}, {priority} and {described}.",
-    )
-    said = {"priority": scene.priority(priority), "described": described}
+    opening = scene.draw.say(
+        "Open a support ticket with {}.",
+        "I need to report a problem in a new support ticket, at {}.",
+        "Please file a support ticket at {}.",
+        "Can you create a support ticket with {}?",
+        "Lodge a support ticket at {}.",
+        "I'd like to raise a new support ticket, with {}.",
+    ).format(scene.priority(priority))
+    gap = gaps.problem(scene.draw, opening, f"the title {quoted(headline)} and {described}")
     optional = {"description": details} if details else {}
     return Request(
-        wording.format(title=f"the title {quoted(headline)}", **said),
+        f"{opening} {gap.supply}",
         [call("create_ticket", title=headline, **optional, priority=priority)],
-        wordless(wording.format(title="a title that I have in mind", **said), "title", headline),
+        gap,
         ("create_ticket",),
         subject=scene.domain.next_ticket_id,
+        answer=_opened(scene, headline, priority),
     )
+
+
+def _opened(scene: Helpdesk, headline: str, priority: int) -> str:
+    answer = scene.draw.choice(
+        ("I've opened ticket {}, {}, with priority {}.", "Your new ticket is number {}: {}, at priority {}.")
+    )
+    return answer.format(scene.domain.next_ticket_id, quoted(headline), priority)

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.ticketing import gaps
 from envtune_gym.domains.ticketing.tools import Ticket, Ticketing
 from envtune_gym.domains.ticketing.worlds import DEVICES, sample_world, title
 from envtune_gym.generation.blueprint import Scene, Setting
 from envtune_gym.generation.request import Gap, Request, means
-from envtune_gym.generation.wording import quoted
+from envtune_gym.generation.wording import listing, quoted
 from envtune_gym.scoring.state import Leaves
 
 NEED_LOGIN = ("create_ticket", "get_user_tickets")
@@ -20,6 +21,8 @@ CLOSERS = ("close_ticket", "edit_ticket")
 RESOLVERS = ("resolve_ticket", "edit_ticket")
 _ON_TICKETS = frozenset((*NEED_LOGIN, *CHANGES, *READERS))
 LOGGED_OUT = (Leaves("ticketing", "current_user", None),)
+# Said both of the ticket just discussed, and before any has been.
+_THE_TICKET = ("the support ticket", "that support ticket", "that ticket")
 
 
 class Named(NamedTuple):
@@ -49,6 +52,7 @@ class Helpdesk(Scene[Ticketing]):
 
     Attributes:
         seen: The ids of the tickets whose titles the agent knows, from a result or from renaming them.
+        discussed: The ids of the tickets that a request may have been about.
         just_changed: The request just before changed a ticket, which no result has shown since.
         has_logged_out: From then on, a correct agent may be logged in or not.
     """
@@ -56,12 +60,13 @@ class Helpdesk(Scene[Ticketing]):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.seen: set[int] = set()
+        self.discussed: set[int] = set()
         self.just_changed = False
         self.has_logged_out = False
         self._gave_password = False
 
     def sample(self) -> Ticketing:
-        return sample_world(self.draw, self.user, self.draw.chance(0.45 if self.level else 0.85), self.padded)
+        return sample_world(self.draw, self.user, self.draw.chance(0.45 if self.level else 0.9), self.padded)
 
     def prepare(self, request: Request) -> Request:
         if self.domain.current_user or not request.needs(*_ON_TICKETS):
@@ -97,11 +102,25 @@ class Helpdesk(Scene[Ticketing]):
             if outcome.call.name in (*READERS, "create_ticket"):
                 found = outcome.record()["result"]
                 self.seen.update(ticket["id"] for ticket in (found if isinstance(found, list) else [found]))
+        named = [
+            outcome.call.arguments["ticket_id"] for outcome in outcomes if "ticket_id" in outcome.call.arguments
+        ]
+        if "create_ticket" in names:
+            named.append(self.domain.tickets[-1]["id"])
+        # A list that served another call may have singled out any ticket, and so may a list by status.
+        if any(o.call.name == "get_user_tickets" and (o.call.incidental or o.call.arguments) for o in outcomes):
+            named = named or [ticket["id"] for ticket in self.own()]
+        self.discussed.update(named)
 
     @property
     def that_ticket(self) -> Ticket | None:
         """The ticket that the request just before was about."""
         return next((ticket for ticket in self.domain.tickets if ticket["id"] == self.subject), None)
+
+    def same_ticket(self, suits: Callable[[Ticket], object]) -> Named | None:
+        """`that_ticket`, if it `suits`."""
+        ticket = self.that_ticket
+        return Named(ticket, self.draw.choice(_THE_TICKET), []) if ticket and suits(ticket) else None
 
     def own(self, status: str | None = None) -> list[Ticket]:
         own = (ticket for ticket in self.domain.tickets if ticket["created_by"] == self.user.username)
@@ -109,21 +128,41 @@ class Helpdesk(Scene[Ticketing]):
 
     def ticket(self, suits: Callable[[Ticket], object]) -> Named | None:
         """A ticket that `suits`. Only the user's own can be found without the number."""
+        if self.draw.chance(0.4) and (same := self.same_ticket(suits)):
+            return same
         tickets = [ticket for ticket in self.domain.tickets if suits(ticket)]
         if not tickets:
             return None
         ticket = self.draw.choice(tickets)
-        phrases = self._descriptions(ticket) if self.level and self.draw.chance(0.65) else []
+        phrases = self._descriptions(ticket) if self.level and self.draw.chance(0.8) else []
         if not phrases:
             return Named(ticket, f"support ticket {ticket['id']}", [])
         look_up = [] if ticket["id"] in self.seen else [means("get_user_tickets")]
         return Named(ticket, self.draw.choice(phrases), look_up)
 
-    def which(self, ticket: Named, vague: str, suits: Callable[[Ticket], object]) -> Gap | None:
-        """A gap for a ticket's number, if another of the user's tickets could be meant."""
-        if str(ticket.id) not in ticket.phrase or sum(bool(suits(other)) for other in self.own()) < 2:
+    def which(
+        self,
+        ticket: Named,
+        worded: Callable[[str], str],
+        suits: Callable[[Ticket], object],
+        *,
+        by_device: bool = True,
+    ) -> Gap | None:
+        """None unless a phrase fits several tickets that suit, none of which has come up.
+
+        Args:
+            worded: Puts the phrase in the request.
+            by_device: The phrase may fit as few as two. That won't do where showing both would be fair.
+        """
+        device, own = device_of(ticket.record), self.own()
+        alike = [other for other in own if device_of(other) == device]
+        if by_device and ticket.record in alike and self._are_rivals(alike, suits):
+            phrase = self._about(device)
+        elif not self.discussed and self._are_rivals(own, suits):
+            phrase = self.draw.choice(_THE_TICKET)
+        else:
             return None
-        return Gap(vague, "Which ticket do you mean?", f"It's number {ticket.id}.")
+        return gaps.ticket(self.draw, worded(phrase), ticket.id)
 
     def new_title(self) -> str | None:
         """A title about a device that none of the user's open tickets is about."""
@@ -139,26 +178,37 @@ class Helpdesk(Scene[Ticketing]):
         words = {1: "the lowest priority", 4: "the priority just below the highest", 5: "the highest priority"}
         return words[level] if level in words and self.draw.chance(0.7) else f"priority {level}"
 
+    def _are_rivals(self, tickets: list[Ticket], suits: Callable[[Ticket], object]) -> bool:
+        return sum(map(bool, map(suits, tickets))) > 1 and self.discussed.isdisjoint(t["id"] for t in tickets)
+
     def _descriptions(self, ticket: Ticket) -> list[str]:
         """The phrases that fit this ticket and no other."""
         own, device, status = self.own(), device_of(ticket), ticket["status"]
         if ticket not in own:
             return []
         phrases = []
+        alike = [other["status"] for other in own if device_of(other) == device] if device else []
+        if len(alike) == 1 and self.draw.chance(0.8):
+            return [self._about(device)]
         if sum(other["title"] == ticket["title"] for other in own) == 1:
             phrases.append(f"my support ticket titled {quoted(ticket['title'])}")
-        alike = [other["status"] for other in own if device_of(other) == device] if device else []
-        if len(alike) == 1:
-            phrases.append(f"my support ticket about the {device}")
         # In everyday speech a resolved ticket may be called either open or closed.
-        elif alike.count(status) == 1 and (status == "Resolved" or "Resolved" not in alike):
+        if alike.count(status) == 1 and (status == "Resolved" or "Resolved" not in alike):
             phrases.append(f"my {status.lower()} support ticket about the {device}")
         return phrases
+
+    def _about(self, device: str | None) -> str:
+        return self.draw.choice((f"my support ticket about the {device}", f"my {device} support ticket"))
 
 
 def device_of(ticket: Ticket) -> str | None:
     words = ticket["title"].lower().split()
     return next((word for word in words if word in DEVICES), None)
+
+
+def numbered(tickets: Sequence[Ticket]) -> str:
+    """Such as `ticket 7` or `tickets 7 and 9`."""
+    return f"ticket{'s' * (len(tickets) > 1)} {listing([ticket['id'] for ticket in tickets])}"
 
 
 def is_open(ticket: Ticket) -> bool:
@@ -167,7 +217,3 @@ def is_open(ticket: Ticket) -> bool:
 
 def is_unclosed(ticket: Ticket) -> bool:
     return ticket["status"] != "Closed"
-
-
-def wordless(vague: str, what: str, text: str) -> Gap:
-    return Gap(vague, f"What should the {what} be?", f"The {what} is {quoted(text)}.")

@@ -1,47 +1,32 @@
 """Kinds of request that resolve, close or reopen tickets."""
 
+from envtune_gym.domains.ticketing import gaps
+from envtune_gym.domains.ticketing.edits import prioritized
 from envtune_gym.domains.ticketing.scene import (
     CLOSERS,
     LOGGED_OUT,
     RESOLVERS,
     Helpdesk,
+    Named,
     is_open,
     is_unclosed,
-    wordless,
+    numbered,
 )
 from envtune_gym.domains.ticketing.tools import Ticket
 from envtune_gym.domains.ticketing.worlds import resolution
 from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
-_SOME_TICKET = "one of my support tickets"
-_SOME_NOTE = "a particular note that I have in mind"
-
 
 def resolve(scene: Helpdesk) -> Request | None:
     """Resolve a ticket, with a note."""
-    note = resolution(scene.draw)
-    return _resolving(scene, quoted(note), note)
+    return _resolving(scene, scene.ticket(is_open))
 
 
 def close(scene: Helpdesk) -> Request | None:
     """Close a ticket."""
     ticket = scene.ticket(is_unclosed)
-    if ticket is None:
-        return None
-    wording = scene.draw.say(
-        "Close {}.",
-        "There is nothing more to do on {}, so please close it.",
-        "I'd like {} to be closed.",
-        "Consider {} finished, and mark it closed.",
-    )
-    return Request(
-        wording.format(ticket.phrase),
-        [*ticket.look_up, call("close_ticket", ticket_id=ticket.id)],
-        scene.which(ticket, wording.format(_SOME_TICKET), is_unclosed),
-        CLOSERS,
-        subject=ticket.id,
-    )
+    return ticket and _closing(scene, ticket)
 
 
 def reopen(scene: Helpdesk) -> Request | None:
@@ -57,14 +42,17 @@ def reopen(scene: Helpdesk) -> Request | None:
         "The problem in {} is back. Set its status to Open again.",
         "Reopen {}, so that its status is Open.",
         "We wrapped up {} too soon. Please put it back to Open.",
+        "Can you change {} back to Open?",
         "Revive {} by returning it to Open.",
+        "It isn't fixed after all, so {} should be marked Open again.",
     )
     return Request(
         wording.format(ticket.phrase),
         [*ticket.look_up, call("edit_ticket", ticket_id=ticket.id, updates={"status": "Open"})],
-        scene.which(ticket, wording.format(_SOME_TICKET), is_finished),
+        scene.which(ticket, wording.format, is_finished),
         ("edit_ticket",),
         subject=ticket.id,
+        answer=scene.draw.choice(("I've reopened ticket {}.", "Ticket {} is open again.")).format(ticket.id),
     )
 
 
@@ -73,18 +61,27 @@ def resolve_and_close(scene: Helpdesk) -> Request | None:
     ticket, note = scene.ticket(is_open), resolution(scene.draw)
     if ticket is None or note == ticket.record.get("resolution"):
         return None
-    text = scene.draw.say(
-        f"Resolve {ticket.phrase} with the note {quoted(note)}, and then close it.",
-        f"I want {ticket.phrase} to end up closed, with {quoted(note)} on record as its resolution.",
-        f"Record the resolution {quoted(note)} for {ticket.phrase}, and close it afterwards.",
-        f"Wrap up {ticket.phrase}: first the resolution {quoted(note)}, then closure.",
+    wording = scene.draw.say(
+        f"Resolve {{}} with the note {quoted(note)}, and then close it.",
+        f"I want {{}} to end up closed, with {quoted(note)} on record as its resolution.",
+        f"Record the resolution {quoted(note)} for {{}}, and close it afterwards.",
+        f"Wrap up {{}}: first the resolution {quoted(note)}, then closure.",
     )
     calls = [
         *ticket.look_up,
         call("resolve_ticket", ticket_id=ticket.id, resolution=note),
         call("close_ticket", ticket_id=ticket.id),
     ]
-    return Request(text, calls, subject=ticket.id)
+    answer = scene.draw.choice(
+        (
+            "I've resolved ticket {} with your note, and closed it.",
+            "Ticket {} is closed, with your resolution on record.",
+        )
+    )
+    gap = scene.which(ticket, wording.format, is_open)
+    return Request(
+        wording.format(ticket.phrase), calls, gap, subject=ticket.id, answer=answer.format(ticket.id)
+    )
 
 
 def close_resolved(scene: Helpdesk) -> Request | None:
@@ -95,11 +92,13 @@ def close_resolved(scene: Helpdesk) -> Request | None:
     text = scene.draw.say(
         "Close all of my support tickets that are marked Resolved.",
         "Time to tidy up: any support ticket of mine with the status Resolved should be closed.",
-        "Which of my support tickets are Resolved but not closed yet? Close them.",
+        "Find my support tickets that are Resolved but not closed yet, and close them.",
         "Sweep through my support tickets, closing whichever are labelled Resolved.",
     )
     calls = [means("get_user_tickets", status="Resolved")]
-    return Request(text, calls + [call("close_ticket", ticket_id=t["id"]) for t in done], withhold=CLOSERS)
+    calls += [call("close_ticket", ticket_id=ticket["id"]) for ticket in done]
+    answer = scene.draw.choice(("I've closed {}.", "Done: I closed {}."))
+    return Request(text, calls, withhold=CLOSERS, answer=answer.format(numbered(done)))
 
 
 def close_least_urgent(scene: Helpdesk) -> Request | None:
@@ -114,7 +113,8 @@ def close_least_urgent(scene: Helpdesk) -> Request | None:
         "Whichever of my support tickets labelled Open ranks lowest in priority can be closed.",
     )
     calls = [means("get_user_tickets", status="Open"), call("close_ticket", ticket_id=ranked[0]["id"])]
-    return Request(text, calls, withhold=CLOSERS, subject=ranked[0]["id"])
+    answer = f"The lowest priority was {ranked[0]['priority']}. {_closed(scene, ranked[0])}"
+    return Request(text, calls, withhold=CLOSERS, subject=ranked[0]["id"], answer=answer)
 
 
 def close_or_escalate(scene: Helpdesk) -> Request | None:
@@ -123,75 +123,100 @@ def close_or_escalate(scene: Helpdesk) -> Request | None:
     ticket = scene.ticket(lambda ticket: ticket["status"] == status and ticket["priority"] < 5)
     if ticket is None or scene.level < 2 or f"my {status.lower()} " in ticket.phrase:
         return None
-    text = scene.draw.say(
-        f"If {ticket.phrase} is resolved, close it. Otherwise give it the highest priority.",
-        f"Has {ticket.phrase} been resolved? Close it if so, and raise it to the highest priority if not.",
-        f"Move {ticket.phrase} to the highest priority, unless it is resolved, in which case just close it.",
-        f"Provided that {ticket.phrase} is resolved, close it, or else escalate it to the highest priority.",
+    wording = scene.draw.say(
+        "If {} is resolved, close it. Otherwise give it the highest priority.",
+        "Check if {} has been resolved. Close it if so, and raise it to the highest priority if not.",
+        "Move {} to the highest priority, unless it is resolved, in which case just close it.",
+        "Provided that {} is resolved, close it, or else escalate it to the highest priority.",
     )
-    act = call("close_ticket", ticket_id=ticket.id)
+    act, answer = call("close_ticket", ticket_id=ticket.id), _closed(scene, ticket.record)
     if status == "Open":
         act = call("edit_ticket", ticket_id=ticket.id, updates={"priority": 5})
-    withhold = ("edit_ticket",) if status == "Open" else CLOSERS
-    return Request(text, [*ticket.reading, act], withhold=withhold, subject=ticket.id)
+        answer = prioritized(scene, ticket.record, 5)
+    return Request(
+        wording.format(ticket.phrase),
+        [*ticket.reading, act],
+        scene.which(ticket, wording.format, is_unclosed),
+        ("edit_ticket",) if status == "Open" else CLOSERS,
+        subject=ticket.id,
+        answer=f"It was {'still open' if status == 'Open' else 'resolved'}. {answer}",
+    )
 
 
 def resolve_that(scene: Helpdesk) -> Request | None:
     """Resolve that ticket."""
-    ticket, note = scene.that_ticket, resolution(scene.draw)
-    if ticket is None or not is_open(ticket):
-        return None
-    wording = scene.draw.say(
-        "Good news: it's fixed. Resolve that ticket with {}.",
-        "That ticket can be marked as resolved now, with {}.",
-        "Please resolve the same ticket, using {}.",
-        "Declare that ticket resolved, citing {}.",
-    )
-    return Request(
-        wording.format(f"the note {quoted(note)}"),
-        [call("resolve_ticket", ticket_id=ticket["id"], resolution=note)],
-        wordless(wording.format(_SOME_NOTE), "note", note),
-        RESOLVERS,
-        subject=ticket["id"],
-    )
+    return _resolving(scene, scene.same_ticket(is_open))
 
 
 def close_that(scene: Helpdesk) -> Request | None:
     """Close that ticket, and perhaps log out."""
-    if scene.that_ticket is None or not is_unclosed(scene.that_ticket):
+    ticket = scene.same_ticket(is_unclosed)
+    if ticket is None:
         return None
-    text = scene.draw.say(
-        "Now close that ticket.",
-        "On reflection, that ticket can be closed.",
-        "I don't need that ticket any more, so close it.",
-        "That ticket has outlived its purpose. Mark it closed.",
+    closing = _closing(scene, ticket)
+    if not scene.domain.current_user or scene.has_logged_out or scene.draw.chance(0.7):
+        return closing
+    return Request(
+        f"{closing.text} Then log me out of the ticket system.",
+        [*closing.calls, call("logout")],
+        leaves=LOGGED_OUT,
+        answer=f"{closing.answer} You're now logged out.",
     )
-    closing = call("close_ticket", ticket_id=scene.subject)
-    if scene.domain.current_user and not scene.has_logged_out and scene.draw.chance(0.3):
-        return Request(
-            f"{text} Then log me out of the ticket system.", [closing, call("logout")], leaves=LOGGED_OUT
-        )
-    return Request(text, [closing], withhold=CLOSERS, subject=scene.subject)
 
 
 def resolve_with(scene: Helpdesk, fact: SharedValue) -> Request | None:
     """Resolve a ticket with a note that reports it."""
-    return _resolving(scene, *fact.message(scene.draw))
+    return _resolving(scene, scene.ticket(is_open), fact.message(scene.draw))
 
 
-def _resolving(scene: Helpdesk, dictated: str, note: str) -> Request | None:
-    ticket = scene.ticket(is_open)
+def _closing(scene: Helpdesk, ticket: Named) -> Request:
+    wording = scene.draw.say(
+        "Close {}.",
+        "There is nothing more to do on {}, so please close it.",
+        "I'd like {} to be closed.",
+        "I don't need {} any more, so close it.",
+        "Consider {} finished, and mark it closed.",
+        "On reflection, {} can be closed.",
+    )
+    return Request(
+        wording.format(ticket.phrase),
+        [*ticket.look_up, call("close_ticket", ticket_id=ticket.id)],
+        scene.which(ticket, wording.format, is_unclosed),
+        CLOSERS,
+        subject=ticket.id,
+        answer=_closed(scene, ticket.record),
+    )
+
+
+def _closed(scene: Helpdesk, ticket: Ticket) -> str:
+    return scene.draw.choice(("I've closed ticket {}.", "Ticket {} is now closed.")).format(ticket["id"])
+
+
+def _resolving(scene: Helpdesk, ticket: Named | None, report: tuple[str, str] | None = None) -> Request | None:
     if ticket is None:
         return None
-    wording = scene.draw.say(
-        "Resolve {ticket} with {note}.",
-        "The problem in {ticket} is fixed. Mark it as resolved, with {note}.",
-        "I'd like {ticket} to be resolved, using {note}.",
-        "Declare {ticket} resolved, citing {note}.",
+    draw, own = scene.draw, resolution(scene.draw)
+    dictated, note = report or (quoted(own), own)
+    # Each asks for a note, or else an agent could fairly resolve the ticket with words of its own.
+    wording = draw.say(
+        "Resolve {} with my note{}.",
+        "The problem in {} is fixed. Mark it as resolved, with my note{}.",
+        "I'd like {} to be resolved, using my note on the fix{}.",
+        "Good news: {} can be marked as resolved. Add my resolution note{}.",
+        "Declare {} resolved, citing my note{}.",
+        "Please set {} to resolved and record my explanation{}.",
     )
-    said = f"the note {dictated}"
-    gap = scene.which(ticket, wording.format(ticket=_SOME_TICKET, note=said), is_open)
-    if gap is None and dictated == quoted(note):
-        gap = wordless(wording.format(ticket=ticket.phrase, note=_SOME_NOTE), "note", note)
-    calls = [*ticket.look_up, call("resolve_ticket", ticket_id=ticket.id, resolution=note)]
-    return Request(wording.format(ticket=ticket.phrase, note=said), calls, gap, RESOLVERS, subject=ticket.id)
+    gap = scene.which(ticket, lambda phrase: wording.format(phrase, f": {dictated}"), is_open)
+    if gap is None and report is None:
+        gap = gaps.note(draw, wording.format(ticket.phrase, ""), note)
+    answer = draw.choice(
+        ("I've resolved ticket {} with the note {}.", "Ticket {} is resolved, with the note {}.")
+    )
+    return Request(
+        wording.format(ticket.phrase, f": {dictated}"),
+        [*ticket.look_up, call("resolve_ticket", ticket_id=ticket.id, resolution=note)],
+        gap,
+        RESOLVERS,
+        subject=ticket.id,
+        answer=answer.format(ticket.id, quoted(note)),
+    )

@@ -67,7 +67,10 @@ def remark(draw: Draw) -> str:
 
 
 def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Ticketing:
-    """The bulk is mostly closed tickets, as in a real queue. Ids have gaps, so that none can be guessed."""
+    """The bulk is mostly closed tickets, as in a real queue. Ids have gaps, so that none can be guessed.
+
+    A device may have several tickets, so "my ticket about the printer" is enough only at times.
+    """
     colleague = sample_person(draw).username
     statuses = ["Open"] * draw.randint(2, 4) + ["Resolved"] * draw.randint(1, 3)
     statuses += ["Closed"] * (draw.randint(40, 55) if padded else draw.randint(1, 2))
@@ -80,10 +83,12 @@ def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Tic
         current_user=user.username if logged_in else None,
         passwords={user.username: user.password},
     )
+    troublesome = draw.word(DEVICES)
     for owner, status in owned:
+        device = troublesome if not padded and draw.chance(0.35) else draw.word(DEVICES)
         ticket: Ticket = {
             "id": world.next_ticket_id,
-            "title": title(draw, draw.word(DEVICES)),
+            "title": title(draw, device),
             "description": description(draw),
             "status": status,
             "priority": draw.randint(1, 5),
