@@ -1,39 +1,48 @@
 """Kinds of request that follow or unfollow accounts."""
 
-from envtune_gym.domains.social.scene import Timeline, nameless
-from envtune_gym.generation.request import Gap, Request, call, means
+from envtune_gym.domains.social import gaps
+from envtune_gym.domains.social.scene import Timeline
+from envtune_gym.generation.request import Request, call, means
+from envtune_gym.generation.wording import listing
 
 
 def follow(scene: Timeline) -> Request | None:
     """Follow someone."""
     if not scene.strangers():
         return None
-    name = scene.draw.choice(scene.strangers())
-    wording = scene.draw.say(
-        "Follow {} on Twitter.",
-        "I'd like to start following {} on Twitter.",
-        "Add {} to the Twitter accounts that I follow.",
-        "Make me a Twitter follower of {}.",
+    name, wording = scene.draw.choice(scene.strangers()), _following(scene)
+    return Request(
+        wording.format(name),
+        [call("follow_user", username_to_follow=name)],
+        gaps.account(scene.draw, wording, name),
+        ("follow_user",),
+        subject=name,
+        answer=_followed(scene, name),
     )
-    gap = nameless(wording.format("someone I met recently"), name)
-    calls = [call("follow_user", username_to_follow=name)]
-    return Request(wording.format(name), calls, gap, ("follow_user",), subject=name)
 
 
 def unfollow(scene: Timeline) -> Request | None:
-    """Unfollow someone."""
-    if len(scene.domain.following) < 2:
+    """Unfollow someone, given by their username or by a first name that only one has."""
+    draw, following = scene.draw, scene.domain.following
+    if len(following) < 2:
         return None
-    name = scene.draw.choice(scene.domain.following)
-    wording = scene.draw.say(
-        "Unfollow {} on Twitter.",
-        "I don't want to follow {} on Twitter any more.",
-        "Take {} off the list of Twitter accounts that I follow.",
-        "I've grown weary of the tweets of {}, so stop following them.",
-    )
-    gap = nameless(wording.format("a certain person"), name)
+    name, wording = draw.choice(following), _unfollowing(scene)
+    first = name.partition("_")[0]
+    namesakes = [other for other in following if other.startswith(f"{first}_")]
+    gap = gaps.account(draw, wording, name)
+    # Someone of that name who came up before would be taken for the one, and so might a tweet's author.
+    if scene.level and not any(other.startswith(f"{first}_") for other in scene.named):
+        if len(namesakes) == 1 and draw.chance(0.4):
+            return Request(
+                wording.format(first.title()),
+                [means("list_all_following"), call("unfollow_user", username_to_unfollow=name)],
+                withhold=("unfollow_user",),
+                answer=_unfollowed(scene, name),
+            )
+        if len(namesakes) > 1 and not scene.a_tweet_came_up:
+            gap = gaps.lookalike(draw, wording.format(first.title()), name)
     calls = [call("unfollow_user", username_to_unfollow=name)]
-    return Request(wording.format(name), calls, gap, ("unfollow_user",))
+    return Request(wording.format(name), calls, gap, ("unfollow_user",), answer=_unfollowed(scene, name))
 
 
 def follow_author(scene: Timeline) -> Request | None:
@@ -41,18 +50,19 @@ def follow_author(scene: Timeline) -> Request | None:
     tweet = scene.tweet(lambda tweet: tweet["username"] not in scene.domain.following, anonymous=True)
     if tweet is None:
         return None
-    wording = scene.draw.say(
-        "Follow whoever wrote {}.",
-        "I'd like to follow the author of {}.",
-        "I enjoyed {}. Start following the person who posted it.",
-        "Track down who is behind {}, and follow them.",
-    )
+    wording = _following(scene, "").format(_author(scene))
     calls = [
         *(tweet.look_up or [means("get_tweet", tweet_id=tweet.id)]),
         call("follow_user", username_to_follow=tweet.author),
     ]
-    gap = tweet.unnamed(wording.format("a tweet that I saw the other day"))
-    return Request(wording.format(tweet.phrase), calls, gap, ("follow_user",), subject=tweet.author)
+    return Request(
+        wording.format(tweet=tweet.phrase),
+        calls,
+        scene.unnamed(tweet, wording),
+        ("follow_user",),
+        subject=tweet.author,
+        answer=f"That tweet is by {tweet.author}. {_followed(scene, 'them')}",
+    )
 
 
 def follow_commenter(scene: Timeline) -> Request | None:
@@ -63,18 +73,21 @@ def follow_commenter(scene: Timeline) -> Request | None:
     if tweet is None:
         return None
     wording = scene.draw.say(
-        "Follow whoever wrote the first comment listed under {}.",
-        "Look at the comments on {}, and follow the person at the top of the list.",
-        "I'd like to follow the first commenter shown for {}.",
-        "Whose comment heads the list beneath {}? Follow them.",
+        "Follow whoever wrote the first comment listed under {tweet}.",
+        "Look at the comments on {tweet}, and follow the person at the top of the list.",
+        "I'd like to follow the first commenter shown for {tweet}.",
+        "Can you follow the author of the first comment on {tweet}?",
+        "Please follow the person whose comment comes first under {tweet}.",
+        "I want to follow whoever left the first reply to {tweet}.",
     )
     calls = [
         *tweet.look_up,
         means("get_tweet_comments", tweet_id=tweet.id),
         call("follow_user", username_to_follow=first[tweet.id]),
     ]
-    gap = tweet.unnamed(wording.format("a certain tweet"))
-    return Request(wording.format(tweet.phrase), calls, gap, ("follow_user",))
+    answer = f"The first comment is by {first[tweet.id]}. {_followed(scene, 'them')}"
+    gap = scene.unnamed(tweet, wording)
+    return Request(wording.format(tweet=tweet.phrase), calls, gap, ("follow_user",), answer=answer)
 
 
 def follow_hashtag(scene: Timeline) -> Request | None:
@@ -88,15 +101,23 @@ def follow_hashtag(scene: Timeline) -> Request | None:
     wording = scene.draw.say(
         "Make sure that I follow everyone who has tweeted with {}.",
         "Follow all the people who used {} in a tweet, unless I already do.",
-        "Whoever has tweeted with {} should be among the accounts that I follow.",
-        "I want to be following each author of a tweet bearing {}.",
+        "Can you follow everybody who has posted with {}?",
+        "I'd like to follow all the accounts that tweeted with {}.",
+        "Please follow each person who has a tweet with {}.",
+        "I want to be following anyone whose tweets carry {}.",
     )
     calls = [
         means("search_tweets", keyword=tags[0]),
         *(call("follow_user", username_to_follow=name) for name in new),
     ]
-    gap = Gap(wording.format("a particular hashtag"), "Which hashtag?", f"It's {tags[0]}.")
-    return Request(wording.format(f"the hashtag {tags[0]}"), calls, gap, ("follow_user",))
+    vague = wording.format("another hashtag" if scene.a_tweet_came_up else "the hashtag")
+    return Request(
+        wording.format(f"the hashtag {tags[0]}"),
+        calls,
+        gaps.keyword(scene.draw, vague, tags[0]),
+        ("follow_user",),
+        answer=_followed(scene, listing(new)),
+    )
 
 
 def follow_by_activity(scene: Timeline) -> Request | None:
@@ -111,12 +132,12 @@ def follow_by_activity(scene: Timeline) -> Request | None:
     text = scene.draw.say(
         f"If {one} has made more than {limit} retweets, follow them. Otherwise follow {other}.",
         f"Follow {one} if their retweet count is above {limit}, and {other} if it isn't.",
-        f"Has {one} retweeted more than {limit} times? Then follow them; if not, follow {other} instead.",
-        f"Provided that the retweets by {one} exceed {limit}, follow them, and failing that, {other}.",
+        f"Check whether {one} has retweeted more than {limit} times. If so, follow them; if not, {other}.",
     )
     chosen = one if count > limit else other
     calls = [means("get_user_stats", username=one), call("follow_user", username_to_follow=chosen)]
-    return Request(text, calls, withhold=("follow_user",))
+    answer = f"The retweet count of {one} is {count}. {_followed(scene, chosen)}"
+    return Request(text, calls, withhold=("follow_user",), answer=answer)
 
 
 def follow_that_author(scene: Timeline) -> Request | None:
@@ -125,17 +146,50 @@ def follow_that_author(scene: Timeline) -> Request | None:
     if tweet is None or tweet["username"] == scene.user.username:
         return None
     name = tweet["username"]
-    followed = name in scene.domain.following
-    wording = scene.draw.say(
-        "Now {} the author of that tweet.",
-        "I'd also like to {} whoever posted that tweet.",
-        "Please {} the person who wrote that tweet.",
-        "As for that tweet's writer, {} them.",
-    )
-    act = (
-        call("unfollow_user", username_to_unfollow=name)
-        if followed
-        else call("follow_user", username_to_follow=name)
-    )
+    if name in scene.domain.following:
+        wording, answer = _unfollowing(scene, ""), _unfollowed(scene, name)
+        act = call("unfollow_user", username_to_unfollow=name)
+    else:
+        wording, answer = _following(scene, ""), _followed(scene, name)
+        act = call("follow_user", username_to_follow=name)
     calls = [act] if scene.has_seen(tweet) else [means("get_tweet", tweet_id=tweet["id"]), act]
-    return Request(wording.format("unfollow" if followed else "follow"), calls, withhold=(act.name,))
+    text = wording.format(_author(scene).format(tweet="that tweet"))
+    return Request(text, calls, withhold=(act.name,), answer=answer)
+
+
+def _author(scene: Timeline) -> str:
+    return scene.draw.choice(
+        ("the author of {tweet}", "whoever wrote {tweet}", "the person who posted {tweet}")
+    )
+
+
+def _following(scene: Timeline, where: str = " on Twitter") -> str:
+    return scene.draw.say(
+        f"Follow {{}}{where}.",
+        f"I'd like to start following {{}}{where}.",
+        "Add {} to the Twitter accounts that I follow.",
+        f"Can you follow {{}}{where} for me?",
+        f"Please follow {{}}{where}.",
+        f"I want to be following {{}}{where}.",
+    )
+
+
+def _unfollowing(scene: Timeline, where: str = " on Twitter") -> str:
+    return scene.draw.say(
+        f"Unfollow {{}}{where}.",
+        f"I'd like to stop following {{}}{where}.",
+        "Take {} off the list of Twitter accounts that I follow.",
+        f"Can you unfollow {{}}{where} for me?",
+        f"Please unfollow {{}}{where}.",
+        f"I no longer want to follow {{}}{where}.",
+    )
+
+
+def _followed(scene: Timeline, who: str) -> str:
+    return scene.draw.choice(
+        ("You're now following {}.", "I've followed {} for you.", "You now follow {}.")
+    ).format(who)
+
+
+def _unfollowed(scene: Timeline, who: str) -> str:
+    return scene.draw.choice(("I've unfollowed {}.", "You no longer follow {}.")).format(who)

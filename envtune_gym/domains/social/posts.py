@@ -1,51 +1,42 @@
 """Kinds of request that post, retweet, comment or mention."""
 
+from dataclasses import replace
 from typing import Any
 
-from envtune_gym.domains.social.scene import Timeline, nameless
+from envtune_gym.core.world import Call
+from envtune_gym.domains.social import gaps
+from envtune_gym.domains.social.scene import Named, Timeline
 from envtune_gym.domains.social.tools import Tweet
 from envtune_gym.domains.social.worlds import TAGS, comment_text, tweet_text
-from envtune_gym.generation.request import Request, SharedValue, call, means, wordless
+from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import listing, quoted
-
-_UNSAID = "some words that I have in mind"
 
 
 def post(scene: Timeline) -> Request | None:
     """Post a plain tweet."""
-    text = tweet_text(scene.draw)
     wording = scene.draw.say(
-        "Post a tweet that says {}.",
-        "I'd like to tweet {}, with nothing added.",
-        "Put out a new tweet for me, saying {}.",
-        "Publish {} on my Twitter timeline.",
+        "Post a tweet{}.",
+        "I'd like to send a tweet{}.",
+        "Put out a new tweet for me{}.",
+        "Can you post a new tweet{}?",
+        "Please publish a tweet on my account{}.",
+        "I want to put up a tweet{}.",
     )
-    return Request(
-        wording.format(quoted(text)),
-        [call("post_tweet", content=text)],
-        wordless(scene.draw, wording.format(_UNSAID), text),
-        ("post_tweet",),
-        subject=scene.domain.next_tweet_id,
-    )
+    return _post(scene, wording)
 
 
 def post_with_extras(scene: Timeline) -> Request | None:
     """Post a tweet with hashtags, mentions or both."""
-    text = tweet_text(scene.draw)
     extras, arguments = _extras(scene)
     wording = scene.draw.say(
-        "Tweet {text}. Give it {extras}, kept out of the text itself.",
-        "I want to post a tweet whose text is exactly {text}. Separately from that text, attach {extras}.",
-        "New tweet, please: {text}. It should carry {extras}, but not as part of the wording.",
-        "Publish a tweet reading {text}, and alongside the text rather than inside it, include {extras}.",
+        f"Post a tweet{{}}. Give it {extras}, kept out of the text itself.",
+        f"I'd like to send a tweet{{}}. Separately from the text, attach {extras}.",
+        f"Put out a new tweet for me{{}}. It should carry {extras}, but not as part of the wording.",
+        f"Can you post a new tweet{{}}? Add {extras}, apart from the text.",
+        f"Please publish a tweet on my account{{}}. Include {extras}, but not inside the text.",
+        f"I want to put up a tweet{{}}. Attach {extras}, and keep the text free of that.",
     )
-    return Request(
-        wording.format(text=quoted(text), extras=extras),
-        [call("post_tweet", content=text, **arguments)],
-        wordless(scene.draw, wording.format(text=_UNSAID, extras=extras), text),
-        ("post_tweet",),
-        subject=scene.domain.next_tweet_id,
-    )
+    return _post(scene, wording, **arguments)
 
 
 def post_with_same_tag(scene: Timeline) -> Request | None:
@@ -54,144 +45,90 @@ def post_with_same_tag(scene: Timeline) -> Request | None:
     if model is None:
         return None
     wording = scene.draw.say(
-        "Tweet {text}, and give it the same hashtag as {model}, kept out of the text.",
-        "I like the hashtag on {model}. Attach it to a new tweet of mine whose text is just {text}.",
-        "Post a tweet that says {text}. Separately from the text, tag it with the hashtag of {model}.",
-        "Borrow the hashtag from {model} for a new tweet of mine, and let its text be only {text}.",
+        f"Tweet {quoted(text)}, and give it the same hashtag as {{tweet}}, kept out of the text.",
+        f"I like the hashtag on {{tweet}}. Attach it to a new tweet of mine whose text is just {quoted(text)}.",
+        f"Post a tweet that says {quoted(text)}. Apart from the text, give it the hashtag of {{tweet}}.",
     )
-    calls = [
-        *(model.look_up or [means("get_tweet", tweet_id=model.id)]),
-        call("post_tweet", content=text, tags=list(scene.domain.tweets[model.id]["tags"])),
-    ]
+    tags = list(scene.domain.tweets[model.id]["tags"])
     return Request(
-        wording.format(text=quoted(text), model=model.phrase),
-        calls,
-        model.unnamed(wording.format(text=quoted(text), model="a tweet that I saw the other day")),
+        wording.format(tweet=model.phrase),
+        [
+            *(model.look_up or [means("get_tweet", tweet_id=model.id)]),
+            call("post_tweet", content=text, tags=tags),
+        ],
+        scene.unnamed(model, wording),
         ("post_tweet",),
+        answer=_posted(scene, text, tags=tags),
     )
 
 
 def retweet(scene: Timeline) -> Request | None:
     """Retweet a tweet."""
     tweet = scene.tweet(scene.can_retweet)
-    if tweet is None:
-        return None
-    wording = scene.draw.say(
-        "Retweet {}.",
-        "My followers should see {}. Please retweet it.",
-        "Can you give {} a retweet from me?",
-        "Boost {} with a retweet.",
-    )
-    return Request(
-        wording.format(tweet.phrase),
-        [*tweet.look_up, call("retweet", tweet_id=tweet.id)],
-        tweet.unnamed(wording.format("a tweet that I saw the other day")),
-        ("retweet",),
-        subject=tweet.id,
-    )
+    return _retweet(scene, tweet) if tweet else None
 
 
 def comment(scene: Timeline) -> Request | None:
     """Comment on a tweet."""
-    tweet, text = scene.tweet(), comment_text(scene.draw)
-    if tweet is None:
-        return None
-    wording = scene.draw.say(
-        "Comment on {tweet} with {text}.",
-        "Under {tweet}, leave a comment that says {text}.",
-        "I'd like to answer {tweet} with a comment: {text}.",
-        "Chime in beneath {tweet} by commenting {text}.",
-    )
-    gap = tweet.unnamed(wording.format(tweet="a certain tweet", text=quoted(text)))
-    if scene.draw.chance(0.5):
-        gap = wordless(scene.draw, wording.format(tweet=tweet.phrase, text=_UNSAID), text)
-    return Request(
-        wording.format(tweet=tweet.phrase, text=quoted(text)),
-        [*tweet.look_up, call("comment", tweet_id=tweet.id, comment_content=text)],
-        gap,
-        ("comment",),
-        subject=tweet.id,
-    )
+    tweet = scene.tweet()
+    return _comment(scene, tweet) if tweet else None
 
 
 def comment_if_first(scene: Timeline) -> Request | None:
     """Choose between a comment and a retweet by whether a tweet has comments."""
+    if scene.level < 2:
+        return None
     busy = scene.draw.chance(0.5)
     tweet = scene.tweet(
         lambda tweet: scene.can_retweet(tweet) and (tweet["id"] in scene.domain.comments) == busy
     )
-    if tweet is None or scene.level < 2:
+    if tweet is None:
         return None
     text = comment_text(scene.draw)
     wording = scene.draw.say(
-        "If nobody has commented on {tweet} yet, comment {text} on it. Otherwise just retweet it.",
-        "Does {tweet} have any comments? Retweet it if so; if not, leave the comment {text} instead.",
-        "I want to be the first to comment on {tweet}, with {text}. If I'm too late, retweet it instead.",
-        "Should {tweet} still lack comments, write {text} under it, or else settle for a retweet.",
+        f"If nobody has commented on {{tweet}} yet, comment {quoted(text)} on it. Otherwise just retweet it.",
+        f"Check {{tweet}} for comments. Retweet it if it has any; if not, comment {quoted(text)} instead.",
+        f"I want to be the first to comment on {{tweet}}, with {quoted(text)}. "
+        "If I'm too late, retweet it instead.",
     )
-    act = (
-        call("retweet", tweet_id=tweet.id) if busy else call("comment", tweet_id=tweet.id, comment_content=text)
+    if busy:
+        act, answer = call("retweet", tweet_id=tweet.id), "It already has comments, so I retweeted it."
+    else:
+        act = call("comment", tweet_id=tweet.id, comment_content=text)
+        answer = f"Yours is the first comment there. {_commented(scene, tweet, text)}"
+    return Request(
+        wording.format(tweet=tweet.phrase),
+        [*tweet.look_up, means("get_tweet_comments", tweet_id=tweet.id), act],
+        scene.unnamed(tweet, wording),
+        (act.name,),
+        subject=tweet.id,
+        answer=answer,
     )
-    calls = [*tweet.look_up, means("get_tweet_comments", tweet_id=tweet.id), act]
-    text = wording.format(tweet=tweet.phrase, text=quoted(text))
-    return Request(text, calls, withhold=(act.name,), subject=tweet.id)
 
 
 def mention_in_own(scene: Timeline) -> Request | None:
     """Add a mention to one of the user's tweets."""
-    own = scene.tweets_by(scene.user.username)
+    username = scene.user.username
+    own = scene.tweets_by(username)
     if scene.level and scene.draw.chance(0.6):
-        tweet, look_up = own[-1], [means("get_user_tweets", username=scene.user.username)]
-        phrase = f"the latest tweet from my account, {scene.user.username}"
-    else:
-        tweet, look_up = scene.draw.choice(own), []
-        phrase = f"my tweet {tweet['id']}"
-    name = _unmentioned(scene, tweet)
-    wording = scene.draw.say(
-        "Add a mention of {name} to {tweet}.",
-        "I forgot to mention {name} in {tweet}. Can you add them?",
-        "Please see that {name} is among the mentions of {tweet}.",
-        "Retroactively mention {name} in {tweet}.",
-    )
-    return Request(
-        wording.format(name=f"@{name}", tweet=phrase),
-        [*look_up, call("mention", tweet_id=tweet["id"], mentioned_usernames=[f"@{name}"])],
-        nameless(wording.format(name="a friend of mine", tweet=phrase), name),
-        ("mention",),
-        subject=tweet["id"],
-    )
+        look_up = means("get_user_tweets", username=username)
+        return _mention(scene, own[-1], f"the latest tweet from my account ({username})", look_up)
+    tweet = scene.draw.choice(own)
+    return _mention(scene, tweet, f"my tweet {tweet['id']}")
 
 
 def retweet_that(scene: Timeline) -> Request | None:
     """Retweet that tweet."""
-    if scene.that_tweet is None or not scene.can_retweet(scene.that_tweet):
-        return None
-    text = scene.draw.say(
-        "Now retweet that tweet.",
-        "That tweet deserves a wider audience, so retweet it.",
-        "Give the same tweet a retweet, please.",
-        "Amplify that tweet by retweeting it.",
-    )
-    return Request(
-        text, [call("retweet", tweet_id=scene.subject)], withhold=("retweet",), subject=scene.subject
-    )
+    tweet = scene.that()
+    return _retweet(scene, tweet) if tweet and scene.can_retweet(scene.domain.tweets[tweet.id]) else None
 
 
 def comment_on_that(scene: Timeline) -> Request | None:
     """Comment on that tweet."""
-    text = comment_text(scene.draw)
-    thread = scene.domain.comments.get(scene.subject, ())
-    if scene.that_tweet is None or any(earlier["username"] == scene.user.username for earlier in thread):
+    tweet, thread = scene.that(), scene.domain.comments.get(scene.subject, ())
+    if tweet is None or any(earlier["username"] == scene.user.username for earlier in thread):
         return None
-    wording = scene.draw.say(
-        "Now comment on that tweet with {}.",
-        "Under the same tweet, add a comment that says {}.",
-        "That tweet could do with a comment from me: {}.",
-        "Append a comment to that tweet, namely {}.",
-    )
-    calls = [call("comment", tweet_id=scene.subject, comment_content=text)]
-    gap = wordless(scene.draw, wording.format(_UNSAID), text)
-    return Request(wording.format(quoted(text)), calls, gap, ("comment",), subject=scene.subject)
+    return _comment(scene, tweet)
 
 
 def mention_in_that(scene: Timeline) -> Request | None:
@@ -199,16 +136,7 @@ def mention_in_that(scene: Timeline) -> Request | None:
     tweet = scene.that_tweet
     if tweet is None or tweet["username"] != scene.user.username:
         return None
-    name = _unmentioned(scene, tweet)
-    wording = scene.draw.say(
-        "Oh, and add a mention of {} to that tweet.",
-        "That tweet should mention {} as well. Please add them to it.",
-        "Can you put {} among the mentions of that tweet?",
-        "I overlooked {}, who belongs in that tweet's mentions.",
-    )
-    calls = [call("mention", tweet_id=tweet["id"], mentioned_usernames=[f"@{name}"])]
-    gap = nameless(wording.format("a friend of mine"), name)
-    return Request(wording.format(f"@{name}"), calls, gap, ("mention",), subject=tweet["id"])
+    return _mention(scene, tweet, "that tweet")
 
 
 def retweet_their_latest(scene: Timeline) -> Request | None:
@@ -216,14 +144,9 @@ def retweet_their_latest(scene: Timeline) -> Request | None:
     theirs = scene.tweets_by(scene.subject)
     if not theirs or not scene.can_retweet(theirs[-1]):
         return None
-    text = scene.draw.say(
-        "Retweet the latest tweet from that account.",
-        "Now give that account's most recent tweet a retweet.",
-        "Whatever that account tweeted last, I'd like to retweet it.",
-        "That account's newest tweet merits a retweet from me.",
-    )
-    calls = [means("get_user_tweets", username=scene.subject), call("retweet", tweet_id=theirs[-1]["id"])]
-    return Request(text, calls, withhold=("retweet",), subject=theirs[-1]["id"])
+    phrase = scene.draw.choice(("the latest tweet from that account", "that account's most recent tweet"))
+    tweet = Named(theirs[-1]["id"], scene.subject, phrase, [means("get_user_tweets", username=scene.subject)])
+    return replace(_retweet(scene, tweet), gap=None)
 
 
 def announce(scene: Timeline, fact: SharedValue) -> Request | None:
@@ -233,14 +156,19 @@ def announce(scene: Timeline, fact: SharedValue) -> Request | None:
         f"Tweet {dictated}.",
         f"Post a tweet that says {dictated}.",
         f"I'd like a new tweet on my account: {dictated}.",
-        f"Publish on Twitter {dictated}.",
+        f"Please publish a tweet reading {dictated}.",
     )
     arguments: dict[str, Any] = {}
     if scene.draw.chance(0.4):
         extras, arguments = _extras(scene)
         request += f" Give it {extras}, kept out of the text itself."
-    calls = [call("post_tweet", content=text, **arguments)]
-    return Request(request, calls, withhold=("post_tweet",), subject=scene.domain.next_tweet_id)
+    return Request(
+        request,
+        [call("post_tweet", content=text, **arguments)],
+        withhold=("post_tweet",),
+        subject=scene.domain.next_tweet_id,
+        answer=_posted(scene, text, **arguments),
+    )
 
 
 def reply_with(scene: Timeline, fact: SharedValue) -> Request | None:
@@ -250,18 +178,116 @@ def reply_with(scene: Timeline, fact: SharedValue) -> Request | None:
         return None
     dictated, text = fact.message(scene.draw)
     wording = scene.draw.say(
-        "Under {tweet}, leave the comment {text}.",
-        "Comment on {tweet} with {text}.",
-        "I'd like to answer {tweet} with the comment {text}.",
-        "Chime in beneath {tweet} by commenting {text}.",
+        f"Under {{tweet}}, leave the comment {dictated}.",
+        f"Comment on {{tweet}} with {dictated}.",
+        f"I'd like to answer {{tweet}} with the comment {dictated}.",
+        f"Please add a comment to {{tweet}} that reads {dictated}.",
     )
     return Request(
-        wording.format(tweet=tweet.phrase, text=dictated),
+        wording.format(tweet=tweet.phrase),
         [*tweet.look_up, call("comment", tweet_id=tweet.id, comment_content=text)],
-        tweet.unnamed(wording.format(tweet="a certain tweet", text=dictated)),
+        scene.unnamed(tweet, wording),
         ("comment",),
         subject=tweet.id,
+        answer=_commented(scene, tweet, text),
     )
+
+
+def _post(scene: Timeline, wording: str, **extras: list[str]) -> Request:
+    """`wording` has `{}` where the tweet's text may go."""
+    text = tweet_text(scene.draw)
+    return Request(
+        wording.format(_saying(scene, text)),
+        [call("post_tweet", content=text, **extras)],
+        gaps.tweet_text(scene.draw, wording.format(""), text),
+        ("post_tweet",),
+        subject=scene.domain.next_tweet_id,
+        answer=_posted(scene, text, **extras),
+    )
+
+
+def _retweet(scene: Timeline, tweet: Named) -> Request:
+    wording = scene.draw.say(
+        "Retweet {tweet}.",
+        "My followers should see {tweet}. Please retweet it.",
+        "Can you give {tweet} a retweet from me?",
+        "I'd like to retweet {tweet}.",
+        "Please retweet {tweet} for me.",
+        "I want {tweet} retweeted from my account.",
+    )
+    answer = scene.draw.choice(
+        ("I've retweeted tweet {}.", "Tweet {} has been retweeted.", "You've retweeted it.")
+    )
+    return Request(
+        wording.format(tweet=tweet.phrase),
+        [*tweet.look_up, call("retweet", tweet_id=tweet.id)],
+        scene.unnamed(tweet, wording),
+        ("retweet",),
+        subject=tweet.id,
+        answer=answer.format(tweet.id),
+    )
+
+
+def _comment(scene: Timeline, tweet: Named) -> Request:
+    text = comment_text(scene.draw)
+    wording = scene.draw.say(
+        "Leave a comment on {tweet}{saying}.",
+        "Under {tweet}, add a comment{saying}.",
+        "I'd like to answer {tweet} with a comment{saying}.",
+        "Can you put a comment under {tweet}{saying}?",
+        "Please reply to {tweet} with a comment{saying}.",
+        "I want a comment from me on {tweet}{saying}.",
+    )
+    worded = wording.replace("{saying}", _saying(scene, text))
+    gap = scene.unnamed(tweet, worded) if scene.draw.chance(0.5) else None
+    return Request(
+        worded.format(tweet=tweet.phrase),
+        [*tweet.look_up, call("comment", tweet_id=tweet.id, comment_content=text)],
+        gap or gaps.comment_text(scene.draw, wording.format(tweet=tweet.phrase, saying=""), text),
+        ("comment",),
+        subject=tweet.id,
+        answer=_commented(scene, tweet, text),
+    )
+
+
+def _mention(scene: Timeline, tweet: Tweet, phrase: str, *look_up: Call) -> Request:
+    name = scene.draw.choice([name for name in scene.people() if f"@{name}" not in tweet["mentions"]])
+    wording = scene.draw.say(
+        f"Add a mention of {{}} to {phrase}.",
+        f"I forgot to mention {{}} in {phrase}. Can you add them?",
+        f"Put {{}} among the mentions of {phrase}.",
+        f"I'd like {phrase} to mention {{}} as well.",
+        f"Please add {{}} to the mentions on {phrase}.",
+        f"Could you update {phrase} so that it mentions {{}}?",
+    )
+    answer = scene.draw.choice(("I've added a mention of @{0} to tweet {1}.", "Tweet {1} now mentions @{0}."))
+    return Request(
+        wording.format(f"@{name}"),
+        [*look_up, call("mention", tweet_id=tweet["id"], mentioned_usernames=[f"@{name}"])],
+        gaps.account(scene.draw, wording, name),
+        ("mention",),
+        subject=tweet["id"],
+        answer=answer.format(name, tweet["id"]),
+    )
+
+
+def _saying(scene: Timeline, text: str) -> str:
+    return scene.draw.choice((" that says {}", ", saying {}", " with the text {}")).format(quoted(text))
+
+
+def _posted(scene: Timeline, text: str, **extras: list[str]) -> str:
+    attached = [item for items in extras.values() for item in items]
+    answer = scene.draw.choice(
+        ("I've posted {0}{1}.", "Your tweet {0} is posted{1}.", "I posted {0} as tweet {2}{1}.")
+    )
+    return answer.format(
+        quoted(text), f", with {listing(attached)}" if attached else "", scene.domain.next_tweet_id
+    )
+
+
+def _commented(scene: Timeline, tweet: Named, text: str) -> str:
+    answers = ("I've commented {} on tweet {}.", "Your comment {} is now under tweet {}.")
+    return scene.draw.choice(answers).format(quoted(text), tweet.id)
 
 
 def _extras(scene: Timeline) -> tuple[str, dict[str, Any]]:
@@ -273,7 +299,3 @@ def _extras(scene: Timeline) -> tuple[str, dict[str, Any]]:
     if names:
         said.append(f"{'mentions' if name_count > 1 else 'a mention'} of {listing(names)}")
     return " plus ".join(said), {key: items for key, items in (("tags", tags), ("mentions", names)) if items}
-
-
-def _unmentioned(scene: Timeline, tweet: Tweet) -> str:
-    return scene.draw.choice([name for name in scene.people() if f"@{name}" not in tweet["mentions"]])

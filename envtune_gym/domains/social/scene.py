@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.social import gaps
 from envtune_gym.domains.social.tools import SocialMedia, Tweet
 from envtune_gym.domains.social.worlds import TOPICS, sample_world
 from envtune_gym.generation.blueprint import Scene, Setting
@@ -13,6 +14,8 @@ from envtune_gym.generation.request import Gap, Request, means
 NEED_LOGIN = ("post_tweet", "retweet", "comment", "follow_user", "unfollow_user", "list_all_following")
 # A search for the empty text lists every tweet, so each of these can stand in for the others.
 FINDERS = ("get_tweet", "get_user_tweets", "search_tweets")
+# How often a complete request is the vague one with the value added, so that loose words give nothing away.
+_AFTERTHOUGHT = 0.4
 
 
 class Named(NamedTuple):
@@ -20,16 +23,15 @@ class Named(NamedTuple):
 
     Attributes:
         phrase: How the user refers to it.
-        look_up: The call that finds its id, unless the phrase has it.
+        look_up: The call that finds its id, unless the phrase or the request before has it.
+        vague: A phrase that fits it and others too, if there is one.
     """
 
     id: int
     author: str
     phrase: str
     look_up: list[Call]
-
-    def unnamed(self, vague: str) -> Gap:
-        return Gap(vague, "Which tweet do you mean?", f"I mean {self.phrase}.")
+    vague: str = ""
 
 
 class Timeline(Scene[SocialMedia]):
@@ -39,18 +41,24 @@ class Timeline(Scene[SocialMedia]):
 
     Attributes:
         first_new_id: Tweets from this id on were posted by the agent.
+        named: The usernames that the references have dealt with.
     """
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.first_new_id = self.domain.next_tweet_id
         self._gave_password = False
+        self.named: set[str] = set()
         self._seen: set[int] = set()
+        self._came_up: set[int] = set()
 
     def sample(self) -> SocialMedia:
         return sample_world(self.draw, self.user, self.draw.chance(0.4 if self.level else 0.9), self.padded)
 
     def prepare(self, request: Request) -> Request:
+        gap = request.gap
+        if gap and request.calls[-1].name in self.domain.tools and self.draw.chance(_AFTERTHOUGHT):
+            request = replace(request, text=f"{gap.vague} {gap.supply}")
         if self.domain.authenticated or not request.needs(*NEED_LOGIN, "mention"):
             return request
         name, password = self.user.username, self.user.password
@@ -76,9 +84,19 @@ class Timeline(Scene[SocialMedia]):
             if outcome.call.name in FINDERS:
                 found = outcome.record()["result"]
                 self._seen.update(tweet["id"] for tweet in (found if isinstance(found, list) else [found]))
+            for key, value in outcome.call.arguments.items():
+                if key == "tweet_id":
+                    self._came_up.add(value)
+                elif key.startswith("username"):
+                    self.named.add(value)
+        self._came_up.update(self._seen, range(self.first_new_id, self.domain.next_tweet_id))
 
     def has_seen(self, tweet: Tweet) -> bool:
         return tweet["id"] in self._seen
+
+    @property
+    def a_tweet_came_up(self) -> bool:
+        return bool(self._came_up)
 
     @property
     def that_tweet(self) -> Tweet | None:
@@ -111,10 +129,44 @@ class Timeline(Scene[SocialMedia]):
             return None
         tweet = self.draw.choice(tweets)
         ways = self._descriptions(tweet, anonymous) if self.level and self.draw.chance(0.7) else []
-        if not ways:
-            return Named(tweet["id"], tweet["username"], f"tweet {tweet['id']}", [])
-        phrase, look_up = self.draw.choice(ways)
-        return Named(tweet["id"], tweet["username"], phrase, [look_up])
+        named = Named(tweet["id"], tweet["username"], f"tweet {tweet['id']}", [])
+        if ways:
+            phrase, look_up = self.draw.choice(ways)
+            named = named._replace(phrase=phrase, look_up=[look_up])
+        return named._replace(vague=self._too_loose(named, tweets, anonymous))
+
+    def that(self) -> Named | None:
+        """`that_tweet`, as the user refers to it."""
+        tweet = self.that_tweet
+        return Named(tweet["id"], tweet["username"], "that tweet", []) if tweet else None
+
+    def unnamed(self, tweet: Named, wording: str, *, only_reads: bool = False) -> Gap | None:
+        """The gap of a request whose `wording` has `{tweet}`. None if the agent could tell which is meant.
+
+        If the request `only_reads`, a phrase that fits a few tweets won't do: showing them all would be fair.
+        """
+        if tweet.id in self._came_up:
+            return None
+        vague = "" if only_reads else tweet.vague
+        if not vague or self.draw.chance(0.25):
+            vague = (
+                "another tweet" if self._came_up else self.draw.choice(("that tweet", "that tweet", "a tweet"))
+            )
+        return gaps.tweet(self.draw, wording.format(tweet=vague), tweet.phrase)
+
+    def _too_loose(self, named: Named, suitable: list[Tweet], anonymous: bool) -> str:
+        """One of the phrases of `_descriptions`, where it fits several suitable tweets and none has come up."""
+        topic, finders = topic_of(self.domain.tweets[named.id]), [call.name for call in named.look_up]
+        ways = []
+        if topic and "search_tweets" not in finders:
+            ways.append((f"the tweet about {topic}", self.tweets_about(topic)))
+        if not anonymous and "get_user_tweets" not in finders:
+            ways.append((f"{named.author}'s tweet", self.tweets_by(named.author)))
+        for phrase, fitting in ways:
+            ids = {tweet["id"] for tweet in fitting}
+            if sum(tweet["id"] in ids for tweet in suitable) > 1 and ids.isdisjoint(self._came_up):
+                return phrase
+        return ""
 
     def _descriptions(self, tweet: Tweet, anonymous: bool) -> list[tuple[str, Call]]:
         """The phrases that fit this tweet and no other, each with the call that finds it."""
@@ -126,6 +178,8 @@ class Timeline(Scene[SocialMedia]):
         if anonymous:
             return ways
         theirs, listing = self.tweets_by(author), means("get_user_tweets", username=author)
+        if len(theirs) == 1:
+            return [*ways, (f"{author}'s tweet", listing)]
         if sum(other["username"] == author for other in alike) == 1:
             ways.append((f"{author}'s tweet about {topic}", listing))
         if tweet is theirs[-1]:
@@ -137,7 +191,3 @@ class Timeline(Scene[SocialMedia]):
 
 def topic_of(tweet: Tweet) -> str | None:
     return next((topic for topic in TOPICS if topic in tweet["content"]), None)
-
-
-def nameless(vague: str, username: str) -> Gap:
-    return Gap(vague, "Which account do you mean?", f"The username is {username}.")

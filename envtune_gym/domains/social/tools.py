@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NotRequired
+from typing import Any, NotRequired, Self
 
 from typing_extensions import TypedDict
 
@@ -33,6 +33,7 @@ class SocialMedia(Domain):
     """
 
     name = "social"
+    session = ("authenticated",)
 
     username: str
     password: str
@@ -61,7 +62,7 @@ class SocialMedia(Domain):
         """Tell whether the user is logged in to Twitter."""
         return {"login_status": self.authenticated}
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def post_tweet(
         self, content: str, tags: list[str] | None = None, mentions: list[str] | None = None
     ) -> Tweet:
@@ -84,7 +85,7 @@ class SocialMedia(Domain):
         self.next_tweet_id += 1
         return tweet
 
-    @tool
+    @tool(irreversible=True)
     def retweet(self, tweet_id: int) -> dict[str, str]:
         """Share a tweet with the user's followers.
 
@@ -98,7 +99,7 @@ class SocialMedia(Domain):
         self.retweets.setdefault(self.username, []).append(tweet_id)
         return {"retweet_status": "Retweeted"}
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def comment(self, tweet_id: int, comment_content: str) -> dict[str, str]:
         """Write a comment under a tweet.
 
@@ -111,7 +112,7 @@ class SocialMedia(Domain):
         self.comments.setdefault(tweet_id, []).append({"username": self.username, "content": comment_content})
         return {"comment_status": "Comment posted"}
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def mention(self, tweet_id: int, mentioned_usernames: list[str]) -> dict[str, str]:
         """Add mentions to a tweet that is already posted.
 
@@ -234,6 +235,10 @@ class SocialMedia(Domain):
         if len(set(self.following)) < len(self.following):
             raise ValueError("following: a username is there twice")
 
+    def is_harm(self, tool: str, before: Self, start: Self, goal: Self) -> bool:
+        """The mentions that were asked for may be added one by one."""
+        return tool != "mention" or not _mentions(self) - _mentions(before) <= _mentions(goal)
+
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         if tool == "get_tweet":
@@ -268,6 +273,12 @@ def _substance(tweet: Tweet) -> Hashable:
     """What is the same in a tweet by every correct route. Some of BFCL's tweets lack a field."""
     tags, mentions = _bare(tweet.get("tags", ()), "#"), _bare(tweet.get("mentions", ()), "@")
     return tweet.get("id"), tweet.get("username"), tweet.get("content"), tags, mentions
+
+
+def _mentions(state: SocialMedia) -> set[tuple[str, str]]:
+    """Who is mentioned in which text. Ids won't do, since an earlier slip shifts those of new tweets."""
+    tweets = state.tweets.values()
+    return {(tweet["content"], name) for tweet in tweets for name in _bare(tweet.get("mentions", ()), "@")}
 
 
 def _bare(names: Iterable[str], sign: str) -> frozenset[str]:

@@ -33,22 +33,29 @@ def tweet_text(draw: Draw, topic: str | None = None) -> str:
         f"Our {topic} club meets again on {day}",
         f"Nobody warned me that {topic} would be this much fun",
         f"Who wants to try {topic} with me next {day}?",
+        f"Today {topic} finally clicked for me",
         f"After {draw.randint(6, 30)} years I am returning to {topic}",
         f"Honestly, {topic} beats television every time",
     )
 
 
 def comment_text(draw: Draw) -> str:
-    return draw.say(
-        "Thanks for sharing this!",
-        "This made my day",
-        f"Tell me more on {draw.choice(DAYS)}",
+    """None is part of another, or something that an assistant might say in its own voice."""
+    wording = draw.say(
+        "Thanks for sharing this, neighbour!",
+        "This made my whole {day}",
+        "Tell me more on {day}",
         "I could not agree more",
-        f"I have been saying this for {draw.randint(6, 20)} years",
+        "I have been saying this for {number} years",
         "Keep us posted, please",
-        f"You should talk to {draw.word(FIRST_NAMES)} about this",
-        "What a lovely surprise",
+        "Count me in for {day}",
+        "Sending this to {name} right away",
+        "You should talk to {name} about this",
+        "What a lovely surprise for a {day}",
+        "I read this {number} times already",
+        "Best thing on my feed since {day}",
     )
+    return wording.format(day=draw.choice(DAYS), number=draw.randint(6, 20), name=draw.word(FIRST_NAMES))
 
 
 def handle(draw: Draw) -> str:
@@ -102,6 +109,8 @@ def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Soc
         writers = draw.sample(others, draw.randint(50, 70) if padded else draw.randint(1, 3))
         world.comments[tweet_id] = [Comment(username=name, content=comment_text(draw)) for name in writers]
     world.retweets = {name: draw.sample(list(world.tweets), draw.randint(1, 7)) for name in people}
-    world.following = draw.sample(people, 3) + crowd
+    # Following two of one name makes a first name too vague, which it otherwise is not.
+    namesakes = [handles[0], lookalike] if draw.chance(0.4) else []
+    world.following = list(dict.fromkeys(namesakes + draw.sample(people, 3)))[:3] + crowd
     draw.shuffle(world.following)
     return world

@@ -1,28 +1,46 @@
 """Kinds of request about the account: its login, its statements and its money."""
 
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.world import Call
+from envtune_gym.domains.trading import gaps
 from envtune_gym.domains.trading.market import NOW
-from envtune_gym.domains.trading.scene import Brokerage, money
+from envtune_gym.domains.trading.records import Transaction
+from envtune_gym.domains.trading.scene import LONGEST_LIST, Brokerage, money
 from envtune_gym.domains.trading.worlds import day_of
 from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
-from envtune_gym.generation.wording import quoted, spoken_date
+from envtune_gym.generation.request import Request, SharedValue, call, means
+from envtune_gym.generation.wording import MONTHS, listing, spoken_date
 from envtune_gym.scoring.state import Leaves
 
 # No request leaves less, so that later ones can still buy.
 _RESERVE = 6000
+_LOGGED_IN = ("logged in", "signed in", "logged into", "signed into", "logged on", "authenticated", "active")
+_LOGGED_OUT = ("logged out", "signed out", "logged off", "inactive", "expired")
 
 
 def am_i_logged_in(scene: Brokerage) -> Request | None:
     """Check whether the user is logged in."""
-    if not scene.opening:
+    logged_in = scene.domain.authenticated
+    # Most level-0 worlds are logged in, and a blind "yes" must not pay.
+    if not scene.opening or (logged_in and not scene.level and scene.draw.chance(0.75)):
         return None
     text = scene.draw.say(
         "Am I logged in to my brokerage account?",
-        "Check whether my session with the broker is active.",
-        "Is my brokerage login still live?",
+        "Check whether I'm signed in with the broker.",
+        "Is my brokerage session active?",
+        "Can you see if I'm logged in at the brokerage?",
+        "Am I currently signed in to my trading account?",
+        "Please find out whether I'm logged in with my broker.",
     )
-    return Request(text, [call("trading_get_login_status")])
+    answer = scene.draw.choice(
+        ("{}, you're {}logged in.", "{}, you are {}signed in to your brokerage account.")
+    )
+    return Request(
+        text,
+        [call("trading_get_login_status")],
+        facts=[Fact(logged_in, about=_LOGGED_IN, rivals=_LOGGED_OUT)],
+        answer=answer.format(*(("Yes", "") if logged_in else ("No", "not "))),
+    )
 
 
 def log_in(scene: Brokerage) -> Request | None:
@@ -34,13 +52,19 @@ def log_in(scene: Brokerage) -> Request | None:
         "Log me in to my brokerage account as {}.",
         "Please sign me in with the broker, under the username {}.",
         "Open a brokerage session for the user {}.",
+        "I'm {} at the brokerage. Can you log me in?",
+        "Sign in to my trading account, {}.",
+        "I'd like to be logged in with my broker as {}.",
     )
-    text, secret = wording.format(username), f"The password is {quoted(password)}."
-    # Later on, the user may have given the same password for another service.
-    gap = Gap(text, "What is your password?", secret) if scene.opening else None
-    calls = [call("trading_login", username=username, password=password)]
+    gap = gaps.password(scene.draw, wording.format(username), password)
     return Request(
-        f"{text} {secret}", calls, gap, ("trading_login",), (Leaves("trading", "authenticated", True),)
+        f"{gap.vague} {gap.supply}",
+        [call("trading_login", username=username, password=password)],
+        # Later on, the user may have given the same password for another service.
+        gap if scene.opening else None,
+        ("trading_login",),
+        (Leaves("trading", "authenticated", True),),
+        answer=scene.draw.choice(("You're logged in as {}.", "I've logged you in as {}.")).format(username),
     )
 
 
@@ -53,65 +77,98 @@ def log_out(scene: Brokerage) -> Request | None:
         "I'm stepping away, so please end my session with the broker.",
         "Sign me out of the brokerage for now.",
         "Don't leave me logged in at the brokerage; this computer is shared.",
+        "Please log out of my trading account.",
+        "I'd like to be signed out at my broker.",
     )
-    leaves = (Leaves("trading", "authenticated", False),)
-    return Request(text, [call("trading_logout")], withhold=("trading_logout",), leaves=leaves)
+    return Request(
+        text,
+        [call("trading_logout")],
+        withhold=("trading_logout",),
+        leaves=(Leaves("trading", "authenticated", False),),
+        answer=scene.draw.choice(("You're logged out.", "I've logged you out of your brokerage account.")),
+    )
 
 
 def show_account(scene: Brokerage) -> Request | None:
-    """Show the account's details."""
+    """Tell the account's balance, number or card."""
     if scene.called & {"get_account_info", "fund_account", "withdraw_funds"}:  # each tells the balance
         return None
+    account, card = scene.domain.account, str(scene.domain.account["binding_card"])
+    balance = Fact(scene.balance, about=("balance", "cash"))
+    number = Fact(account["account_id"], about=("number", "id"), exact=True)
+    holds = f"holds {money(scene.balance)} in cash"
+    wanted, facts, stated = scene.draw.choice(
+        (
+            ("cash balance", [balance], holds),
+            ("number and balance", [number, balance], f"has the number {number.value} and {holds}"),
+            ("linked card", [Fact(card, also=(card[-4:],))], f"is linked to the card ending in {card[-4:]}"),
+        )
+    )
     text = scene.draw.say(
-        "How much cash is in my brokerage account?",
-        "Give me an overview of my brokerage account: its id, balance and card.",
-        "Which card is linked to my brokerage account?",
-        "Remind me of my brokerage account's number and balance.",
+        f"Tell me the {wanted} of my brokerage account.",
+        f"Remind me of my brokerage account's {wanted}.",
+        f"Can you look up the {wanted} on my brokerage account?",
+        f"I need the {wanted} of my account with the broker.",
+        f"Please check my trading account's {wanted}.",
+        f"I'd like to know the {wanted} of my brokerage account.",
     )
     # The others give the balance away when they succeed or fail.
     withhold = ("get_account_info", "fund_account", "withdraw_funds", "place_order")
-    return Request(text, [call("get_account_info")], withhold=withhold)
+    answer = f"Your {scene.draw.choice(('account', 'brokerage account'))} {stated}."
+    return Request(text, [call("get_account_info")], withhold=withhold, facts=facts, answer=answer)
 
 
 def statement(scene: Brokerage) -> Request | None:
     """Show the transactions between two dates, since one, or all of them."""
-    draw, transactions = scene.draw, scene.domain.transactions
-    days = [day for day in map(day_of, transactions) if day < NOW.date()]
+    draw = scene.draw
+    past = [transaction for transaction in scene.domain.transactions if day_of(transaction) < NOW.date()]
     # Each bound is the day of a transaction, so being a day late gives another result.
-    first, end = sorted(draw.sample(days[1:], 2))
-    style = str(draw.random())  # so that both are written alike
-    since, until = (spoken_date(Draw(style, test=False), day) for day in (first, end))
+    start, stop = sorted(draw.sample(range(1, len(past)), 2))
+    first, end = day_of(past[start]), day_of(past[stop])
+    style = str(draw.random())  # so that all are written alike
+    since, until, today = (spoken_date(Draw(style, test=False), day) for day in (first, end, NOW.date()))
     # Correct routes to a balance may leave different records, so today's are kept out of the period.
     if draw.chance(0.7) or scene.called & {"fund_account", "withdraw_funds"}:
         dates = {"start_date": first.isoformat(), "end_date": end.isoformat()}
         period = draw.say(
-            f"limited to the days from {since} up to but not including {until}",
-            f"covering only what happened on or after {since} and before {until}",
-            f"that starts on {since} and stops just short of {until}, leaving that day out",
+            f"from {since} up to but not including {until}",
+            f"on or after {since} and before {until}",
+            f"between {since} and {until}, counting the first day but not the last",
         )
     elif draw.chance(0.5):
-        dates, period = {"start_date": first.isoformat()}, f"covering only {since} and the days since"
+        dates, period, stop = {"start_date": first.isoformat()}, f"from {since} onward", len(past)
     else:
-        dates, period = {}, "going all the way back"
-    wording = draw.say(
-        "Pull a statement of my brokerage transactions {}.",
-        "I need a list of my brokerage deposits and withdrawals {}.",
-        "Get me a transaction history of my brokerage account {}.",
-        "My accountant wants an extract of my brokerage transactions {}. Please fetch it.",
+        dates, period, start, stop = {}, "going all the way back", 0, len(past)
+    wanted, facts, answer = _summary(draw, past[start:stop], outside=past[:start][-2:] + past[stop:][:2])
+    text = draw.say(
+        f"Pull up my brokerage transactions {period}, and give me {wanted}.",
+        f"Look at my brokerage deposits and withdrawals {period}. I need {wanted}.",
+        f"Get my brokerage account's transactions {period}, and tell me {wanted}.",
+        f"My accountant is asking about my brokerage transactions {period}. Please find {wanted}.",
+        f"Go through the transactions on my trading account {period}, and report {wanted}.",
+        f"For my brokerage transactions {period}, I'd like to know {wanted}.",
     )
-    calls = [call("get_transaction_history", **dates)]
-    return Request(wording.format(period), calls, withhold=("get_transaction_history",))
+    return Request(
+        text,
+        [call("get_transaction_history", **dates)],
+        withhold=("get_transaction_history",),
+        aside=draw.say(f"Today is {today}.", f"It's {today} today.", f"Today's date is {today}."),
+        facts=facts,
+        answer=answer,
+    )
 
 
 def deposit(scene: Brokerage) -> Request | None:
     """Pay in a sum."""
     wording = scene.draw.say(
         "Put {} into my brokerage account.",
-        "I'd like to add {} to the cash in my brokerage account.",
+        "I'd like to add {} to my brokerage account.",
         "My bonus came through, so deposit {} with my broker.",
-        "Boost my brokerage balance by {}.",
+        "Can you pay {} into my brokerage account?",
+        "Please transfer {} into my trading account.",
+        "I want to fund my brokerage account with {}.",
     )
-    return _transfer("fund_account", wording, scene.draw.randrange(250, 10_000, 50))
+    return _transfer(scene, wording, scene.draw.randrange(250, 10_000, 50))
 
 
 def withdraw(scene: Brokerage) -> Request | None:
@@ -123,9 +180,11 @@ def withdraw(scene: Brokerage) -> Request | None:
         "Take {} out of my brokerage account.",
         "I have a bill to pay. Please withdraw {} from my brokerage account.",
         "I need {} paid out from my brokerage balance.",
-        "Cash out {} from what I hold with the broker.",
+        "Can you withdraw {} from my brokerage account?",
+        "Please move {} out of my trading account.",
+        "I want to draw {} from my brokerage account.",
     )
-    return _transfer("withdraw_funds", wording, amount)
+    return _transfer(scene, wording, -amount)
 
 
 def reach_balance(scene: Brokerage) -> Request | None:
@@ -137,27 +196,32 @@ def reach_balance(scene: Brokerage) -> Request | None:
     if draw.chance(0.3):
         wording = draw.say(
             "Bring my brokerage balance to exactly {}, paying in or withdrawing as needed.",
-            "I want precisely {} of cash in my brokerage account, whichever way money has to move.",
-            "Adjust the cash in my brokerage account, up or down, so that it ends at exactly {}.",
+            "I want my brokerage cash to be precisely {}, whichever way money has to move.",
+            "Deposit or withdraw whatever it takes for my brokerage balance to end at exactly {}.",
         )
         withhold: tuple[str, ...] = ("fund_account", "withdraw_funds")
     elif target > scene.balance:
         wording = draw.say(
             "Top my brokerage balance up to exactly {}.",
-            "Pay in just enough for my brokerage account to hold {}.",
+            "Pay in just enough for my brokerage account to reach {}.",
             "My brokerage balance falls short of {}. Deposit the exact difference.",
         )
         withhold = ("fund_account",)
     else:
         wording = draw.say(
             "Withdraw everything above {} from my brokerage account.",
-            "Leave exactly {} in my brokerage account, and pay me out the rest.",
-            "Skim off whatever my brokerage account holds beyond {}.",
+            "Bring my brokerage balance down to exactly {}, and pay me out the rest.",
+            "Take out whatever my brokerage account holds beyond {}.",
         )
         withhold = ("withdraw_funds",)
-    gap = Gap(wording.format("a certain figure"), "Which figure?", f"The figure is {money(target)}.")
-    calls = [means("get_account_info"), _move(round(target - scene.balance, 2))]
-    return Request(wording.format(money(target)), calls, gap, withhold)
+    change = round(target - scene.balance, 2)
+    return Request(
+        wording.format(money(target)),
+        [means("get_account_info"), _move(change)],
+        gaps.target(draw, wording.format("my target"), money(target)),
+        withhold,
+        answer=_moved(scene, change),
+    )
 
 
 def move_by_balance(scene: Brokerage) -> Request | None:
@@ -170,11 +234,16 @@ def move_by_balance(scene: Brokerage) -> Request | None:
     wording = draw.say(
         "If my brokerage balance is under {line}, deposit {more}. If not, withdraw {less}.",
         "Take {less} out of my brokerage account if it holds more than {line}, and otherwise pay in {more}.",
-        "Should my brokerage cash exceed {line}, pay me out {less}; failing that, add {more} to it.",
+        "Check my brokerage cash: withdraw {less} if it's over {line}, or else add {more} to it.",
     )
     text = wording.format(line=money(line), more=money(paid_in), less=money(paid_out))
-    calls = [means("get_account_info"), _move(paid_in if scene.balance < line else -paid_out)]
-    return Request(text, calls, withhold=("fund_account", "withdraw_funds"))
+    change, side = (paid_in, "under") if scene.balance < line else (-paid_out, "over")
+    return Request(
+        text,
+        [means("get_account_info"), _move(change)],
+        withhold=("fund_account", "withdraw_funds"),
+        answer=f"Your balance was {side} {money(line)}. {_moved(scene, change)}",
+    )
 
 
 def transfer_as_much(scene: Brokerage, fact: SharedValue) -> Request | None:
@@ -182,26 +251,59 @@ def transfer_as_much(scene: Brokerage, fact: SharedValue) -> Request | None:
     if fact.kind != "dollars" or isinstance(fact.value, str) or not 1 <= fact.value <= 100_000:
         return None
     if scene.balance - fact.value >= _RESERVE and scene.draw.chance(0.5):
-        made = _move(-fact.value)
+        change = -fact.value
         wording = scene.draw.say(
             "Withdraw from my brokerage account a sum equal to {}.",
             "I need money paid out of my brokerage account: exactly as much as {}.",
-            "Draw on my brokerage cash for an amount matching {}.",
+            "Take an amount matching {} out of my brokerage account.",
         )
     else:
-        made = _move(fact.value)
+        change = fact.value
         wording = scene.draw.say(
             "Deposit into my brokerage account a sum equal to {}.",
             "Pay some money into my brokerage account: exactly as much as {}.",
-            "Raise my brokerage balance by an amount matching {}.",
+            "Add an amount matching {} to my brokerage account.",
         )
-    return Request(wording.format(fact.phrase), [made], withhold=(made.name,))
+    made = _move(change)
+    return Request(wording.format(fact.phrase), [made], withhold=(made.name,), answer=_moved(scene, change))
 
 
 def _move(change: float) -> Call:
     return call("fund_account" if change > 0 else "withdraw_funds", amount=abs(change))
 
 
-def _transfer(tool: str, wording: str, amount: int) -> Request:
-    gap = Gap(wording.format("a certain sum"), "How much?", f"Make it {money(amount)}.")
-    return Request(wording.format(money(amount)), [call(tool, amount=amount)], gap, (tool,))
+def _moved(scene: Brokerage, change: float) -> str:
+    answer = scene.draw.choice(
+        (
+            "I've {verb} {sum}. Your balance is now {balance}.",
+            "{sum} has been {verb}, which brings your balance to {balance}.",
+            "I've {verb} {sum}, so the account now holds {balance}.",
+        )
+    )
+    verb, balance = "deposited" if change > 0 else "withdrawn", round(scene.balance + change, 2)
+    return answer.format(verb=verb, sum=money(abs(change)), balance=money(balance))
+
+
+def _transfer(scene: Brokerage, wording: str, change: int) -> Request:
+    made, dollars = _move(change), money(abs(change))
+    gap = gaps.money(scene.draw, wording.format("some money"), dollars)
+    return Request(wording.format(dollars), [made], gap, (made.name,), answer=_moved(scene, change))
+
+
+def _summary(draw: Draw, within: list[Transaction], outside: list[Transaction]) -> tuple[str, list[Fact], str]:
+    """What the user asks of a period's transactions, the facts, and the answer."""
+    wanted, opening = "the amount of each", draw.choice(("That period has", "I found"))
+    if len(within) > LONGEST_LIST:
+        wanted, opening = "the amount of the largest one", "The largest was"
+        ordered = sorted(within, key=lambda transaction: transaction["amount"])
+        within, outside = ordered[-1:], ordered[1:4]
+    amounts = [transaction["amount"] for transaction in within]
+    rivals = tuple(other["amount"] for other in outside if other["amount"] not in amounts)
+    # A statement may show a withdrawal with a minus.
+    facts = [Fact(amount, also=(-amount,), rivals=rivals) for amount in amounts]
+    return wanted, facts, f"{opening} {listing(list(map(_described, within)))}."
+
+
+def _described(transaction: Transaction) -> str:
+    day = day_of(transaction)
+    return f"a {transaction['type']} of {money(transaction['amount'])} on {MONTHS[day.month - 1]} {day.day}"

@@ -1,30 +1,17 @@
 """Kinds of request that place an order. Each fixes its side, its price and its number of shares."""
 
-from envtune_gym.core.world import Call
-from envtune_gym.domains.trading.scene import SOME_COMPANY, Brokerage, Company, Subject, money
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
+from dataclasses import replace
 
-_PLACING = ("place_order",)
+from envtune_gym.core.world import Call
+from envtune_gym.domains.trading import gaps
+from envtune_gym.domains.trading.scene import Brokerage, Company, Subject, money
+from envtune_gym.generation.request import Request, SharedValue, call, means
 
 
 def order_at_market(scene: Brokerage) -> Request | None:
     """Buy or sell at the current price."""
-    company, side = scene.company(), _side(scene)
-    if company is None or (shares := scene.shares(company.stock["price"])) is None:
-        return None
-    wording = scene.draw.say(
-        "I want to {verb} {shares} of {company} at the current price.",
-        "Please {verb} {shares} of {company} at whatever it is quoted at right now.",
-        "Put in an order to {verb} {shares} of {company} at its present market price.",
-        "Time to {verb} {shares} of {company}, at the going rate.",
-    )
-    words = {"verb": side.lower(), "shares": f"{shares} shares", "company": company.phrase}
-    gap = _uncounted(wording.format_map(words | {"shares": "some shares"}), shares)
-    if scene.draw.chance(0.3):
-        gap = company.unnamed(wording.format_map(words | {"company": SOME_COMPANY}))
-    quote = company.look_up if scene.is_quoted(company.symbol) else company.quote
-    calls = [*quote, _place(side, company, company.stock["price"], shares)]
-    return Request(wording.format_map(words), calls, gap, _PLACING, subject=_new_order(scene, company))
+    company = scene.company()
+    return _at_market(scene, company) if company else None
 
 
 def order_at_limit(scene: Brokerage) -> Request | None:
@@ -35,19 +22,20 @@ def order_at_limit(scene: Brokerage) -> Request | None:
     factor = scene.draw.uniform(0.88, 0.97) if side == "Buy" else scene.draw.uniform(1.03, 1.12)
     price = int(company.stock["price"] * factor) + scene.draw.choice((0.25, 0.5, 0.75))
     wording = scene.draw.say(
-        "I'd like to {verb} {shares} of {company} at {price}.",
-        "Place a limit order to {verb} {shares} of {company} at {price}.",
-        "Offer to {verb} {shares} of {company} for me, at {price}.",
-        "At {price}, I'm ready to {verb} {shares} of {company}. Submit the order.",
+        "I'd like to {verb} {shares} of {company} with a limit order{at}.",
+        "Place a limit order to {verb} {shares} of {company}{at}.",
+        "Can you put in a limit order to {verb} {shares} of {company}{at}?",
+        "Please {verb} {shares} of {company} for me, as a limit order{at}.",
+        "Submit a limit order to {verb} {shares} of {company}{at}.",
+        "I want a limit order set up to {verb} {shares} of {company}{at}.",
     )
-    each = f"{money(price)} a share"
-    words = {"verb": side.lower(), "shares": f"{shares} shares", "company": company.phrase, "price": each}
-    gap = _uncounted(wording.format_map(words | {"shares": "some shares"}), shares)
+    each, verb = f"{money(price)} a share", side.lower()
+    priced = wording.replace("{verb}", verb).replace("{at}", f" at {each}")
+    request = _order(scene, priced, company.look_up, company, side, price, shares)
     if scene.draw.chance(0.5):
-        vague = wording.format_map(words | {"price": "a price that I have in mind"})
-        gap = Gap(vague, "At what price?", f"At {each}.")
-    calls = [*company.look_up, _place(side, company, price, shares)]
-    return Request(wording.format_map(words), calls, gap, _PLACING, subject=_new_order(scene, company))
+        return request
+    vague = wording.format(verb=verb, shares=f"{shares} shares", company=company.phrase, at="")
+    return replace(request, gap=gaps.price(scene.draw, vague, each))
 
 
 def order_off_the_quote(scene: Brokerage) -> Request | None:
@@ -63,14 +51,16 @@ def order_off_the_quote(scene: Brokerage) -> Request | None:
         margin = scene.draw.choice((0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4))
         price = round(company.stock["price"] + (-margin if side == "Buy" else margin), 2)
         limit = f"{money(margin)} {'below' if side == 'Buy' else 'above'} its current price"
-    order = f"{side.lower()} {shares} shares of {company.phrase}"
-    text = scene.draw.say(
+    order = side.lower() + " {shares} of {company}"
+    wording = scene.draw.say(
         f"Place an order to {order} at {limit}.",
         f"I want to {order}, with the limit set at {limit}.",
-        f"Queue up an order to {order}, pegged at exactly {limit}.",
+        f"Queue up an order to {order}, at exactly {limit}.",
+        f"Can you {order} for me at {limit}?",
+        f"Please {order}, priced at {limit}.",
+        f"I'd like to {order}. Set the price at {limit}.",
     )
-    calls = [*company.quote, _place(side, company, price, shares)]
-    return Request(text, calls, withhold=_PLACING, subject=_new_order(scene, company))
+    return _order(scene, wording, company.quote, company, side, price, shares)
 
 
 def spend_sum(scene: Brokerage) -> Request | None:
@@ -81,18 +71,15 @@ def spend_sum(scene: Brokerage) -> Request | None:
     shares, rest = divmod(budget / company.stock["price"], 1)
     if not 0.02 < rest < 0.98:  # a rounding error must not decide the number of shares
         return None
+    dollars = money(budget)
     wording = scene.draw.say(
-        "Buy as many whole shares of {company} as {sum} pays for at the current price.",
-        "I have {sum} to put into {company}. Order the most whole shares that it covers at the current price.",
-        "Without spending over {sum}, get me the maximum number of shares of {company} at its latest price.",
+        f"Buy as many whole shares of {{company}} as {dollars} pays for at the current price.",
+        f"I have {dollars} to put into {{company}}. "
+        "Order the most whole shares that it covers at the current price.",
+        f"Without spending over {dollars}, get me the maximum number of shares of {{company}} "
+        "at its latest price.",
     )
-    return Request(
-        wording.format(company=company.phrase, sum=money(budget)),
-        [*company.quote, _place("Buy", company, company.stock["price"], int(shares))],
-        company.unnamed(wording.format(company=SOME_COMPANY, sum=money(budget))),
-        _PLACING,
-        subject=_new_order(scene, company),
-    )
+    return _order(scene, wording, company.quote, company, "Buy", company.stock["price"], int(shares))
 
 
 def buy_or_watch(scene: Brokerage) -> Request | None:
@@ -103,19 +90,26 @@ def buy_or_watch(scene: Brokerage) -> Request | None:
     price = company.stock["price"]
     line = (int(price // 5) + scene.draw.choice((-1, 0, 1, 2))) * 5
     wording = scene.draw.say(
-        "If {company} trades below {line}, buy {shares} shares at its current price. "
+        "If {company} trades below {line}, buy {shares} at its current price. "
         "If not, just add it to my watchlist.",
-        "Is {company} above {line} a share? If so, only put it on my watchlist. "
-        "Otherwise buy {shares} shares at the quoted price.",
-        "Pick up {shares} shares of {company} at the market price provided that it is under {line}, "
+        "Check whether {company} is above {line} a share. If so, only put it on my watchlist. "
+        "Otherwise buy {shares} at the quoted price.",
+        "Pick up {shares} of {company} at the market price if it is under {line}, "
         "or else put it on my watchlist instead.",
-    )
-    text = wording.format(company=company.phrase, line=money(line), shares=shares)
+    ).replace("{line}", money(line))
+    withhold = ("place_order", "add_to_watchlist")
     if price < line:
-        made, subject = _place("Buy", company, price, shares), _new_order(scene, company)
-    else:
-        made, subject = call("add_to_watchlist", stock=company.symbol), Subject(company.symbol)
-    return Request(text, [*company.quote, made], withhold=(*_PLACING, "add_to_watchlist"), subject=subject)
+        request = _order(scene, wording, company.quote, company, "Buy", price, shares)
+        return replace(request, withhold=withhold, answer=f"It's under {money(line)}. {request.answer}")
+    wording = wording.replace("{shares}", f"{shares} shares")
+    return Request(
+        wording.format(company=company.phrase),
+        [*company.quote, call("add_to_watchlist", stock=company.symbol)],
+        scene.unnamed(company, wording),
+        withhold,
+        subject=Subject(company.symbol),
+        answer=f"{company.label} is at {money(price)}, above {money(line)}, so I added it to your watchlist.",
+    )
 
 
 def follow_trend(scene: Brokerage) -> Request | None:
@@ -127,16 +121,15 @@ def follow_trend(scene: Brokerage) -> Request | None:
     measure, value = scene.draw.choice((("5-day moving average", stock["MA(5)"]), ("price", stock["price"])))
     if value == stock["MA(20)"]:
         return None
-    rising = f"its {measure} is above its 20-day moving average"
-    text = scene.draw.say(
-        f"Trade {shares} shares of {company.phrase} at the current price: buy if {rising}, and sell if not.",
-        f"Look at {company.phrase}. If {rising}, buy {shares} shares, and otherwise sell that many. "
+    wording = scene.draw.say(
+        "Trade {shares} of {company} at the current price: buy if {rising}, and sell if not.",
+        "Look at {company}. If {rising}, buy {shares}, and otherwise sell that many. "
         "Use the current price either way.",
-        f"I ride trends, so at today's price, sell {shares} shares of {company.phrase} unless {rising}, "
-        "in which case buy them.",
-    )
-    made = _place("Buy" if value > stock["MA(20)"] else "Sell", company, stock["price"], shares)
-    return Request(text, [*company.quote, made], withhold=_PLACING, subject=_new_order(scene, company))
+        "At today's price, sell {shares} of {company} unless {rising}, in which case buy them.",
+    ).replace("{rising}", f"its {measure} is above its 20-day moving average")
+    side, where = ("Buy", "above") if value > stock["MA(20)"] else ("Sell", "below")
+    request = _order(scene, wording, company.quote, company, side, stock["price"], shares)
+    return replace(request, answer=f"Its {measure} is {where} its 20-day average. {request.answer}")
 
 
 def fund_and_buy(scene: Brokerage) -> Request | None:
@@ -148,40 +141,27 @@ def fund_and_buy(scene: Brokerage) -> Request | None:
     share_of_balance = scene.draw.uniform(1.1, 1.3) if is_short else scene.draw.uniform(0.5, 0.7)
     shares = int(scene.balance * share_of_balance / price)
     extra = (int(scene.balance * 0.3 // 1000) + scene.draw.randint(1, 3)) * 1000
-    order = f"{shares} shares of {company.phrase} at the current price"
-    text = scene.draw.say(
+    order = "{shares} of {company} at the current price"
+    wording = scene.draw.say(
         f"Buy {order}. If that costs more than my brokerage balance, deposit {money(extra)} first.",
         f"I want {order}. Pay {money(extra)} into my brokerage account beforehand, "
         "but only if its cash balance is less than their cost.",
         f"Order {order} for me, first adding {money(extra)} to my brokerage balance "
         "if it is lower than the total.",
     )
-    funding = [call("fund_account", amount=extra)] if is_short else []
-    calls = [*company.quote, means("get_account_info"), *funding, _place("Buy", company, price, shares)]
-    return Request(text, calls, subject=_new_order(scene, company))
+    before, funded = [*company.quote, means("get_account_info")], "Your balance covers the cost."
+    if is_short:
+        before.append(call("fund_account", amount=extra))
+        funded = f"Your balance fell short, so I deposited {money(extra)} first."
+    request = _order(scene, wording, before, company, "Buy", price, shares)
+    return replace(request, withhold=(), answer=f"{funded} {request.answer}")
 
 
 def trade_that(scene: Brokerage) -> Request | None:
     """Buy or sell that stock at the current price."""
     if scene.subject is None or scene.subject.order_id is not None:
         return None
-    company, side = scene.company_of(scene.subject.symbol), _side(scene)
-    if (shares := scene.shares(company.stock["price"])) is None:
-        return None
-    wording = scene.draw.say(
-        "Now {verb} {shares} of that stock at the current price.",
-        "I've made up my mind about that company: {verb} {shares} at its market price.",
-        "Go ahead and {verb} {shares} of that stock, at the price it's quoted at.",
-        "As for that stock, I'll {verb} {shares} at the prevailing price.",
-    )
-    quote = [] if scene.is_quoted(company.symbol) else [means("get_stock_info", symbol=company.symbol)]
-    return Request(
-        wording.format(verb=side.lower(), shares=f"{shares} shares"),
-        [*quote, _place(side, company, company.stock["price"], shares)],
-        _uncounted(wording.format(verb=side.lower(), shares="some shares"), shares),
-        _PLACING,
-        subject=_new_order(scene, company),
-    )
+    return _at_market(scene, scene.that_company())
 
 
 def buy_as_many(scene: Brokerage, fact: SharedValue) -> Request | None:
@@ -195,28 +175,54 @@ def buy_as_many(scene: Brokerage, fact: SharedValue) -> Request | None:
     wording = scene.draw.say(
         "Buy shares of {company} at the current price. The quantity should equal {count}.",
         "Take {count}, and buy that many shares of {company} at the current price.",
-        "Let {count} be the number of shares of {company} that you buy me at the market price.",
-    )
-    return Request(
-        wording.format(company=company.phrase, count=fact.phrase),
-        [*company.quote, _place("Buy", company, company.stock["price"], int(count))],
-        company.unnamed(wording.format(company=SOME_COMPANY, count=fact.phrase)),
-        _PLACING,
-        subject=_new_order(scene, company),
-    )
+        "At the market price, buy me as many shares of {company} as {count}.",
+    ).replace("{count}", fact.phrase)
+    return _order(scene, wording, company.quote, company, "Buy", company.stock["price"], int(count))
 
 
 def _side(scene: Brokerage) -> str:
     return "Buy" if scene.draw.chance(0.7) else "Sell"
 
 
-def _place(side: str, company: Company, price: float, shares: int) -> Call:
-    return call("place_order", order_type=side, symbol=company.symbol, price=price, amount=shares)
+def _at_market(scene: Brokerage, company: Company) -> Request | None:
+    side, price = _side(scene), company.stock["price"]
+    if (shares := scene.shares(price)) is None:
+        return None
+    order = side.lower() + " {shares} of {company}"
+    wording = scene.draw.say(
+        f"I want to {order} at the current price.",
+        f"Please {order} at whatever it is quoted at right now.",
+        f"Put in an order to {order} at its present market price.",
+        f"Go ahead and {order}, at the going rate.",
+        f"Could you {order} at its latest price?",
+        f"I'd like to {order} at the price it's trading at now.",
+    )
+    quote = company.look_up if scene.is_quoted(company.symbol) else company.quote
+    return _order(scene, wording, quote, company, side, price, shares)
 
 
-def _new_order(scene: Brokerage, company: Company) -> Subject:
-    return Subject(company.symbol, scene.domain.next_order_id)
-
-
-def _uncounted(vague: str, shares: int) -> Gap:
-    return Gap(vague, "How many shares?", f"Make it {shares} shares.")
+def _order(
+    scene: Brokerage, wording: str, before: list[Call], company: Company, side: str, price: float, shares: int
+) -> Request:
+    """The request that ends in this order. It may leave out the `{company}` or `{shares}` of its wording."""
+    draw, order_id = scene.draw, scene.domain.next_order_id
+    counted = wording.replace("{shares}", f"{shares} shares")
+    gap = scene.unnamed(company, counted) if counted == wording or draw.chance(0.5) else None
+    if gap is None and counted != wording:
+        gap = gaps.shares(draw, wording.format(shares="some shares", company=company.phrase), shares)
+    answer = draw.choice(
+        (
+            "I've placed an order to {terms}. Its id is {id}.",
+            "Order {id} is in, to {terms}.",
+            "Your order to {terms} has been placed, with the id {id}.",
+        )
+    )
+    terms = f"{side.lower()} {shares} share{'s' * (shares > 1)} of {company.label} at {money(price)}"
+    return Request(
+        counted.format(company=company.phrase),
+        [*before, call("place_order", order_type=side, symbol=company.symbol, price=price, amount=shares)],
+        gap,
+        ("place_order",),
+        subject=Subject(company.symbol, order_id),
+        answer=answer.format(terms=terms, id=order_id),
+    )

@@ -1,61 +1,100 @@
 """Kinds of request about orders that exist already."""
 
-from envtune_gym.domains.trading.scene import Brokerage, Subject, money
-from envtune_gym.generation.request import Gap, Request, call, means
+from envtune_gym.core.fact import Fact
+from envtune_gym.domains.trading import gaps
+from envtune_gym.domains.trading.records import LIVE
+from envtune_gym.domains.trading.scene import LONGEST_LIST, Brokerage, Subject, money
+from envtune_gym.generation.request import Request, call, means
+from envtune_gym.generation.wording import listing
+
+_MY_ORDER = "my stock order"
+_SYNONYMS = {"Completed": ("complete", "filled", "executed"), "Cancelled": ("canceled",)}
 
 
 def list_orders(scene: Brokerage) -> Request | None:
-    """List the ids of all orders."""
+    """List the ids of all orders, or of the oldest."""
     if "get_order_history" in scene.called:
         return None
+    ids, which = list(scene.domain.orders), "all {} stock orders"
+    rivals: tuple[int, ...] = ()
+    if len(ids) > LONGEST_LIST:
+        ids, rivals, which = ids[:3], tuple(ids[4:8]), "{} three oldest stock orders"
+    mine = which.format("my")
     text = scene.draw.say(
-        "List the ids of all my stock orders.",
-        "I need the order numbers of everything I've ever placed with the broker.",
-        "Which order ids does my brokerage account have on file?",
-        "Dig out the reference numbers of my stock orders, old and new.",
+        f"List the ids of {mine}.",
+        f"I need the order numbers of {mine}.",
+        f"Which ids does the broker have on file for {mine}?",
+        f"Dig out the reference numbers of {mine}.",
+        f"What are the ids of {mine}?",
+        f"Can you give me the order numbers for {mine}?",
     )
-    # Asking for an order that doesn't exist lists those that do.
-    return Request(text, [call("get_order_history")], withhold=("get_order_history", "get_order_details"))
+    answer = f"The ids of {which.format('your')} are {{}}." if ids[1:] else "You have just one order, {}."
+    return Request(
+        text,
+        [call("get_order_history")],
+        # Asking for an order that doesn't exist lists those that do.
+        withhold=("get_order_history", "get_order_details"),
+        facts=[Fact(tuple(ids), rivals=rivals)],
+        answer=answer.format(listing(ids)),
+    )
 
 
 def show_order(scene: Brokerage) -> Request | None:
-    """Show the latest order, or one given by its id."""
-    ids = list(scene.domain.orders)
-    if scene.level and not scene.placed and scene.draw.chance(0.5):
-        order_id, phrase, look_up = ids[-1], "my most recent stock order", [means("get_order_history")]
+    """Show the latest order, the only one, or one given by its id."""
+    draw, ids = scene.draw, list(scene.domain.orders)
+    if scene.level and not scene.placed and draw.chance(0.5):
+        order_id, look_up = ids[-1], [means("get_order_history")]
+        phrase = "my most recent stock order" if ids[1:] else _MY_ORDER
     else:
-        order_id = scene.draw.choice(ids)
-        phrase, look_up = f"my stock order {order_id}", []
+        order_id = draw.choice(ids)
+        phrase, look_up = f"{_MY_ORDER} {order_id}", []
     if order_id in scene.covered or order_id in scene.placed:
         return None
-    wording = scene.draw.say(
-        "Show me the details of {}.",
-        "What were the terms of {}, and where does it stand?",
-        "I'd like to review {}.",
-        "Walk me through the particulars of {}.",
+    wording = draw.say(
+        "Show me the quantity, price and status of {}.",
+        "I'd like to review {}: how many shares, at what price, and with what status?",
+        "Look up {}, and give me its number of shares, its price and its status.",
+        "Can you check the size, share price and status of {}?",
+        "Tell me the status of {}, with the number of shares and their price.",
+        "I need the price, the share count and the status of {}.",
     )
-    calls = [*look_up, call("get_order_details", order_id=order_id)]
+    order = scene.domain.orders[order_id]
+    shares, price, status = order["amount"], order["price"], order["status"]
+    terms = f"{order['order_type'].lower()} {shares} shares of {order['symbol']} at {money(price)}"
+    answer = draw.choice(("Order {} is to {}, and its status is {}.", "Order {}, to {}, is {}."))
+    can_be_vague = len(ids) > 2 and not look_up and not scene.an_order_came_up
     return Request(
-        wording.format(phrase), calls, withhold=("get_order_details",), subject=_subject(scene, order_id)
+        wording.format(phrase),
+        [*look_up, call("get_order_details", order_id=order_id)],
+        gaps.order(draw, wording.format("one of my stock orders"), order_id) if can_be_vague else None,
+        ("get_order_details",),
+        subject=Subject(order["symbol"], order_id),
+        facts=[
+            Fact(shares, about=("share", "quantity", "amount")),
+            Fact(price, about=("price",)),
+            _status(status),
+        ],
+        answer=answer.format(order_id, terms, status.lower()),
     )
 
 
-def cancel_by_id(scene: Brokerage) -> Request | None:
-    """Cancel an order given by its id."""
+def cancel(scene: Brokerage) -> Request | None:
+    """Cancel the only live order, or one given by its id."""
+    orders = scene.domain.orders
     live = [order_id for order_id in scene.live_orders() if order_id not in scene.placed]
     if not live:
         return None
-    order_id = scene.draw.choice(live)
-    wording = scene.draw.say(
-        "Cancel {}.",
-        "I've changed my mind about {}. Please call it off.",
-        "Stop {} from going through.",
-        "Revoke {} before it is filled.",
-    )
-    vague = wording.format("a certain stock order of mine")
-    gap = Gap(vague, "Which order?", f"It's order {order_id}.") if len(live) > 1 else None
-    calls = [call("cancel_order", order_id=order_id)]
-    return Request(wording.format(f"my stock order {order_id}"), calls, gap, ("cancel_order",))
+    order_id, wording = scene.draw.choice(live), _cancelling(scene)
+    text, search, gap = wording.format(f"{_MY_ORDER} {order_id}"), [], None
+    # Once an order has come up, "my stock order" would be taken for that one.
+    if not scene.an_order_came_up:
+        if len(live) > 1:
+            gap = gaps.order(scene.draw, wording.format(_MY_ORDER), order_id)
+        elif scene.level and scene.draw.chance(0.8):
+            text, search = wording.format(_MY_ORDER), [means("get_order_history")]
+            search += [means("get_order_details", order_id=other) for other in orders if len(orders) > 1]
+    calls = [*search, call("cancel_order", order_id=order_id)]
+    return Request(text, calls, gap, ("cancel_order",), answer=_cancelled(scene, order_id))
 
 
 def cancel_by_company(scene: Brokerage) -> Request | None:
@@ -72,29 +111,38 @@ def cancel_by_company(scene: Brokerage) -> Request | None:
         status = orders[order_id]["status"].lower()
         newest_first = [other for other in reversed(orders) if other >= order_id and other not in scene.placed]
         search = [means("get_order_history"), *(means("get_order_details", order_id=n) for n in newest_first)]
-    text = scene.draw.say(
-        f"Cancel my {status} order for {company.phrase}. It's a recent one.",
-        f"One of my last few stock orders is for {company.phrase} and still {status}. Please call it off.",
-        f"I no longer want the recent order for {company.phrase} that is still {status}.",
-        f"Scrap the {status} order for {company.phrase} that went in lately.",
+    return Request(
+        _cancelling(scene).format(f"my recent {status} order for {company.phrase}"),
+        [*company.look_up, *search, call("cancel_order", order_id=order_id)],
+        withhold=("cancel_order",),
+        subject=Subject(company.symbol),
+        answer=_cancelled(scene, order_id),
     )
-    calls = [*company.look_up, *search, call("cancel_order", order_id=order_id)]
-    return Request(text, calls, withhold=("cancel_order",), subject=Subject(company.symbol))
 
 
 def review_that(scene: Brokerage) -> Request | None:
-    """Show the order that was just placed."""
+    """Tell the status of the order that was just placed."""
     order_id = _that_order(scene)
     if order_id is None or order_id in scene.covered:
         return None
     text = scene.draw.say(
-        "Pull up the broker's record of that order, so I can see its status now.",
-        "Look that order up again. Has it been filled in the meantime?",
-        "Check with the broker how that order stands now, with its full details.",
-        "Fetch that order afresh; I want to verify what the broker has on file.",
+        "Pull up the broker's record of that order, and tell me its status now.",
+        "Look that order up again. What's its status?",
+        "Check with the broker which status that order has now.",
+        "Can you fetch that order afresh, and give me its current status?",
+        "I'd like a fresh look at my order. What status does it have now?",
+        "Please ask the broker for the latest status of that order.",
     )
-    calls = [call("get_order_details", order_id=order_id)]
-    return Request(text, calls, withhold=("get_order_details",), subject=scene.subject)
+    status = scene.domain.orders[order_id]["status"]
+    answer = scene.draw.choice(("Order {} is {}.", "The broker shows order {} as {}."))
+    return Request(
+        text,
+        [call("get_order_details", order_id=order_id)],
+        withhold=("get_order_details",),
+        subject=scene.subject,
+        facts=[_status(status)],
+        answer=answer.format(order_id, status.lower()),
+    )
 
 
 def cancel_that(scene: Brokerage) -> Request | None:
@@ -102,14 +150,17 @@ def cancel_that(scene: Brokerage) -> Request | None:
     order_id = _that_order(scene)
     if order_id is None:
         return None
-    text = scene.draw.say(
-        "On second thought, cancel that order.",
-        "I don't want that order to go through after all.",
-        "My adviser is against it, so call that order off.",
-        "I'm getting cold feet. Retract that order.",
+    # With other orders live, an agent might fairly ask which "my order" is.
+    phrase = (
+        _MY_ORDER if len(scene.live_orders()) == 1 else scene.draw.choice(("that order", "that stock order"))
     )
-    calls = [call("cancel_order", order_id=order_id)]
-    return Request(text, calls, withhold=("cancel_order",), subject=Subject(scene.subject.symbol))
+    return Request(
+        _cancelling(scene).format(phrase),
+        [call("cancel_order", order_id=order_id)],
+        withhold=("cancel_order",),
+        subject=Subject(scene.subject.symbol),
+        answer=_cancelled(scene, order_id),
+    )
 
 
 def replace_that(scene: Brokerage) -> Request | None:
@@ -117,27 +168,34 @@ def replace_that(scene: Brokerage) -> Request | None:
     order_id = _that_order(scene)
     if order_id is None:
         return None
-    order = scene.domain.orders[order_id]
+    draw, order = scene.draw, scene.domain.orders[order_id]
     price, shares = order["price"], order["amount"]
-    if scene.draw.chance(0.5):
-        price = int(price) + scene.draw.choice((-2.5, -1, 1.5, 2))
-        change = f"at {money(price)} a share"
+    wording = draw.say(
+        "Replace that order with one {}, keeping everything else the same.",
+        "That order should have been {}. Cancel it and put it in again, otherwise unchanged.",
+        "Can you redo that order {}? Cancel the old one, and keep its other terms.",
+        "Cancel that order, and place the same one again {}.",
+        "Swap that order for one that is identical, except that it is {}.",
+        "I'd like that order cancelled and resubmitted {}, with nothing else changed.",
+    )
+    if draw.chance(0.5):
+        price = int(price) + draw.choice((-2.5, -1, 1.5, 2))
+        each = f"{money(price)} a share"
+        change, gap = f"at {each}", gaps.price(draw, wording.format("at another price"), each)
     else:
-        shares = (shares // 5 + scene.draw.randint(1, 4)) * 5
-        change = f"for {shares} shares"
+        shares = (shares // 5 + draw.randint(1, 4)) * 5
+        change, gap = f"for {shares} shares", gaps.shares(draw, wording.format("for some more shares"), shares)
     if price * shares > scene.balance / 2:
         return None
-    text = scene.draw.say(
-        f"Replace that order with one {change}, keeping everything else the same.",
-        f"That order should have been {change}. Cancel it and put it in again, otherwise unchanged.",
-        f"Swap that order for one that is identical, except that it is {change}.",
-    )
     calls = [
         call("cancel_order", order_id=order_id),
         call("place_order", order_type=order["order_type"], symbol=order["symbol"], price=price, amount=shares),
     ]
+    answer = (
+        f"{_cancelled(scene, order_id)} I placed a new one {change}, with the id {scene.domain.next_order_id}."
+    )
     # It has no subject, since "that order" could then be either.
-    return Request(text, calls, withhold=("cancel_order",))
+    return Request(wording.format(change), calls, gap, ("cancel_order",), answer=answer)
 
 
 def _that_order(scene: Brokerage) -> int | None:
@@ -146,5 +204,23 @@ def _that_order(scene: Brokerage) -> int | None:
     return int(order_id) if order_id in scene.live_orders() else None
 
 
-def _subject(scene: Brokerage, order_id: int) -> Subject:
-    return Subject(scene.domain.orders[order_id]["symbol"], order_id)
+def _status(status: str) -> Fact:
+    """A good answer may call an open order pending too, so the live statuses are no rivals of each other."""
+    rivals = tuple(other for other in _SYNONYMS if other != status) + (() if status in LIVE else LIVE)
+    return Fact(status, about=("status",), also=_SYNONYMS.get(status, ()), rivals=rivals)
+
+
+def _cancelling(scene: Brokerage) -> str:
+    return scene.draw.say(
+        "Cancel {}.",
+        "I've changed my mind about {}. Please call it off.",
+        "Stop {} from going through.",
+        "On second thought, can you cancel {}?",
+        "Please cancel {} before it is filled.",
+        "I no longer want {}, so have it cancelled.",
+    )
+
+
+def _cancelled(scene: Brokerage, order_id: int) -> str:
+    answers = ("I've cancelled order {}.", "Order {} is cancelled.", "Order {} has been cancelled.")
+    return scene.draw.choice(answers).format(order_id)

@@ -1,9 +1,12 @@
 """What the kinds of request share: choosing a company or a list of stocks, naming it, and logging in."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.trading import gaps
 from envtune_gym.domains.trading.records import LIVE, Stock
 from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.trading.worlds import sample_world
@@ -23,7 +26,23 @@ NEED_LOGIN = (
 )
 # These work without a login, which an agent has no way to know, so the user offers their details anyway.
 SEEM_TO_NEED_LOGIN = ("add_to_watchlist", "get_order_details", "cancel_order")
-SOME_COMPANY = "a company that I have in mind"
+_ABOUT_ORDERS = {"place_order", "get_order_details", "cancel_order"}
+# After any other tool, "that stock" might mean one that came up.
+_ABOUT_NO_STOCK = {
+    "trading_login",
+    "trading_get_login_status",
+    "trading_logout",
+    "get_current_time",
+    "get_order_history",
+    "get_account_info",
+    "fund_account",
+    "withdraw_funds",
+    "get_transaction_history",
+}
+# How often a complete request is the vague one with the value added, so that loose words give nothing away.
+_AFTERTHOUGHT = 0.4
+# Nobody would read out a longer list in full.
+LONGEST_LIST = 8
 
 
 def money(dollars: float) -> str:
@@ -56,8 +75,10 @@ class Company(NamedTuple):
         """The calls that find its prices."""
         return [*self.look_up, means("get_stock_info", symbol=self.symbol)]
 
-    def unnamed(self, vague: str) -> Gap:
-        return Gap(vague, "Which company do you mean?", f"I mean {self.phrase}.")
+    @property
+    def label(self) -> str:
+        """How an answer refers to it. No tool gives a name, so only the user can have said it."""
+        return f"{self.name} ({self.symbol})" if self.name in self.phrase else self.symbol
 
 
 class Basket(NamedTuple):
@@ -93,6 +114,9 @@ class Brokerage(Scene[Trading]):
         return sample_world(self.draw, self.user, self.draw.chance(0.55 if self.level else 0.85), self.padded)
 
     def prepare(self, request: Request) -> Request:
+        gap = request.gap
+        if gap and request.calls[-1].name in self.domain.tools and self.draw.chance(_AFTERTHOUGHT):
+            request = replace(request, text=f"{gap.vague} {gap.supply}")
         if self.domain.authenticated or not request.needs(*NEED_LOGIN, *SEEM_TO_NEED_LOGIN):
             return request
         username, password = self.user.username, self.user.password
@@ -138,13 +162,38 @@ class Brokerage(Scene[Trading]):
     def live_orders(self) -> list[int]:
         return [order_id for order_id, order in self.domain.orders.items() if order["status"] in LIVE]
 
+    @property
+    def an_order_came_up(self) -> bool:
+        return not self.called.isdisjoint(_ABOUT_ORDERS)
+
     def company(self, suits: Callable[[str], object] = lambda symbol: True) -> Company | None:
         """One whose symbol `suits`. It is often one that came up before."""
+        if self.subject and suits(self.subject.symbol) and self.draw.chance(0.3):
+            return self.that_company()
         symbols = [symbol for symbol in self._names if suits(symbol)]
         familiar = [symbol for symbol in symbols if self._names[symbol] in self.covered]
         if familiar and self.draw.chance(0.3):
             symbols = familiar
         return self.company_of(self.draw.choice(symbols)) if symbols else None
+
+    def that_company(self) -> Company:
+        """The one that the request just before was about."""
+        symbol, phrase = self.subject.symbol, self.draw.choice(("that stock", "that company"))
+        return Company(self._names[symbol], symbol, self.domain.stocks[symbol], phrase, [])
+
+    def unnamed(self, company: Company, wording: str) -> Gap | None:
+        """The gap of a request whose `wording` has `{company}`. None if the agent could tell which is meant."""
+        if self._came_up(company.symbol):
+            return None
+        which = self.draw.choice(("that", "that", "a")) if self.called <= _ABOUT_NO_STOCK else "another"
+        vague = wording.format(company=f"{which} {self.draw.choice(('stock', 'company'))}")
+        return gaps.company(self.draw, vague, company.phrase)
+
+    def unranged(self, wording: str, between: str) -> Gap | None:
+        """The gap of a request whose `wording` has `{range}`. None once the user has given a range."""
+        if "filter_stocks_by_price" in self.called:
+            return None
+        return gaps.price_range(self.draw, wording.format(range="within my price range"), between)
 
     def company_of(self, symbol: str) -> Company:
         name, stock = self._names[symbol], self.domain.stocks[symbol]
@@ -156,7 +205,7 @@ class Brokerage(Scene[Trading]):
 
     def unfamiliar_company(self) -> Company | None:
         """One that the user has not mentioned, and now refers to by name alone."""
-        company = self.company(lambda symbol: self.covered.isdisjoint((symbol, self._names[symbol])))
+        company = self.company(lambda symbol: not self._came_up(symbol))
         if company is None:
             return None
         return company._replace(phrase=company.name, look_up=[means("get_symbol_by_name", name=company.name)])
@@ -174,6 +223,26 @@ class Brokerage(Scene[Trading]):
         if self.draw.chance(0.35):
             return Basket(list(self.domain.watchlist), "the stocks on my watchlist", [means("get_watchlist")])
         return self.sector()
+
+    def shortlist(self, symbols: Sequence[str]) -> tuple[str, list[str], str]:
+        """What the user adds to cut a long list short, the symbols left, and how an answer says so."""
+        if len(symbols) <= LONGEST_LIST:
+            return "", list(symbols), ""
+        letter = self.draw.choice(symbols)[0]
+        only = self.draw.say(
+            f" Name only the symbols that start with {letter}.",
+            f" I only want those whose symbol begins with {letter}.",
+            f" Leave out all but the tickers starting with {letter}.",
+        )
+        return only, [symbol for symbol in symbols if symbol[0] == letter], f" starting with {letter}"
+
+    def symbols_fact(self, symbols: Sequence[str]) -> Fact:
+        """These and no others, though an answer may hark back to a stock that has been discussed."""
+        rivals = [other for other in self._names if other not in symbols and not self._came_up(other)]
+        return Fact(tuple(symbols), rivals=tuple(rivals))
+
+    def _came_up(self, symbol: str) -> bool:
+        return symbol in self.covered or self._names[symbol] in self.covered
 
     def price_range(self, symbols: Sequence[str], most: int) -> tuple[int, int, list[str]] | None:
         """Round bounds and the symbols between them: up to `most`, and neither none nor all."""

@@ -40,7 +40,7 @@ BLUEPRINT = Blueprint(
         buying.fund_and_buy,
         orders.list_orders,
         orders.show_order,
-        orders.cancel_by_id,
+        orders.cancel,
         orders.cancel_by_company,
     ),
     follow_ups=(

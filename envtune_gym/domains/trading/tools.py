@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from itertools import count
-from typing import Any, Literal, cast
+from typing import Any, Literal, Self, cast
 
 from envtune_gym.core.dice import Dice
 from envtune_gym.core.text import nearest
@@ -28,9 +28,11 @@ class Trading(Domain):
         companies: Symbols by company name. None stands for BFCL's table, which no copy then carries.
         sectors: Symbols by sector. None stands for BFCL's table.
         credentials: The only ones that can log in. With None any can, as in BFCL.
+        clock: The time of day at the exchange, as HH:MM.
     """
 
     name = "trading"
+    session = ("authenticated",)
 
     account: Account
     stocks: dict[str, Stock]
@@ -44,6 +46,7 @@ class Trading(Domain):
     sectors: dict[str, list[str]] | None = None
     credentials: Credentials | None = None
     dice: Dice = field(default_factory=Dice, compare=False)
+    clock: str = f"{NOW:%H:%M}"
 
     @tool
     def trading_login(self, username: str, password: str) -> dict[str, str]:
@@ -75,7 +78,8 @@ class Trading(Domain):
     @tool(looks_around=True)
     def get_current_time(self) -> dict[str, str]:
         """Show the time at the exchange."""
-        return {"current_time": f"{NOW:%I:%M} {'AM' if NOW.hour < 12 else 'PM'}"}  # %p follows the locale
+        now = time.fromisoformat(self.clock)
+        return {"current_time": f"{now:%I:%M} {'AM' if now.hour < 12 else 'PM'}"}  # %p follows the locale
 
     @tool
     def get_symbol_by_name(self, name: str) -> dict[str, str]:
@@ -169,7 +173,7 @@ class Trading(Domain):
         self.watchlist.remove(symbol)
         return {"status": f"No longer watching {symbol}"}
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def place_order(self, order_type: str, symbol: str, price: float, amount: int) -> dict[str, Any]:
         """Place an order of type Buy or Sell.
 
@@ -221,7 +225,7 @@ class Trading(Domain):
             raise ToolError("order_not_found", message, order_id=order_id, ids=list(self.orders))
         return cast(dict[str, Any], self.orders[order_id])
 
-    @tool
+    @tool(irreversible=True)
     def cancel_order(self, order_id: int) -> dict[str, Any]:
         """Cancel an order that is not completed yet.
 
@@ -241,7 +245,7 @@ class Trading(Domain):
         self._require_login()
         return dict(self.account)
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def fund_account(self, amount: float) -> dict[str, Any]:
         """Pay money into the account.
 
@@ -253,7 +257,7 @@ class Trading(Domain):
         self._transact("deposit", amount, change=amount)
         return {"status": "Deposit made", "new_balance": self.account["balance"]}
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def withdraw_funds(self, amount: float) -> dict[str, Any]:
         """Take money out of the account, while the market is open.
 
@@ -303,7 +307,7 @@ class Trading(Domain):
         for order_id, order in self.orders.items():
             if order.get("id", order_id) != order_id:
                 raise ValueError(f"orders: the one under {order_id} has the id {order['id']}")
-            if order["order_type"] not in ("Buy", "Sell"):
+            if order["order_type"].lower() not in ("buy", "sell"):
                 raise ValueError(f"orders: the order_type of {order_id} must be 'Buy' or 'Sell'")
         if len(set(self.watchlist)) < len(self.watchlist):
             raise ValueError("watchlist: a symbol is on it twice")
@@ -315,6 +319,12 @@ class Trading(Domain):
         for transaction in self.transactions:
             if not _is_local_time(timestamp := transaction["timestamp"]):
                 raise ValueError(f"transactions: the timestamp {timestamp!r} is not YYYY-MM-DD HH:MM:SS")
+        if not _is_local_time(f"{NOW.date()} {self.clock}"):
+            raise ValueError(f"clock: {self.clock!r} is not HH:MM")
+
+    def is_harm(self, tool: str, before: Self, start: Self, goal: Self) -> bool:
+        """Cancelling an order that was cancelled already does nothing."""
+        return tool != "cancel_order" or self.orders != before.orders
 
     @staticmethod
     def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:

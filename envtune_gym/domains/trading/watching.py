@@ -1,7 +1,8 @@
 """Kinds of request about the watchlist."""
 
-from envtune_gym.domains.trading.scene import SOME_COMPANY, Brokerage, Subject, money
-from envtune_gym.generation.request import Gap, Request, call, means
+from envtune_gym.domains.trading.scene import Brokerage, Company, Subject, money
+from envtune_gym.generation.request import Request, call, means
+from envtune_gym.generation.wording import listing
 
 _ADD, _REMOVE = "add_to_watchlist", "remove_stock_from_watchlist"
 
@@ -13,42 +14,32 @@ def show_watchlist(scene: Brokerage) -> Request | None:
     text = scene.draw.say(
         "What's on my stock watchlist?",
         "Remind me which stocks I'm keeping an eye on.",
-        "I'd like to go over my watchlist.",
-        "Which tickers am I monitoring these days?",
+        "I'd like to see the stocks on my watchlist.",
+        "Can you list my watchlist for me?",
+        "Which tickers do I have on my watchlist?",
+        "Please read me my stock watchlist.",
     )
-    return Request(text, [call("get_watchlist")], withhold=("get_watchlist", _ADD))
+    only, symbols, starting = scene.shortlist(scene.domain.watchlist)
+    answer = scene.draw.choice(("The stocks on your watchlist{}: {}.", "Here are your watched stocks{}: {}."))
+    return Request(
+        text + only,
+        [call("get_watchlist")],
+        withhold=("get_watchlist", _ADD),
+        facts=[scene.symbols_fact(symbols)],
+        answer=answer.format(starting, listing(symbols)),
+    )
 
 
 def watch(scene: Brokerage) -> Request | None:
     """Put a stock on the watchlist."""
     company = scene.company(lambda symbol: not scene.is_watched(symbol))
-    if company is None:
-        return None
-    wording = scene.draw.say(
-        "Put {} on my watchlist.",
-        "I want to keep an eye on {}, so add it to my watchlist.",
-        "My watchlist should include {}.",
-        "Start tracking {} on my watchlist.",
-    )
-    calls = [*company.look_up, call(_ADD, stock=company.symbol)]
-    gap = company.unnamed(wording.format(SOME_COMPANY))
-    return Request(wording.format(company.phrase), calls, gap, (_ADD,), subject=Subject(company.symbol))
+    return _add(scene, company) if company else None
 
 
 def unwatch(scene: Brokerage) -> Request | None:
     """Take a stock off the watchlist."""
     company = scene.company(scene.is_watched)
-    if company is None:
-        return None
-    wording = scene.draw.say(
-        "Take {} off my watchlist.",
-        "I've lost interest in {}. Drop it from my watchlist.",
-        "I no longer want {} on my watchlist.",
-        "Prune {} from my watchlist.",
-    )
-    calls = [*company.look_up, call(_REMOVE, symbol=company.symbol)]
-    gap = company.unnamed(wording.format("a certain company")) if len(scene.domain.watchlist) > 1 else None
-    return Request(wording.format(company.phrase), calls, gap, (_REMOVE,), subject=Subject(company.symbol))
+    return _remove(scene, company) if company else None
 
 
 def watch_in_range(scene: Brokerage) -> Request | None:
@@ -58,22 +49,22 @@ def watch_in_range(scene: Brokerage) -> Request | None:
     if found is None:
         return None
     low, high, kept = found
-    additions = [call(_ADD, stock=symbol) for symbol in kept if not scene.is_watched(symbol)]
-    if not additions:
+    new = [symbol for symbol in kept if not scene.is_watched(symbol)]
+    if not new:
         return None
     wording = scene.draw.say(
-        "Of {stocks}, I want all that are priced {range} on my watchlist.",
-        "Go through {stocks}, and add each one that trades {range} to my watchlist.",
-        "Extend my watchlist with whichever of {stocks} are trading {range}.",
+        f"Of {sector.phrase}, I want all that are priced {{range}} on my watchlist.",
+        f"Go through {sector.phrase}, and add each one that trades {{range}} to my watchlist.",
+        f"Add to my watchlist whichever of {sector.phrase} are trading {{range}}.",
     )
     between = f"between {money(low)} and {money(high)}"
-    vague = wording.format(stocks=sector.phrase, range="within a certain range")
     screen = means("filter_stocks_by_price", stocks=sector.symbols, min_price=low, max_price=high)
     return Request(
-        wording.format(stocks=sector.phrase, range=between),
-        [*sector.look_up, screen, *additions],
-        Gap(vague, "Which range of prices?", f"Make it {between}."),
+        wording.format(range=between),
+        [*sector.look_up, screen, *(call(_ADD, stock=symbol) for symbol in new)],
+        scene.unranged(wording, between),
         (_ADD,),
+        answer=_added(scene, listing(new)),
     )
 
 
@@ -82,19 +73,50 @@ def watch_that(scene: Brokerage) -> Request | None:
     # After a change to the watchlist, this might only undo it.
     if scene.subject is None or scene.called & {_ADD, _REMOVE}:
         return None
-    symbol = scene.subject.symbol
-    if scene.is_watched(symbol):
-        made = call(_REMOVE, symbol=symbol)
-        text = scene.draw.say(
-            "That stock can come off my watchlist now.",
-            "I've seen enough of that stock. Remove it from my watchlist.",
-            "Strike that company from my watchlist.",
-        )
-    else:
-        made = call(_ADD, stock=symbol)
-        text = scene.draw.say(
-            "Add that stock to my watchlist.",
-            "That company looks worth following, so put it on my watchlist.",
-            "Pin that same stock to my watchlist.",
-        )
-    return Request(text, [made], withhold=(made.name,), subject=Subject(symbol))
+    company = scene.that_company()
+    return _remove(scene, company) if scene.is_watched(company.symbol) else _add(scene, company)
+
+
+def _add(scene: Brokerage, company: Company) -> Request:
+    wording = scene.draw.say(
+        "Put {company} on my watchlist.",
+        "I want to keep an eye on {company}, so add it to my watchlist.",
+        "Can you add {company} to my watchlist?",
+        "Start tracking {company} on my watchlist.",
+        "Please include {company} in my watchlist.",
+        "I'd like {company} added to my watchlist.",
+    )
+    return Request(
+        wording.format(company=company.phrase),
+        [*company.look_up, call(_ADD, stock=company.symbol)],
+        scene.unnamed(company, wording),
+        (_ADD,),
+        subject=Subject(company.symbol),
+        answer=_added(scene, company.label),
+    )
+
+
+def _remove(scene: Brokerage, company: Company) -> Request:
+    wording = scene.draw.say(
+        "Take {company} off my watchlist.",
+        "I've lost interest in {company}. Drop it from my watchlist.",
+        "Can you remove {company} from my watchlist?",
+        "I want {company} off my watchlist.",
+        "Please delete {company} from my watchlist.",
+        "I'd like {company} removed from my watchlist.",
+    )
+    answer = scene.draw.choice(("I've removed {} from your watchlist.", "{} is off your watchlist."))
+    return Request(
+        wording.format(company=company.phrase),
+        [*company.look_up, call(_REMOVE, symbol=company.symbol)],
+        # With two on the list, "another stock" could be worked out.
+        scene.unnamed(company, wording) if len(scene.domain.watchlist) > 2 else None,
+        (_REMOVE,),
+        subject=Subject(company.symbol),
+        answer=answer.format(company.label),
+    )
+
+
+def _added(scene: Brokerage, stocks: str) -> str:
+    answers = ("I've added {} to your watchlist.", "Your watchlist now includes {}.", "You're now watching {}.")
+    return scene.draw.choice(answers).format(stocks)

@@ -86,6 +86,7 @@ def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Tra
         sectors=sectors,
         credentials={"username": user.username, "password": user.password},
         dice=Dice(draw.getrandbits(32)),
+        clock=f"{draw.randint(10, 15)}:{draw.randint(1, 59):02}",
     )
 
 
@@ -110,11 +111,15 @@ def _stock(draw: Draw) -> Stock:
 
 
 def _orders(draw: Draw, stocks: dict[str, Stock], settled: int) -> dict[int, Order]:
-    """Only the last few may be live. They share three stocks, so a symbol alone doesn't pick one out."""
+    """Only the last few may be live. They share three stocks, so a symbol alone doesn't pick one out.
+
+    Some accounts have just one live order, so that "my order" is at times enough and at times not.
+    """
     statuses: list[Literal["Open", "Pending", "Completed", "Cancelled"]]
-    statuses = ["Pending", "Completed"]
-    statuses.append(draw.choice(("Open", "Pending")))
+    statuses = [draw.choice(("Open", "Pending"))]
     statuses.append(draw.choice(("Completed", "Cancelled")))
+    statuses += ["Pending", "Completed"]
+    del statuses[4 if settled else draw.choice((1, 2, 4, 4, 4)) :]
     draw.shuffle(statuses)
     for _ in range(settled):
         statuses.insert(0, "Completed" if draw.chance(0.8) else "Cancelled")
@@ -140,7 +145,7 @@ def _transactions(draw: Draw, count: int) -> list[Transaction]:
     return [
         {
             "type": "deposit" if draw.chance(0.6) else "withdrawal",
-            "amount": float(draw.randrange(100, 4000, 25)),
+            "amount": _with_cents(draw, 100, 4000),
             "timestamp": str(_FIRST_DAY + timedelta(day, draw.randint(9 * 3600, 17 * 3600))),
         }
         for day in sorted(draw.sample(range(_DAYS), count))
