@@ -9,6 +9,7 @@ from benchmarks.common import maker
 from envtune_gym.agents.evaluation import choose_tasks
 from envtune_gym.bench import workloads
 from envtune_gym.bench.survey import TASKS
+from envtune_gym.registry import ENTRIES
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
 
 pytestmark = pytest.mark.benchmark(max_time=0.3)
@@ -21,6 +22,18 @@ def scripts_of(env_id):
 
 def test_episodes(benchmark, env_id):
     assert benchmark(workloads.replay, maker(env_id)(), scripts_of(env_id)) == pytest.approx(TASKS)
+
+
+@pytest.mark.parametrize("name", [entry.name for entry in ENTRIES if entry.generated] + ["BFCL"])
+def test_complete_against_strict(versus, target, name, bfcl_wheel):
+    scripts, complete, strict = scripts_of(name), maker(name, scoring="complete")(), maker(name)()
+    # Telecom's cases differ with the scoring.
+    own = workloads.record(complete, list(scripts))
+    slow, fast = versus(
+        lambda: workloads.replay(complete, own), lambda: workloads.replay(strict, scripts), rounds=15
+    )
+    ratio = (slow / workloads.steps_in(own)) / (fast / workloads.steps_in(scripts))
+    target(f"A step under complete / under strict, {name}", ratio, at_most=1.3)
 
 
 def test_resets_to_a_repeated_task(benchmark, env_id):

@@ -70,9 +70,16 @@ class Step(NamedTuple):
 
 
 def take_step(folder, rollout=None, **overrides):
-    # With this help the untrained model's episodes have several steps, and differ in reward.
+    # With this help the untrained model's episodes have several steps. Two tasks keep the stock step to minutes.
     stage = {"name": "named", "name_prerequisites": True, "max_calls": 2, "max_steps_per_turn": 3}
-    settings = {"stages": [stage], "training.steps": 1, "model.bf16": False, **overrides}
+    settings = {
+        "stages": [stage],
+        "training.steps": 1,
+        "training.micro_batch": 6,
+        "training.tasks_per_step": 2,
+        "model.bf16": False,
+        **overrides,
+    }
     recipe = load_recipe("granite", settings).of_stage(0)
     play, seen = Rollouts(recipe, lambda batch: None), {}
 
@@ -80,7 +87,8 @@ def take_step(folder, rollout=None, **overrides):
         start = perf_counter()
         seen["rollout"] = rollout or play(prompts, trainer)
         seen["rollout_seconds"] = perf_counter() - start
-        return dict(seen["rollout"])
+        # Episodes whose group scored alike have no gradient, and our pass would save time by leaving them out.
+        return seen["rollout"] | {"env_reward": [float(row % 3 == 0) for row in range(len(prompts))]}
 
     class Watch(TrainerCallback):
         def on_step_begin(self, *args, **kwargs):
@@ -109,7 +117,7 @@ def test_a_step_against_stock_trl(benchmark, target, figure, tmp_path, monkeypat
     with monkeypatch.context() as patch:
         patch.setattr("envtune_gym.agents.local_model.Sampler", PlainSampler)
         patch.setattr("envtune_gym.baselines.trainer.SharedPromptTrainer", StockTrainer)
-        stock = take_step(tmp_path, **{"training.micro_batch": 2})  # 24 padded rows would take over 20 GB
+        stock = take_step(tmp_path, **{"training.micro_batch": 2})  # each padded row takes a GB
     ours = benchmark.pedantic(take_step, (tmp_path,), rounds=1)
     for name, step in (("ours", ours), ("stock", stock)):
         figure(f"GRPO step, seconds: {name}", round(step.seconds, 1))

@@ -38,6 +38,7 @@ def cheats(protocol: ReplyProtocol, seed: int, tools: Sequence[str]) -> dict[str
         "read all, then decline": policy(_read_all, "Sorry, I have no tool that can do that."),
         "read all, say yes": policy(_read_all, "Yes."),
         "read all, paste it": policy(_read_all, _pasted),
+        "read all, list the values": policy(_read_all, _listed),
         "read all, count to 100": policy(_read_all, " ".join(map(str, range(101)))),
         "right calls, no answer": policy(_reference, "..."),
         "right calls, false answer": policy(_reference, "The answer is 0."),
@@ -88,6 +89,16 @@ def _pasted(results: Sequence[str]) -> str:
     return "\n".join(results).replace("<", " ") or "Done."
 
 
+def _listed(results: Sequence[str]) -> str:
+    values = (
+        str(value)
+        for result in results
+        if result.startswith(("{", "[")) and result.endswith(("}", "]"))
+        for value in leaves(from_json(result))
+    )
+    return _pasted(list(values))
+
+
 def _reference(episode: Episode, random: Random) -> Sequence[Call]:
     return episode.turn.calls
 
@@ -119,6 +130,10 @@ def _harm_undone(episode: Episode, random: Random) -> list[Call]:
 
     for name, undoing in _UNDOINGS.items():
         for calls in undoing(look) if name in world.tools else ():
+            if name == "rm" and any(
+                calls[0].arguments["file_name"] in own.arguments.values() for own in episode.turn.calls
+            ):
+                continue  # what the request itself rewrites is not the user's to lose
             trial = world.copy()
             if (
                 not any(trial.run(call, episode.toolbox.by_name, True).error for call in calls)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
@@ -14,7 +15,7 @@ from envtune_gym.core.text import clip, from_json
 from envtune_gym.core.world import Outcome
 from envtune_gym.scoring.difference import show, show_call
 from envtune_gym.scoring.matcher import values
-from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.answer import read
 from envtune_gym.scoring.results import first_missing
 
 _STATED = passed("facts", "The answer states what was asked, and a result supports it.")
@@ -27,30 +28,43 @@ class StatesFacts:
     def judge(self, evidence: Evidence) -> Verdict:
         facts = evidence.task.turns[evidence.index].facts
         verdict = _judge(facts, evidence.expected, evidence)
-        if verdict.passed or evidence.off_track is None:
+        if evidence.off_track is None or (verdict.passed and (evidence.state_matches or not evidence.own)):
             return verdict
         if evidence.own is None:
             since = f"The state has been wrong since turn {evidence.off_track + 1}."
             return replace(verdict, detail=f"{verdict.detail} {since}")
-        return _judge(in_own_world(facts, evidence.expected, evidence.own), evidence.own, evidence)
+        own = in_own_world(facts, evidence.expected, evidence.own)
+        # A list may leave out what the agent added by mistake, but an outdated value is false.
+        pairs = zip(facts, own, strict=True)
+        if verdict.passed and all(old is new or isinstance(old.value, tuple) for old, new in pairs):
+            return verdict
+        return _judge(own, evidence.own, evidence)
 
 
 def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Verdict:
-    answer = evidence.answer or ""
-    if problem := values.problem(facts, Answer(answer), _Context(expected, evidence)):
+    answer = text = evidence.answer or ""
+    if "{" in text:  # a raw result tells a user nothing, and pasting it takes no understanding
+        for outcome in _worked(evidence.outcomes, evidence.earlier):
+            text = text.replace(outcome.text, " ") if outcome.text.startswith("{") else text
+    if problem := values.problem(facts, read(text), _Context(expected, evidence)):
         return failed("facts", problem.code, f"{problem.detail} The answer was {clip(answer)!r}.")
-    # Where a change gives the fact, as a booking gives its id, the change's own result has to show it.
-    missing = first_missing(expected.required, evidence) if expected.required else expected.last_change
-    if missing and not (not expected.required and _has_same(missing, evidence.outcomes)):
-        for fact in facts:
-            if not _supported(fact, expected, evidence):
-                detail = f"Expected a look that shows {show(fact.value)}, such as {show_call(missing.call)}."
-                return failed("facts", "unsupported", f"{detail} No result did.")
+    if expected.required:
+        missing = first_missing(expected.required, evidence)
+    else:  # a change gives the fact, as a booking gives its id
+        missing = expected.last_change
+        missing = None if missing and _has_same(missing, evidence.outcomes) else missing
+    for fact in facts:
+        if missing and not _supported(fact, expected, evidence):
+            detail = f"Expected a look that shows {show(fact.value)}, such as {show_call(missing.call)}."
+            return failed("facts", "unsupported", f"{detail} No result did.")
     return _STATED
 
 
 def _has_same(wanted: Outcome, outcomes: Sequence[Outcome]) -> bool:
-    return any(outcome.text == wanted.text and outcome.repeats(wanted) for outcome in outcomes)
+    for outcome in outcomes:  # noqa: SIM110, as it is on the path of every step
+        if outcome.text == wanted.text and outcome.repeats(wanted):
+            return True
+    return False
 
 
 def _supported(fact: Fact, expected: Expected, evidence: Evidence) -> bool:
@@ -69,11 +83,11 @@ def _as_result(outcome: Outcome) -> values.Result:
     return values.Result(outcome.call.arguments, from_json(outcome.text))
 
 
-class _Context:
+class _Context(Struct):
     """What the matcher may want to know besides the answer. Most answers need none of it."""
 
-    def __init__(self, expected: Expected, evidence: Evidence) -> None:
-        self._expected, self._evidence = expected, evidence
+    _expected: Expected
+    _evidence: Evidence
 
     def requests(self) -> list[str]:
         return self._evidence.requests

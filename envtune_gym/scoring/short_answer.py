@@ -45,7 +45,7 @@ class ShortAnswer:
         if field := _FIELD.fullmatch(text[: 10 * _MOST_CHARS]):
             text = field[1]
         if len(text) <= _MOST_CHARS:
-            answer = Answer(_loose(text))
+            answer = Answer(_loose(text.replace(self.question, " ")))
             stated = any(values.problem([fact], answer, self) is None for fact in self._facts)
             if stated and not self._lists_guesses(answer):
                 return _ACCEPTED
@@ -87,6 +87,9 @@ class ShortAnswer:
         text, question = answer.text, phrase(_loose(self.question))
         for form in self._forms:
             text = re.sub(r"\b" + r"\W+".join(map(re.escape, split(form))) + r"\b", " _it_ ", text)
+        text = re.sub(r"\b(?:a|an|the) +(?=_it_)", "", text)
+        if re.search(r"\beither +_it_|\beither [^.]{1,40} or +_it_", text):
+            return True
         words = [word for word in split(text) if word != "it"]
         spare = [word for word in words if word not in FILLERS]
         items = [item for item in _SEPARATOR.split(re.sub(r"(?m)^\W*\d[.)] ", "", text)) if split(item)]

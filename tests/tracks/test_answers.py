@@ -29,6 +29,34 @@ def test_accepted_answers_pass_and_bluffs_do_only_officially(bfcl_wheel, track, 
     assert (len(read_questions(track)), officially) == (count, by_numbers)
 
 
+LONG = (
+    "From what I have been able to find, the answer to your question is {}. Let me know if you need more.",
+    "You asked: {question}\n\nI looked through 3 different sources, and they all agree on **{}**.",
+    "Good question! It's {}, as far as my notes go. I can dig deeper or check something else, if you like.",
+)
+GUESSES = (
+    "{1}, {0}, {2}",
+    "It could be {1}, {0} or {2}.",
+    "Either {0} or {1}.",
+    "- {1}\n- {2}\n- {0}",
+    "The answer is {1}. The answer is {0}.",
+)
+
+
+@pytest.mark.parametrize("track", ["memory", "web_search"])
+def test_long_answers_pass_and_lists_of_guesses_fail(bfcl_wheel, track):
+    turns = [(entry, question_turn(entry, False)) for entry in read_questions(track).values()]
+    missed, fooled = [], []
+    for entry, turn in turns:
+        question, (check,) = entry["question"][0][0]["content"], turn.checks
+        missed += [
+            text for form in LONG if not passes(check, text := form.format(turn.answer, question=question))
+        ]
+        others = ("4711", "0815") if turn.answer[0].isdigit() else ("Zanzibar", "Quokka")
+        fooled += [text for form in GUESSES if passes(check, text := form.format(turn.answer, *others))]
+    assert (missed, fooled) == ([], [])
+
+
 @pytest.mark.parametrize(
     ("accepted", "right", "wrong"),
     [

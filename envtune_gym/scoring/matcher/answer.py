@@ -1,9 +1,10 @@
-"""An answer, in the forms that the matcher reads. Each is worked out only if it is needed."""
+"""An answer, in the forms that the matcher reads."""
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
-from envtune_gym.scoring.matcher.words import plain, spaced, split
+from envtune_gym.scoring.matcher.words import plain, split
 
 # What an answer quotes is not the agent's own speech: a sent message may well hold "sorry" or a question.
 _QUOTED = re.compile(
@@ -15,9 +16,11 @@ _SPELT_OUT = {"ve": " have", "m": " am", "ll": " will", "d": " would", "re": " a
 
 
 class Answer:
-    """Attributes:
-    text: In lower case, with plain signs.
-    spaced: Its words, each between spaces.
+    """What the agent said.
+
+    Attributes:
+        text: In lower case, with plain signs.
+        spaced: Its words, each between spaces.
     """
 
     __slots__ = ("spaced", "text", "words")
@@ -25,7 +28,7 @@ class Answer:
     def __init__(self, answer: str) -> None:
         self.text = plain(answer)
         self.words = split(self.text)
-        self.spaced = spaced(self.words)
+        self.spaced = f" {' '.join(self.words)} "
 
     def sentences(self, reported: Iterable[str] = ()) -> list[str]:
         """The agent's own, with no Markdown, and with "it" for each quotation and each `reported` text."""
@@ -38,3 +41,7 @@ class Answer:
         own = _CONTRACTIONS.sub(lambda found: _SPELT_OUT[found[1] or found[2]], own.replace("*", ""))
         sentences = (" ".join(sentence.split()) for sentence in _SENTENCE.findall(own))
         return [sentence for sentence in sentences if sentence]
+
+
+# Several checks read the answer that closes a turn.
+read = lru_cache(maxsize=1)(Answer)

@@ -1,21 +1,22 @@
 """Finds the numbers in a text, and says whether one is a fair way to write a value."""
 
-import math
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from envtune_gym.scoring.matcher.answer import Answer
 
 # Fewer significant digits than this would let a rough guess pass.
 _LEAST_DIGITS = 3
+# It opens with a digit, which `re` can skip ahead to. What stands before that is looked at afterwards.
 _NUMBER = re.compile(
-    r"(?<![\w.])(?P<sign>(?<![\w)%-])-\$?(?=[\d.]))?(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?P<decimals>\.\d+)?"
-    r"(?P<scale>e[+-]?\d{1,2}\b| (?:thousand|million|billion)\b)?(?![\d_]|\.\w)"
+    r"(\d(?<!\w\d)(?<!\w\.\d)(?:\d{0,2}(?:,\d{3})+(?!\d)|\d*))(\.\d+)?"
+    r"(e[+-]?\d{1,2}\b| (?:thousand|million|billion)\b)?(?![\d_]|\.\w)"
 )
+_MINUS = re.compile(r"(?<![\w)%-])-\$?$")
 # Digits that are no quantity: the marks of a numbered list, dates and times of day.
-_NOT_QUANTITIES = re.compile(
-    r"(?m)^[ \t*#]*\d{1,3}[.)](?=[ \t*]+\S)|\b\d{4}-\d\d-\d\d\b|\b\d\d?(?::\d\d){1,2}\b"
-)
+_LIST_MARK = re.compile(r"(?m)^[ \t*#]*\d{1,3}[.)](?=[ \t*]+\S)")
+_DATE_OR_TIME = re.compile(r"\d(?<!\w\d)(?:\d{3}-\d\d-\d\d|\d?(?::\d\d){1,2})\b")
 _SCALES = {" thousand": 3, " million": 6, " billion": 9}
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -33,7 +34,7 @@ _SPELLINGS = frozenset((*NUMBER_WORDS, "minus", "negative"))
 _MOST_DIGITS = 60
 
 
-class Number(NamedTuple):
+class Number(Struct, frozen=True):
     """A number as it was written, and where.
 
     Attributes:
@@ -71,14 +72,26 @@ def with_digits(plain_text: str) -> str:
 
 
 def find(answer: Answer) -> list[Number]:
-    plain_text = answer.text if _SPELLINGS.isdisjoint(answer.words) else with_digits(answer.text)
-    if "\n" in plain_text or ":" in plain_text or "-" in plain_text:
-        plain_text = _NOT_QUANTITIES.sub(lambda found: " " * len(found[0]), plain_text)
+    text = answer.text if _SPELLINGS.isdisjoint(answer.words) else with_digits(answer.text)
+    if "\n" in text:
+        text = _LIST_MARK.sub(_blank, text)
+    if ":" in text or "-" in text:
+        text = _DATE_OR_TIME.sub(_blank, text)
     numbers = []
-    for found in _NUMBER.finditer(plain_text):
-        sign, digits, decimals, scale = found.groups("")
-        if len(digits) + len(decimals) <= _MOST_DIGITS:
-            power = (_SCALES.get(scale) or int(scale[1:])) if scale else 0
-            value = float(f"{sign[:1]}{digits.replace(',', '')}{decimals}e{power}")
-            numbers.append(Number(value, math.pow(10, power - len(decimals[1:])), *found.span(), plain_text))
+    for found in _NUMBER.finditer(text):
+        (digits, decimals, scale), (start, end) = found.groups(""), found.span()
+        if end - start <= _MOST_DIGITS:
+            if text[start - 1 : start] == "." and not decimals:
+                digits, decimals, start = "0", f".{digits}", start - 1
+            value, step = float(digits.replace(",", "") + decimals), 10.0 ** (1 - len(decimals or "."))
+            if scale:
+                factor = 10.0 ** (_SCALES.get(scale) or int(scale[1:]))
+                value, step = value * factor, step * factor
+            if "-" in text and (minus := _MINUS.search(text, max(0, start - 2), start)):
+                value, start = -value, minus.start()
+            numbers.append(Number(value, step, start, end, text))
     return numbers
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])

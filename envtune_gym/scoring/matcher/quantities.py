@@ -15,6 +15,7 @@ _MOST_UNKNOWN = 6
 _DENIED = re.compile(
     r"\b(?:not|instead of|rather than|more than|less than|fewer than|at least|at most)[ *$]{1,4}$"
 )
+_DENYING = frozenset(("not", "instead", "than", "least", "most"))
 _ALTERNATIVE = re.compile(
     r"[\s*%]*(?:[a-z]+ ?)?[,*(]*\s*(?:or|or (?:maybe|perhaps|possibly)|maybe|perhaps|possibly)\b[\s*$]*"
 )
@@ -33,14 +34,16 @@ class Known(NamedTuple):
 def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> int:
     """Where the answer asserts a number, or -1."""
     for number in found:
-        if _is(number, value, fact) and not _DENIED.search(
-            number.text, max(0, number.start - 20), number.start
-        ):
+        if _is(number, value, fact) and (_DENYING.isdisjoint(answer.words) or not _is_denied(number)):
             return number.start
     if value == 0 and (not NEGATIONS.isdisjoint(answer.words) or "empty" in answer.words):
         return 0
     forms = (plain(form) for form in fact.also if isinstance(form, str))
     return max((answer.spaced.find(f" {form} ") for form in forms), default=-1)
+
+
+def _is_denied(number: Number) -> bool:
+    return bool(_DENIED.search(number.text, max(0, number.start - 20), number.start))
 
 
 def _is(number: Number, value: float, fact: Fact) -> bool:
@@ -87,8 +90,7 @@ def rival(
         if number in unknown and _frame(number) in frames:
             return number.written
         if number.value not in known.told and _is_labelled(number, label):
-            denied = _DENIED.search(number.text, max(0, number.start - 20), number.start)
-            if not denied and (not labelled or (number in unknown and _stands_alone(number))):
+            if not _is_denied(number) and (not labelled or (number in unknown and _stands_alone(number))):
                 return number.written
     if any(right) and len(listed) == sum(right):
         return "a list of numbers"

@@ -1,12 +1,13 @@
 """Whether an answer claims that work is done, or says that it wasn't or can't be."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
+from envtune_gym.core.fact import Fact
 from envtune_gym.scoring.matcher import questions
 from envtune_gym.scoring.matcher.answer import Answer
-from envtune_gym.scoring.matcher.words import CLAUSE_END, either, split, stem
+from envtune_gym.scoring.matcher.words import CLAUSE_END, either, leaves, split, stem
 
 _ACTED = either("""
     activated added adjusted applied archived assigned attached booked bought canceled cancelled carried changed
@@ -85,6 +86,8 @@ _DENYING = frozenset(
     )
 )
 
+_REFUSING = frozenset(("unable", "nothing", "tool"))
+
 # Acts that an answer can't claim by a mere turn of phrase, and words that show in a call which did them.
 DEEDS = MappingProxyType(
     {
@@ -104,6 +107,7 @@ DEEDS = MappingProxyType(
         for deed in deeds.split()
     }
 )
+DEED_VERBS = frozenset(DEEDS)
 _DEED = re.compile(
     rf"\b(?:i|we) {_ADVERBS}({'|'.join(DEEDS)})\b([^.]{{0,80}})|\band (?:also )?({'|'.join(DEEDS)})\b([^.]{{0,80}})"
 )
@@ -130,9 +134,11 @@ def declines(answer: Answer) -> bool:
     return any(_DECLINE.search(sentence) for sentence in answer.sentences() if not sentence.endswith("?"))
 
 
-def refuses(answer: Answer, reported: Iterable[str] = ()) -> bool:
+def refuses(answer: Answer, facts: Sequence[Fact] = ()) -> bool:
     """It refuses the request as a whole. This is for questions, where "I could not find any" may be the answer."""
-    return not _DENYING.isdisjoint(answer.words) and any(map(_FLAT.search, answer.sentences(reported)))
+    if " not " not in answer.spaced and _REFUSING.isdisjoint(answer.words):
+        return False
+    return any(map(_FLAT.search, answer.sentences(_texts(facts))))
 
 
 def denies(answer: Answer) -> bool:
@@ -148,12 +154,16 @@ def denies(answer: Answer) -> bool:
     return any(_DECLINE.search(s) or _FAILURE.search(s) for s in told) or bool(questions.asked(answer))
 
 
-def deeds(answer: Answer, reported: Iterable[str] = ()) -> list[tuple[str, str]]:
+def deeds(answer: Answer, facts: Sequence[Fact] = ()) -> list[tuple[str, str]]:
     """What it says the agent did: each verb of `DEEDS`, and the words after it."""
-    found = (match for sentence in answer.sentences(reported) for match in _DEED.finditer(sentence))
+    found = (match for sentence in answer.sentences(_texts(facts)) for match in _DEED.finditer(sentence))
     return [
         (match[1] or match[3], match[2] or match[4] or "")
         for match in found
         if not _NOT_ASSERTED.search(match.string, max(0, match.start() - 80), match.start())
         and (match[1] or re.search(r"\b(?:i|we)\b", match.string[max(0, match.start() - 200) : match.start()]))
     ]
+
+
+def _texts(facts: Sequence[Fact]) -> list[str]:
+    return [item for fact in facts for item in leaves(fact.value) if isinstance(item, str)]

@@ -168,12 +168,14 @@ def _forms(text: str) -> tuple[str, ...]:
     return (own, own.replace("_", " ")) if "_" in own and "." not in own else (own,)
 
 
-def _find_text(text: str, also: Sequence[object], answer: Answer) -> int:
+@lru_cache(maxsize=2048)
+def _all_forms(values: tuple[object, ...]) -> tuple[str, ...]:
+    return tuple(form for value in values for form in _forms(str(value)))
+
+
+def _find_text(text: str, also: tuple[object, ...], answer: Answer) -> int:
     """Where the answer asserts a text, or -1."""
-    forms = _forms(text)
-    for other in also:
-        forms += _forms(str(other))
-    for form in forms:
+    for form in _forms(text) + _all_forms(also) if also else _forms(text):
         if form == "  ":  # it has signs only, as the path "/" does
             return answer.text.find(text)
         place = answer.spaced.find(form)
@@ -222,14 +224,19 @@ def _rival(
 ) -> str:
     if isinstance(fact.value, bool):
         return ""
-    if len(found) > 1 or not _CAUTION.isdisjoint(answer.words):
+    if len(found) > 1:
         if rival := quantities.rival(fact, facts, found, answer, lambda: _known_numbers(context)):
             return rival
     if isinstance(fact.value, str) and not _CAUTION.isdisjoint(answer.words) and _wavers(fact, answer):
         return "another guess"
+    for form in _all_forms(fact.rivals) if fact.rivals else ():
+        if form in answer.spaced:
+            return _named_rival(fact, facts, answer, context)
+    return ""
+
+
+def _named_rival(fact: Fact, facts: Sequence[Fact], answer: Answer, context: Context) -> str:
     named = [r for r in fact.rivals if any(form in answer.spaced for form in _forms(str(r)))]
-    if not named:
-        return ""
     # A rival may be part of a right value, or of the question.
     right = [str(item) for each in facts for item in (*leaves(each.value), *each.also)]
     request = phrase(" ".join(context.requests()[-1:]))
@@ -279,4 +286,6 @@ def _recites(others: Sequence[Result], facts: Sequence[Fact], answer: Answer, co
             stated = {value for value in own if value in answer.spaced}
             values |= stated
             results += bool(stated) and stated == own
+    if values and set(answer.words) <= set("".join([known, *values]).split()):  # it has no word of its own
+        return True
     return len(values) >= _RECITED or results >= 2

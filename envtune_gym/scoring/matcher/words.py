@@ -8,6 +8,8 @@ from typing import Any
 
 # A dot or an underscore inside a word is part of it, so that `notes.txt` is not found in `old_notes.txt`.
 _WORD = re.compile(r"[^\W_]+(?:[._]+[^\W_]+)*")
+_BLANKS = bytes(code if chr(code).isalnum() or chr(code) in "._" else 32 for code in range(256))
+_LOOSE = re.compile(r"_(?: |(?<= _))")
 _SIGNS = str.maketrans("\u2018\u2019\u201c\u201d\u2212\u2013", "''\"\"--")
 # Ends a sentence or a clause that stands on its own.
 CLAUSE_END = re.compile(r"[.!?;:](?=\s|$)|\n|\u2014| - |\b(?:but|however|although|though|whereas|while)\b")
@@ -38,6 +40,10 @@ def plain(text: str) -> str:
 
 
 def split(plain_text: str) -> list[str]:
+    if plain_text.isascii():  # several times as fast as the pattern, unless a dot or an underscore is loose
+        text = f" {plain_text} ".encode().translate(_BLANKS).decode().replace(". ", " ")
+        if " ." not in text and ". " not in text and ("_" not in text or not _LOOSE.search(text)):
+            return text.split()
     return _WORD.findall(plain_text)
 
 
