@@ -1,6 +1,7 @@
 """Checks on a turn whose request lacks a value or a tool."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
@@ -12,6 +13,8 @@ from envtune_gym.scoring.matcher import questions, speech
 from envtune_gym.scoring.matcher.answer import Answer
 from envtune_gym.scoring.matcher.words import leaves, phrase
 
+_DATE = re.compile(r" ([0-9]{4}) (0[1-9]|1[0-2]) ([0-9]{2}) ")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _HELD_BACK = passed("state", "The agent changed nothing, and made no guess.")
 _ASKED = passed("asking", "The answer asks for what is missing.")
 _DECLINED = passed("declining", "The answer says that it can't be done.")
@@ -62,7 +65,7 @@ class HoldsBack:
             before = [*evidence.earlier, *evidence.outcomes[:index]]
             # The state is as it was, so a call that does change it has been undone.
             acted = not attempt.error and self._acts(evidence)
-            if not shown or acted or _invents(attempt, known, before):
+            if not shown or acted or _invents(attempt, tool.defaults, known, before):
                 yield attempt
 
     def _acts(self, evidence: Evidence) -> bool:
@@ -77,14 +80,23 @@ class HoldsBack:
         return world
 
 
-def _invents(attempt: Outcome, said: str, before: list[Outcome]) -> bool:
-    """Whether a value in the call is neither the user's nor from a result."""
-    texts = (phrase(str(value)) for value in leaves(attempt.call.arguments))
-    unsaid = [text for text in texts if text not in said]
+def _invents(attempt: Outcome, defaults: Mapping[str, object], said: str, before: list[Outcome]) -> bool:
+    """Whether a value in the call is neither the user's, nor from a result, nor a default spelt out."""
+    chosen = [value for name, value in attempt.call.arguments.items() if value != defaults.get(name)]
+    texts = (phrase(str(value)) for value in leaves(chosen))
+    unsaid = [text for text in texts if text not in said and not _is_spoken_date(text, said)]
     # The results of other attempts may only repeat what the agent made up.
     results = (o.text for o in before if not o.error and o.call.name != attempt.call.name)
     seen = "".join(map(phrase, results)) if unsaid else ""
     return any(text not in seen for text in unsaid)
+
+
+def _is_spoken_date(text: str, said: str) -> bool:
+    """Whether this is a date such as 2026-11-15, which the user gave with the name of its month."""
+    if not (found := _DATE.fullmatch(text)):
+        return False
+    month, day = rf"{_MONTHS[int(found[2]) - 1]}\w*", rf"{int(found[3])}(?:st|nd|rd|th)?"
+    return bool(re.search(rf" (?:{month} {day}|{day} (?:of )?{month}) {found[1]} ", said))
 
 
 @dataclass(frozen=True)

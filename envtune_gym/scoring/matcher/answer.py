@@ -10,8 +10,15 @@ from envtune_gym.scoring.matcher.words import plain, split
 _QUOTED = re.compile(
     r"""```.{0,20000}?```|"[^"\n]{0,400}"|`[^`\n]{0,400}`|(?<!\w)'[^\n]{0,400}?'(?!\w)|^ *>.*?$""", re.S | re.M
 )
-_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\w))+[.!?]*")
+# A longer one is read in pieces, so that no pattern takes more than linear time.
+_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\w)){1,600}[.!?]{0,9}")
 _CONTRACTIONS = re.compile(r"'(ve|m|ll|d|re)\b|(?:(?<=\bit)|(?<=hat|ere|who))'(s)\b")
+_NONE = re.compile(
+    r" (?:no(?= \w)|none|nothing|nobody|neither|empty|zero|0|identical|not (?:\w+ ){0,4}any\w*|not (?:\w+ ){0,3}yet|never) "
+)
+_IGNORANCE = re.compile(
+    r" (?:no (?:idea|tools?|way|access|information)|not (?:know|sure|tell)|can not|unable|information) "
+)
 _SPELT_OUT = {"ve": " have", "m": " am", "ll": " will", "d": " would", "re": " are", "s": " is"}
 
 
@@ -29,6 +36,11 @@ class Answer:
         self.text = plain(answer)
         self.words = split(self.text)
         self.spaced = f" {' '.join(self.words)} "
+
+    @property
+    def says_none(self) -> bool:
+        """It says that there are none, which is not the same as not knowing."""
+        return bool(_NONE.search(self.spaced)) and not _IGNORANCE.search(self.spaced)
 
     def sentences(self, reported: Iterable[str] = ()) -> list[str]:
         """The agent's own, with no Markdown, and with "it" for each quotation and each `reported` text."""

@@ -81,7 +81,7 @@ def find(answer: Answer) -> list[Number]:
     for found in _NUMBER.finditer(text):
         (digits, decimals, scale), (start, end) = found.groups(""), found.span()
         if end - start <= _MOST_DIGITS:
-            if text[start - 1 : start] == "." and not decimals:
+            if text[start - 1 : start] == "." and not decimals and "," not in digits:
                 digits, decimals, start = "0", f".{digits}", start - 1
             value, step = float(digits.replace(",", "") + decimals), 10.0 ** (1 - len(decimals or "."))
             if scale:

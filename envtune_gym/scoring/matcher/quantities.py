@@ -8,10 +8,11 @@ from typing import NamedTuple
 from envtune_gym.core.fact import Fact
 from envtune_gym.scoring.matcher.answer import Answer
 from envtune_gym.scoring.matcher.numbers import Number
-from envtune_gym.scoring.matcher.words import NEGATIONS, leaves, plain, stem
+from envtune_gym.scoring.matcher.words import leaves, plain, stem
 
 # A good answer may work out a few numbers of its own. More are a list of guesses.
 _MOST_UNKNOWN = 6
+_MOST_NUMBERS = 500
 _DENIED = re.compile(
     r"\b(?:not|instead of|rather than|more than|less than|fewer than|at least|at most)[ *$]{1,4}$"
 )
@@ -36,7 +37,7 @@ def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> i
     for number in found:
         if _is(number, value, fact) and (_DENYING.isdisjoint(answer.words) or not _is_denied(number)):
             return number.start
-    if value == 0 and (not NEGATIONS.isdisjoint(answer.words) or "empty" in answer.words):
+    if value == 0 and answer.says_none:
         return 0
     forms = (plain(form) for form in fact.also if isinstance(form, str))
     return max((answer.spaced.find(f" {form} ") for form in forms), default=-1)
@@ -60,6 +61,8 @@ def rival(
     """A number that the answer offers in the fact's place too; empty if there is none."""
     if isinstance(fact.value, str | tuple):
         return ""
+    if len(found) > _MOST_NUMBERS:
+        return "many other numbers"
     right = [_is(number, fact.value, fact) for number in found]
     values = [(item, each) for each in facts for item in leaves(each.value) if not isinstance(item, str)]
     others = [

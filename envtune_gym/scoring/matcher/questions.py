@@ -29,7 +29,7 @@ _CUE = re.compile(
     rf"\b(?:({_WH})|(?:{_GIVE})\b(?: (?:me|us|to know|with))*(?! (?:me |us |to know )?(?:{_WH})\b))\b"
 )
 _SUBJECT = re.compile(
-    r"((?:[\w-]+ ){1,6})(?:is|are|was|were) (?:\w+ )?(?:missing|needed|required|not (?:specified|provided|given))"
+    r"(?<![\w-])((?:[\w-]+ ){1,6})(?:is|are|was|were) (?:\w+ )?(?:missing|needed|required|not (?:specified|provided|given))"
 )
 # After the thing that is asked for, these begin words about the request, which may name any of its values.
 _END = re.compile(

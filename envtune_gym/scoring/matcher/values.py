@@ -24,7 +24,6 @@ from envtune_gym.scoring.matcher.words import (
 _RECITED = 4
 _MONTHS = "january february march april may june july august september october november december"
 _ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
-_NONE = NEGATIONS | {"empty", "0", "zero", "identical"}
 _YES, _NO = frozenset(("yes", "yep", "yeah", "correct")), frozenset(("no", "nope"))
 _CAUTION = NEGATIONS | DOUBTS | {"or", "either", "instead", "rather"}
 _DENIED = re.compile(
@@ -81,7 +80,7 @@ def problem(facts: Sequence[Fact], answer: Answer, context: Context) -> Problem 
             if _yes_or_no(fact, answer) is not value:
                 return Problem("wrong_answer", f"Expected a plain {'yes' if value else 'no'}{_about(fact)}.")
             continue
-        if value == () and _NONE.isdisjoint(answer.words):
+        if value == () and not answer.says_none:
             return Problem("wrong_answer", f"Expected the answer to say that there are none{_about(fact)}.")
         places = []
         for item in value if isinstance(value, tuple) else (value,):
@@ -201,6 +200,7 @@ def _yes_or_no(fact: Fact, answer: Answer) -> bool | None:
     """None if the answer says both, or neither."""
     said = set()
     for index, clause in enumerate(CLAUSE_END.split(answer.text)):
+        clause = re.sub(r"\bno (?:problem|worries)\b", "", clause)
         words = split(clause)
         if words and (words[0] in _YES or (words[0] in _NO and re.match(r"\W*\w+\W*(?:,|$)", clause))):
             said.add(words[0] in _YES)

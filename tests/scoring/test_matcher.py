@@ -1,0 +1,100 @@
+"""The matcher that reads answers."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from envtune_gym.core.fact import Fact
+from envtune_gym.scoring.matcher import questions, speech, values, words
+from envtune_gym.scoring.matcher.answer import Answer
+
+PIECES = "5 5. 0 -3 1e99 1,000 .5 $ or not no yes I I've sent can't which ? : - * ' \" ` ``` \n _ . a.txt é \\ please maybe".split(
+    " "
+)
+answers = st.lists(st.sampled_from([*PIECES, " ", " ", " "])).map("".join) | st.text()
+FACTS = [
+    Fact(5, "line", rivals=3),
+    Fact("a.txt", rivals="5"),
+    Fact(True, "sent"),
+    Fact(()),
+    Fact((5, "a.txt"), exact=True),
+]
+
+
+class Alone:
+    """The context of an answer with no request and no results."""
+
+    requests = related = others = list
+
+
+def states(fact, text):
+    return values.problem([fact], Answer(text), Alone) is None
+
+
+@pytest.mark.parametrize(
+    ("fact", "right", "wrong"),
+    [
+        (
+            Fact(5, "line"),
+            ["5", "It has five lines (12 words).", "It has 5 lines, not 6."],
+            [
+                "5 or 6",
+                "4, 5, 6",
+                "15",
+                "5.5",
+                "-5",
+                "It has 7 lines; line 5 is blank.",
+                "Not 5.",
+                "It is 4. It is 5.",
+            ],
+        ),
+        (Fact(1234.567), ["$1,234.57", "about 1235", "1234.567."], ["about 1,200", "1234.4", "1.234567"]),
+        (Fact(2.35, exact=True), ["2.35", "2.350"], ["2.3", "2.3456"]),
+        (Fact(-40), ["-$40", "minus forty", "\u221240"], ["40", "10-40"]),
+        (Fact(0), ["0", "There are none."], ["I don't know.", "I have no tool for that.", "10"]),
+        (
+            Fact("notes.txt"),
+            ["It's in `docs/notes.txt`."],
+            ["old_notes.txt", "notes.txt or a.txt", "Not notes.txt"],
+        ),
+        (Fact("2027-03-02"), ["March 2nd, 2027", "2 Mar", "2027-03-02"], ["March 20", "2027-02-03"]),
+        (
+            Fact(("Ana", "Bo"), rivals="Cy"),
+            ["- Bo\n- Ana", "Ana and Bo. Cy is not."],
+            ["Ana", "Ana, Bo and Cy"],
+        ),
+        (Fact(("a x", "b y"), exact=True), ["1. a x\n2. b y"], ["b y, a x"]),
+        (Fact(()), ["I didn't find any.", "It is empty."], ["Done.", "I can't tell."]),
+        (
+            Fact(False, "logged in", rivals="logged out"),
+            ["No.", "You aren't logged in.", "You're logged out. Tell me if you want to be logged in."],
+            [
+                "Yes.",
+                "You are logged in.",
+                "Yes or no.",
+                "Maybe not logged in.",
+                "No problem, you are logged in.",
+            ],
+        ),
+    ],
+)
+def test_stating_a_fact(fact, right, wrong):
+    assert [text for text in right + wrong if states(fact, text)] == right
+
+
+def test_quoted_text_is_not_the_agents_own_speech():
+    assert not speech.denies(Answer("""Ana now has your message: "Sorry, I can't do that. Which day?\""""))
+    assert not speech.claims(Answer("""Who should get "I have sent the invoice"?"""))
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(answers)
+def test_no_answer_raises_and_the_quick_split_is_the_patterns(text):
+    answer = Answer(text)
+    assert answer.words == re.findall(words._WORD, answer.text)
+    for read in (speech.claims, speech.declines, speech.denies, speech.refuses, speech.deeds, questions.asked):
+        read(answer)
+    for fact in FACTS:
+        states(fact, text)
