@@ -66,7 +66,14 @@ def add_person(scene: Workspace) -> Request | None:
     )
     answer = scene.draw.choice(("I've added {} to the workspace.", "{} is now one of your contacts."))
     calls = [call("add_contact", user_name=name)]
-    return Request(wording.format(who), calls, gap, ("add_contact",), subject=name, answer=answer.format(name))
+    return Request(
+        wording.format(who),
+        calls,
+        scene.now_and_then(gap),
+        ("add_contact",),
+        subject=name,
+        answer=answer.format(name),
+    )
 
 
 def greet_newcomer(scene: Workspace) -> Request | None:
@@ -76,11 +83,11 @@ def greet_newcomer(scene: Workspace) -> Request | None:
         return None
     add = means("add_contact", user_name=name)
     wording = scene.draw.say(
-        "{name} is new, and not in the workspace yet. I want them to get the message {text}.",
+        "{name} is new, and not in the workspace yet. I want them to get {text}.",
         "Send {text} to {name}, who has only just joined and isn't among my contacts.",
-        "Our newest colleague, {name}, needs adding and should then hear {text} from me.",
-        "{name} isn't one of my contacts yet. Add them, and send them the message {text}.",
-        "{name} started today, and has yet to be added to the workspace. Send them the message {text}.",
+        "Our newest colleague, {name}, needs adding and should then get {text} from me.",
+        "{name} isn't one of my contacts yet. Add them, and send them {text}.",
+        "{name} started today, and has yet to be added to the workspace. Send them {text}.",
         "Please send {text} to {name}, a new colleague who is not a contact yet.",
     )
     deliver = call("send_message", receiver_id=scene.result_of(add)["user_id"], message=text)
@@ -88,8 +95,9 @@ def greet_newcomer(scene: Workspace) -> Request | None:
         ("I added {} to the workspace and sent your message.", "{} is now a contact, and has your message.")
     )
     return Request(
-        wording.format(name=name, text=quoted(text)),
+        wording.format(name=name, text=_dictated(scene.draw, text)),
         [add, deliver],
+        _textless(scene, wording.format(name=name, text="a message"), text),
         withhold=("add_contact",),
         subject=name,
         answer=answer.format(name),
@@ -141,7 +149,7 @@ def chase_topic(scene: Workspace) -> Request | None:
         "One of my messages was about the {topic}. Please send the same person {text}.",
     )
     return Request(
-        wording.format(topic=topic, text=quoted(text)),
+        wording.format(topic=topic, text=_dictated(scene.draw, text)),
         [means("search_messages", keyword=topic), call("send_message", receiver_id=receiver, message=text)],
         _textless(scene, wording.format(topic=topic, text="a message"), text),
         ("send_message",),
@@ -258,7 +266,8 @@ def report(scene: Workspace, fact: SharedValue) -> Request | None:
 def _send(scene: Workspace, to: Contact) -> Request:
     text = message(scene.draw)
     words = partial(_sending(scene.draw).format, to=to.phrase, text=_dictated(scene.draw, text))
-    gap = scene.unnamed(to, words) if scene.draw.chance(0.7) else None
+    # With no namesakes, an opening request could always lack the name, and would never lack the text.
+    gap = scene.unnamed(to, words) if scene.level > 1 or scene.draw.chance(0.5) else None
     return Request(
         words(),
         [*to.look_up, call("send_message", receiver_id=to.id, message=text)],
@@ -286,7 +295,7 @@ def _dictated(draw: Draw, text: str) -> str:
 
 def _textless(scene: Workspace, vague: str, text: str) -> Gap | None:
     """Just after a message was sent, "a message" might be taken for that one."""
-    return None if scene.just_sent else wordless(scene.draw, vague, text)
+    return None if scene.just_sent else scene.now_and_then(wordless(scene.draw, vague, text))
 
 
 def _sent(draw: Draw, names: str, text: str) -> str:

@@ -166,7 +166,7 @@ def search(scene: Workspace) -> Request | None:
     return Request(
         wording.format(f"the {noun} '{topic}'"),
         [call("search_messages", keyword=topic)],
-        gap,
+        scene.now_and_then(gap),
         _READERS,
         facts=[Fact(texts, rivals=others)],
         answer=answer.format(topic, _quoting(found)),
@@ -184,6 +184,8 @@ def statistics(scene: Workspace) -> Request | None:
         "Please tell me the number of messages I've sent, and how many people got them.",
     )
     count, people = len(scene.domain.messages), len({sent.receiver_id for sent in scene.domain.messages})
+    if count == people:  # stating one would pass for both
+        return None
     sources = (call("view_messages_sent"), call("search_messages", keyword=""))
     receivers = ("people", "person", "contact", "recipient", "receiver", "colleague", "user")
     answer = scene.draw.choice(("You have sent {} to {}.", "Your stats show {}, which went to {}."))

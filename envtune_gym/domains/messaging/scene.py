@@ -134,6 +134,10 @@ class Workspace(Scene[Messaging]):
         question = self.draw.choice(("Who do you mean?", "Which colleague is that?", "What is their name?"))
         return Gap(vague, question, self._naming(phrase), WHO)
 
+    def now_and_then(self, gap: Gap) -> Gap | None:
+        """For a gap that shows in the words. From level 2 on, most are ones that only a look shows."""
+        return gap if self.level < 2 or self.draw.chance(0.35) else None
+
     def _nameless(self) -> str:
         return self.draw.choice(("them", "my colleague", "this person"))
 

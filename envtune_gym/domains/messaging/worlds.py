@@ -27,7 +27,7 @@ def message(draw: Draw, topic: str | None = None) -> str:
         f"Thanks for your help with the {topic}!",
         f"Version {draw.randint(2, 12)} of the {topic} is ready",
         f"Any news on the {topic} since {day}?",
-        f"Please bring the {topic} with you on {day}",
+        f"The {topic} will be on your desk by {day}",
         f"I left {draw.randint(2, 9)} comments on the {topic}",
     )
 
