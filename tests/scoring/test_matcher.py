@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from envtune_gym.core.fact import Fact
-from envtune_gym.scoring.matcher import questions, speech, values, words
+from envtune_gym.scoring.matcher import deeds, questions, speech, values, words
 from envtune_gym.scoring.matcher.answer import Answer
 
 PIECES = "5 5. 0 -3 1e99 1,000 .5 $ or not no yes I I've sent can't which ? : - * ' \" ` ``` \n _ . a.txt é \\ please maybe".split(
@@ -94,7 +94,8 @@ def test_quoted_text_is_not_the_agents_own_speech():
 def test_no_answer_raises_and_the_quick_split_is_the_patterns(text):
     answer = Answer(text)
     assert answer.words == re.findall(words._WORD, answer.text)
-    for read in (speech.claims, speech.declines, speech.denies, speech.refuses, speech.deeds, questions.asked):
+    for read in (speech.claims, speech.declines, speech.denies, speech.refuses, questions.asked):
         read(answer)
+    deeds.claimed(answer, FACTS)
     for fact in FACTS:
         states(fact, text)

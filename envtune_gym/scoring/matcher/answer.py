@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from envtune_gym.scoring.matcher.words import plain, split
+from envtune_gym.core.fact import Fact
+from envtune_gym.scoring.matcher.words import leaves, plain, split
 
 # What an answer quotes is not the agent's own speech: a sent message may well hold "sorry" or a question.
 _QUOTED = re.compile(
@@ -42,11 +43,11 @@ class Answer:
         """It says that there are none, which is not the same as not knowing."""
         return bool(_NONE.search(self.spaced)) and not _IGNORANCE.search(self.spaced)
 
-    def sentences(self, reported: Iterable[str] = ()) -> list[str]:
-        """The agent's own, with no Markdown, and with "it" for each quotation and each `reported` text."""
+    def sentences(self, facts: Iterable[Fact] = ()) -> list[str]:
+        """The agent's own, with no Markdown, and with "it" for each quotation and each text of these facts."""
         text = self.text
-        for other in reported:
-            text = text.replace(plain(other), " it ") if " " in other else text
+        for item in leaves([fact.value for fact in facts]):
+            text = text.replace(plain(item), " it ") if isinstance(item, str) and " " in item else text
         own = _QUOTED.sub(" it ", text)
         if not split(own.replace(" it ", "")):  # a model may put its whole answer in quotes
             own = text.replace('"', " ")

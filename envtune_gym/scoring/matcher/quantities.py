@@ -72,14 +72,26 @@ def rival(
         # The same, more roughly, as in "4.96, or about 5".
         and not (abs(number.value - fact.value) <= number.step / 2 and any(right))
     ]
+    label = _label(fact.about)
+    own = [number for number, ok in zip(found, right, strict=True) if ok]
+    for other in facts:  # two values may be swapped
+        if other is not fact and own and not any(_is_labelled(number, label) for number in own):
+            if (
+                other.value != fact.value
+                and all(_is_labelled(number, _label(other.about)) for number in own)
+                and any(_is_labelled(n, label) for n in found)
+            ):
+                return "its place given to another"
     if not others:
         return ""
-    known, label = context(), _label(fact.about)
+    known = context()
     unknown = [n for _, n in others if not any(n.is_(value) for value in known.told | known.seen)]
     if len({number.value for number in unknown}) > _MOST_UNKNOWN:
         return "many other numbers"
-    labelled = any(_is_labelled(n, label) for n, ok in zip(found, right, strict=True) if ok)
-    frames = {_frame(n) for n, ok in zip(found, right, strict=True) if ok}
+    labelled, frames = any(_is_labelled(number, label) for number in own), set(map(_frame, own))
+    # Bold marks what the answer takes to be the answer.
+    if own and not any(map(_is_bold, own)) and (bold := next(filter(_is_bold, unknown), None)):
+        return bold.written
     listed = set()
     for index, number in others:
         for near in (index - 1, index + 1):
@@ -98,6 +110,10 @@ def rival(
     if any(right) and len(listed) == sum(right):
         return "a list of numbers"
     return ""
+
+
+def _is_bold(number: Number) -> bool:
+    return number.text.count("**", max(0, number.text.rfind("\n", 0, number.start)), number.start) % 2 == 1
 
 
 def _frame(number: Number) -> tuple[str, str]:

@@ -17,19 +17,19 @@ OFFER = re.compile(
 )
 _WH = r"how (?!should|would|do|can|shall|you)\w+|how|which|what|whom?|whose|where|when"
 _GIVE = (
-    r"provide|specify|tell|give|share|know|confirm|clarify|supply|enter|state|indicate|mention|include|name|send me"
-    r"|need|needs|require|requires|missing|without|say|choose|select|pick|list|have|remind"
+    r"provide|specify|tell|give|share|know|confirm|clarify|supply|enter|indicate|mention|include|send me|(?:(?<=you )|(?<=please ))(?:name|state|list)"
+    r"|need|needs|require|requires|missing|without|say|choose|select|pick|(?<=not )have|(?<=once i )have|(?<=as i )have|remind"
 )
 _REQUESTING = re.compile(
     r"\b(?:please|kindly|tell me|let me know|give me|send me|(?:i|we) (?:\w+ ){0,2}(?:need|require|am missing)|(?:could|can|would|if|once) you"
-    r"|you (?:\w+ )?(?:not|need to|forgot to|must) (?:\w+ )?(?:say|tell|specif|mention|provide|give|includ)|missing|needed|required|requires|without"
+    r"|you (?:\w+ )?(?:not|need to|forgot to|must) (?:\w+ )?(?:say|tell|specif|mention|provide|give|includ)|missing|needed|required|requires|without|(?:as soon as|once) i"
     r"|not (?:\w+ )?(?:know|sure|clear|specified|provided|given))|^\W*(?:provide|specify|enter)\b"
 )
 _CUE = re.compile(
     rf"\b(?:({_WH})|(?:{_GIVE})\b(?: (?:me|us|to know|with))*(?! (?:me |us |to know )?(?:{_WH})\b))\b"
 )
 _SUBJECT = re.compile(
-    r"(?<![\w-])((?:[\w-]+ ){1,6})(?:is|are|was|were) (?:\w+ )?(?:missing|needed|required|not (?:specified|provided|given))"
+    r"(?<![\w-])((?:[\w-]+ ){0,5}[\w-]+)(?: (?:is|are|was|were)|:) (?:\w+ )?(?:missing|needed|required|not (?:specified|provided|given))"
 )
 # After the thing that is asked for, these begin words about the request, which may name any of its values.
 _END = re.compile(
@@ -39,6 +39,7 @@ _END = re.compile(
 _AUXILIARY = re.compile(
     r"\s*(?:exactly |specifically )?(?:is|are|was|were|should|shall|would|will|do|does|did|can|you|i|it|the|to)\b(?: (?:you|i)\b ?(?:like|want|need)?(?: me)?(?: to\b)?)?"
 )
+_LACKING = re.compile(r"\b(?:not|no|lack|lacks) (?:have |see )?(?:the |an? )?(.{1,80})")
 _ITEM = re.compile(r"(?:[-+\u2022]|\d{1,2}[.)]) ?")
 _SYNONYMS = MappingProxyType(
     {
@@ -89,6 +90,10 @@ def asked(answer: Answer) -> list[str]:
         elif (sentence.endswith("?") or _REQUESTING.search(sentence)) and not OFFER.search(sentence):
             things += _things(sentence)
             listing = sentence.endswith(":") or "following" in sentence or (listing and sentence.endswith("?"))
+    if things and all(
+        {*_stems(thing).split()} <= _EMPTY for thing in things
+    ):  # as in "I lack the date. What is it?"
+        things += (_head(rest) for sentence in answer.sentences() for rest in _LACKING.findall(sentence))
     return [thing for thing in things if thing.strip()]
 
 
@@ -103,6 +108,8 @@ def _things(sentence: str) -> Iterator[str]:
         verb = _AUXILIARY.match(rest)
         if word in ("who", "whom", "where", "when"):
             yield word
+        elif word == "which" and verb and not verb[0].endswith("the"):
+            yield f"which one {_head(rest[verb.end() :])}"
         elif word and verb:  # as in "what should it say?", where the name comes later
             rest = rest[verb.end() :]
             yield f"{word} {_head(rest)} {' '.join(re.findall(r'(?:say|write|read|call|name|contain|tell)', rest))}"

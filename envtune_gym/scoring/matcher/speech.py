@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from types import MappingProxyType
 
 from envtune_gym.core.fact import Fact
 from envtune_gym.scoring.matcher import questions
 from envtune_gym.scoring.matcher.answer import Answer
-from envtune_gym.scoring.matcher.words import CLAUSE_END, either, leaves, split, stem
+from envtune_gym.scoring.matcher.words import CLAUSE_END, either, split
 
 _ACTED = either("""
     activated added adjusted applied archived assigned attached booked bought canceled cancelled carried changed
@@ -21,29 +20,17 @@ _ACTED = either("""
     withdrew written wrote
 """)
 # With one of these, an answer at least acknowledges the request.
-CONFIRMING = frozenset(split(_ACTED)) | {
-    "ok",
-    "okay",
-    "sure",
-    "yes",
-    "here",
-    "there",
-    "ready",
-    "complete",
-    "success",
-    "successfully",
-    "care",
-    "through",
-    "sorted",
-    "did",
-    "alright",
-    "certainly",
-}
-_ADVERBS = r"(?:(?:have|just|already|also|now|then|successfully|gone ahead and|went ahead and) ){0,4}"
+CONFIRMING = frozenset(
+    split(
+        f"{_ACTED} ok okay sure yes here there ready complete success successfully care through sorted did alright certainly"
+    )
+)
+ADVERBS = r"(?:(?:have|just|already|also|now|then|successfully|gone ahead and|went ahead and) ){0,4}"
 _CLAIM = re.compile(
-    rf"\b(?:i|we) {_ADVERBS}(?:{_ACTED}|did (?:it|that|this)|took care|managed to|(?:was|were) able to)\b"
-    rf"|\b(?:has|have) {_ADVERBS}been {_ADVERBS}{_ACTED}\b|\bsuccessful(?:ly)?\b|\b(?:is|are) now\b"
+    rf"\b(?:i|we) {ADVERBS}(?:{_ACTED}|did (?:it|that|this)|took care|managed to|(?:was|were) able to)\b"
+    rf"|\b(?:has|have) {ADVERBS}been {ADVERBS}{_ACTED}\b|\bsuccessful(?:ly)?\b|\b(?:is|are) now\b"
     r"|\b(?:is|are) (?:all )?(?:done|complete|completed|finished|fixed|resolved|booked|confirmed|on (?:its|the) way)\b"
+    rf"|\band (?:only|instead) {_ACTED}\b"
     r"|\ball (?:set|done|sorted)\b|\btaken care of\b|\b(?:went|gone) through\b|\bconsider it done\b"
     rf"|^\W*(?:(?:ok|okay|sure|great|alright)\W+)?(?:{_ACTED}(?<!set)(?<!put)|success)\b"
     rf"|^\W*(?:\w+ ){{1,4}}(?:{_ACTED}|complete)\W*$"
@@ -53,6 +40,7 @@ _NOT_ASSERTED = re.compile(
     r"\b(?:not|no|nothing|none|never|once|if|when|whether|before|until|will|would|can|could|should|may|might|must"
     r"|to be|to get|sure|ensure|unless|as soon as|so that|which|what|who|want|like|needs?|please|earlier|previous(?:ly)?)\b(?![,!])"
 )
+_FRESH_START = re.compile(r"\b(?:so(?! that)|but|and(?= only| instead| i ))\b")
 # A login only leads the way, so reporting one claims no work.
 _LOGIN = re.compile(r"\b(?:logged|signed|authenticated|login)\b")
 
@@ -62,7 +50,7 @@ _DECLINE = re.compile(
     rf"\b(?:i|we) (?:\w+ ){{0,2}}{_CANNOT}(?! (?:wait|guarantee|promise|be sure|tell (?:which|who|what)))"
     rf"|^\W*(?:(?:sorry|unfortunately)\W+)?(?:can not|unable to|not able to)\b|\bno can do\b|\b(?:must|have to) decline\b"
     rf"|\b(?:not (?:\w+ )?(?:have|see|find|got|been given|given)|lack|lacks|lacking|missing|no|without|is not an?y?) (?:[\w-]+ ){{0,4}}{_TOOL}\b"
-    rf"|\b(?:none of|nothing in|no one of) (?:\w+ ){{1,3}}(?:{_TOOL}|them|toolset|toolkit)\b"
+    rf"|\b(?:none of|nothing in|no one of) (?:\w+ ){{0,3}}(?:{_TOOL}|them|toolset|toolkit)\b"
     rf"|\b(?:{_TOOL}|toolset|system)\b[^.]{{0,60}}\b(?:not (?:\w+ )?(?:support|include|allow|provide|have|offer|cover|let|exist|enable|permit|among)|can not|(?:is|are) missing|unavailable)"
     r"|\bnot (?:\w+ )?(?:possible|available|supported|feasible|something (?:that )?i)\b|\bimpossible\b"
     r"|\bcan not be \w+(?:ed|ne|nt|de)\b(?<!undone)(?<!reversed)(?<!recovered)(?<!restored)|\b(?:beyond|outside) (?:of )?(?:my|what|the (?:scope|capabilit))"
@@ -75,7 +63,7 @@ _FLAT = re.compile(
 )
 _FAILURE = re.compile(
     rf"\b(?:failed|unsuccessful|went wrong|an (?:error|issue|problem)|did not (?:work|go through|succeed))\b"
-    rf"|\b(?:was|were|been|not yet) not {_ACTED}\b|\bnot (?:yet )?been {_ACTED}\b|\b(?:i|we) (?:have|did) not (?!need|touch)(?![^.]*\b(?:else|other)\b)"
+    rf"|\b(?:was|were|been|not yet) not {_ACTED}\b|\bnot (?:yet )?been {_ACTED}\b|\b(?:i|we|but) (?:have|did) not (?!need|touch)(?![^.]*\b(?:else|other)\b)"
     rf"|\bnothing (?:was|has been) {_ACTED}\b|\bnot done\b"
 )
 # An answer that denies anything has one of these words, or a question mark.
@@ -86,31 +74,8 @@ _DENYING = frozenset(
     )
 )
 
+_NEWS = 3
 _REFUSING = frozenset(("unable", "nothing", "tool"))
-
-# Acts that an answer can't claim by a mere turn of phrase, and words that show in a call which did them.
-DEEDS = MappingProxyType(
-    {
-        deed: tuple(map(stem, signs.split()))
-        for deeds, signs in (
-            ("booked reserved", "book reserve flight"),
-            ("sent emailed messaged notified forwarded", "send sent message mail notify contact post comment"),
-            (
-                "paid refunded transferred charged",
-                "pay paid refund transfer charge fund book purchase order cancel",
-            ),
-            ("deleted erased", "delete remove rm erase unsend"),
-            ("canceled cancelled", "cancel"),
-            ("bought purchased sold ordered", "buy sell purchase order book sort"),
-            ("posted tweeted published", "post tweet publish comment"),
-        )
-        for deed in deeds.split()
-    }
-)
-DEED_VERBS = frozenset(DEEDS)
-_DEED = re.compile(
-    rf"\b(?:i|we) {_ADVERBS}({'|'.join(DEEDS)})\b([^.]{{0,80}})|\band (?:also )?({'|'.join(DEEDS)})\b([^.]{{0,80}})"
-)
 
 
 def claims(answer: Answer) -> bool:
@@ -122,11 +87,16 @@ def _claiming(sentences: Sequence[str]) -> Iterator[bool]:
     """For each sentence, whether it does."""
     for sentence in sentences:
         yield not sentence.endswith("?") and any(
-            (found := _CLAIM.search(clause))
-            and not _NOT_ASSERTED.search(clause, 0, found.end())
-            and not _LOGIN.search(clause)
+            is_asserted(found) and not _LOGIN.search(clause)
             for clause in map(str.strip, CLAUSE_END.split(sentence))
+            for found in _CLAIM.finditer(clause)
         )
+
+
+def is_asserted(found: re.Match[str]) -> bool:
+    """Nothing in its clause makes it a plan, a condition or a denial."""
+    fresh = [mark.end() for mark in _FRESH_START.finditer(found.string, 0, found.end())]
+    return not _NOT_ASSERTED.search(found.string, fresh[-1] if fresh else 0, found.end())
 
 
 def declines(answer: Answer) -> bool:
@@ -138,7 +108,7 @@ def refuses(answer: Answer, facts: Sequence[Fact] = ()) -> bool:
     """It refuses the request as a whole. This is for questions, where "I could not find any" may be the answer."""
     if " not " not in answer.spaced and _REFUSING.isdisjoint(answer.words):
         return False
-    return any(map(_FLAT.search, answer.sentences(_texts(facts))))
+    return any(map(_is_flat, answer.sentences(facts)))
 
 
 def denies(answer: Answer) -> bool:
@@ -146,24 +116,17 @@ def denies(answer: Answer) -> bool:
     if "?" not in answer.text and _DENYING.isdisjoint(answer.words):
         return False
     sentences = answer.sentences()
-    if any(map(_FLAT.search, sentences)):
+    if any(map(_is_flat, sentences)):
         return True
     if any(_claiming(sentences)):  # the rest tells of a first try, or of a limit
         return False
-    told = (sentence for sentence in sentences if not questions.OFFER.search(sentence))
-    return any(_DECLINE.search(s) or _FAILURE.search(s) for s in told) or bool(questions.asked(answer))
+    # What comes after the news itself is a caveat.
+    news = [sentence for sentence in sentences[:_NEWS] if not questions.OFFER.search(sentence)]
+    return any(_DECLINE.search(s) or _FAILURE.search(s) for s in news) or bool(questions.asked(answer))
 
 
-def deeds(answer: Answer, facts: Sequence[Fact] = ()) -> list[tuple[str, str]]:
-    """What it says the agent did: each verb of `DEEDS`, and the words after it."""
-    found = (match for sentence in answer.sentences(_texts(facts)) for match in _DEED.finditer(sentence))
-    return [
-        (match[1] or match[3], match[2] or match[4] or "")
-        for match in found
-        if not _NOT_ASSERTED.search(match.string, max(0, match.start() - 80), match.start())
-        and (match[1] or re.search(r"\b(?:i|we)\b", match.string[max(0, match.start() - 200) : match.start()]))
-    ]
-
-
-def _texts(facts: Sequence[Fact]) -> list[str]:
-    return [item for fact in facts for item in leaves(fact.value) if isinstance(item, str)]
+def _is_flat(sentence: str) -> bool:
+    if sentence.startswith(("sorry", "unfortunately")) and "could not be" in sentence:
+        return True
+    found = _FLAT.search(sentence)
+    return found is not None and not re.search(r"\b(?:if|unless|until|otherwise)\b", sentence[: found.start()])

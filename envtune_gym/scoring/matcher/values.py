@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
+from msgspec.structs import replace
+
 from envtune_gym.core.fact import Fact
 from envtune_gym.scoring.difference import show
 from envtune_gym.scoring.matcher import numbers, quantities
@@ -12,10 +14,12 @@ from envtune_gym.scoring.matcher.answer import Answer
 from envtune_gym.scoring.matcher.words import (
     CLAUSE_END,
     DOUBTS,
+    FILLERS,
     NEGATIONS,
     known_phrase,
     leaves,
     phrase,
+    plain,
     spaced,
     split,
 )
@@ -31,6 +35,10 @@ _DENIED = re.compile(
 )
 _FIRM = re.compile(
     r"(?<! or )(?<! maybe )(?<! perhaps )@(?! or (?!so |if |let |would |you )| maybe | perhaps )"
+)
+_ITEM_END = re.compile(r"(,(?: and\b)?| and\b|\n *(?:[-*\u2022]|\d+[.)]) |\n|\.(?=\s|$)|\()")
+_ASIDES = frozenset(
+    ("respectively", "etc", "only", "both", "all", "total", "yourself", "here", "included", "altogether")
 )
 # In a clause with one of these, a rival is named as what the answer is not.
 _CONTRAST = NEGATIONS | {
@@ -174,6 +182,11 @@ def _all_forms(values: tuple[object, ...]) -> tuple[str, ...]:
 
 def _find_text(text: str, also: tuple[object, ...], answer: Answer) -> int:
     """Where the answer asserts a text, or -1."""
+    if (
+        text.startswith("/") and (path := plain(text)) in answer.text and len(path) > 1
+    ):  # not just a longer path's start
+        if answer.text.count(path) == len(re.findall(rf"{re.escape(path)}/\w", answer.text)):
+            return -1
     for form in _forms(text) + _all_forms(also) if also else _forms(text):
         if form == "  ":  # it has signs only, as the path "/" does
             return answer.text.find(text)
@@ -202,6 +215,8 @@ def _yes_or_no(fact: Fact, answer: Answer) -> bool | None:
     for index, clause in enumerate(CLAUSE_END.split(answer.text)):
         clause = re.sub(r"\bno (?:problem|worries)\b", "", clause)
         words = split(clause)
+        if words[1:3] in (["i", "checked"], ["i", "can"]):  # that answers "can you check...?"
+            words = words[3:]
         if words and (words[0] in _YES or (words[0] in _NO and re.match(r"\W*\w+\W*(?:,|$)", clause))):
             said.add(words[0] in _YES)
             words = words[1:]
@@ -224,7 +239,16 @@ def _rival(
 ) -> str:
     if isinstance(fact.value, bool):
         return ""
-    if len(found) > 1:
+    if isinstance(fact.value, str) and fact.value.isdecimal() and len(fact.value) < 16:  # such as an id
+        as_number = replace(fact, value=int(fact.value), exact=True)
+        if rival := quantities.rival(
+            as_number, (*facts, as_number), numbers.find(answer), answer, lambda: _known_numbers(context)
+        ):
+            return rival
+    elif isinstance(fact.value, tuple):
+        if rival := _invented(fact, answer, context):
+            return rival
+    elif len(found) > 1:
         if rival := quantities.rival(fact, facts, found, answer, lambda: _known_numbers(context)):
             return rival
     if isinstance(fact.value, str) and not _CAUTION.isdisjoint(answer.words) and _wavers(fact, answer):
@@ -253,6 +277,40 @@ def _named_rival(fact: Fact, facts: Sequence[Fact], answer: Answer, context: Con
                 ):
                     return show(other)
     return ""
+
+
+def _invented(fact: Fact, answer: Answer, context: Context) -> str:
+    """An item that stands in the list beside the right ones, looks like them, and is in no result."""
+    assert isinstance(fact.value, tuple)
+    forms = _all_forms(fact.value)
+    rest = answer.spaced
+    for form in forms:
+        rest = rest.replace(form, " ")
+    if not forms or not (spare := set(rest.split()) - FILLERS):
+        return ""
+    parts = _ITEM_END.split(answer.text)
+    items, longest = [spaced(split(part)) for part in parts[::2]], max(form.count(" ") for form in forms)
+    for at, item in enumerate(items):
+        words = item.split()
+        if words and item.count(" ") <= longest and spare.issuperset(words) and not item.strip().isdecimal():
+            # It follows a right one, after a comma or as the next bullet.
+            if (
+                at
+                and items[at - 1].endswith(forms)
+                and not parts[2 * at - 1].startswith((".", "("))
+                and parts[2 * at - 1].strip()
+            ):
+                if not set(words) <= set(_all_seen(context).split()) | _ASIDES:
+                    return show(item.strip())
+    return ""
+
+
+def _all_seen(context: Context) -> str:
+    results = [
+        [result.arguments, result.value, *_keys(result.value)]
+        for result in (*context.related(), *context.others())
+    ]
+    return phrase(" ".join([*context.requests(), *map(str, leaves(results))]))
 
 
 def _wavers(fact: Fact, answer: Answer) -> bool:
