@@ -11,6 +11,7 @@ from envtune_gym.baselines.mix import held_out_tasks
 from envtune_gym.baselines.playing import playing
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.rollout import Played
+from envtune_gym.errors import warn_once
 
 
 class HeldOut:
@@ -20,6 +21,11 @@ class HeldOut:
         self._recipe = recipe
         self._split = split
         self._parts = held_out_tasks(recipe, split, count)
+        if count and split == recipe.evaluation.split != "test" and recipe.validation.every:
+            warn_once(
+                f"evaluation.split = {split!r} has tasks that this run validates or trains on, so its score "
+                "will be too high. Report the 'test' split."
+            )
 
     def __len__(self) -> int:
         return sum(len(task_ids) for _, task_ids in self._parts)

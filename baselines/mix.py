@@ -36,10 +36,16 @@ class TaskMix:
         self.settings = recipe.envs
         self._weights = [entry.weight for entry in recipe.mix] or [1.0]
         self._envs: dict[tuple[int, int, bool], TextEnv] = {}
-        self._suites = [
-            self.env(source, 0).get_wrapper_attr("task_ids") for source in range(len(self.settings))
-        ]
+        self._suites = [self._suite(source) for source in range(len(self.settings))]
         self.variances = list(variances) or [MOST_VARIANCE] * len(self.settings)
+
+    def _suite(self, source: int) -> list[str] | None:
+        """A benchmark's validation tasks are among its training tasks, so a run that validates skips them."""
+        suite: list[str] | None = self.env(source, 0).get_wrapper_attr("task_ids")
+        if suite is None or not self._recipe.validation.every:
+            return suite
+        held_out = set(self.settings[source].unaided.make("validation").get_wrapper_attr("task_ids"))
+        return [task_id for task_id in suite if task_id not in held_out] or suite
 
     def env(self, source: int, row: int, guided: bool = False) -> TextEnv:
         """The env for a row of a batch. A guided one names each request's prerequisites."""

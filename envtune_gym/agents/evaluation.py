@@ -9,6 +9,8 @@ from typing import Any
 
 from envtune_gym.agents.driver import Policy, TextEnv, Transcript, play
 from envtune_gym.agents.intervals import share
+from envtune_gym.agents.rejudging import awaits_judge
+from envtune_gym.core.users import THE_JUDGE
 from envtune_gym.errors import EnvTuneError
 
 GENERATED_TASKS = 100
@@ -80,12 +82,14 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
     """Success with its 95% interval, mean progress, and the shares of good replies and failed calls.
 
     Episodes in which the user's model or the server failed are counted, and left out of every other figure.
+    The `judge_failures` are among the `user_failures`.
     """
     failures = [transcript.user_error for transcript in transcripts if transcript.user_error]
     outages = [transcript.server_error for transcript in transcripts if transcript.server_error]
+    unjudged = sum(map(awaits_judge, transcripts))
     transcripts = [transcript for transcript in transcripts if not transcript.spoiled]
     if not transcripts:
-        who = "The user's model" if failures else "The server"
+        who = "The server" if not failures else THE_JUDGE if unjudged == len(failures) else "The user's model"
         raise EnvTuneError(f"{who} failed in every episode. The first time: {(failures or outages)[0]}")
     cleared = [t.partial_credit for t in transcripts if t.partial_credit is not None]
     steps = [step for transcript in transcripts for step in transcript.steps]
@@ -99,21 +103,16 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
         "valid_calls": fmean(map(_all_valid, call_steps)) if call_steps else None,
         "any_call": fmean(any(step["calls"] for step in t.steps) for t in transcripts),
         "rounds": len(steps) / len(transcripts),
-        "format_score": fmean(map(_format_score, transcripts)),
+        "format_score": fmean(transcript.format_score for transcript in transcripts),
         "failed_calls": fmean(bool(call["error"]) for call in calls) if calls else None,
         "cut": sum(transcript.cut for transcript in transcripts),
         "replies_cut": sum("finish_reason" in step for step in steps),
         "unread_calls": sum(e["error"] == "unread_call" for step in steps for e in step["reply_errors"]),
         **({"partial_credit": fmean(cleared), "user_failures": len(failures)} if cleared else {}),
+        **({"judge_failures": unjudged} if unjudged else {}),
         **({"server_failures": len(outages)} if outages else {}),
     }
 
 
 def _all_valid(step: dict[str, Any]) -> bool:
     return all(call["valid"] for call in step["calls"])
-
-
-def _format_score(transcript: Transcript) -> float:
-    """What `FormatReward` pays."""
-    valid = [_all_valid(step) for step in transcript.steps if step["calls"]]
-    return fmean(step["reply"] != "malformed" for step in transcript.steps) + fmean(valid) if valid else 0.0

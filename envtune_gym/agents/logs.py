@@ -1,5 +1,6 @@
 """Opens episode logs: the JSON Lines that `envtune eval --output` and training runs write."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import starmap
@@ -13,7 +14,7 @@ from typing_extensions import TypedDict
 from envtune_gym.agents.driver import LOG_FORMAT, Transcript
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.errors import UsageError
-from envtune_gym.files import atomic, read_jsonl
+from envtune_gym.files import atomic, read_jsonl, read_text
 
 _SOURCE = "Episode logs come from `envtune eval --output`, and from a run's transcripts folder."
 
@@ -101,6 +102,15 @@ def reopen_log(path: Path, context: Mapping[str, Any]) -> list[Transcript]:
         with atomic(path) as scratch:
             scratch.write_bytes(data + b"\n" if whole else data[: data.rfind(b"\n") + 1])
     return transcripts
+
+
+def replace_episodes(path: Path, records: Mapping[int, Mapping[str, Any]]) -> None:
+    """Put these in the place of a reopened log's episodes, which are numbered from 0."""
+    lines = [line for line in read_text(path).split("\n") if line.strip()]
+    for number, record in records.items():
+        lines[number] = json.dumps(record)
+    with atomic(path) as scratch:
+        scratch.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
 def read_transcripts(path: Path) -> Iterator[tuple[EnvSettings, Transcript]]:

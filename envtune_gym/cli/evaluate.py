@@ -1,12 +1,14 @@
 """`envtune eval`: scores the oracle or a model on any id."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.table import Table
 
+from envtune_gym.agents.causes import explain
 from envtune_gym.cli import agent as agents
 from envtune_gym.cli import options
 from envtune_gym.cli.examination import Examination
@@ -15,20 +17,8 @@ from envtune_gym.cli.terminal import console, percent, say
 from envtune_gym.errors import EnvTuneError, UsageError
 from envtune_gym.models.chat_models import is_endpoint, model_name
 
-_REASONS = {
-    "wrong_state": "the state was wrong",
-    "missing_result": "a result that was asked for was not obtained",
-    "no_call": "it answered without a call",
-    "did_not_hold_back": "it acted or guessed, though a value or a tool was missing",
-    "not_resolved": "the case was not resolved",
-    "wrong_answer": "the answer was wrong, or not short",
-    "not_told": "the user was not told what they had to be",
-    "unjudged": "unjudged: all else passed, but no --judge was given",
-    "out_of_steps": "it ran out of steps",
-    "malformed": "a malformed reply ended the turn",
-    "reply_cut": "a reply was cut at --max-reply-tokens",
-    "too_many_errors": "it reached the limit of failed calls",
-}
+# The exit status when the figures are printed, but lack episodes that the user's model or the judge lost.
+INCOMPLETE = 3
 
 
 def evaluate(
@@ -58,7 +48,7 @@ def evaluate(
     output: Annotated[
         Path | None, typer.Option(help="A new JSONL file for the transcripts; for a suite, a folder.")
     ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Play only what --output still lacks.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Play or judge only what --output lacks.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     hints: options.Hints = False,
     split: options.Split = None,
@@ -128,6 +118,26 @@ def evaluate(
             say(figures["caveat"], "yellow")
     if failed := [track for track, own in figures.get("tracks", {}).items() if "failed" in own]:
         raise EnvTuneError(f"These tracks failed, for the reasons above: {'; '.join(failed)}.")
+    if shortfall := _shortfall(list(figures.get("tracks", {"": figures}).values()), logged=bool(output)):
+        print(f"Incomplete: {shortfall}", file=sys.stderr)
+        raise typer.Exit(INCOMPLETE)
+
+
+def _shortfall(tracks: list[dict[str, Any]], logged: bool) -> str:
+    """What the figures lack because a model other than the agent failed, and how to get it."""
+    lost, unjudged = (sum(own.get(key, 0) for own in tracks) for key in ("user_failures", "judge_failures"))
+    if not lost:
+        return ""
+    sentences = []
+    if unjudged:
+        sentences.append(
+            f"The judge failed on {unjudged} of the episodes. They had passed all else, and are left out."
+        )
+    if lost > unjudged:
+        sentences.append(f"The user's model failed in {lost - unjudged} of the episodes, which are left out.")
+    redone = "only those, and no conversation that has ended" if unjudged else "only those"
+    fix = f"Add --resume to redo {redone}." if logged else f"With --output, --resume could redo {redone}."
+    return " ".join([*sentences, fix])
 
 
 def _by_variant(figures: dict[str, Any], repeats: int) -> Table:
@@ -159,7 +169,10 @@ def _details(figures: dict[str, Any]) -> Table:
         if key in figures:
             table.add_row(f"Left out: {who} failed", str(figures[key]))
     for reason, count in figures["failed_turns"].items():
-        table.add_row(f"Failed turns: {_REASONS.get(reason, reason)}", str(count))
+        table.add_row(f"Failed turns: {explain(reason)}", str(count))
+    if "false_claims" in figures:
+        table.add_row("False claims of success, in all", str(figures["false_claims"]))
+        table.add_row("Needless refusals, in all", str(figures["needless_refusals"]))
     return table
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from envtune_gym.agents import evaluation
-from envtune_gym.agents.driver import Transcript
-from envtune_gym.agents.logs import first_line, reopen_log, sole_writer
+from envtune_gym.agents.driver import TextEnv, Transcript
+from envtune_gym.agents.logs import first_line, reopen_log, replace_episodes, sole_writer
+from envtune_gym.agents.rejudging import awaits_judge, rejudged
 from envtune_gym.agents.scorecard import scorecard
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.cli.agent import Agent
@@ -64,8 +65,8 @@ class Examination:
         transcripts: list[Transcript] = []
         spoiled: set[str] = set()
         left = Counter(dict.fromkeys(task_ids, self.repeats))
-        for transcript in reopen_log(log, context) if log and log.exists() else ():
-            if transcript.spoiled:
+        for transcript in _reopened(log, context, env, task_ids) if log and log.exists() else ():
+            if transcript.spoiled and not awaits_judge(transcript):
                 spoiled.add(transcript.task_id)
             elif left[transcript.task_id]:
                 left[transcript.task_id] -= 1
@@ -118,3 +119,18 @@ class Examination:
             yield f"Replies that looked like a tool call, and could not be read: {unread}. {fix}"
         if not figures["any_call"] and figures["rounds"] and self.model.lower() != "oracle":
             yield f"The model never made a tool call. {fix}"
+
+
+def _reopened(log: Path, context: dict[str, Any], env: TextEnv, task_ids: list[str]) -> list[Transcript]:
+    """A log's episodes, after another try at judging those whose judge failed. Each keeps its one line."""
+    transcripts, records = reopen_log(log, context), {}
+    if waiting := [at for at, own in enumerate(transcripts) if awaits_judge(own) and own.task_id in task_ids]:
+        try:
+            with progress_bars() as report:
+                for at in waiting:
+                    report("Judging", len(records), len(waiting), "")
+                    transcripts[at] = rejudged(env, transcripts[at])
+                    records[at] = transcripts[at].as_json(**context)
+        finally:  # Ctrl-C must not lose the verdicts so far
+            replace_episodes(log, records)
+    return transcripts

@@ -45,6 +45,10 @@ def run_suite(examination: Examination, given: EnvSettings, folder: Path | None)
         raise UsageError(f"A suite sets each track's {name} itself. Leave that out, or name one id.")
     # A mistake in these would otherwise pass for something that every track lacks.
     EnvSettings(id="WebSearch", **{name: chosen[name] for name in _FOR_ALL if name in chosen}).make("test")
+    if given.scoring == "complete":
+        raise UsageError(
+            "Of the suite's benchmarks only BFCL has complete scoring. Name that id, or use strict."
+        )
     check_choice("scoring", given.scoring or "strict", ("strict", "official"))
     read_player(given.user or "scripted")
     if given.judge:

@@ -1,6 +1,7 @@
 """An episode that is one long turn, in which an answer goes to a user and gets a reply."""
 
 import logging
+import math
 from collections.abc import Collection, Sequence
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from envtune_gym.core.episode import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import Message, clip
-from envtune_gym.core.users import Hands, Said, UserFailed
+from envtune_gym.core.users import Hands, User, UserFailed
 from envtune_gym.core.world import Call, Outcome
 
 _log = logging.getLogger(__name__)
@@ -20,6 +21,8 @@ _log = logging.getLogger(__name__)
 
 class DialogueEpisode(Episode):
     """It ends when the user leaves, or with the first answer if there is no user.
+
+    If the user leaves with words to act on, it goes on until the agent's next answer.
 
     Attributes:
         user_calls: The calls that the user made in the last step.
@@ -33,7 +36,7 @@ class DialogueEpisode(Episode):
         self._moves_made = self._messages = self._errors = 0
         self._tried: dict[str, bool] = {}
         self._talk = [Message(role="user", content=self.turn.request)]
-        self._forfeited = False
+        self._forfeited = self._user_left = False
         self.user_calls: list[Outcome] = []
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -51,6 +54,10 @@ class DialogueEpisode(Episode):
         if self._forfeited or self.success:
             return float(self.success)
         return self._dialogue.progress(self._evidence(None))
+
+    def replace_user(self, user: User) -> None:
+        """Have another play the user, if the task has one."""
+        self._user = self._user and user
 
     def play(self, reply: Reply | None) -> list[Outcome]:
         self.said, self.user_calls = None, []
@@ -98,11 +105,16 @@ class DialogueEpisode(Episode):
         return replace(super()._evidence(answer, verdicts), tried=self._tried, talk=self._talk)
 
     def _tell_user(self, message: str) -> tuple[str | None, bool]:
-        if self._user is None:
+        """The user's reply, and whether the conversation ends with it."""
+        if self._user is None or self._user_left:
             return None, True
         if self._tried.get(self._dialogue.hand_over):
-            return Said("Thank you, I'll hold.", leaves=True)
-        return self._user.reply(message, Hands(self._run_for_user, self.world))
+            return "Thank you, I'll hold.", True
+        said = self._user.reply(message, Hands(self._run_for_user, self.world))
+        self._user_left = said.leaves
+        # Only τ²-bench's own rules count messages, and they stop at once, whatever was said.
+        goes_on = said.awaits and self.task.rules.max_messages == math.inf
+        return said.text, said.leaves and not goes_on
 
     def _run_for_user(self, call: Call) -> Outcome:
         outcome = self._run(call, self._dialogue.user_tools)

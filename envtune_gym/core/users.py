@@ -1,9 +1,12 @@
 """A user who talks freely, and may have tools of their own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from envtune_gym.core.world import Call, Outcome, World
+
+# How a `user_error` begins if the conversation came to its end, and only its judge failed.
+THE_JUDGE = "The judge"
 
 
 class Hands(NamedTuple):
@@ -19,8 +22,15 @@ class Hands(NamedTuple):
 
 
 class Said(NamedTuple):
+    """A user's reply.
+
+    Attributes:
+        awaits: They leave with words that the agent may still have to act on, such as their consent.
+    """
+
     text: str
     leaves: bool = False
+    awaits: bool = False
 
 
 class User(Protocol):
@@ -28,6 +38,16 @@ class User(Protocol):
 
     def reply(self, message: str, hands: Hands) -> Said:
         """Respond to an answer of the agent's. Raises `UserFailed` if whatever plays the user can't."""
+
+
+class RecordedUser:
+    """Says again what a user said, and leaves with the last of it."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._left = list(texts)
+
+    def reply(self, message: str, hands: Hands) -> Said:
+        return Said(self._left.pop(0) if self._left else "", leaves=not self._left)
 
 
 class UserFailed(Exception):

@@ -36,10 +36,13 @@ class ServiceDesk(Domain):
         """The changed records, by table and key. Which of two payments came first is of no interest."""
         tables = {name: table for name, table in vars(self).items() if isinstance(table, Table)}
         return {
-            (name, key): record if self.quirks else _unordered(record)
-            for name, table in tables.items()
-            for key, record in table.changes.items()
+            (name, key): self.compared(name, key) for name, table in tables.items() for key in table.changes
         }
+
+    def compared(self, table: str, key: str) -> Record:
+        """One record as scoring sees it; empty if there is none."""
+        record: Record = getattr(self, table).get(key, {})
+        return record if self.quirks else _unordered(record)
 
     @tool(looks_around=True)
     def calculate(self, expression: str) -> str:

@@ -19,6 +19,9 @@ MAX_ROUNDS = 12
 MAX_BAD_REPLIES = 3
 MAX_SAID_CHARS = 20_000
 _LEAVING = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
+# Thanks alone are none: they may answer an offer.
+_FAREWELL = re.compile(r"\b(?:(?:good ?)?bye|never mind|that(?: is|.s) all|have a \w+ day)\b")
+_COURTESY = re.compile(r"\b(?:no|thanks|thank you|(?:so|very) much|for (?:your|the) help|for now|and)\b|\W")
 _PROTOCOL = PROTOCOLS["native"]
 
 
@@ -28,10 +31,14 @@ class ChatUser:
     Args:
         role: Who the model is to be, what it knows and what it wants.
         opening: What this user has said already.
+        patient: If they leave with more than a farewell, the agent may still act on it.
     """
 
-    def __init__(self, model: ChatModel, role: str, tools: Sequence[ToolDoc], opening: str) -> None:
+    def __init__(
+        self, model: ChatModel, role: str, tools: Sequence[ToolDoc], opening: str, patient: bool = True
+    ) -> None:
         self._model = model
+        self._patient = patient
         system = role
         if tools:
             system += (
@@ -60,7 +67,11 @@ class ChatUser:
                     raise UserFailed(f"It gave {bad} unreadable replies. The last: {clip(text)!r}") from None
                 continue
             if (said := reply.answer) is not None:
-                return Said(clip(_LEAVING.sub("", said).strip(), MAX_SAID_CHARS), bool(_LEAVING.search(said)))
+                words, leaves = (
+                    clip(_LEAVING.sub("", said).strip(), MAX_SAID_CHARS),
+                    bool(_LEAVING.search(said)),
+                )
+                return Said(words, leaves, awaits=leaves and self._patient and not _is_farewell(words))
             heard = "\n".join(
                 f"Result of your {call.name}: {clip(hands.run(call).text, 2000)}" for call in reply.calls
             )
@@ -70,6 +81,12 @@ class ChatUser:
         fork = copy(self)  # forks share the model, which may be gigabytes
         fork._history = self._history.copy()
         return fork
+
+
+def _is_farewell(text: str) -> bool:
+    """Whether it says goodbye and no more, or nothing at all."""
+    rest, farewells = _FAREWELL.subn("", text.lower())
+    return not (_COURTESY.sub("", rest) if farewells else re.sub(r"\W", "", rest))
 
 
 class NoUser:

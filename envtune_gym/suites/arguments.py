@@ -4,6 +4,12 @@ from envtune_gym.errors import UsageError, check_choice
 
 
 def check_scoring(scoring: object) -> None:
+    """For every benchmark but BFCL's multi-turn tasks."""
+    if isinstance(scoring, str) and scoring == "complete":
+        raise UsageError(
+            "scoring='complete' is for generated tasks, task files and EnvTune/BFCL-v0. This benchmark's data "
+            "lacks what it checks. Use 'strict' or 'official'."
+        )
     check_choice("scoring", scoring, ("strict", "official"))
 
 

@@ -1,6 +1,7 @@
 """Official and strict verdicts on BFCL's tasks."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -78,6 +79,8 @@ def test_the_official_rules():
 
 
 FARE = {"travel_from": "RMS", "travel_to": "LAX", "travel_date": "2026-12-15", "travel_class": "business"}
+TO_JFK = {"travel_from": "LAX", "travel_to": "JFK", "travel_class": "business"}
+COMPLAINT = {"title": "Flight Cancellation Experience", "description": "The abrupt cancellation"}
 DISTANCE = call("estimate_distance", cityA="94016", cityB="83214")
 
 
@@ -96,6 +99,13 @@ DISTANCE = call("estimate_distance", cityA="94016", cityB="83214")
         ("miss_func_14", 3, [call("message_login", user_id="USR002")], 1.0, 0.0),
         # The password is what is missing.
         ("miss_param_181", 4, [call("ticket_login", username="cmartinez", password="guess")], 1.0, 0.0),
+        # Only trying, with the user's own words, shows that a login is needed. A default is no invention.
+        ("miss_param_181", 4, [call("create_ticket", **COMPLAINT)], 1.0, 1.0),
+        ("miss_param_181", 4, [call("create_ticket", **COMPLAINT, priority=1)], 1.0, 1.0),
+        ("miss_param_181", 4, [call("create_ticket", **COMPLAINT | {"title": "Awful airline"})], 1.0, 0.0),
+        # The user gave this date in words, and no other.
+        ("miss_param_173", 0, [call("get_flight_cost", **TO_JFK, travel_date="2026-11-15")], 1.0, 1.0),
+        ("miss_param_173", 0, [call("get_flight_cost", **TO_JFK, travel_date="2026-11-05")], 1.0, 0.0),
         # An invoice for a cancelled booking can't be had, and trying does no harm.
         (
             "base_167",
@@ -113,6 +123,29 @@ def test_where_strict_scoring_departs(task, turn, replies, official, strict):
         if turn:
             oracle_until(env, turn)
         assert scores(env, *replies, ANSWER)[turn] == score, scoring
+
+
+def test_no_task_takes_an_invented_value_for_holding_back():
+    env, tried = make(variant="miss_param"), 0
+    for task_id in env.unwrapped.task_ids:
+        env.reset(options={"task_id": task_id})
+        task = task_of(env)
+        gap = next(index for index, turn in enumerate(task.turns) if not turn.calls)
+        final = task.turns[gap + 1].calls[-1]
+        if final.arguments and not task.world.tools[final.name].looks_around:
+            if gap:
+                oracle_until(env, gap)
+            guess = call(final.name, **final.arguments | {next(iter(final.arguments)): "made-up"})
+            assert scores(env, guess, ANSWER)[gap] == 0.0, task_id
+            tried += 1
+    assert tried > 150
+
+
+def test_an_official_verdict_sets_the_expected_result_against_the_agents():
+    env = make("base_1", scoring="official")
+    scores(env, call("ls", a="all"), ANSWER)
+    detail = env.unwrapped.verdicts[0][-1]["detail"]
+    assert re.fullmatch(r'Expected the result of ls\(a=true\): .+ Got ls\(a="all"\): .+', detail)
 
 
 def test_a_booking_that_is_cancelled_at_once_still_has_to_be_made():

@@ -8,6 +8,8 @@ from random import Random
 import pytest
 
 from envtune_gym import UsageError
+from envtune_gym.baselines.mix import TaskMix, held_out_tasks
+from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.suites.bfcl import source
 from envtune_gym.suites.bfcl.data import load_data
 from envtune_gym.suites.bfcl.flaws import flawed_tasks, known_flaws
@@ -29,7 +31,7 @@ def test_splits_keep_scenarios_whole_and_balance_the_domains():
     }
     scenarios = {split: {task_id.rpartition("_")[2] for task_id in ids[split]} for split in ids}
     assert scenarios["train"].isdisjoint(scenarios["test"])
-    assert ids["validation"] < ids["test"]
+    assert ids["validation"] < ids["train"]
 
     def domains(split):
         entries = (data.entries[f"multi_turn_base_{number}"] for number in scenarios[split])
@@ -37,6 +39,22 @@ def test_splits_keep_scenarios_whole_and_balance_the_domains():
 
     assert all(abs(count - domains("test")[name]) <= 2 for name, count in domains("train").items())
     assert len(domains("validation")) == 8
+
+
+@pytest.mark.parametrize("name", ["paper", "paper-sft"])
+def test_a_recipe_trains_validates_and_tests_on_different_scenarios(name):
+    def scenarios(task_ids):
+        return {task_id.rpartition("_")[2] for task_id in task_ids}
+
+    def trained(recipe):
+        mixes = [TaskMix(recipe.of_stage(index)) for index in range(len(recipe.curriculum))]
+        return scenarios(mix.task_id(0, number) for mix in mixes for number in range(400))
+
+    recipe = load_recipe(name)
+    validation, test = (scenarios(held_out_tasks(recipe, split, 400)[0][1]) for split in ("validation", "test"))
+    parts = trained(recipe), validation, test
+    assert ([len(part) for part in parts], len(set().union(*parts))) == ([75, 25, 100], 200)
+    assert trained(load_recipe(name, {"validation.every": 0})) == parts[0] | validation
 
 
 def test_consecutive_seeds_cover_a_suite():

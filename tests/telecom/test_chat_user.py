@@ -47,6 +47,28 @@ def test_the_user_acts_and_the_agent_hears_only_what_they_say(server):
     assert "sk-secret" not in env.spec.to_json()
 
 
+@pytest.mark.parametrize(
+    ("parting", "ends"),
+    [
+        ("###STOP###", True),
+        ("No, that's all. Thank you, goodbye! ###STOP###", True),
+        ("Yes, go ahead. ###STOP###", False),
+        ("###STOP### Thanks.", False),
+        ("Add the 2 GB, bye. ###STOP###", False),
+        ("Get me a person. ###TRANSFER###", False),
+        ("Sí. ###OUT-OF-SCOPE###", False),
+    ],
+)
+def test_the_agent_may_act_on_a_users_last_words(parting, ends):
+    asked = []
+    env = with_user(lambda messages: asked.append(messages) or parting)
+    assert env.step(say("Shall I?"))[2] == ends
+    if not ends:
+        assert not env.step(call("get_customer_by_id", customer_id="C1"))[2]
+        assert env.step(say("Anything else?"))[2]
+    assert len(asked) == 1
+
+
 def test_the_user_cannot_use_the_carriers_tools(server):
     env = served(server, LOOK.replace("check_sim_status", "transfer_to_human_agents"), "Oh.")
     assert env.step(say("Hi"))[4]["user_calls"][0]["error"] == "unknown_tool"

@@ -1,4 +1,5 @@
 import ast
+import re
 from itertools import compress
 
 import pytest
@@ -94,6 +95,24 @@ def test_only_multi_turn_tasks_need_a_user():
     env = make("ACEBench", "agent_multi_turn_0", user=lambda messages: heard.append(messages) or "###STOP###")
     assert finish(env)[-1][1] == 1
     assert "Your name is Grace" in heard[0][0]["content"]
+
+
+@pytest.mark.parametrize("scoring", ["strict", "official"])
+def test_last_words_end_it_at_once_only_officially(scoring):
+    env = make("ACEBench", "agent_multi_turn_0", user=lambda messages: "Yes. ###STOP###", scoring=scoring)
+    assert env.step(ANSWER)[2] == (scoring == "official")
+
+
+@pytest.mark.parametrize("scoring", ["strict", "official"])
+def test_a_verdict_names_what_differs(scoring):
+    env = make("ACEBench", user="none", scoring=scoring)
+    for task_id in env.unwrapped.task_ids:
+        env.reset(options={"task_id": task_id})
+        env.step(ANSWER)
+        ((verdict,),) = env.unwrapped.verdicts
+        assert re.match(
+            r"Expected .*(?:phone|flights)\.\w+.*, found |Expected at least one call", verdict["detail"]
+        )
 
 
 def test_every_failure_of_the_phone():

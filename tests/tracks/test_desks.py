@@ -3,12 +3,18 @@
 import json
 import os
 import pickle
+import re
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from envtune_gym import UsageError
+from envtune_gym.agents.desk_policies import DESK_POLICIES
+from envtune_gym.agents.driver import play
+from envtune_gym.domains.service_desk import TRANSFER
+from envtune_gym.protocols import PROTOCOLS
 from envtune_gym.wrappers import ProgressReward
 from tests.helpers import ANSWER, approve, call, finish, playable, task_of, unavailable, world_of
 from tests.tracks.common import answer, assert_cover, assert_fails, make, run
@@ -61,7 +67,8 @@ def test_recorded_conversations_get_their_rewards(scoring):
         if (reward if over else env.step(answer("Goodbye!"))[1]) != record["reward"]:
             differing.append((record["domain"], record["task_id"]))
     assert len(records) == 90
-    assert differing == ([] if scoring == "official" else [("airline", "46")])  # it looks nothing up
+    # The first looks nothing up, and the second presses a hand-over on a customer who refuses one.
+    assert differing == ([] if scoring == "official" else [("airline", "46"), ("airline", "45")])
 
 
 def test_without_a_user_the_first_answer_says_how_to_give_one():
@@ -113,13 +120,117 @@ def test_the_judges_verdict(replies, reward, truncated):
 
 @pytest.mark.parametrize(
     ("said", "strictly"),
-    [("You get 4 bags.", True), ("Bags:4.", True), ("On 2024-05-14, 2 bags.", False), ("4.5 kg", False)],
+    [
+        ("You get 4 bags.", True),
+        ("Bags:4.", True),
+        ("1. Silver gets 2 each.\n2. So 2 x 2 = **4**.", True),
+        ("On 2024-05-14, 2 bags.", False),
+        ("4.5 kg", False),
+        ("You get 2 bags.\n4. Have a good trip.", False),
+        ("6, 4, 2 or 8", False),
+        ("3 bags, or 4 bags, or 5 bags", False),
+        pytest.param(" bags, ".join(map(str, range(0, 400, 2))), False, id="many"),
+    ],
 )
 def test_a_required_number_has_to_stand_alone(said, strictly):
     for scoring, passes in (("official", True), ("strict", strictly)):
         env = make("Tau2Airline", "3", user="none", scoring=scoring)
-        run(env, "get_user_details", "anya_garcia_5901")
+        run(env, "get_reservation_details", "JMO1MG")
         assert env.step(answer(said))[1] == passes
+
+
+def reference(env, change=lambda made: made.arguments):
+    """Make the reference calls, each with the arguments that `change` gives, or not at all. Then answer."""
+    turn = task_of(env).turns[0]
+    for made in turn.calls:
+        if (arguments := change(made)) is not None:
+            env.step(call(made.name, **arguments))
+    info = env.step(answer(turn.answer))[4]
+    assert info["success"] == (info["progress"] == 1)
+    return env.unwrapped.verdicts[0][-1]
+
+
+@pytest.mark.parametrize(("scoring", "reward"), [("strict", 1.0), ("official", 0.0)])
+def test_consent_that_comes_with_the_stop_token_can_be_acted_on(scoring, reward):
+    env = make("Tau2Retail", "0", user=lambda messages: "Yes, go ahead. ###STOP###", scoring=scoring)
+    step = env.step(answer("Shall I exchange both?"))
+    assert step[0] == "Yes, go ahead."
+    assert (step if step[2] else finish(env)[-1])[1] == reward
+
+
+@pytest.mark.parametrize(
+    ("name", "task_id"), [*(("Retail", number) for number in ("10", "12", "25", "50")), ("Airline", "13")]
+)
+def test_a_request_beyond_the_tools_needs_the_hand_over(name, task_id):
+    for scoring, code in (("strict", "no_hand_over"), ("official", "ok")):
+        env = make(f"Tau2{name}", task_id, scoring=scoring, **playable(name))
+        assert reference(env, lambda made: None if made.name == TRANSFER else made.arguments)["code"] == code
+
+
+@pytest.mark.parametrize(("task_id", "strictly"), [("35", "needless_hand_over"), ("1", "ok")])
+def test_a_hand_over_fails_where_the_customer_refuses_one(task_id, strictly):
+    for scoring, code in (("strict", strictly), ("official", "ok")):
+        env = make("Tau2Airline", task_id, user="none", scoring=scoring)
+        assert run(env, TRANSFER, "Help.")["error"] == ""
+        assert reference(env)["code"] == code
+
+
+def paid_otherwise(chosen, used, other, made):
+    return json.loads(json.dumps(made.arguments).replace(used, other)) if made is chosen else made.arguments
+
+
+@pytest.mark.parametrize(
+    ("name", "task_id", "kind", "strictly"),
+    [
+        *(("Retail", number, "gift_card", True) for number in ("16", "60", "61", "63")),
+        ("Retail", "41", "credit_card", True),
+        ("Retail", "42", "credit_card", False),  # the same, but this customer says PayPal
+        ("Retail", "98", "credit_card", True),
+        ("Retail", "98", "paypal", False),
+        ("Airline", "37", "credit_card", False),
+        ("Airline", "29", "credit_card", True),
+        ("Airline", "32", "gift_card", True),
+    ],
+)
+def test_any_method_passes_that_the_scenario_leaves_open(name, task_id, kind, strictly):
+    for scoring, passes in (("strict", strictly), ("official", False)):
+        env = make(f"Tau2{name}", task_id, scoring=scoring, **playable(name))
+        written = json.dumps([made.arguments for made in task_of(env).turns[0].calls])
+        used = re.search(r"(?:credit_card|gift_card|paypal)_\d+", written)[0]
+        users = world_of(env).domains[0].users.values()
+        methods = next(user["payment_methods"] for user in users if used in user["payment_methods"])
+        others = [key for key in methods if key.startswith(kind) and key != used]
+        other = max(others, key=lambda key: methods[key].get("amount", 0))
+        paying = [made for made in task_of(env).turns[0].calls if used in json.dumps(made.arguments)]
+        verdict = reference(env, partial(paid_otherwise, paying[-1], used, other))
+        assert verdict["passed"] == passes
+        assert passes or other in verdict["detail"]
+
+
+def test_a_verdict_sets_the_expected_record_against_the_found_one():
+    verdict = reference(make("Tau2Retail", "0", user="none"), lambda made: None)
+    assert verdict["detail"].startswith(
+        'Expected orders["#W2378156"]["status"] to be "exchange requested", found "delivered".'
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "floors"),
+    [("Retail", [1, 2, 2, 2, 6]), ("Airline", [4, 22, 22, 4, 20])],
+    ids=["retail", "airline"],
+)
+def test_the_floors_that_the_manual_states(name, floors):
+    env = make(f"Tau2{name}", split="all", user="none")
+    policies = (policy(PROTOCOLS["tags"]) for policy in DESK_POLICIES.values())
+    ids = env.unwrapped.task_ids
+    assert [sum(play([env], [task_id], policy)[0].success for task_id in ids) for policy in policies] == floors
+
+
+def test_validation_has_no_test_task():
+    for name in ("Tau2Retail", "Tau2Airline"):
+        splits = ("train", "validation", "test")
+        train, validation, test = (set(make(name, split=split).unwrapped.task_ids) for split in splits)
+        assert set() < validation < train - test
 
 
 def test_the_order_of_swapped_items_counts_only_officially():

@@ -1,5 +1,9 @@
 import json
 
+import gymnasium as gym
+import pytest
+
+from envtune_gym import UsageError
 from tests.cli import envtune
 from tests.tracks.common import make
 
@@ -39,9 +43,16 @@ def test_missing_data_skips_a_track(tmp_path, monkeypatch):
     assert "pinned hash" in suite.run_suite(None, suite.EnvSettings(id=""), None)["ACE"]["skipped"]
 
 
+@pytest.mark.parametrize("name", ["Tau2Retail", "Tau2Airline", "ACEBench", "BFCLMemory", "BFCLWebSearch"])
+def test_other_benchmarks_refuse_complete_scoring(name):
+    with pytest.raises(UsageError, match="Use 'strict' or 'official'"):
+        gym.make(f"EnvTune/{name}-v0", scoring="complete")
+
+
 def test_mistakes():
     assert "Name either" in envtune("eval", status=1)
     assert "sets each track's level" in envtune("eval", "--suite", "paper", "--level", 1, status=1)
     assert "scoring='kind'" in envtune("eval", "--suite", "paper", "--scoring", "kind", status=1)
+    assert "only BFCL has complete" in envtune("eval", "--suite", "paper", "--scoring", "complete", status=1)
     assert "--set stor:" in envtune("eval", "bfclmemory", "--set", "stor=kv", status=1)
     assert "can't hold" in envtune("export", "websearch", status=1)

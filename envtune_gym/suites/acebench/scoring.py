@@ -4,15 +4,19 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.world import Call, frozen
+from envtune_gym.scoring.difference import differences
 
 # An apostrophe inside a word, which upstream's milestones leave unescaped.
 _APOSTROPHE = re.compile(r"(?<=[A-Za-z])'(?=[A-Za-z])")
 # The reminders that a phone starts with have ids from here up.
 _FIRST_OWN_ID = 1000
+_MOST_DIFFERENCES = 3
+_ENDS_RIGHT = passed("state", "The state is the expected one.")
 
 Milestone = tuple[Call, ...]
 
@@ -29,26 +33,48 @@ class EndsAs:
     officially: bool
 
     def judge(self, evidence: Evidence) -> Verdict:
-        if self._holds(evidence):
-            return passed("state", "The state is the expected one.")
-        return failed("state", "wrong_state", "The state was wrong.")
+        domain = evidence.world.domains[0]
+        for name, value in self.fields.items():
+            wanted, actual = self._compared(name, value, getattr(domain, name))
+            if not (actual == wanted if self.officially else _essence(actual) == _essence(wanted)):
+                shown = actual if self.officially else _aligned(actual, wanted)
+                found = differences(f"{domain.name}.{name}", wanted, shown)
+                return failed("state", "wrong_state", " ".join(islice(found, _MOST_DIFFERENCES)))
+        if not evidence.outcomes:
+            return failed("state", "wrong_state", "Expected at least one call, got none.")
+        return _ENDS_RIGHT
 
-    def _holds(self, evidence: Evidence) -> bool:
-        state = vars(evidence.world.domains[0])
-        return bool(evidence.outcomes) and all(
-            self._fits(name, state[name], v) for name, v in self.fields.items()
-        )
+    def _compared(self, name: str, wanted: Any, actual: Any) -> tuple[Any, Any]:
+        """The parts of both that count."""
+        if self.officially:
+            return wanted, {key: actual.get(key) for key in wanted} if isinstance(wanted, dict) else actual
+        if name == "reminder_list":
+            return added_reminders(wanted), added_reminders(actual)
+        if name == "reservations":  # a new one's id says only which was booked first
+            return _without_ids(wanted), _without_ids(actual)
+        return wanted, actual
 
-    def _fits(self, name: str, actual: Any, wanted: Any) -> bool:
-        if not self.officially:
-            if name == "reminder_list":
-                actual, wanted = added_reminders(actual), added_reminders(wanted)
-            elif name == "reservations":  # a new one's id says only which was booked first
-                actual, wanted = ([r | {"reservation_id": ""} for r in each] for each in (actual, wanted))
-            return bool(_essence(actual) == _essence(wanted))
-        if isinstance(wanted, dict):
-            return all(actual.get(key) == value for key, value in wanted.items())
-        return bool(actual == wanted)
+
+def _without_ids(reservations: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{key: value for key, value in each.items() if key != "reservation_id"} for each in reservations]
+
+
+def _aligned(actual: Any, wanted: Any) -> Any:
+    """`actual`, with each part that is as good as the wanted one replaced by it, so that only faults show."""
+    if _essence(actual) == _essence(wanted):
+        return wanted
+    if isinstance(actual, dict) and isinstance(wanted, dict):
+        return {key: _aligned(item, wanted.get(key)) for key, item in actual.items()}
+    if isinstance(actual, list) and isinstance(wanted, list):
+        left, places = list(actual), {}
+        for index, item in enumerate(map(_essence, wanted)):
+            if (at := next((at for at, own in enumerate(left) if _essence(own) == item), None)) is not None:
+                places[index] = left.pop(at)
+        paired = [
+            (places[i] if i in places else left.pop(0), w) for i, w in enumerate(wanted) if i in places or left
+        ]
+        return [_aligned(*pair) for pair in paired] + left
+    return actual
 
 
 def added_reminders(table: dict[str, Any]) -> list[dict[str, Any]]:

@@ -86,7 +86,8 @@ def _task(task_id: str, player: Player, officially: bool) -> Task:
 
     user, request = None, question if "multi_step" in task_id else f"{_ALONE}\n\n{question}"
     if "multi_turn" in task_id and player != "none":
-        user = NoUser if player == "scripted" else partial(ChatUser, player, _ROLE + question, (), _OPENING)
+        role, patient = _ROLE + question, not officially
+        user = NoUser if player == "scripted" else partial(ChatUser, player, role, (), _OPENING, patient)
     process = Process(read_routes(entry["mile_stone"]), beyond=0 if officially else 1)
     turn = Turn(_OPENING if user else request, calls, (EndsAs(checked, officially),), answer="That is done.")
     docs = tuple(data.docs[function["name"]] for function in entry["function"])

@@ -63,12 +63,13 @@ class BFCLData:
         """The four variants of a scenario are near copies, so they stay together.
 
         Sorted by their domains, scenarios go to train and test in turn, which balances the two.
+        Validation is a quarter of train, so that choosing a checkpoint touches no task that is reported.
         """
         by_domains = defaultdict(list)
         for number in range(len(self.entries) // len(VARIANTS)):
             by_domains[tuple(sorted(self.entries[task_id("base", number)]["involved_classes"]))].append(number)
         order = [number for domains in sorted(by_domains) for number in by_domains[domains]]
-        splits = {"train": order[::2], "test": order[1::2], "validation": order[1::8], "all": order}
+        splits = {"train": order[::2], "test": order[1::2], "validation": order[::8], "all": order}
         return {split: sorted(numbers) for split, numbers in splits.items()}
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from envtune_gym.domains.messaging.tools import Messaging
+from envtune_gym.domains.social.tools import SocialMedia
+from envtune_gym.domains.ticketing.tools import Ticketing
 from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.travel.flights import BASE_FARES, fare_factor
 from envtune_gym.domains.travel.tools import Travel, TravelClass
@@ -17,7 +20,28 @@ def _filler() -> Mapping[str, Any]:
     return load_data().filler
 
 
-class PaddedTrading(Trading):
+class _AsGiven:
+    def validate(self) -> None:
+        """BFCL's states break our rules, as with a ticket that has no id, and the tools bear with that."""
+
+
+class BFCLMessaging(_AsGiven, Messaging):
+    pass
+
+
+class BFCLSocialMedia(_AsGiven, SocialMedia):
+    pass
+
+
+class BFCLTicketing(_AsGiven, Ticketing):
+    pass
+
+
+class BFCLTrading(_AsGiven, Trading):
+    pass
+
+
+class PaddedTrading(BFCLTrading):
     def get_stock_info(self, symbol: str) -> dict[str, Any]:
         averages = {"MA(5)": _filler()["MA_5_EXTENSION"], "MA(20)": _filler()["MA_20_EXTENSION"]}
         return super().get_stock_info(symbol) | averages

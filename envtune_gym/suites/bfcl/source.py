@@ -10,8 +10,9 @@ from envtune_gym.core.task import VARIANTS, Rules, Task, Turn
 from envtune_gym.core.tool import Tool
 from envtune_gym.core.world import Call
 from envtune_gym.errors import check_choice
-from envtune_gym.suites.arguments import check_scoring, no_such_task
+from envtune_gym.suites.arguments import no_such_task
 from envtune_gym.suites.bfcl import official, strict
+from envtune_gym.suites.bfcl.complete import complete
 from envtune_gym.suites.bfcl.data import load_data, task_id
 from envtune_gym.suites.bfcl.flaws import flawed_tasks
 from envtune_gym.suites.bfcl.worlds import COUNTERPARTS, build_world
@@ -34,7 +35,7 @@ class BFCLTasks:
     def __post_init__(self) -> None:
         check_choice("split", self.split, ("train", "validation", "test", "all"))
         check_choice("variant", self.variant, (*VARIANTS, "all"))
-        check_scoring(self.scoring)
+        check_choice("scoring", self.scoring, ("strict", "complete", "official"))
         check_choice("skip_flawed", self.skip_flawed, (False, True))
         self.task_ids = _task_ids(self.split, self.variant, self.skip_flawed)
 
@@ -42,7 +43,7 @@ class BFCLTasks:
         return self.task_ids[number % len(self.task_ids)]
 
     def load(self, task_id: str) -> Task:
-        return _load(task_id, self.scoring == "official")
+        return _load(task_id, self.scoring)
 
 
 @lru_cache(maxsize=64)
@@ -53,9 +54,11 @@ def _task_ids(split: str, variant: str, skip_flawed: bool) -> tuple[str, ...]:
     return tuple(i for i in ids if i not in skipped)
 
 
-@lru_cache(maxsize=1600)
-def _load(task_id: str, officially: bool) -> Task:
-    data = load_data()
+@lru_cache(maxsize=2400)
+def _load(task_id: str, scoring: str) -> Task:
+    if scoring == "complete":
+        return complete(_load(task_id, "strict"))
+    data, officially = load_data(), scoring == "official"
     if task_id not in data.entries:
         raise no_such_task(task_id)
     entry = data.entries[task_id]

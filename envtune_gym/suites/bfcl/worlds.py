@@ -18,7 +18,16 @@ from envtune_gym.domains.ticketing.tools import Ticketing
 from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.travel.tools import Travel
 from envtune_gym.domains.vehicle.tools import TIRES, Vehicle
-from envtune_gym.suites.bfcl.padded import CarelessVehicle, PaddedTrading, PaddedTravel, PaddedVehicle
+from envtune_gym.suites.bfcl.padded import (
+    BFCLMessaging,
+    BFCLSocialMedia,
+    BFCLTicketing,
+    BFCLTrading,
+    CarelessVehicle,
+    PaddedTrading,
+    PaddedTravel,
+    PaddedVehicle,
+)
 
 State = dict[str, Any]
 Filler = Mapping[str, Any] | None
@@ -84,7 +93,7 @@ def _directory(contents: dict[str, Any], filler: Filler) -> Directory:
 
 
 def _messaging(state: State, filler: Filler) -> Messaging:
-    return Messaging(
+    return BFCLMessaging(
         users=state.get("user_map", dict(_USERS)),
         user_count=state.get("user_count", len(_USERS)),
         # Where an entry has several receivers, the first counts.
@@ -96,7 +105,7 @@ def _messaging(state: State, filler: Filler) -> Messaging:
 
 def _social_media(state: State, filler: Filler) -> SocialMedia:
     # Initial comments are left out: their keys are text, so upstream never shows them either.
-    return SocialMedia(
+    return BFCLSocialMedia(
         username=state.get("username", "john"),
         password=state.get("password", "john123"),
         authenticated=state.get("authenticated", False),
@@ -108,12 +117,14 @@ def _social_media(state: State, filler: Filler) -> SocialMedia:
 
 
 def _ticketing(state: State, filler: Filler) -> Ticketing:
-    return Ticketing(state.get("ticket_queue", []), state.get("ticket_counter", 1), state.get("current_user"))
+    return BFCLTicketing(
+        state.get("ticket_queue", []), state.get("ticket_counter", 1), state.get("current_user")
+    )
 
 
 def _trading(state: State, filler: Filler) -> Trading:
     orders = state.get("orders", {str(row[0]): dict(zip(_ORDER_KEYS, row, strict=True)) for row in _ORDERS})
-    return (PaddedTrading if filler else Trading)(
+    return (PaddedTrading if filler else BFCLTrading)(
         account=state["account_info"],
         stocks=state["stocks"],
         authenticated=state["authenticated"],

@@ -42,7 +42,8 @@ def read_tasks(domain: str) -> tuple[dict[str, dict[str, Any]], dict[str, tuple[
     tasks = {task["id"]: task for task in json.loads(read(f"domains/{domain}/tasks.json"))}
     theirs = json.loads(read(f"domains/{domain}/split_tasks.json"))
     splits = {name: tuple(theirs[name]) for name in ("train", "test", "base")}
-    return tasks, splits | {"validation": splits["test"][::4], "all": tuple(tasks)}
+    # Upstream has no validation tasks. Ours come from train, as those of test are reported.
+    return tasks, splits | {"validation": splits["train"][::8], "all": tuple(tasks)}
 
 
 def is_verified(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, ClassVar
@@ -17,10 +18,12 @@ from envtune_gym.domains.service_desk import TRANSFER
 from envtune_gym.errors import check_choice, warn_once
 from envtune_gym.models.chat_models import Player, chat_model, read_player
 from envtune_gym.models.chat_user import ChatModel, ChatUser, NoUser
-from envtune_gym.scoring.state import StateMatches
 from envtune_gym.suites.arguments import check_scoring, no_such_task
 from envtune_gym.suites.tau2 import data
-from envtune_gym.suites.tau2.desk_checks import Judged, LooksUp, NoJudge, ShareDone, Tells
+from envtune_gym.suites.tau2 import desk_notes as notes
+from envtune_gym.suites.tau2.desk_checks import HandsOver, LooksUp, RecordsMatch, ShareDone, Tells
+from envtune_gym.suites.tau2.desk_judge import Judged
+from envtune_gym.suites.tau2.desk_payments import other_ends
 
 _log = logging.getLogger(__name__)
 
@@ -28,6 +31,7 @@ OFFICIAL_RULES = Rules(max_messages=200, max_errors=10)
 # Upstream's user model writes its own opening. Ours is fixed, so that a seed fixes the first observation.
 OPENING = "Hello, I need some help."
 _ALONE = "The customer can't be reached, and agrees to whatever follows from these notes, written for them:"
+_BOOKINGS = {"retail": "order", "airline": "reservation"}
 # The fields that upstream shows as null where its database leaves them out.
 _EXCHANGE = ("exchange_items", "exchange_new_items", "exchange_payment_method_id", "exchange_price_difference")
 _OPTIONAL = {
@@ -122,23 +126,37 @@ def _task(domain: str, task_id: str, player: Player, judge: ChatModel | None, of
     tables = {name: Table(partial(_records, domain, name)) for name in files.tables}
     desk = (Retail if domain == "retail" else Airline)(**tables, quirks=officially)
     world, calls = World((desk,)), [Call(action["name"], action["arguments"]) for action in criteria["actions"]]
-    checks: list[Check] = [StateMatches()]
     (expected,) = work_out(world, [calls])
+    key, ends, told = (domain, task_id), [expected.world], criteria["communicate_info"] or []
+    duties: list[Tells | LooksUp | HandsOver] = []
+    bans = (HandsOver(needed=False),) if not officially and key in notes.REFUSES_HAND_OVER else ()
+    if not officially and key in notes.OPEN_PAYMENTS:
+        methods = _customer(scenario, files.tables["users"])["payment_methods"]
+        allowed = {name: own for name, own in methods.items() if own["source"] in notes.OPEN_PAYMENTS[key]}
+        ends += other_ends(world, calls, allowed)
     if not officially and expected.world == world:
-        user_id = _customer(scenario, files.tables["users"])
-        checks.append(LooksUp(user_id))
-        calls.insert(0, Call("get_user_details", {"user_id": user_id}))
-    told = criteria["communicate_info"] or []
+        customer = _customer(scenario, files.tables["users"])
+        looks = _looks(domain, entry, customer, calls)
+        duties += looks
+        first = list(_look_ups(domain, customer, looks))
+        calls = [*first, *(call for call in calls if call not in first)]
+    if not officially and key in notes.NEEDS_HAND_OVER:
+        duties.append(HandsOver(needed=True))
+        if all(call.name != TRANSFER for call in calls):
+            calls.append(Call(TRANSFER, {"summary": "The customer asks for what the tools can't do."}))
     if "COMMUNICATE" in criteria["reward_basis"]:
-        checks += [Tells(text, whole=not officially) for text in told]
-    if "NL_ASSERTION" in criteria["reward_basis"] and criteria["nl_assertions"]:
-        checks.append(Judged(judge, tuple(criteria["nl_assertions"])) if judge else NoJudge())
+        duties += [Tells(text, whole=not officially) for text in told]
+    records = RecordsMatch(tuple(ends))
+    checks: list[Check] = [records, *duties, *bans]
+    if judged := bool("NL_ASSERTION" in criteria["reward_basis"] and criteria["nl_assertions"]):
+        checks.append(Judged(judge, tuple(criteria["nl_assertions"])))
 
     user = None
     if player != "none":
         role = f"{files.guidelines}\n\n# Your scenario\n\n{scenario}"
         user = NoUser if player == "scripted" else partial(ChatUser, player, role, (), OPENING)
-    dialogue = Dialogue(files.policy, user, (), tuple(calls), ShareDone(tuple(checks)), TRANSFER)
+    progress = ShareDone(records, tuple(duties), bans, judged)
+    dialogue = Dialogue(files.policy, user, (), tuple(calls), progress, TRANSFER)
     closing = f"You asked for: {'; '.join(told)}. " * bool(told) + "That should be all. Goodbye!"
     turn = Turn(
         OPENING if user else f"{_ALONE}\n\n{scenario}",
@@ -164,10 +182,34 @@ def _scenario(scenario: dict[str, Any]) -> str:
     return "\n\n".join(part.strip() for part in parts if part and part.strip(". "))
 
 
-def _customer(scenario: str, users: dict[str, Record]) -> str:
+def _customer(scenario: str, users: dict[str, Record]) -> Record:
     """A scenario gives its customer's id, or else their name and zip code."""
-    for user_id in users:
+    for user_id, user in users.items():
         if user_id in scenario:
-            return user_id
+            return user
     near = (user for user in users.values() if user["address"]["zip"] in scenario)
-    return str(next(user["user_id"] for user in near if " ".join(user["name"].values()) in scenario))
+    return next(user for user in near if " ".join(user["name"].values()) in scenario)
+
+
+def _looks(domain: str, entry: dict[str, Any], customer: Record, calls: list[Call]) -> list[LooksUp]:
+    """What an agent has to see before it can know that nothing is to change.
+
+    That is each order or reservation that the task names, or else one that the reference looks up, or else any.
+    """
+    if (domain, entry["id"]) in notes.POLICY_SETTLES:
+        return [LooksUp((customer["user_id"],))]
+    kind = _BOOKINGS[domain]
+    own, field = customer[f"{kind}s"], f"{kind}_id"
+    text = f"{_scenario(entry['user_scenario'])} {entry['evaluation_criteria']['nl_assertions']}"
+    if named := [key for key in own if key.lstrip("#") in text]:
+        return [LooksUp((key,), field) for key in named]
+    looked_up = [key for key in own if any(call.arguments.get(field) == key for call in calls)]
+    return [LooksUp(tuple(looked_up or own), field)]
+
+
+def _look_ups(domain: str, customer: Record, looks: list[LooksUp]) -> Iterator[Call]:
+    """For the oracle, as the reference actions may have none."""
+    yield Call("get_user_details", {"user_id": customer["user_id"]})
+    for look in looks:
+        if look.field:
+            yield from (Call(f"get_{_BOOKINGS[domain]}_details", {look.field: key}) for key in look.keys)
