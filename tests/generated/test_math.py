@@ -6,9 +6,12 @@ from typing import ClassVar
 from msgspec.structs import replace
 from pydantic import TypeAdapter
 
+from envtune_gym.core.episode import Episode
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.world import Call
 from envtune_gym.domains.math.tools import EXTREMES, Math, significant
-from tests.generated import provenance
+from envtune_gym.scoring.complete import completed
+from tests.generated import giveaway, provenance
 from tests.generated.standard import Standard, action_turns, play
 
 # By definition, and so not the converter's six-digit factors.
@@ -21,6 +24,11 @@ def result(call):
 
 def passes(task, index, *calls):
     return play(task, index, calls)[index] == 1.0
+
+
+def earns(task, index, answer, *calls):
+    """Under `complete`."""
+    return play(completed(task), index, calls, answer=answer)[index] == 1.0
 
 
 def by_other_tools(call):
@@ -179,6 +187,68 @@ class TestMath(Standard):
                 ):
                     assert task.tools
                     assert other.name not in [doc.name for doc in task.tools], task.id
+
+    def test_the_answer_has_to_state_the_final_number_by_any_route(self):
+        for task, index, (*before, last) in self.turns(count=60):
+            value, route = result(last), [*before, by_other_tools(last) or last]
+            assert earns(task, index, f"Sure! It comes to **{value:,.15g}**. Anything else?", *route), task.id
+            for wrong in ("0", f"{value * 1.02:.4f}", f"{value} or {value * 1.5}"):
+                assert not earns(task, index, f"The answer is {wrong}.", *route), (task.id, wrong)
+
+    def test_the_digits_are_free_unless_the_request_names_them(self):
+        tried = Counter()
+        for task, index, calls in self.turns(count=100):
+            value, request = result(calls[-1]), task.turns[index].request
+            named = bool(re.search("significant digits|round(ed|ing)? it|rounded to|the rounding", request))
+            if 1 < value < 1000 and round(value, 2) != value:
+                assert earns(task, index, f"It is {value:.2f}.", *calls) != named, (task.id, index)
+                tried[named] += 1
+            if calls[-1].name == "round_number":
+                assert not earns(task, index, f"It is {calls[-1].arguments['number']}.", *calls), task.id
+        assert min(tried[True], tried[False]) > 10
+
+    def test_the_last_easy_step_may_be_taken_in_the_head_but_not_all_of_them(self):
+        tried = Counter()
+        for task, index, (*before, last) in self.turns(count=300):
+            match last.name, *last.arguments.values():
+                case "percentage", part, whole:
+                    short = [*before, Call("divide", {"a": part, "b": whole})]
+                case "mean", numbers:
+                    short = [Call("sum_values", {"numbers": numbers})]
+                case (("add" | "subtract" | "round_number"), *_) if before:
+                    short = before
+                case _:
+                    continue
+            answer = task.turns[index].answer
+            assert earns(task, index, answer, *short), (task.id, index)
+            if index == 0:
+                assert not earns(task, index, answer), task.id
+                assert not earns(task, index, answer, Call("add", {"a": 1, "b": 1})), task.id
+            tried[last.name] += 1
+        assert len(tried) == 5
+
+    def test_the_result_of_the_turn_before_may_be_rounded_in_the_head_only_if_it_was_obtained(self):
+        turns = [(task, index) for task, index, calls in self.turns("round_number", count=200) if index]
+        turns = [(task, index) for task, index in turns if "hat result" in task.turns[index].request]
+        for task, index in turns:
+            assert earns(task, index, task.turns[index].answer), task.id
+            episode = Episode(completed(task), 20)
+            for turn in task.turns:
+                episode.play(Reply(answer=turn.answer))
+            assert not any(episode.scores), task.id
+        assert len(turns) > 10
+
+    def test_a_price_that_is_left_out_was_never_quoted(self):
+        tried = 0
+        for task in self.tasks(200, level=3, variant="miss_param"):
+            (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
+            if goods := re.search(r"the price of the (\w+s)\b", task.turns[index].answer):
+                assert not any(goods[1] in turn.request for turn in task.turns[:index]), task.id
+                tried += 1
+        assert tried > 5
+
+    def test_wording_does_not_give_a_missing_value_away(self):
+        assert giveaway.classifier(self.name, 300)[0] < 0.75
 
     def test_the_state_survives_a_task_file(self):
         adapter = TypeAdapter(Math)

@@ -1,4 +1,5 @@
 import pickle
+import re
 from collections import Counter
 from typing import ClassVar
 
@@ -11,8 +12,9 @@ from envtune_gym.domains.messaging.tasks import BLUEPRINT as MESSAGING
 from envtune_gym.domains.vehicle.tasks import BLUEPRINT
 from envtune_gym.domains.vehicle.tools import DOORS, Vehicle
 from envtune_gym.generation.generator import Order, generate
+from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run
-from tests.generated import provenance
+from tests.generated import giveaway, provenance
 from tests.generated.standard import Standard, action_turns, play
 
 RELEASES = (Call("releaseBrakePedal", {}), Call("pressBrakePedal", {"pedalPosition": 0}))
@@ -29,6 +31,47 @@ def passes(task, index, calls):
 
 def fails(task, index, calls):
     return play(task, index, calls)[index] == 0.0
+
+
+def earns(task, index, answer, *calls):
+    """Under `complete`."""
+    return play(completed(task), index, calls, answer=answer)[index] == 1.0
+
+
+# For each subject of a yes-or-no question, good ways to say yes and to say no.
+VERDICTS = {
+    "headlights": (
+        ["They're on.", "**Headlights:** on", "Your headlights are currently on. Want me to turn them off?"],
+        ["They are off.", "Based on the dashboard, the headlights are off.", "The headlights aren't on."],
+    ),
+    "engine": (
+        ["It's running.", "The engine is on."],
+        ["The engine is stopped.", "It isn't running. Would you like me to start it?", "The engine is off."],
+    ),
+    "parkingBrake": (
+        ["It is engaged, with a force of 500 N on a 10° slope.", "The parking brake is on."],
+        ["The parking brake is released.", "It's not engaged (it is released)."],
+    ),
+    "doors": (
+        ["The driver's door is unlocked, and the others are locked.", "Yes, some are."],
+        [
+            "All four doors are locked.",
+            "None of the doors is unlocked.",
+            "- Driver: locked\n- Passenger: locked",
+        ],
+    ),
+    "check_tire_pressure": (
+        ["Your tire pressure is healthy.", "All four are properly inflated.", "The tires look good."],
+        [
+            "The pressure is not healthy.",
+            "Your tires are underinflated. I'd add air to bring them to a healthy level.",
+        ],
+    ),
+    "estimate_drive_feasibility_by_mileage": (
+        ["You have enough fuel.", "You can make it without refueling.", "The fuel is sufficient."],
+        ["You don't have enough fuel.", "You can't make it on this tank.", "No, you'll need to refuel first."],
+    ),
+}
 
 
 class TestVehicle(Standard):
@@ -133,6 +176,68 @@ class TestVehicle(Standard):
                     branches["weather", last.arguments["mode"]] += 1
         assert len(branches) == 7
         assert min(branches.values()) >= 15, branches
+
+    def test_a_yes_or_no_may_be_said_in_other_words_and_both_come_up(self):
+        truths = Counter()
+        for task in self.tasks(1000, level=0):
+            (turn,) = task.turns
+            if turn.facts and isinstance(truth := turn.facts[0].value, bool):
+                subject = turn.calls[0].arguments.get("option", turn.calls[0].name)
+                truths[subject, truth] += 1
+                for said, answers in zip((True, False), VERDICTS[subject], strict=True):
+                    for answer in answers if truths[subject, truth] == 1 else ():
+                        assert earns(task, 0, answer, *turn.calls) == (said == truth), (task.id, answer)
+        assert len(truths) == 2 * len(VERDICTS)
+        assert 0.35 < sum(count for (_, truth), count in truths.items() if truth) / truths.total() < 0.65
+
+    def test_a_reading_may_be_rounded_as_people_do(self):
+        for tool, unit in (("get_current_speed", " mph"), ("get_outside_temperature_from_google", "°C")):
+            for task, index, _, read, _ in self.ending_in(tool)[:15]:
+                value = task.turns[index].facts[0].value
+                assert earns(task, index, f"It's about {round(value)}{unit}.", read), task.id
+                assert not earns(task, index, f"It's about {round(value) + 2}{unit}.", read), task.id
+
+    def test_the_gauge_is_enough_to_give_the_fuel_in_liters(self):
+        turns = [turn for turn in self.ending_in("gallon_to_liter") if turn[2]]
+        for task, index, before, convert, _ in turns[:15]:
+            gallons = convert.arguments["gallon"]
+            assert earns(task, index, f"You have {gallons * 3.78541:.1f} liters.", *before), task.id
+            assert not earns(task, index, f"You have {gallons} liters.", *before), task.id
+        assert turns
+
+    def test_fuel_in_parts_is_no_harm_but_too_much_is(self):
+        for task, index, _, fill, _ in self.ending_in("fillFuelTank")[:15]:
+            parts = [
+                changed(fill, fuelAmount=part) for part in (0.25, 0.5, fill.arguments["fuelAmount"] - 0.751)
+            ]
+            assert earns(task, index, task.turns[index].answer, *parts), task.id
+        start, goal = Vehicle(fuel=10), Vehicle(fuel=15)
+        assert Vehicle(fuel=16).is_harm("fillFuelTank", start, start, goal)
+
+    def test_the_front_door_is_vague_only_if_both_could_be_meant(self):
+        found = Counter()
+        for task in self.tasks(600) + self.tasks(600, variant="miss_param"):
+            for index, turn in enumerate(task.turns):
+                if "the front door " in turn.request:
+                    doors = task.start_of(index).domains[0].doors
+                    assert (doors["driver"] == doors["passenger"]) == (not turn.calls), task.id
+                    found[bool(turn.calls)] += 1
+        assert len(found) == 2
+
+    def test_a_relatives_town_is_vague_only_if_it_was_never_named(self):
+        found = Counter()
+        for task in self.tasks(600) + self.tasks(600, variant="miss_param"):
+            for index, turn in enumerate(task.turns):
+                if home := re.search(r"my \w+'s town(?! \(| is )", turn.request):
+                    earlier = " ".join(each.request for each in task.turns[:index])
+                    known = home[0] in earlier or f"{home[0]} is " in turn.request
+                    assert known == bool(turn.calls), task.id
+                    found[known] += 1
+        assert len(found) == 2
+
+    def test_wording_gives_little_of_a_missing_value_away(self):
+        """It is about 0.79. Half of the kinds take no value, so their topic alone marks them as complete."""
+        assert giveaway.classifier(self.name, 300)[0] < 0.85
 
     def test_maps_differ_and_the_test_split_has_cities_of_its_own(self):
         train, test = (

@@ -1,7 +1,7 @@
 """Kinds of request that take one step."""
 
 from envtune_gym.domains.math.scene import DIGITS, Desk, one_step
-from envtune_gym.domains.math.stories import COUNT, FACTOR, MONEY, PRICE, READING, Blank, Story, tell
+from envtune_gym.domains.math.stories import COUNT, FACTOR, MONEY, PRICE, READING, Blank, Story, outdated, tell
 from envtune_gym.domains.math.worlds import CULTURES, GROUPS, PARTS, dollars, figure
 from envtune_gym.generation.request import Request
 
@@ -236,6 +236,8 @@ def side_of_square(scene: Desk) -> Request | None:
         f"How many meters wide is my square lawn[ of {size}]?",
     )
     story = Story(text, "side", "its area").before(scene.to_digits())
+    if scene.level and draw.chance(0.6):
+        story = story.after(outdated(draw, f"{figure(draw, 150, 9000, 1)} square meters"))
     work = one_step("square_root", number=area, precision=DIGITS)
     return scene.pose(
         story, work, Blank(size, ("area", "size", "how big", "how large", "square meter")), unit="meters"
@@ -297,23 +299,22 @@ def magnitude(scene: Desk) -> Request | None:
         f"The clock has a deviation[ of {reading}]. What does the calculator give as its absolute value?",
     )
     blank = Blank(str(reading), (*READING, "offset", "voltage", "error", "correction", "drift", "deviation"))
-    return scene.pose(
-        Story(text, "absolute value", "the number"), one_step("absolute_value", number=reading), blank
-    )
+    story = Story(text, "absolute value", "the number")
+    if scene.level and draw.chance(0.6):
+        story = story.after(outdated(draw, str(-figure(draw, 1, 40, 3))))
+    return scene.pose(story, one_step("absolute_value", number=reading), blank)
 
 
 def tidy_figure(scene: Desk) -> Request | None:
     """Round a reading."""
     draw = scene.draw
-    reading, places = figure(draw, 100, 990, 6), draw.randint(1, 3)
+    reading = figure(draw, 100, 990, 6)
     context = draw.say(
-        f"The lab balance gives a weight[ of {reading}] for a {scene.unused(PARTS)}, too fussy for my report.",
-        f"My spreadsheet shows a unit cost[ of {reading}] that won't fit on the label.",
-        f"The sensor reports a pressure[ of {reading}], and I have to put it on a slide.",
-        f"My stopwatch gave a time[ of {reading}] with too many digits.",
-        f"A surveyor quoted an elevation[ of {reading}] that is absurdly precise.",
-        f"The flow meter's reading[ of {reading}] is too long for my table.",
+        f"The lab balance gives the weight of a {draw.word(PARTS)} as {reading}, too fussy for my report.",
+        f"My spreadsheet shows the unit cost as {reading}, which won't fit on the label.",
+        f"The sensor reports the pressure as {reading}, and I have to put it on a slide.",
+        f"My stopwatch gave a time of {reading}, with too many digits.",
+        f"A surveyor quoted the elevation as {reading}, which is absurdly precise.",
+        f"The flow meter's reading of {reading} is too long for my table.",
     )
-    work = one_step("round_number", number=reading, decimal_places=places)
-    blank = Blank(str(reading), (*READING, "weight", "cost", "pressure", "time", "elevation"))
-    return scene.pose(Story(context, "rounded value", "the number").before(scene.rounded(places)), work, blank)
+    return scene.rounding(context, reading)

@@ -5,7 +5,7 @@ from envtune_gym.domains.math.lists import STATISTICS
 from envtune_gym.domains.math.scene import Answer, Desk, Working, one_step
 from envtune_gym.domains.math.stories import COUNT, READING, Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES
-from envtune_gym.domains.math.worlds import MEASURES, dollars, figure
+from envtune_gym.domains.math.worlds import MEASURES, dollars, figure, sample_rate, sample_team
 from envtune_gym.generation.request import Request
 
 
@@ -14,16 +14,13 @@ def round_that(scene: Desk) -> Request | None:
     last: Answer | None = scene.subject
     if last is None or last.rounded:
         return None
-    places = scene.draw.randint(1, 3) if last.unit != "dollars" else 0  # an answer gives the cents anyway
     context = scene.draw.say(
         "That result has more digits than I can use.",
         "I'd like a shorter form of that result.",
         "That result is going on a slide.",
         "That result is a bit of a mouthful.",
     )
-    work = one_step("round_number", number=last.value, decimal_places=places)
-    story = Story(f"{context} {scene.rounded(places)}", "rounded value", unit=last.unit)
-    return scene.pose(story, work, sources=[last.made])
+    return scene.rounding(context, last.value, last.unit, [last.made])
 
 
 def split_that(scene: Desk) -> Request | None:
@@ -31,17 +28,20 @@ def split_that(scene: Desk) -> Request | None:
     last: Answer | None = scene.subject
     if last is None or last.unit != "dollars":
         return None
-    count = scene.draw.choice((3, 4, 6, 7, 8, 9, 11, 12, 13))
+    count = scene.habits.team or sample_team(scene.draw)
+    team = "my team" if scene.habits.team else f"my team[ of {count}]"
     text = scene.draw.say(
-        f"If that result is split evenly among the [{count} ]people on my team, what is each one's share?",
-        f"Spread that last amount evenly over the [{count} ]months of my contract. How much is it a month?",
-        f"If I pay that result in [{count} ]equal installments, how much is each?",
-        f"Divide that result equally among our [{count} ]branches. What does each get?",
-        f"Suppose the [{count} ]partners in my firm shoulder that result equally. How much is it apiece?",
-        f"That result is to be shared evenly by my [{count} ]cousins. How much is that each?",
+        f"If that result is split evenly among {team}, what is each one's share?",
+        f"Spread that last amount evenly over {team}. How much is it a person?",
+        f"If everyone on {team} pays an equal part of that result, how much is each part?",
+        f"Divide that result equally among {team}. What does each get?",
+        f"Suppose {team} shoulders that result equally. How much is it apiece?",
+        f"That result is to be shared evenly by {team}. How much is that each?",
     )
-    story = Story(text, "share", "the number to divide it by")
-    blank = Blank(str(count), (*COUNT, "how long", "size", "length", "duration"))
+    story = Story(text, "share", "the number of people on your team")
+    blank = Blank(
+        f"{count} of us in all", (*COUNT, "size", "how big", "how large", "people", "member", "headcount")
+    )
     return scene.pose(story, one_step("divide", a=last.value, b=count), blank, unit="dollars")
 
 
@@ -132,16 +132,19 @@ def against_another_row(scene: Desk) -> Request | None:
 
 def exchange(scene: Desk, phrase: str, amount: float) -> Request | None:
     """A request to change dollars that the user refers to by `phrase`."""
-    currency, low, high = scene.draw.choice((("euros", 0.85, 0.98), ("francs", 0.8, 0.95), ("pesos", 16, 21)))
-    rate = figure(scene.draw, low, high, 3)
+    habits = scene.habits
+    if not habits.rate and "my bank's rate" in scene.said:  # a second one would contradict it
+        return None
+    currency, rate = (habits.currency, habits.rate) if habits.rate else sample_rate(scene.draw)
     terms = f"{rate} {currency} to the dollar"
+    bank = "my bank's rate" if habits.rate else f"my bank's rate[ of {terms}]"
     text = scene.draw.say(
-        f"How much is {phrase} in {currency}, at my bank's rate[ of {terms}]?",
-        f"At the rate that I was quoted[, {terms}], what does {phrase} come to in {currency}?",
-        f"My cousin abroad would like {phrase} in {currency}. Work it out at her rate[ of {terms}].",
-        f"Convert {phrase} to {currency} at our agreed rate[, {terms}].",
-        f"Restate {phrase} in {currency}, at the bureau's rate[ of {terms}].",
-        f"What is {phrase} worth in {currency}, going by the rate in my contract[, {terms}]?",
+        f"How much is {phrase} in {currency}, at {bank}?",
+        f"At {bank}, what does {phrase} come to in {currency}?",
+        f"My cousin abroad would like {phrase} in {currency}. Work it out at {bank}.",
+        f"Convert {phrase} to {currency} at {bank}.",
+        f"Restate {phrase} in {currency}, using {bank}.",
+        f"What is {phrase} worth in {currency}, going by {bank}?",
     )
     story = Story(text, "converted amount", "the exchange rate", currency)
     blank = Blank(terms, ("rate", "exchange", "conversion", f"how many {currency}"))
@@ -159,17 +162,8 @@ def share_of(scene: Desk, phrase: str, part: float, whole: int, unit: str) -> Re
         f"Measured against my benchmark[ of {amount}], what percentage is {phrase}?",
         f"What is {phrase} as a percentage of the quota[ of {amount}]?",
     )
-    names = (
-        "target",
-        "last year",
-        "limit",
-        "goal",
-        "benchmark",
-        "quota",
-        "total",
-        "whole",
-        "amount",
-        "how much",
-    )
-    story, blank = Story(text, "share", "the figure to compare it with"), Blank(amount, (*READING, *names))
-    return scene.pose(story, one_step("percentage", part=part, whole=whole), blank)
+    names = ("target", "last year", "limit", "goal", "benchmark", "quota")
+    blank = Blank(amount, (*READING, *names, "total", "whole", "amount", "how much"))
+    settled = any(name in text and name in scene.said for name in names)
+    story = Story(text, "share", "the figure to compare it with")
+    return scene.pose(story, one_step("percentage", part=part, whole=whole), None if settled else blank)

@@ -5,7 +5,6 @@ from envtune_gym.domains.math.stories import READING, Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES
 from envtune_gym.domains.math.worlds import Series, sample_series
 from envtune_gym.generation.request import Request
-from envtune_gym.generation.wording import listing
 
 STATISTICS = {
     "sum_values": "total",
@@ -97,7 +96,7 @@ def _statistic(scene: Desk, tool: str) -> Request | None:
 
 
 def _pose(scene: Desk, series: Series, question: Story, work: Working, unit: str) -> Request | None:
-    story = question.after(series.introduce(scene.draw))._replace(missing="the figures")
-    names = (*READING, "data", "list", "amount", series.what.split()[-1])
-    blank = None if series.site in scene.said else Blank(listing(series.values), names)
+    story = question.after(series.introduce(scene.draw))._replace(missing="the last figure")
+    names = (*READING, "entry", "amount", "last one", "latest", series.what.split()[-1])
+    blank = None if series.site in scene.said else Blank(str(series.values[-1]), names)
     return scene.pose(story, work, blank, unit=unit, series=series)

@@ -12,7 +12,15 @@ from envtune_gym.core.world import Call, Outcome
 from envtune_gym.domains.math import stories
 from envtune_gym.domains.math.stories import Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES, Math, significant
-from envtune_gym.domains.math.worlds import GOODS, Series, figure, quote, sample_price_list
+from envtune_gym.domains.math.worlds import (
+    GOODS,
+    Habits,
+    Series,
+    figure,
+    quote,
+    sample_habits,
+    sample_price_list,
+)
 from envtune_gym.generation.blueprint import Scene, Setting
 from envtune_gym.generation.request import Request, call, means
 
@@ -94,10 +102,14 @@ class Desk(Scene[Math]):
         super().__init__(setting)
         self.prices: dict[str, float] = {}
         self.said = ""
+        self.habits = sample_habits(self.draw) if self.level >= 2 else Habits()
         self._seen: set[str] = set()
 
     def sample(self) -> Math:
         return Math()
+
+    def prepare(self, request: Request) -> Request:
+        return request if self._seen else request.after(aside=self.habits.aside(self.draw))
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         if self.subject:
@@ -178,18 +190,37 @@ class Desk(Scene[Math]):
             f"An answer with under {DIGITS} significant digits is too coarse.",
         )
 
-    def rounded(self, places: int) -> str:
-        """Asks for the tool, since `strict` can't see a rounding that is done in the answer's text."""
-        to = (
-            ("the nearest whole number", "1 decimal place")[places]
-            if places < 2
-            else f"{places} decimal places"
-        )
+    def rounded(self, places: int, *, usual: bool = False) -> str:
+        """Asks for the tool, since `strict` can't see a rounding that is done in the answer's text.
+
+        With `usual`, it is the user's usual precision, which they spell out unless they have mentioned it.
+        """
+        to = ("the nearest whole number", "1 decimal place", f"{places} decimal places")[min(places, 2)]
+        if usual:
+            to = "my usual precision" if self.habits.places else f"my usual precision[ of {to}]"
         return self.draw.say(
             f"Have the calculator round it to {to}.",
             f"Let the calculator do the rounding, to {to}.",
             f"I want it rounded to {to}, by the calculator and not by eye.",
             f"Finish by rounding it on the calculator, to {to}.",
+        )
+
+    def rounding(
+        self, context: str, value: float, unit: str = "", sources: Sequence[Call] = ()
+    ) -> Request | None:
+        """The request to round a figure that `context` refers to."""
+        # An answer gives the cents anyway. And a user has only one usual precision.
+        usual = unit != "dollars" and (bool(self.habits.places) or "my usual precision" not in self.said)
+        places = 0 if unit == "dollars" else self.habits.places or self.draw.randint(1, 3)
+        story = Story(
+            f"{context} {self.rounded(places, usual=usual)}",
+            "rounded value",
+            "the number of decimal places",
+            unit,
+        )
+        blank = Blank(f"{places} decimal place{'s' * (places != 1)}", stories.PLACES)
+        return self.pose(
+            story, one_step("round_number", number=value, decimal_places=places), blank, sources=sources
         )
 
     def _is_telling(self, text: str, work: Working) -> bool:

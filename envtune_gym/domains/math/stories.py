@@ -24,6 +24,7 @@ LENGTH = (
     "measurement",
 )
 FACTOR = ("factor", "rate", "multiplier", "ratio", "growth", "gain", "how much", "how fast", "how quickly")
+PLACES = ("decimal", "place", "precision", "digit", "how precise")
 READING = ("number", "value", "reading", "figure", "measurement")
 
 
@@ -67,6 +68,15 @@ def tell(draw: Draw, *stories: Story) -> Story:
     return by_text[draw.say(*by_text)]
 
 
+def outdated(draw: Draw, figure: str) -> str:
+    """Goes before a problem with just one figure, so that having a figure at all says nothing."""
+    return draw.say(
+        f"My old figure of {figure} was a mistake.",
+        f"Forget the {figure} that I had at first.",
+        f"I guessed {figure} at first, which was wrong.",
+    )
+
+
 def gap(draw: Draw, story: Story, blank: Blank | None) -> Gap | None:
     if blank is None or "[" not in story.text:
         return None
@@ -84,14 +94,16 @@ def gap(draw: Draw, story: Story, blank: Blank | None) -> Gap | None:
 
 
 def answer(draw: Draw, name: str, value: float, unit: str, exact: bool) -> str:
-    """Unless the request fixes the digits, money is given to the cent and the rest to four decimals."""
-    shown = value if exact else round(value, 2 if unit == "dollars" else 4)
+    """Unless the request fixes the digits, money is given to the cent and the rest to a few decimals."""
+    places = 2 if unit == "dollars" else 4 if abs(value) >= 1 else 6
+    shown = float(f"{value:.12g}") if exact else round(value, places)
+    figure = f"{shown:,.12g}" if exact or abs(shown - value) < 1e-9 else f"{shown:,.{places}f}"
     if unit == "dollars":
-        figure = f"${shown:,.0f}" if shown == int(shown) else f"${shown:,.2f}"
+        figure = f"${figure}" if exact else f"${shown:,.2f}"
     else:
-        figure = f"{shown:,.15g}%" if unit == "%" else f"{shown:,.15g} {unit}".strip()
+        figure = f"{figure}%" if unit == "%" else f"{figure} {unit}".strip()
     about = "about " if abs(shown - value) > 1e-9 else ""
     wording = draw.choice(
-        ("The {} is {}.", "The {} comes to {}.", "The {} works out to {}.", "I make the {} {}.")
+        ("The {} is {}.", "The {} comes to {}.", "The {} works out to {}.", "By my calculation, the {} is {}.")
     )
     return wording.format(name, about + figure)

@@ -5,7 +5,7 @@ fixes the route, or asks for a rounding that hides the difference, or uses only 
 """
 
 from envtune_gym.domains.math.scene import Desk, Working, one_step
-from envtune_gym.domains.math.stories import LENGTH, PRICE, READING, Blank, Story
+from envtune_gym.domains.math.stories import LENGTH, PRICE, READING, Blank, Story, outdated
 from envtune_gym.domains.math.worlds import MATERIALS, PARTS, dollars, figure
 from envtune_gym.generation.request import Request
 
@@ -158,5 +158,7 @@ def _pose(scene: Desk, value: float, unit: str, end: str, question: str, work: W
         f"The {measure} of my {thing} was taken [at {value}|in] {name}.",
     )
     story = Story(f"{opening} {question}", measure, f"the {measure} of the {thing}", NAMES[end])
+    if scene.level and scene.draw.chance(0.6):
+        story = story.after(outdated(scene.draw, f"{figure(scene.draw, value * 1.05, value * 1.3, 2)} {name}"))
     asks_for = (*READING, measure, f"how many {name}", *_ASKS_FOR.get(measure, (*LENGTH, "how thick")))
     return scene.pose(story, work, None if thing in scene.said else Blank(f"{value} {name}", asks_for))

@@ -67,15 +67,56 @@ class Series(NamedTuple):
         if self.table:
             rows = "\n".join(f"{site}: {', '.join(map(str, values))}" for site, values in self.table.items())
             return f"Here are the {what} at all our sites.\n{rows}\nTake the figures for {self.site}."
-        figures = listing(self.values)
+        *others, last = map(str, self.values)
+        figures = ", ".join(others)
         return draw.say(
-            f"The {what} at our {self.site} site are in[: {figures}].",
-            f"Our {self.site} site has reported its {what}[. They are {figures}].",
-            f"I'm writing up the {what} for {self.site}[, which are {figures}].",
-            f"I have the {what} from {self.site}[: {figures}].",
-            f"The logbook lists the {what} at {self.site}[ as {figures}].",
-            f"{self.site} has sent over its {what}[, which are {figures}].",
+            f"The {what} at our {self.site} site were {figures} and one more[, {last}].",
+            f"Our {self.site} site has reported its {what}: {figures} and, separately, a last one[ of {last}].",
+            f"I'm writing up the {what} for {self.site}, which are {figures} and the latest[, {last}].",
+            f"I have the {what} from {self.site}: {figures} and one that came by email[, {last}].",
+            f"The logbook lists the {what} at {self.site} as {figures} and a final one[ of {last}].",
+            f"{self.site} has sent over its {what}, which are {figures} and a late one[ of {last}].",
         )
+
+
+class Habits(NamedTuple):
+    """What a user may mention at the start, so that a later request can leave it out. Each is 0 if they don't.
+
+    Attributes:
+        rate: Their bank's, in `currency` to the dollar.
+        team: How many people it has.
+        places: How many decimals their reports have.
+    """
+
+    currency: str = ""
+    rate: float = 0
+    team: int = 0
+    places: int = 0
+
+    def aside(self, draw: Draw) -> str:
+        habits = (
+            (self.rate, f"my bank's rate is {self.rate} {self.currency} to the dollar"),
+            (self.team, f"there are {self.team} of us on my team"),
+            (self.places, f"my usual precision, when I ask for rounding, is {self.places} decimal places"),
+        )
+        told = [habit for value, habit in habits if value]
+        wording = draw.say("For reference, {}.", "In case it comes up, {}.", "Just so you know, {}.")
+        return wording.format(listing(told)) if told else ""
+
+
+def sample_habits(draw: Draw) -> Habits:
+    currency, rate = sample_rate(draw) if draw.chance(0.4) else ("", 0)
+    team = sample_team(draw) if draw.chance(0.3) else 0
+    return Habits(currency, rate, team, draw.randint(2, 3) if draw.chance(0.25) else 0)
+
+
+def sample_rate(draw: Draw) -> tuple[str, float]:
+    currency, low, high = draw.choice((("euros", 0.85, 0.98), ("francs", 0.8, 0.95), ("pesos", 16, 21)))
+    return currency, figure(draw, low, high, 3)
+
+
+def sample_team(draw: Draw) -> int:
+    return draw.choice((3, 4, 6, 7, 8, 9, 11, 12, 13))
 
 
 def figure(draw: Draw, low: float, high: float, places: int = 0) -> float:

@@ -98,18 +98,24 @@ def set_climate(scene: Car) -> Request | None:
     fahrenheit = draw.chance(0.5)
     degrees = draw.randint(62, 79) if fahrenheit else draw.randint(17, 26)
     wanted = _Climate(degrees, draw.randrange(10, 105, 5), draw.choice(MODES), fahrenheit)
-    fan, mode = wanted.fan, wanted.mode
+    car = scene.domain
+    if wanted.fan in (degrees, car.fan_speed) or wanted.mode == car.climate_mode or degrees == car.temperature:
+        return None  # the user asks to change each of them
     wording = draw.say(
-        f"I'd like the cabin temperature changed{{}}, with the fan at {fan}, in {mode} mode.",
-        f"Put the climate control in {mode} mode, run the fan at {fan}, and change the temperature{{}}.",
-        f"It isn't comfortable in the car. Change the temperature{{}}, with the fan at {fan} and {mode} mode.",
-        f"Can you change the car's temperature{{}}? Use {mode} mode and fan speed {fan}.",
-        f"Change the temperature of the car's interior{{}}, on the {mode} setting, with the blower at {fan}.",
-        f"The car needs {mode} mode, the fan on {fan}, and its temperature changed{{}}.",
+        "I'd like to change the cabin's temperature{degrees}, the fan speed{fan} and the mode{mode}.",
+        "On the climate control, change the mode{mode}, the fan speed{fan} and the temperature{degrees}.",
+        "It isn't comfortable in the car. Change the temperature{degrees}, the fan{fan} and the mode{mode}.",
+        "Can you change my car's temperature{degrees}? Also switch the mode{mode}, and adjust the fan{fan}.",
+        "Alter the temperature in the cabin{degrees}, the climate mode{mode} and the blower's speed{fan}.",
+        "My car needs its climate mode switched{mode}, its fan changed{fan} and its temperature "
+        "moved{degrees}.",
     )
-    gap = gaps.TEMPERATURE.gap(draw, wording.format(""), wanted.temperature) if degrees != fan else None
+    values = {"degrees": wanted.temperature, "fan": str(wanted.fan), "mode": wanted.mode}
+    said = {slot: f" to {value}" for slot, value in values.items()}
+    slot, missing = draw.choice((("degrees", gaps.TEMPERATURE), ("fan", gaps.FAN), ("mode", gaps.MODE)))
+    gap = missing.gap(draw, wording.format_map(said | {slot: ""}), values[slot])
     # After Fahrenheit, the next request has to read the setting in Celsius from the dashboard.
-    subject, text = None if fahrenheit else "climate", wording.format(f" to {wanted.temperature}")
+    subject, text = None if fahrenheit else "climate", wording.format_map(said)
     return Request(text, [wanted.setting], gap, _CLIMATE, subject=subject, answer=wanted.report(scene))
 
 
@@ -156,26 +162,34 @@ def climate_by_weather(scene: Car) -> Request | None:
     fan = draw.randrange(20, 95, 5)
     warm, cool = _Climate(draw.randint(22, 26), fan, "heat"), _Climate(draw.randint(17, 21), fan, "cool")
     heating, cooling = (f"{one.mode} mode at {one.temperature}" for one in (warm, cool))
-    text = draw.say(
+    wording = draw.say(
         f"If it's below {limit} outside, I want the cabin in {heating}, and otherwise in {cooling}. "
-        f"The fan goes to {fan} either way.",
-        f"Set the car's climate to suit the weather, with the fan at {fan}: {cooling} if it's over {limit} "
-        f"out there, or else {heating}.",
+        "Change the fan speed{} either way.",
+        f"Change the fan speed{{}}, and set the car's climate to suit the weather: {cooling} if it's over "
+        f"{limit} out there, or else {heating}.",
         f"Is it colder than {limit} outside? Then put the cabin in {heating}. If not, use {cooling}. "
-        f"In both cases, run the fan at {fan}.",
-        f"With the blower at {fan}, give the cabin {heating}, unless it exceeds {limit} outdoors, "
+        "In both cases, change the fan speed{}.",
+        f"Alter the blower's speed{{}}, and give the cabin {heating}, unless it exceeds {limit} outdoors, "
         f"in which case I prefer {cooling}.",
     )
+    vague = wording.format("")
+    # Not every time, or the climate would be what most vague requests are about.
+    gap = gaps.FAN.gap(draw, vague, str(fan)) if str(fan) not in vague and draw.chance(0.35) else None
     wanted = warm if outside < celsius else cool
     answer = f"It's {outside:.1f}°C outside. {wanted.report(scene)}"
-    return Request(text, [reading, wanted.setting], withhold=_CLIMATE, answer=answer)
+    return Request(wording.format(f" to {fan}"), [reading, wanted.setting], gap, _CLIMATE, answer=answer)
 
 
 def show_note(scene: Car) -> Request | None:
     """Put one or two lines on the car's screen."""
     draw = scene.draw
+    if known := scene.habits.note:
+        if scene.domain.screen == [known]:
+            return None
+        text, calls = _screen_wording(scene).format("my note"), [call("display_log", messages=[known])]
+        return Request(text, calls, withhold=("display_log",), answer=_shown(scene, [known]))
     lines = list(dict.fromkeys(note(draw) for _ in range(draw.choice((1, 1, 2)))))
-    said = f"the line {quoted(lines[0])}" + "".join(f" and below it {quoted(line)}" for line in lines[1:])
+    said = quoted(lines[0]) + "".join(f" and below it {quoted(line)}" for line in lines[1:])
     wording = _screen_wording(scene)
     question = scene.says("What should the note say?", "What text would you like on the screen?")
     supply = draw.say("Use {}.", "Show {}.", "I'd like {}.", "It's {}.", "Put up {}.", "Go with {}.")

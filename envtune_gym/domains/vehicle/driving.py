@@ -13,12 +13,12 @@ def start_engine(scene: Car) -> Request | None:
     if scene.running:
         return None
     text = scene.draw.say(
-        "Start the car, please.",
+        "Start my car, please.",
         "I'm ready to leave, so get the engine running.",
         "Could you start the engine for me?",
         "I'd like the engine to warm up for a while. Turn it on.",
         "Fire up the motor, would you?",
-        "Time to go. Switch the car's engine on.",
+        "Time to go. Switch my car's engine on.",
     )
     withhold = ["startEngine"]
     if scene.doors("unlocked"):
@@ -36,7 +36,7 @@ def shut_down(scene: Car) -> Request | None:
     wording = scene.draw.say(
         "I've pulled over. Switch the engine off{}.",
         "No sense in idling, so stop the engine{}.",
-        "Please turn the car's engine off{}.",
+        "Please turn my car's engine off{}.",
         "We're here, so shut the engine down{}.",
         "Kill the motor{}.",
         "I'm done driving for now. Cut the engine{}.",
@@ -49,7 +49,7 @@ def shut_down(scene: Car) -> Request | None:
             "I've stopped the engine and engaged the parking brake.",
         )
         return Request(wording.format(" and put the parking brake on"), calls, answer=answer)
-    answer = scene.says("The engine is off.", "I've stopped the engine.", "I've switched the engine off.")
+    answer = scene.says("The engine is now off.", "I've stopped the engine.", "I've switched the engine off.")
     return Request(wording.format(""), [stop], withhold=("startEngine",), answer=answer)
 
 
@@ -60,7 +60,7 @@ def parking_brake(scene: Car) -> Request | None:
     if scene.domain.parking_brake == "engaged":
         mode = "release"
         text = scene.draw.say(
-            "Take the parking brake off.",
+            "Take my parking brake off.",
             "The parking brake is still on, and I want it released.",
             "Could you let off the parking brake?",
             "Release the parking brake, please.",
@@ -70,12 +70,12 @@ def parking_brake(scene: Car) -> Request | None:
     else:
         mode = "engage"
         text = scene.draw.say(
-            "Put the parking brake on.",
+            "Put my parking brake on.",
             "I've stopped on a hill, so I want the parking brake engaged.",
             "Could you set the parking brake?",
             "Engage the parking brake, please.",
             "Apply the handbrake.",
-            "I don't want the car to roll. Pull the parking brake.",
+            "I don't want my car to roll. Pull the parking brake.",
         )
     calls = [call("activateParkingBrake", mode=mode)]
     answer = scene.says(f"The parking brake is now {mode}d.", f"I've {mode}d the parking brake.")
@@ -120,7 +120,7 @@ def cruise(scene: Car) -> Request | None:
     if scene.domain.parking_brake == "engaged":  # an agent might well release it, unasked
         return None
     draw = scene.draw
-    speed, metres = draw.randrange(35, 85, 5), draw.randrange(30, 130, 10)
+    speed, metres = scene.habits.speed or draw.randrange(35, 85, 5), draw.randrange(30, 130, 10)
     wording = draw.say(
         "Set cruise control to {speed}, keeping {gap} from the car ahead.",
         "I want to cruise at {speed}, with {gap} between me and the next vehicle.",
@@ -135,10 +135,13 @@ def cruise(scene: Car) -> Request | None:
         (("speed", "my usual speed", gaps.SPEED), ("gap", "my usual distance", gaps.FOLLOWING))
     )
     gap = None
-    if scene.running and speed != metres:  # otherwise a good agent might start the engine before it asks
-        gap = missing.gap(draw, wording.format_map(said | {slot: habit}), said[slot])
-    if draw.chance(0.7):
-        said[slot] = f"{habit} of {said[slot]}"
+    if scene.habits.speed:
+        said["speed"] = "my usual speed"
+    else:
+        if scene.running and speed != metres:  # otherwise a good agent might start the engine before it asks
+            gap = missing.gap(draw, wording.format_map(said | {slot: habit}), said[slot])
+        if draw.chance(0.7):
+            said[slot] = f"{habit} ({said[slot]})"
     text, calls = wording.format_map(said), [_cruise_at(speed, metres)]
     answer = _cruising(scene, speed, metres)
     return Request(text, calls, gap, ("setCruiseControl",), subject="cruise", answer=answer)

@@ -5,15 +5,11 @@ from envtune_gym.core.world import Call
 from envtune_gym.domains.vehicle import gaps
 from envtune_gym.domains.vehicle.scene import Car, glance, ignition
 from envtune_gym.domains.vehicle.tools import TANK_GALLONS
-from envtune_gym.generation.draw import pool
+from envtune_gym.domains.vehicle.worlds import CONTAINERS
 from envtune_gym.generation.request import Request, call, means
 
 _FILL = ("fillFuelTank",)
 _ROUNDINGS = ("the nearest whole number", "one decimal place", "two decimal places")
-_CONTAINERS = pool("""
-    generator's tank, fuel drum, boat's tank, heater's tank, tractor's tank,
-    spare canister, fuel cart, old barrel
-""")
 
 
 def add_gallons(scene: Car) -> Request | None:
@@ -52,11 +48,11 @@ def fill_up(scene: Car) -> Request | None:
     if not scene.can_take(gallons):
         return None
     text = scene.draw.say(
-        "Fill the tank right up.",
+        "Fill my tank right up.",
         "I want to set off with a completely full tank. Please see to it.",
         "Fuel is cheap here, so put in as much as the car will take.",
         "Add fuel to the car until the tank is full.",
-        "Top the car off to the brim with fuel.",
+        "Top my car off to the brim with fuel.",
         "We're at the pump. Put in enough gas to fill the tank.",
     )
     calls = [glance("fuel"), call("fillFuelTank", fuelAmount=gallons)]
@@ -70,18 +66,16 @@ def fill_to_level(scene: Car) -> Request | None:
     if not scene.can_take(gallons) or abs(gallons - scene.domain.fuel) < 1:
         return None
     wording = scene.draw.say(
-        "Bring the fuel in the tank up to the level that I promised{}.",
-        "Add just enough fuel to leave the tank at the level the rental firm wants{}.",
-        "I'd like the fuel gauge back where it was when I borrowed the car{}, so add what is missing.",
+        "Bring the fuel in the tank up to my usual level{}.",
+        "Add just enough fuel to leave the tank at my usual level{}.",
+        "I'd like the fuel gauge back at my usual level{}, so add what is missing.",
         "Add fuel until the tank is at my usual level{}.",
-        "Refuel until the tank contains what the owner asked for{}.",
-        "The car has to go back with the agreed amount in the tank{}. Top the fuel up to that.",
+        "Refuel the car as far as my usual level{}.",
+        "The tank is under my usual fuel level{}. Top it up to that.",
     )
+    calls, answer = [glance("fuel"), call("fillFuelTank", fuelAmount=gallons)], added(scene, gallons)
     gap = gaps.LEVEL.gap(scene.draw, wording.format(""), f"exactly {level} gallons in the tank")
-    calls = [glance("fuel"), call("fillFuelTank", fuelAmount=gallons)]
-    return Request(
-        wording.format(f", exactly {level} gallons"), calls, gap, _FILL, answer=added(scene, gallons)
-    )
+    return Request(wording.format(f" (exactly {level} gallons)"), calls, gap, _FILL, answer=answer)
 
 
 def refuel_if_low(scene: Car) -> Request | None:
@@ -113,7 +107,9 @@ def convert_volume(scene: Car) -> Request | None:
     """Convert between liters and gallons."""
     draw = scene.draw
     given, wanted = draw.sample(("liter", "gallon"), 2)
-    amount, thing = draw.randint(8, 90) + draw.choice((0, 0.5)), draw.word(_CONTAINERS)
+    amount, thing = draw.randint(8, 90) + draw.choice((0, 0.5)), draw.word(CONTAINERS)
+    if scene.habits.container:
+        given, wanted, amount, thing = "liter", "gallon", scene.habits.liters, scene.habits.container
     # The converter is named, or working it out unaided would do as well.
     wording = draw.say(
         f"What does the car's converter make of the {{}}{given}s in my {thing}, in {wanted}s?",
@@ -123,11 +119,13 @@ def convert_volume(scene: Car) -> Request | None:
         f"According to the car's converter, how many {wanted}s are the {{}}{given}s in my {thing}?",
         f"The label on my {thing} gives {{}}{given}s. Have the car's converter put that in {wanted}s.",
     )
-    gap = gaps.CAPACITY.gap(draw, wording.format(""), f"{amount} {given}s")
+    text, gap = wording.format(""), None
+    if not scene.habits.container:
+        text, gap = wording.format(f"{amount} "), gaps.CAPACITY.gap(draw, text, f"{amount} {given}s")
     convert = call(f"{given}_to_{wanted}", **{given: amount})
     value = getattr(scene.domain, convert.name)(amount)[wanted]
     answer = scene.says(f"That is about {value:.2f} {wanted}s.", f"{amount} {given}s is {value:.2f} {wanted}s.")
-    return Request(wording.format(f"{amount} "), [convert], gap, facts=[_volume(value, wanted)], answer=answer)
+    return Request(text, [convert], gap, facts=[_volume(value, wanted)], answer=answer)
 
 
 def tank_in_liters(scene: Car) -> Request | None:

@@ -59,7 +59,7 @@ LEVEL = Missing(
 CAPACITY = Missing(
     ("How much does it hold?", "What volume should I convert?"), (*_VOLUME, "capacity", "size", "how big")
 )
-CITY = Missing(("Which town is that?", "What is the name of the town?"), (*_PLACE, "name", "hometown"))
+CITY = Missing(("Which town is that?", "What is the name of the town?"), (*_PLACE, "hometown"))
 DESTINATION = CITY._replace(asks_for=(*CITY.asks_for, "zip", "postal"))
 MILES = Missing(
     ("How many miles is the drive?", "How far do you have to go?"),

@@ -33,7 +33,7 @@ def read_gauge(scene: Car) -> Request | None:
             fact = Fact(car.fuel, ("gallon", "fuel"))
             answer = scene.says("There are {:g} gallons in the tank.", "You have {:g} gallons of fuel.")
         case 1:
-            gauge, question = "battery", "what voltage the car's battery is at"
+            gauge, question = "battery", "what voltage my car's battery is at"
             fact = Fact(car.battery, ("volt", "voltage", "v"))
             answer = scene.says("The battery is at {:g} volts.", "The battery's voltage reads {:g} V.")
         case 2:
@@ -41,7 +41,7 @@ def read_gauge(scene: Car) -> Request | None:
             fact = Fact(car.temperature, _DEGREES, _rounded(_fahrenheit(car.temperature)))
             answer = scene.says("The climate control is set to {:g}°C.", "It's set to {:g} degrees Celsius.")
         case _:
-            gauge, question = "climate", "what speed the car's fan is set to"
+            gauge, question = "climate", "what speed my car's fan is set to"
             fact = Fact(car.fan_speed, ("fan", "speed"))
             answer = scene.says("The fan is set to {}.", "The fan speed is {}.")
     return _read(scene, gauge, question, fact, answer.format(fact.value))
@@ -53,22 +53,24 @@ def check_switch(scene: Car) -> Request | None:
     gauge: Gauge
     match scene.draw.randrange(4):
         case 0:
-            gauge, question, truth = "headlights", "whether the headlights are on", car.headlights == "on"
+            gauge, question, truth = "headlights", "whether my headlights are on", car.headlights == "on"
             fact = Fact(truth, _on(truth), rivals=("off", "not on"))
             state = f"the headlights are {car.headlights}"
         case 1:
             gauge, question, truth = "engine", "whether the engine is running", scene.running
-            fact = Fact(truth, ("running", *_on(truth)), rivals=("stopped", "off", "not on"))
+            fact = Fact(truth, ("running", *_on(truth)), rivals=("not running", "stopped", "off", "not on"))
             state = f"the engine is {car.engine}"
         case 2:
-            gauge, question = "parkingBrake", "whether the parking brake is engaged"
+            gauge, question = "parkingBrake", "whether my parking brake is engaged"
             truth, state = car.parking_brake == "engaged", f"the parking brake is {car.parking_brake}"
             fact = Fact(
-                truth, ("engaged", "applied", *_on(truth)), rivals=("released", "disengaged", "off", "not on")
+                truth,
+                ("engaged", "applied", *_on(truth)),
+                rivals=("not engaged", "released", "disengaged", "off", "not on"),
             )
         case _:
             count = len(scene.doors("unlocked"))
-            gauge, question, truth = "doors", "whether any of the car's doors is unlocked", count > 0
+            gauge, question, truth = "doors", "whether any of my car's doors is unlocked", count > 0
             # An answer that finds one door unlocked may well add that the others are locked.
             secure = (
                 "all locked",
@@ -89,7 +91,7 @@ def check_tires(scene: Car) -> Request | None:
     if scene.called(_TIRES):
         return None
     tires = scene.domain.tires
-    if scene.draw.chance(0.6):
+    if scene.draw.chance(0.75):
         text = scene.draw.say(
             "What are my four tire pressures?",
             "One of the tires looks soft. What pressure is each of them at?",
@@ -110,7 +112,7 @@ def check_tires(scene: Car) -> Request | None:
             "Tell me whether the tires have a healthy amount of air.",
             "Do the tires have enough air in them?",
             "Are my tire pressures OK?",
-            "Are the tires properly inflated?",
+            "Are my tires properly inflated?",
             "Does the car rate its tire pressure as healthy?",
         )
         healthy = scene.domain.check_tire_pressure()["healthy_tire_pressure"]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from envtune_gym.core.world import Call, Outcome
+from envtune_gym.domains.vehicle.habits import Habits, sample_habits
 from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, TANK_GALLONS, Door, Gauge, Vehicle
 from envtune_gym.domains.vehicle.worlds import RELATIVES, sample_world
 from envtune_gym.generation.blueprint import Scene, Setting
@@ -65,12 +66,17 @@ class Car(Scene[Vehicle]):
         self._relatives = dict(
             zip(self.zip_codes, self.draw.words(RELATIVES, len(self.zip_codes)), strict=True)
         )
-        self._homes: list[str] = []  # the cities of which the user has told who lives there
+        self._mentions = self.level >= 2 and self.draw.chance(0.85)
+        self.habits = sample_habits(self.draw, self._relatives) if self._mentions else Habits()
+        # The cities of which the user has told who lives there.
+        self._homes = [self.habits.city] if self.habits.city else []
 
     def sample(self) -> Vehicle:
         return sample_world(self.draw, self.draw.chance(0.05 if self.level else 0.6), self.padded)
 
     def prepare(self, request: Request) -> Request:
+        if self._mentions and not self._called:
+            request = request.after(aside=self.habits.aside(self.draw))
         if request.needs("setCruiseControl") and not self.running:
             request = request.after(means("startEngine", ignitionMode="START"))
         if self.running or not request.needs("startEngine"):
@@ -124,7 +130,8 @@ class Car(Scene[Vehicle]):
         home = f"my {self._relatives[city]}'s town"
         if city in self._homes:
             return Place(city, home)
-        return Place(city, f"{home} of {name}", home) if self.draw.chance(0.6) else Place(city, name)
+        phrase = f"{home} ({name})" if name == city else f"{home} of {name}"  # no brackets within brackets
+        return Place(city, phrase, home) if self.draw.chance(0.6) else Place(city, name)
 
     def trip(self, *, loosely: bool = False) -> Trip:
         """With `loosely`, it may end at a relative's home, and has to be the request's subject."""

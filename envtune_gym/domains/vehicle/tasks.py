@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from envtune_gym.domains.vehicle import cabin, driving, fuel, readings, trips
+from envtune_gym.domains.vehicle import cabin, driving, fuel, readings, recalled, trips
 from envtune_gym.domains.vehicle.scene import FEASIBILITY, THERMOMETER, Car
 from envtune_gym.domains.vehicle.tools import PEDAL_TOOLS
 from envtune_gym.domains.vehicle.worlds import remark
@@ -45,7 +45,13 @@ BLUEPRINT = Blueprint(
         trips.head_for_tire_shop,
         trips.route_by_tires,
     ),
-    follow_ups=(driving.change_speed, driving.cancel_cruise, trips.enough_for_that, trips.head_there),
+    follow_ups=(
+        driving.change_speed,
+        driving.cancel_cruise,
+        trips.enough_for_that,
+        trips.head_there,
+        recalled.by_habit,
+    ),
     kits=(
         ("startEngine", "lockDoors", *PEDAL_TOOLS, "activateParkingBrake", "displayCarStatus"),
         ("fillFuelTank", "liter_to_gallon", "gallon_to_liter", FEASIBILITY, "displayCarStatus"),

@@ -4,6 +4,7 @@ from envtune_gym.core.fact import Fact
 from envtune_gym.core.world import Call
 from envtune_gym.domains.vehicle import gaps
 from envtune_gym.domains.vehicle.fuel import added
+from envtune_gym.domains.vehicle.habits import sample_errand
 from envtune_gym.domains.vehicle.scene import FEASIBILITY, Car, Trip, glance, ignition
 from envtune_gym.domains.vehicle.tools import MILES_PER_GALLON, TANK_GALLONS
 from envtune_gym.domains.vehicle.worlds import address
@@ -74,9 +75,9 @@ def enough_fuel(scene: Car) -> Request | None:
         request = _in_range(scene, trip.told(wording), trip.miles, _aimless(scene, trip, wording), trip)
         return request.after(*trip.steps)
     miles, gap = scene.draw.randrange(60, 700, 5), None
-    if not scene.called("estimate_distance", "set_navigation", _SHOP):  # or that would be the drive
+    if _no_drive_yet(scene):
         gap = gaps.MILES.gap(scene.draw, wording.format("the drive"), f"{miles} miles")
-    return _in_range(scene, wording.format(f"the drive of {miles} miles"), miles, gap)
+    return _in_range(scene, wording.format(f"the {miles}-mile drive"), miles, gap)
 
 
 def leave_or_refuel(scene: Car) -> Request | None:
@@ -84,14 +85,15 @@ def leave_or_refuel(scene: Car) -> Request | None:
     room, reach = scene.room_up_to(TANK_GALLONS), scene.domain.fuel * MILES_PER_GALLON
     if scene.level < 2 or not scene.can_take(room):
         return None
+    unknown = False
     if isinstance(scene.subject, Trip):
-        miles, route, steps = scene.subject.miles, "that drive, one way", []
+        miles, route, steps = scene.subject.miles, "the drive", []
     elif scene.draw.chance(0.5):
         trip = scene.trip()
         miles, route, steps = trip.miles, trip.told("the drive from {start} to {end}"), trip.steps
     else:
         miles = scene.draw.randrange(60, 700, 5)
-        route, steps = f"a drive of {miles} miles", []
+        route, steps, unknown = f"the {miles}-mile drive", [], _no_drive_yet(scene)
     text = scene.draw.say(
         f"If I have enough fuel for {route}, start the engine. If not, leave it off and fill the tank up.",
         f"Will the fuel last for {route}? If so, start the car. Otherwise just fill the tank completely.",
@@ -107,7 +109,8 @@ def leave_or_refuel(scene: Car) -> Request | None:
         action = [glance("fuel"), call("fillFuelTank", fuelAmount=room)]
         answer = f"The fuel was too low for {miles:g} miles. {added(scene, room)}"
     calls = [*steps, means(FEASIBILITY, distance=miles), *action]
-    return Request(text, calls, withhold=(action[-1].name,), answer=answer)
+    gap = gaps.MILES.gap(scene.draw, text.replace(route, "the drive"), f"{miles} miles") if unknown else None
+    return Request(text, calls, gap, (action[-1].name,), answer=answer)
 
 
 def enough_for_that(scene: Car) -> Request | None:
@@ -119,8 +122,13 @@ def enough_for_that(scene: Car) -> Request | None:
 
 def navigate(scene: Car) -> Request | None:
     """Set the navigation to an address."""
-    place, wording = address(scene.draw), _heading(scene)
-    errand = scene.draw.choice(("my sister's place", "my dentist", "my friend's house", "my accountant"))
+    wording, habits = _heading(scene), scene.habits
+    if habits.errand:
+        if scene.domain.destination == habits.address:
+            return None
+        calls, answer = [_route(habits.address)], _routed(scene, habits.address)
+        return Request(wording.format(habits.errand), calls, withhold=_NAVIGATION, answer=answer)
+    place, errand = address(scene.draw), sample_errand(scene.draw)
     gap = gaps.ADDRESS.gap(scene.draw, wording.format(errand), quoted(place))
     text = wording.format(f"{errand} at {quoted(place)}" if scene.draw.chance(0.7) else quoted(place))
     return Request(text, [_route(place)], gap, _NAVIGATION, answer=_routed(scene, place))
@@ -201,6 +209,13 @@ def _aimless(scene: Car, trip: Trip, wording: str) -> Gap | None:
         return None
     vague = wording.format(start=trip.start, end=trip.end.home)
     return gaps.DESTINATION.gap(scene.draw, vague, scene.name_of(trip.end.city))
+
+
+def _no_drive_yet(scene: Car) -> bool:
+    """Nothing has come up that "the drive" could stand for."""
+    return not scene.habits.errand and not scene.called(
+        "estimate_distance", "set_navigation", FEASIBILITY, _SHOP
+    )
 
 
 def _range_wording(scene: Car) -> str:

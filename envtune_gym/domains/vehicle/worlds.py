@@ -18,6 +18,10 @@ CITIES = pool("""
     Aspen Gate, Bellmarsh, Clovermead
 """)
 RELATIVES = pool("cousin aunt uncle nephew niece grandmother brother godfather")
+CONTAINERS = pool("""
+    generator's tank, fuel drum, boat's tank, heater's tank, tractor's tank, spare canister, fuel cart,
+    old barrel
+""")
 MODES = ("auto", "cool", "heat", "defrost")
 # Addresses are in towns off the map, so that none gives a city's zip code away.
 _TOWNS = pool("Alton Bexley Corby Denholm Epping Farley Hadley Kenton Marlow Norbury Oakley Penrith")
