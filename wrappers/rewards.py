@@ -6,6 +6,7 @@ from typing import Any, SupportsFloat
 import gymnasium as gym
 
 from envtune_gym.wrappers.base import TextWrapper
+from envtune_gym.wrappers.format_score import FormatScore
 
 
 class _ScoreReward(TextWrapper, ABC):
@@ -26,7 +27,7 @@ class _ScoreReward(TextWrapper, ABC):
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         observation, _, terminated, truncated, info = self.env.step(action)
-        score = self._score(info)
+        score = self._score(action, info)
         reward, self._paid = score - self._paid, score
         return observation, reward, terminated, truncated, info
 
@@ -34,7 +35,7 @@ class _ScoreReward(TextWrapper, ABC):
         self._paid = 0.0
 
     @abstractmethod
-    def _score(self, info: dict[str, Any]) -> float:
+    def _score(self, action: Any, info: dict[str, Any]) -> float:
         """The episode's score after the step that gave `info`."""
 
 
@@ -52,7 +53,7 @@ class ProgressReward(_ScoreReward):
         True
     """
 
-    def _score(self, info: dict[str, Any]) -> float:
+    def _score(self, action: Any, info: dict[str, Any]) -> float:
         return float(info["progress"] if "progress" in info else sum(info["turn_scores"]) / info["num_turns"])
 
 
@@ -61,7 +62,8 @@ class FormatReward(_ScoreReward):
 
     The score is 0 until a call is made. From then on it is the share of replies that are well formed,
     plus the share of call steps in which every call names a real tool with valid arguments. A step's
-    reward is the change in the score, so a bad reply after good ones earns a negative one.
+    reward is the change in the score, so a bad reply after good ones earns a negative one. A step that
+    only repeats earlier ones never raises the score, and repeating a bad one still lowers it.
 
     Example:
         >>> env = FormatReward(gym.make("EnvTune/FileSystem-v0"))
@@ -74,14 +76,8 @@ class FormatReward(_ScoreReward):
 
     def _start(self) -> None:
         super()._start()
-        self._replies = self._well_formed = self._call_steps = self._valid_call_steps = 0
+        self._format, self._turn = FormatScore(), 0
 
-    def _score(self, info: dict[str, Any]) -> float:
-        self._replies += 1
-        self._well_formed += int(info["reply"] != "malformed")
-        if info["reply"] == "tool_call":
-            self._call_steps += 1
-            self._valid_call_steps += all(call["valid"] for call in info["calls"])
-        if not self._call_steps:
-            return 0.0
-        return self._well_formed / self._replies + self._valid_call_steps / self._call_steps
+    def _score(self, action: Any, info: dict[str, Any]) -> float:
+        self._format, self._turn = self._format.after(self._turn, action, info), len(info["turn_scores"])
+        return self._format.value

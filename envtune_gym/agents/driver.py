@@ -8,6 +8,7 @@ import gymnasium as gym
 
 from envtune_gym.core.text import Action, Message, assistant_message
 from envtune_gym.env import turn_failures
+from envtune_gym.wrappers.format_score import FormatScore
 
 TextEnv: TypeAlias = gym.Env[Any, Any]
 # A line of format 2 has tools and structured calls. An episode in a text protocol is still written as format 1.
@@ -35,6 +36,7 @@ class Transcript:
         server_error: The agent's server failed, so it says nothing either.
         turn_failures: For each closed turn, a code for why it failed; empty if it passed.
         tools: Those at the start, under the `messages` protocol; otherwise None, as the prompt has them.
+        verdicts: For each closed turn, what each check found. Empty in a log from before they were kept.
     """
 
     task_id: str
@@ -50,6 +52,15 @@ class Transcript:
     server_error: str = ""
     turn_failures: list[str] = field(default_factory=list)
     tools: list[dict[str, Any]] | None = None
+    verdicts: list[list[dict[str, Any]]] = field(default_factory=list)
+
+    @property
+    def format_score(self) -> float:
+        """What `FormatReward` pays."""
+        score = FormatScore()
+        for step, at in zip(self.steps, self.reply_positions, strict=True):
+            score = score.after(step["turn"], self.messages[at], step)
+        return score.value
 
     @property
     def progress(self) -> float:
@@ -65,7 +76,7 @@ class Transcript:
 
     @classmethod
     def from_json(cls, line: Mapping[str, Any]) -> "Transcript":
-        line = {"tools": None, **line}
+        line = {"tools": None, "verdicts": [], **line}
         return cls(**{own.name: line[own.name] for own in fields(cls)})
 
     def as_json(self, **context: Any) -> dict[str, Any]:
@@ -182,6 +193,7 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
                 news[row] = before[row].then(info)
     policy.finish()
     for env, transcript in zip(envs, transcripts, strict=True):
+        transcript.verdicts = getattr(env.unwrapped, "verdicts", [])
         cut = {step["turn"] for step in transcript.steps if "finish_reason" in step}
         transcript.turn_failures = [
             REPLY_CUT if reason and turn in cut else reason for turn, reason in enumerate(turn_failures(env))

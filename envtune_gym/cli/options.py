@@ -24,7 +24,9 @@ Variant = Annotated[
 TaskFile = Annotated[
     str | None, typer.Option(help="Play this file's tasks in place of generated ones.", rich_help_panel=_ENV)
 ]
-Scoring = Annotated[str | None, typer.Option(help="strict or official, for benchmarks.", rich_help_panel=_ENV)]
+Scoring = Annotated[
+    str | None, typer.Option(help="strict, complete, or for a benchmark official.", rich_help_panel=_ENV)
+]
 SkipFlawed = Annotated[
     bool, typer.Option("--skip-flawed", help="Leave out a benchmark's flawed tasks.", rich_help_panel=_ENV)
 ]

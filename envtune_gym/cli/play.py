@@ -8,12 +8,14 @@ from typing import Annotated, Any
 
 import typer
 
+from envtune_gym.agents.causes import explain, findings
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import say, show_messages
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Action, Message, assistant_message, to_json
 from envtune_gym.core.world import Call
+from envtune_gym.env import turn_failures
 from envtune_gym.protocols import PROTOCOLS
 from envtune_gym.protocols.base import ReplyProtocol
 from envtune_gym.protocols.text import TextProtocol
@@ -87,7 +89,7 @@ def show_episode(env: TextEnv, next_reply: Callable[[], Action | None]) -> None:
         messages = [assistant_message(reply), *info["messages"]]
         if len(info["turn_scores"]) > closed:
             closed = len(info["turn_scores"])
-            verdict = "passed" if info["turn_scores"][-1] else "failed"
+            verdict = "passed" if info["turn_scores"][-1] else _failure(env)
             note = f"{float(reward):+.2f}: turn {closed} of {info['num_turns']} {verdict}"
             # It goes before the next request, if there is one.
             messages.insert(
@@ -103,6 +105,12 @@ def show_episode(env: TextEnv, next_reply: Callable[[], Action | None]) -> None:
         say(f"The user's model or the judge failed, so there is no score. {info['user_error']}", "bold")
         return
     say(f"{'Success' if info['success'] else 'Failure'}. Progress reward: {total:.2f}", "bold")
+
+
+def _failure(env: TextEnv) -> str:
+    """The last closed turn's cause, and a line of expected against got for each check that it failed."""
+    lines = (f"{check}: {detail}" for check, detail in findings(env.get_wrapper_attr("verdicts")[-1]))
+    return "\n".join([f"failed: {explain(turn_failures(env)[-1])}", *lines])
 
 
 def _show_tools(tools: list[dict[str, Any]]) -> None:

@@ -4,16 +4,16 @@ from collections import deque
 from itertools import zip_longest
 from pathlib import Path
 
+from envtune_gym.agents.causes import explain, findings
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.logs import read_transcripts
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.core.text import Message, clip, message_text
 from envtune_gym.errors import EnvTuneError
-from envtune_gym.report.markup import Html, table, tag
-from envtune_gym.report.replay import Shortfall, shortfalls
+from envtune_gym.report.markup import Html, tag
+from envtune_gym.report.replay import Review, review
 
 _MESSAGE_CHARS = 4000
-_DIFFERENCES = 20
 
 
 def latest_episodes(log: Path, count: int) -> list[Html]:
@@ -29,9 +29,9 @@ def latest_episodes(log: Path, count: int) -> list[Html]:
 
 
 def _episode(env: EnvSettings, transcript: Transcript) -> Html:
-    parts, found = [], {}
+    parts, found = [], Review([], transcript.verdicts)
     try:
-        found = shortfalls(env, transcript) if not all(transcript.turn_scores) else {}
+        found = found if all(transcript.turn_scores) else review(env, transcript)
     except EnvTuneError as error:
         parts.append(tag("p", str(error), class_="note"))
     messages, steps = transcript.messages, transcript.steps
@@ -44,7 +44,7 @@ def _episode(env: EnvSettings, transcript: Transcript) -> Html:
     for index, message in enumerate(messages):
         parts.append(_message(message))
         if index in closes:
-            parts.append(_verdict(transcript, closes[index], found.get(closes[index])))
+            parts.append(_verdict(transcript, closes[index], found))
     score = (
         f"{sum(transcript.turn_scores):.0f} of {transcript.num_turns} turns passed{', cut' * transcript.cut}"
     )
@@ -63,19 +63,13 @@ def _message(message: Message) -> Html:
     return tag("div", tag("b", role), tag("pre", clip(text, _MESSAGE_CHARS), *hinted), class_=f"message {role}")
 
 
-def _verdict(transcript: Transcript, turn: int, shortfall: Shortfall | None) -> Html:
+def _verdict(transcript: Transcript, turn: int, found: Review) -> Html:
     if transcript.turn_scores[turn]:
         return tag("p", f"Turn {turn + 1} passed", class_="passed")
-    parts = [
-        tag("p", f"Turn {turn + 1} failed: {transcript.turn_failures[turn].replace('_', ' ')}", class_="failed")
-    ]
-    if shortfall:
-        parts.append(tag("pre", "Reference: " + ("\n".join(shortfall.reference) or "an answer, and no change")))
-    if shortfall and shortfall.differences is not None:
-        rows: list[list[Html | str]] = [[clip(cell, 300) for cell in row] for row in shortfall.differences]
-        if rows:
-            parts.append(table(["State", "Expected", "Actual"], rows[:_DIFFERENCES]))
-        if len(rows) > _DIFFERENCES or not rows:
-            note = f"And {len(rows) - _DIFFERENCES} more." if rows else "The state is the expected one."
-            parts.append(tag("p", note, class_="note"))
+    parts = [tag("p", f"Turn {turn + 1} failed: {explain(transcript.turn_failures[turn])}", class_="failed")]
+    rows = findings(found.verdicts[turn]) if turn < len(found.verdicts) else []
+    if found.references:
+        rows.append(("reference", "\n".join(found.references[turn])))
+    for label, text in rows:
+        parts.append(tag("div", tag("b", label), tag("pre", clip(text, _MESSAGE_CHARS)), class_="message"))
     return tag("div", *parts, class_="verdict")

@@ -102,11 +102,6 @@ def write_page(paths: Sequence[Path], episodes: int) -> str:
         tag("p", "By step, on training tasks unless named. A dashed line opens a stage.", class_="note"),
         tag("div", *charts, class_="charts"),
         tag("h2", "Latest episodes"),
-        tag(
-            "p",
-            "Not all that differs in a state is scored: a login or the working directory is not.",
-            class_="note",
-        ),
         tag("div", *(_episodes(run, episodes) for run in runs), class_="runs"),
     )
     style = Html(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))

@@ -70,7 +70,7 @@ def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, oracle_flags, tmp_
         (["play", "Nothing"], "envtune list"),
         (["play", "--level", "7"], "0, 1, 2, 3"),
         (["play", "--task-id", "x"], "no task 'x'"),
-        (["eval", "filesystem", "--scoring", "official"], "no argument 'scoring'"),
+        (["eval", "filesystem", "--scoring", "official"], "'strict', 'complete'"),
         (["train", "slow"], "one of: cpu, granite, paper, paper-binary"),
         (["train", "--set", "steps"], "key=value"),
         (["train", "--steps", "0"], "training.steps"),

@@ -1,5 +1,6 @@
 """`envtune report`, on run folders whose episodes are scripted."""
 
+import json
 from html.parser import HTMLParser
 
 import pytest
@@ -62,9 +63,8 @@ def test_the_page_has_curves_stages_hints_and_the_difference_in_state(runs, tmp_
 
     text = "|".join(page.texts)
     assert "Hint: 'samples/repairs.txt' is a path" in text
-    assert 'Turn 1 failed: wrong state|Reference: cd {"folder": "samples"}' in text
-    assert 'filesystem/root/samples/repairs.txt|(absent)|"' in text
-    assert "filesystem/root/stray|(absent)|{}" in text
+    assert "Turn 1 failed: the state was wrong|state|Expected " in text
+    assert 'Expected no filesystem.root["stray"], found {}.|reference|cd {"folder": "samples"}' in text
     assert text.count("Turn 2 passed") == 2
 
 
@@ -76,12 +76,13 @@ def test_markup_stays_text_and_nothing_is_loaded(runs, tmp_path):
     assert not {key for _, attributes in page.elements for key in attributes} & {"src", "href", "onerror"}
 
 
-def test_an_episode_that_plays_differently_now_is_shown_without_states(runs, tmp_path):
+def test_an_episode_that_plays_differently_now_is_shown_without_the_reference(runs, tmp_path):
     log = runs[0] / "transcripts/train.jsonl"
-    log.write_text(log.read_text().replace("Delete 'repairs.txt'", "Drop it"))
+    request = RunFolder(runs[0]).read_transcripts("train")[0].messages[1]["content"]
+    log.write_text(log.read_text().replace(json.dumps(request), '"Drop it."'))
     envtune("report", runs[0], "--output", tmp_path / "r.html")
     text = "|".join(Page(tmp_path / "r.html").texts)
-    assert ("plays the episode differently" in text, "Reference:" in text) == (True, False)
+    assert ("plays the episode differently" in text, "|reference|" in text) == (True, False)
 
 
 @pytest.mark.parametrize(
