@@ -9,19 +9,26 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from envtune_gym.core.checks import Verdict
 from envtune_gym.core.episode import Episode
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
+from envtune_gym.core.tool import ToolError
 from envtune_gym.core.world import Call, Domain, World
 from envtune_gym.protocols import TEXT_PROTOCOLS
 from envtune_gym.protocols.calls import MalformedReply, read_json
 from envtune_gym.registry import DOMAINS
+from envtune_gym.scoring.complete import completed
 from envtune_gym.scoring.state import Leaves
 from envtune_gym.scoring.strict import Line, assemble
-from envtune_gym.task_files.schema import FORMAT, TaskEntry, TurnEntry, state_adapter
+from envtune_gym.task_files.schema import FORMAT, FactEntry, TaskEntry, TurnEntry, state_adapter
 
 _UNKNOWN = "there is no such field. Check its spelling and letter case"
+_DONE = TurnEntry.model_fields["answer"].default
+_NO_TOOL = "I have no tool that can do that."
+_NOT_ENOUGH = "I can't do that yet. Could you give me more details?"
 _PLAINER = {
     "missing": "it is missing",
     "missing_argument": "it is missing",
@@ -48,14 +55,14 @@ def read_entry(line: str) -> TaskEntry:
     if not isinstance(data, dict):
         raise BadField("", "this is not a JSON object. Each task takes one line, with no list around them")
     version = data.get("format")
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         newer = type(version) is int and version > FORMAT
         raise BadField("format", "it needs a newer envtune-gym" if newer else f'write "format": {FORMAT}')
     with _located("", data):
         return TaskEntry.model_validate(data)
 
 
-def build_task(entry: TaskEntry) -> Task:
+def build_task(entry: TaskEntry, scoring: str) -> Task:
     world = World(tuple(_domain(name, state) for name, state in entry.world.items()))
     tools = list(world.tools) if entry.tools is None else entry.tools
     _check_names("tools", tools, world.tools, "a tool of this world")
@@ -66,8 +73,18 @@ def build_task(entry: TaskEntry) -> Task:
         for name in turn.reveals:
             _check_names(f"turns[{index}].reveals", [name], hidden, "a tool that is still to be revealed")
             hidden = [other for other in hidden if other != name]
-    lines = [_line(f"turns[{index}]", turn, world) for index, turn in enumerate(entry.turns)]
-    return assemble(entry.id, world, tools, lines)
+    lines = []
+    for index, (turn, following) in enumerate(zip(entry.turns, [*entry.turns[1:], None], strict=True)):
+        lacks_tool = bool(following and following.reveals)
+        _check_fit(f"turns[{index}]", turn, entry.format, lacks_tool)
+        line = _line(f"turns[{index}]", turn, world)
+        # Here the default answer is a false claim. Format 1 can't tell it from a written one.
+        default = "answer" not in turn.model_fields_set if entry.format > 1 else turn.answer == _DONE
+        if default and not turn.calls and (entry.format > 1 or scoring == "complete"):
+            line = line._replace(answer=_NO_TOOL if lacks_tool else _NOT_ENOUGH)
+        lines.append(line)
+    task = assemble(entry.id, world, tools, lines)
+    return completed(task) if scoring == "complete" else task
 
 
 def check_solution(task: Task, entry: TaskEntry) -> None:
@@ -90,7 +107,17 @@ def check_solution(task: Task, entry: TaskEntry) -> None:
             raise BadField(f"turns[{index}].answer", "it should be plain text, with none of a reply's tags")
         episode.play(Reply(answer=turn.answer))
         if not episode.scores[index]:
-            raise BadField(f"turns[{index}].leaves", "the turn's own calls don't leave these values")
+            raise _blame(f"turns[{index}]", next(v for v in episode.verdicts[index] if not v.passed))
+
+
+def _blame(field: str, verdict: Verdict) -> BadField:
+    if verdict.check == "state":
+        return BadField(f"{field}.leaves", "the turn's own calls don't leave these values")
+    problem = f'it fails under scoring="complete". {verdict.detail}'
+    if verdict.code == "unsupported":
+        return BadField(f"{field}.calls", f"{problem} Add a call that shows it")
+    other = {"facts": ", or the turn's facts", "asking": ", or the turn's asks_for"}.get(verdict.check, "")
+    return BadField(f"{field}.answer", f"{problem} Correct the answer{other}")
 
 
 def _reads_as_answer(answer: str, protocol: str) -> bool:
@@ -116,6 +143,23 @@ def _domain(name: str, state: dict[str, Any]) -> Domain:
     return domain
 
 
+def _check_fit(field: str, turn: TurnEntry, version: int, lacks_tool: bool) -> None:
+    """Refuse what no check would read, as its writer would count on it in vain."""
+    for name in ("facts", "asks_for"):
+        if version == 1 and name in turn.model_fields_set:
+            raise BadField(f"{field}.{name}", 'format 1 has no such field. Write "format": 2')
+    if turn.facts and not turn.calls:
+        raise BadField(f"{field}.facts", "a turn without calls holds back. Give the calls that show the facts")
+    if turn.asks_for and (turn.calls or lacks_tool):
+        kind = "has calls" if turn.calls else "lacks a tool"
+        raise BadField(
+            f"{field}.asks_for", f"it is for a turn that lacks a value, and this one {kind}. Remove it"
+        )
+    if (turn.facts or turn.asks_for) and "answer" not in turn.model_fields_set:
+        what = "an answer that states the facts" if turn.facts else "the question"
+        raise BadField(f"{field}.answer", f"it is missing. Write {what}, for the oracle to say")
+
+
 def _line(field: str, turn: TurnEntry, world: World) -> Line:
     domains: dict[str, Any] = {domain.name: domain for domain in world.domains}
     _check_names(f"{field}.leaves", list(turn.leaves), domains, "a domain of this world")
@@ -124,7 +168,19 @@ def _line(field: str, turn: TurnEntry, world: World) -> Line:
         _check_names(f"{field}.leaves.{name}", list(values), known, "a field of its state")
     leaves = tuple(Leaves(name, *item) for name, values in turn.leaves.items() for item in values.items())
     calls = tuple(Call(call.name, call.arguments, call.incidental) for call in turn.calls)
-    return Line(turn.request, calls, tuple(turn.reveals), leaves, turn.answer)
+    facts = tuple(_fact(f"{field}.facts[{index}]", fact, world) for index, fact in enumerate(turn.facts))
+    return Line(turn.request, calls, tuple(turn.reveals), leaves, turn.answer, facts, tuple(turn.asks_for))
+
+
+def _fact(field: str, fact: FactEntry, world: World) -> Fact:
+    for index, source in enumerate(fact.sources):
+        _check_names(f"{field}.sources[{index}].name", [source.name], world.tools, "a tool of this world")
+        try:
+            world.tools[source.name].bind(source.arguments)
+        except ToolError as error:
+            raise BadField(f"{field}.sources[{index}].arguments", error.result["error"]) from None
+    sources = tuple(Call(source.name, source.arguments) for source in fact.sources)
+    return Fact(fact.value, tuple(fact.about), tuple(fact.also), tuple(fact.rivals), sources, fact.exact)
 
 
 def _check_names(field: str, names: Sequence[str], known: Collection[str], what: str) -> None:

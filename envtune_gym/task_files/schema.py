@@ -1,16 +1,18 @@
 """The shape of one line of a task file."""
 
 from functools import cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from gymnasium.envs.registration import load_env_creator
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
+from pydantic_core import PydanticCustomError
 
 from envtune_gym.core.limits import MAX_CALLS, MAX_REPLY_CHARS
 from envtune_gym.core.world import Domain
 from envtune_gym.registry import DOMAINS
 
-FORMAT = 1
+# Format 2 adds a turn's `facts` and `asks_for`.
+FORMAT = 2
 _MAX_ANSWER_CHARS = 10_000
 
 
@@ -18,9 +20,47 @@ class _Entry(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class CallEntry(_Entry):
+def _listed(given: Any) -> Any:
+    return given if isinstance(given, list) else [given]
+
+
+def _item(given: Any) -> Any:
+    if type(given) not in (int, float, str) or not str(given).strip():
+        raise PydanticCustomError("item", "it should be a number, or a text that is not empty")
+    return given
+
+
+def _value(given: Any) -> Any:
+    if isinstance(given, list):
+        return list(map(_item, given))
+    return given if isinstance(given, bool) else _item(given)
+
+
+# A list of one may be written without its brackets.
+_Words = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_listed)]
+_Items = Annotated[list[Annotated[Any, BeforeValidator(_item)]], BeforeValidator(_listed)]
+
+
+class SourceEntry(_Entry):
     name: str
     arguments: dict[str, Any] = {}
+
+
+class FactEntry(_Entry):
+    value: Annotated[Any, BeforeValidator(_value)]
+    about: _Words = []
+    also: _Items = []
+    rivals: _Items = []
+    sources: Annotated[list[SourceEntry], BeforeValidator(_listed)] = []
+    exact: bool = False
+
+
+def _as_fact(given: Any) -> Any:
+    """A fact that has only a value may be written as that."""
+    return given if isinstance(given, dict | FactEntry) else {"value": given}
+
+
+class CallEntry(SourceEntry):
     incidental: bool = False
     error: str = ""
 
@@ -32,6 +72,8 @@ class TurnEntry(_Entry):
     reveals: list[str] = []
     leaves: dict[str, dict[str, Any]] = {}
     answer: str = Field(default="Done.", min_length=1, max_length=_MAX_ANSWER_CHARS)
+    facts: Annotated[list[Annotated[FactEntry, BeforeValidator(_as_fact)]], BeforeValidator(_listed)] = []
+    asks_for: _Words = []
 
 
 class TaskEntry(_Entry):

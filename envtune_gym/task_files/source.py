@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from envtune_gym.core.task import Task
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.files import read_text
-from envtune_gym.scoring.complete import SCORINGS, completed
+from envtune_gym.scoring.complete import SCORINGS
 from envtune_gym.task_files.reading import BadField, build_task, check_solution, read_entry
 
 
@@ -36,7 +36,7 @@ class FileTasks:
 
     @cached_property
     def _stored(self) -> dict[str, _Stored]:
-        return _checked(read_text(self._path), self._path)
+        return _checked(read_text(self._path), self._path, self._scoring)
 
     @cached_property
     def task_ids(self) -> tuple[str, ...]:
@@ -57,7 +57,7 @@ class FileTasks:
 
 # Keyed by the text, so that the envs of a process check a file once, and never use a stale one.
 @lru_cache(maxsize=4)
-def _checked(text: str, path: Path) -> dict[str, _Stored]:
+def _checked(text: str, path: Path, scoring: str) -> dict[str, _Stored]:
     """Every line is checked now, so that a bad one can't end a run hours later."""
     stored: dict[str, _Stored] = {}
     for number, line in enumerate(text.split("\n"), 1):
@@ -68,7 +68,7 @@ def _checked(text: str, path: Path) -> dict[str, _Stored]:
             entry = read_entry(line)
             if entry.id in stored:
                 raise BadField("id", f"line {stored[entry.id].number} has it too. Give each task its own")
-            check_solution(build_task(entry), entry)
+            check_solution(build_task(entry, scoring), entry)
         except BadField as error:
             field = f", {error.field}" if error.field else ""
             raise UsageError(f"{path}, line {number}{field}: {error}.") from None
@@ -80,5 +80,4 @@ def _checked(text: str, path: Path) -> dict[str, _Stored]:
 
 @lru_cache(maxsize=256)
 def _build(line: str, scoring: str) -> Task:
-    task = build_task(read_entry(line))
-    return completed(task) if scoring == "complete" else task
+    return build_task(read_entry(line), scoring)

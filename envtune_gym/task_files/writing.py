@@ -4,9 +4,10 @@ import json
 from typing import Any
 
 from envtune_gym.core.expected import Expected
+from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.scoring.state import Leaves
-from envtune_gym.task_files.schema import FORMAT, CallEntry, TurnEntry, state_adapter
+from envtune_gym.task_files.schema import FORMAT, CallEntry, FactEntry, SourceEntry, TurnEntry, state_adapter
 
 
 def write_task(task: Task, split: str | None) -> str:
@@ -32,6 +33,24 @@ def _turn(turn: Turn, expected: Expected) -> dict[str, Any]:
         CallEntry(name=o.call.name, arguments=o.call.arguments, incidental=o.call.incidental, error=o.error)
         for o in expected.outcomes
     ]
-    reveals = [doc.name for doc in turn.reveals]
-    entry = TurnEntry(request=turn.request, calls=calls, reveals=reveals, leaves=leaves, answer=turn.answer)
+    entry = TurnEntry(
+        request=turn.request,
+        calls=calls,
+        reveals=[doc.name for doc in turn.reveals],
+        leaves=leaves,
+        answer=turn.answer,
+        facts=list(map(_fact, turn.facts)),
+        asks_for=list(turn.asks_for),
+    )
     return entry.model_dump(exclude_defaults=True)
+
+
+def _fact(fact: Fact) -> FactEntry:
+    return FactEntry(
+        value=list(fact.value) if isinstance(fact.value, tuple) else fact.value,
+        about=list(fact.about),
+        also=list(fact.also),
+        rivals=list(fact.rivals),
+        sources=[SourceEntry(name=call.name, arguments=call.arguments) for call in fact.sources],
+        exact=fact.exact,
+    )
