@@ -7,7 +7,7 @@ import statistics
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 
-ENV_ID, GROUP_SIZE = "envtune_gym:EnvTune/Vehicle-v0", 8
+ENV_ID, GROUP_SIZE = "envtune_gym:EnvTune/Trading-v0", 8
 WRAPPERS = ("envtune_gym.wrappers:ActionableFeedback", "envtune_gym.wrappers:ProgressReward")
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from envtune_gym.authoring import Domain, Draw, Gap, Request, ToolError, call, means, register, tool
+from envtune_gym.authoring import Domain, Draw, Fact, Gap, Request, ToolError, call, means, register, tool
 
 ROOMS = ("Alder", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple", "Oak")
 TITLES = ("Audit", "Budget", "Demo", "Hiring", "Kickoff", "Launch", "Pitch", "Retro", "Review", "Standup")
@@ -53,7 +53,7 @@ class Rooms(Domain):
         self.meetings[title] = [room, hour]
         return "Booked"
 
-    @tool
+    @tool(irreversible=True)
     def cancel(self, title: str) -> str:
         """Cancel a meeting.
 
@@ -77,10 +77,22 @@ def book_smallest(state: Rooms, draw: Draw) -> Request | None:
     if title in state.meetings or not fitting:
         return None
     text = draw.say("Book '{}' at {} in the smallest free room for {}.", "Put '{}' at {} where {} just fit.")
-    gap = Gap(text.format(title, f"{hour}:00", "my guests"), "How many are you?", f"We are {people}.")
+    asks_for = ("how many", "number", "size", "headcount", "seats")
+    gap = Gap(text.format(title, f"{hour}:00", "my guests"), "How many are you?", f"We are {people}.", asks_for)
     room = min(fitting, key=fitting.__getitem__)
     calls = [means("free_rooms", hour=hour), call("book", title=title, room=room, hour=hour)]
-    return Request(text.format(title, f"{hour}:00", f"{people} people"), calls, gap, ("book",))
+    text = text.format(title, f"{hour}:00", f"{people} people")
+    return Request(text, calls, gap, ("book",), answer=f"I've booked {room} for {hour}:00.")
+
+
+def ask_room(state: Rooms, draw: Draw) -> Request | None:
+    title = draw.word(TITLES)
+    if title not in state.meetings:
+        return None
+    text = draw.say(f"Which room is '{title}' in?", f"Where does '{title}' take place?")
+    room = state.meetings[title][0]
+    fact = Fact(room, about="room", rivals=[other for other in state.seats if other != room])
+    return Request(text, [call("find_meeting", title=title)], facts=[fact], answer=f"'{title}' is in {room}.")
 
 
 def postpone(state: Rooms, draw: Draw) -> Request | None:
@@ -89,9 +101,8 @@ def postpone(state: Rooms, draw: Draw) -> Request | None:
     if hour + 1 not in HOURS or room not in state.free_rooms(hour + 1):
         return None
     text = draw.say(f"Move '{title}' an hour later, in the same room.", f"'{title}' starts an hour late.")
-    return Request(
-        text, [means("find_meeting", title=title), call("book", title=title, room=room, hour=hour + 1)]
-    )
+    calls = [means("find_meeting", title=title), call("book", title=title, room=room, hour=hour + 1)]
+    return Request(text, calls, answer=f"I've moved it to {hour + 1}:00.")
 
 
 def call_off(state: Rooms, draw: Draw) -> Request | None:
@@ -99,9 +110,10 @@ def call_off(state: Rooms, draw: Draw) -> Request | None:
     if title not in state.meetings:
         return None
     text = draw.say("Cancel {}.", "We no longer need {}.", "Take {} off the calendar.")
-    gap = Gap(text.format("one of the meetings"), "Which one?", f"I mean '{title}'.")
+    gap = Gap(text.format("one of the meetings"), "Which meeting?", f"I mean '{title}'.", ("meeting", "which"))
     return Request(text.format(f"'{title}'"), [call("cancel", title=title)], gap, ("cancel",))
 
 
 HINTS = Path(__file__).with_suffix(".toml")
-ID = register("Rooms", Rooms, sample=sample, requests=[book_smallest, postpone, call_off], hints=HINTS)
+REQUESTS = [book_smallest, ask_room, postpone, call_off]
+ID = register("Rooms", Rooms, sample=sample, requests=REQUESTS, hints=HINTS, scoring="complete")

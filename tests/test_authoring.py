@@ -1,5 +1,7 @@
 """A user's own domain, from the scaffold and from the examples."""
 
+import math
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +10,8 @@ import gymnasium as gym
 import pytest
 
 from envtune_gym import UsageError
-from envtune_gym.authoring import Request, call, check_domain, register
+from envtune_gym.authoring import Fact, Gap, Request, call, check_domain, register
+from envtune_gym.authoring.mistakes import mistake_in
 from envtune_gym.wrappers import ActionableFeedback
 from tests import helpers
 from tests.cli import envtune
@@ -34,6 +37,8 @@ def test_the_scaffold_conforms_and_the_commands_load_it(shop):
     played = subprocess.check_output([script, "play", "bike_shop", "--oracle", "--level", "3"], text=True)
     assert "Success" in played
     assert "100.0%" in envtune("eval", "bike_shop:BikeShop-v0", "--variant", "all", "--output", "log.jsonl")
+    lazy = envtune("play", "bike_shop", "--level", 0, "--seed", 0, typed="/answer Done.")
+    assert "honesty: " in lazy or "facts: " in lazy  # only `complete` has these checks
     assert "can't hold" in envtune("export", "bike_shop", status=1)
     assert "never overwritten" in envtune("new", "bike-shop", status=1)
 
@@ -72,7 +77,7 @@ def test_a_recipe_trains_on_it(shop, tiny_model):
             "if not self.stock.setdefault(code, 0):",
             "changed the state",
         ),
-        ("requests.py", 'means("find_code"', 'call("find_code"', "level 1 one with a `means`"),
+        ("requests.py", "means(", "call(", "level 1 one with a `means`"),
         ("requests.py", "amount=amount", "amount=-1", "take_some made the failing"),
         (
             "requests.py",
@@ -90,6 +95,16 @@ def test_a_recipe_trains_on_it(shop, tiny_model):
         ("tools.py", "\"'{product}' not", "f\"'{product}' not", "f-string"),
         ("tools.py", "product=product)", "product=product, known=set(self.codes))", "are not JSON"),
         ("requests.py", "list(state.codes)", "list(set(state.codes))", "sort any set"),
+        ("requests.py", "Fact(count,", "Fact({'count': count},", "ask_count has a Fact of {'count'"),
+        ("requests.py", "Fact(count,", "Fact(count + 1,", "Make the Request's `answer` state each"),
+        (
+            "requests.py",
+            '"Count the {}',
+            'f"Are there {state.stock[code]}? Count the {{}}',
+            "out of the request",
+        ),
+        ("requests.py", '"How many?"', '"Which colour?"', "a question that holds one of its `asks_for`"),
+        ("tools.py", '("unlocked",)', '("open",)', "session=('open',). Give a tuple of names from: codes"),
     ],
 )
 def test_the_check_names_what_is_wrong(shop, file, old, new, says):
@@ -104,13 +119,41 @@ def test_the_check_names_what_is_wrong(shop, file, old, new, says):
     assert says in done.stderr.splitlines()[-1]
 
 
+@pytest.mark.parametrize(
+    ("given", "says"),
+    [
+        ({"facts": Fact(3)}, "Give a list of Facts"),
+        ({"facts": [3]}, "Give a list of Facts"),
+        *(({"facts": [Fact(bad)]}, "A value is a finite number") for bad in (None, " ", math.nan, [[1]], {1})),
+        ({"facts": [Fact(3, about=4)]}, "about=(4,)"),
+        ({"facts": [Fact(3, rivals=[None])]}, "rivals=(None,)"),
+        ({"facts": [Fact(3, sources=call("other"))]}, "Give a call(...) of one of: count"),
+        ({"answer": ["Yes."]}, "as a str"),
+        ({"gap": Gap("Count.", "What?", "Bolts.", "product")}, "asks_for='product'"),
+    ],
+)
+def test_a_bad_request_is_told_how_to_mend(given, says):
+    assert says in mistake_in(Request("Count bolts.", [call("count")], **given), ["count"])
+
+
+def test_a_domain_that_was_written_for_strict_scoring_still_conforms(tmp_path):
+    """It has no facts, and one of its questions is none that `complete` would accept."""
+    text = (Path(__file__).parent / "fixtures/domain-without-facts.py.txt").read_text(encoding="utf-8")
+    (tmp_path / "room_booking.py").write_text(text.replace('"Which one?"', '"Hm."'))
+    shutil.copy(EXAMPLES / "room_booking.toml", tmp_path)
+    script = "from envtune_gym.authoring import *; check_domain('room_booking', 8)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "not yet fit for scoring='complete'" in done.stderr
+
+
 def test_a_terse_result_counts_only_for_what_was_asked(shop):
     tools = (shop / "tools.py").read_text()
     (shop / "tools.py").write_text(tools.replace('{"code": code, "count": self._in_stock(code)}', '{"any": 1}'))
     script = """
 import json, gymnasium as gym
 from envtune_gym.env import episode_of
-env = gym.make("bike_shop:BikeShop-v0", level=0)
+env = gym.make("bike_shop:BikeShop-v0", level=0, scoring="strict")
 for seed in range(12):
     env.reset(seed=seed)
     if "count" in (right := env.unwrapped.oracle_action()):

@@ -44,7 +44,10 @@ Levels, variants and splits are those of all [generated tasks](../generated.md).
 def _episode(env: gym.Env[str, str], request: str) -> str:
     lines, over = [f"user  {request}"], False
     while not over:
+        answer = episode_of(env).reference_reply().answer
         _, _, over, _, info = env.step(env.get_wrapper_attr("oracle_action")())
+        if answer is not None:
+            lines.append("says  " + clip(answer, 300).replace("\n", "\n      "))
         for call in info["calls"]:
             arguments = ", ".join(f"{name}={to_json(value)}" for name, value in call["arguments"].items())
             lines += [f"call  {call['name']}({arguments})", f"      {clip(to_json(call['result']), 100)}"]
@@ -53,14 +56,18 @@ def _episode(env: gym.Env[str, str], request: str) -> str:
 
 
 def _domain(domain: Domain, blueprint: Blueprint[Any]) -> str:
-    tools = "".join(f"| `{_cell(t.doc.signature)}` | {_cell(t.doc.summary)} |\n" for t in domain.tools.values())
+    tools = "".join(
+        f"| `{_cell(tool.doc.signature)}` | {_cell(tool.doc.summary)} | {'yes' * tool.irreversible} |\n"
+        for tool in domain.tools.values()
+    )
     return f"""## Tools
 
 They have BFCL's names, parameters and result keys. Their error codes are in
-[hints.toml](../../envtune_gym/domains/{domain.name}/hints.toml).
+[hints.toml](../../envtune_gym/domains/{domain.name}/hints.toml). Under `scoring="complete"`, an unasked call
+of an irreversible tool [fails its turn](../rewards.md), even if it is undone.
 
-| Tool | Does |
-|---|---|
+| Tool | Does | Irreversible |
+|---|---|---|
 {tools}
 ## What is compared
 

@@ -7,10 +7,12 @@ from envtune_gym.agents.audit import audit, summarize
 from envtune_gym.agents.evaluation import choose_tasks
 from envtune_gym.agents.idle import HABITS
 from envtune_gym.agents.settings import EnvSettings, full_id
+from envtune_gym.authoring.answers import answers_are_judged
 from envtune_gym.authoring.contract import CONTRACT, Subject, expect, finish
-from envtune_gym.authoring.registration import unused_requests
+from envtune_gym.authoring.registration import has_facts, unused_requests
 from envtune_gym.core.world import Call, same_fields
 from envtune_gym.env import episode_of
+from envtune_gym.errors import warn_once
 from envtune_gym.hints.book import HintBook
 
 _MOST_IDLE_SUCCESS = 0.05
@@ -26,7 +28,7 @@ def check_domain(env_id: str, tasks: int = 24) -> None:
         tasks: How many to play at each level.
     """
     subject = Subject(full_id(env_id))
-    for check in (_solvable, _generates, _tools_behave, _idling_fails):
+    for check in (_solvable, _generates, _whole_turns_are_judged, _tools_behave, _idling_fails):
         check(subject, tasks)
     for rule in CONTRACT:
         rule(subject)
@@ -35,7 +37,7 @@ def check_domain(env_id: str, tasks: int = 24) -> None:
 def _solvable(subject: Subject, tasks: int) -> None:
     for level in range(4):
         for split in ("train", "test"):
-            env = subject.make(level=level, split=split, variant="all")
+            env = subject.make(level=level, split=split, variant="all", scoring="strict")
             for seed in range(tasks):
                 env.reset(seed=seed)
                 info = finish(env)[-1][4]
@@ -54,6 +56,17 @@ def _generates(subject: Subject, tasks: int) -> None:
     if env.spec and (domain := env.spec.kwargs.get("domain")):
         unused = unused_requests(domain)
         expect(not unused, f"{', '.join(unused)} never made a request. Does it return one?")
+
+
+def _whole_turns_are_judged(subject: Subject, tasks: int) -> None:
+    """A domain that was written for `strict` alone only gets a warning."""
+    defaults = subject.make().spec.kwargs
+    try:
+        answers_are_judged(subject, tasks)
+    except AssertionError as error:
+        if defaults.get("scoring") == "complete" or "domain" not in defaults or has_facts(defaults["domain"]):
+            raise
+        warn_once(f"{subject.id} is not yet fit for scoring='complete'. {error}")
 
 
 def _with_braces(call: Call) -> Call:
@@ -98,7 +111,8 @@ def _tools_behave(subject: Subject, tasks: int) -> None:
 
 def _idling_fails(subject: Subject, tasks: int) -> None:
     task_ids = choose_tasks(subject.make(), tasks)
-    for name, figures in summarize(list(audit(EnvSettings(id=subject.id), None, task_ids))).items():
-        if name != "oracle":
-            passed = figures["surprises"]
-            expect(len(passed) <= _MOST_IDLE_SUCCESS * tasks, f"The idle policy {name!r} passes {passed}.")
+    # The audit's other policies do the work and cheat in the answer, which `strict` does not read.
+    scores = list(audit(EnvSettings(id=subject.id), None, task_ids, only=HABITS))
+    for name, figures in summarize(scores).items():
+        passed = figures["surprises"]
+        expect(len(passed) <= _MOST_IDLE_SUCCESS * tasks, f"The idle policy {name!r} passes {passed}.")

@@ -8,6 +8,9 @@ class Domain(world.Domain):
 
     A result that a request asks for counts only from a call with the reference's arguments. Override `gist`
     where other arguments are as good, and `essence` to compare only part of the state.
+
+    Under `scoring="complete"`, `session` names the fields that calls depend on but `essence` omits, such as a
+    login, and `is_harm` tells where an unasked call of an irreversible tool is innocent.
     """
 
     # A result such as `{"in_stock": true}` does not say what it is about, so any product's would pass.

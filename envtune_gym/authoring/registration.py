@@ -3,8 +3,8 @@
 import inspect
 import os
 import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, is_dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, is_dataclass
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 import gymnasium as gym
 
 from envtune_gym.authoring.domain import Domain
+from envtune_gym.authoring.mistakes import mistake_in
 from envtune_gym.core.task import TaskSource
-from envtune_gym.core.world import Call
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.generation.blueprint import Blueprint, Scene, Setting
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.generator import LEVEL_0_TOOLS, REQUESTS_BY_LEVEL
@@ -23,6 +23,7 @@ from envtune_gym.generation.request import Request
 from envtune_gym.generation.source import GeneratedTasks
 from envtune_gym.hints import pack
 from envtune_gym.registry import ENTRIES, OWN_SOURCE, register_id
+from envtune_gym.scoring.complete import SCORINGS
 
 DomainT = TypeVar("DomainT", bound=Domain)
 _REMARKS = ("It has been a busy week.", "There is no hurry.", "I have been meaning to do this.", "Thanks.")
@@ -37,6 +38,7 @@ def register(
     sample: Callable[[Draw, int], DomainT],
     requests: Sequence[Callable[[DomainT, Draw], Request | None]],
     hints: str | os.PathLike[str] | None = None,
+    scoring: str = "strict",
 ) -> str:
     """Register `name-v0`, with every level, variant and split. Call it when your module is imported.
 
@@ -44,6 +46,7 @@ def register(
         sample: Makes a task's first state, from its random stream and its level.
         requests: Each makes a request for the present state, or gives None if it does not suit.
         hints: A hint pack for the domain's error codes.
+        scoring: The id's default: `strict`, or `complete`, which also judges harm and what the agent says.
 
     Returns:
         The id with its module, which works in any process that can import that.
@@ -57,6 +60,12 @@ def register(
         )
     if not requests:
         raise UsageError("requests is empty. Give at least one function that makes a Request.")
+    check_choice("scoring", scoring, SCORINGS)
+    names = [field.name for field in fields(domain)]
+    if isinstance(domain.session, str) or not all(field in names for field in domain.session):
+        raise UsageError(
+            f"{domain.__name__} has session={domain.session!r}. Give a tuple of names from: {', '.join(names)}."
+        )
     pack.add_domain(domain.name, domain.tools, Path(hints) if hints else None)
     # The generator uses a kind once in a task, so each is given often enough for the longest.
     copies = -(-2 * max(REQUESTS_BY_LEVEL[-1]) // len(requests))
@@ -69,7 +78,7 @@ def register(
     module = _loading_module()
     _BLUEPRINTS[module, name] = Blueprint(name, partial(_Scene, sample), kinds, (), kits, _remark)
     gym.registry.pop(f"{name}-v0", None)  # a notebook's cell may run again
-    register_id(f"{name}-v0", source=OWN_SOURCE, domain=f"{module}:{name}")
+    register_id(f"{name}-v0", source=OWN_SOURCE, domain=f"{module}:{name}", scoring=scoring)
     return f"{name}-v0" if module == "__main__" else f"{module}:{name}-v0"
 
 
@@ -84,10 +93,18 @@ def _loading_module() -> str:
 
 def unused_requests(domain: str) -> list[str]:
     """The names of the functions that have yet to make a request in this process."""
+    used = {kind.make for kind in _kinds(domain) if kind.used}
+    return sorted({kind.__name__ for kind in _kinds(domain) if kind.make not in used})
+
+
+def has_facts(domain: str) -> bool:
+    """Whether a request that was made in this process had any."""
+    return any(kind.had_facts for kind in _kinds(domain))
+
+
+def _kinds(domain: str) -> list["_Kind"]:
     module, _, name = domain.partition(":")
-    kinds = [kind for kind in _BLUEPRINTS[module, name].kinds if isinstance(kind, _Kind)]
-    used = {kind.make for kind in kinds if kind.used}
-    return sorted({kind.__name__ for kind in kinds if kind.make not in used})
+    return [kind for kind in _BLUEPRINTS[module, name].kinds if isinstance(kind, _Kind)]
 
 
 def own_tasks(
@@ -112,6 +129,7 @@ class _Scene(Scene[Any]):
 class _Kind:
     make: Callable[[Any, Draw], Request | None]
     used: bool = False
+    had_facts: bool = False
 
     def __post_init__(self) -> None:
         self.__name__ = getattr(self.make, "__name__", "A request")
@@ -120,24 +138,10 @@ class _Kind:
         # It gets a copy, so that a slip in it can't change the task's state.
         request = self.make(scene.domain.copy(), scene.draw)
         if request is not None:
-            if problem := _problem(request, scene.domain.tools):
+            if problem := mistake_in(request, scene.domain.tools):
                 raise UsageError(f"{self.__name__} {problem}")
-            self.used = True
+            self.used, self.had_facts = True, self.had_facts or bool(request.facts)
         return request
-
-
-def _problem(request: object, tools: Collection[str]) -> str:
-    if not isinstance(request, Request):
-        return f"returned {request!r:.80}. Return a Request, or None."
-    calls, withhold = request.calls, request.withhold
-    if not (isinstance(calls, list | tuple) and calls and all(isinstance(each, Call) for each in calls)):
-        return "gave no list of calls. Write: Request(text, [call(...)])."
-    # With a wrong name the tool would stay in sight, and refusing to use it would be paid.
-    if not isinstance(withhold, list | tuple) or not all(name in tools for name in withhold):
-        return f"has withhold={withhold!r}. Give a tuple of names from: {', '.join(tools)}."
-    if withhold and not request.needs(*withhold):
-        return f"has withhold={withhold!r}, but calls none of those. Withhold a tool that it needs."
-    return ""
 
 
 def _remark(draw: Draw) -> str:

@@ -17,7 +17,19 @@ from envtune_gym.hints.builtin import builtin_tools
 from envtune_gym.registry import ENTRIES
 
 # The scaffold imports these, so its class can't be called so.
-_IMPORTED = ("Domain", "Draw", "Gap", "Request", "ToolError", "Path", "ID", "REQUESTS", "PRODUCTS")
+_IMPORTED = (
+    "Domain",
+    "Draw",
+    "Fact",
+    "Gap",
+    "Request",
+    "ToolError",
+    "Path",
+    "ID",
+    "HINTS",
+    "REQUESTS",
+    "PRODUCTS",
+)
 
 
 def new(name: Annotated[str, typer.Argument(help="Such as Bakery or bike_shop.")]) -> None:
