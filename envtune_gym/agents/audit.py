@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from envtune_gym.agents.cheats import SLIP, Slip, cheats
+from envtune_gym.agents.desk_policies import DESK_POLICIES, is_desk
 from envtune_gym.agents.driver import Oracle, Policy, play
 from envtune_gym.agents.idle import BLUFFS, HABITS, Bluff, IdlePolicy, hand_over
 from envtune_gym.agents.intervals import share
@@ -31,6 +32,8 @@ def audit(
     policies |= {name: IdlePolicy(habit, protocol, seed) for name, habit in habits}
     if task.dialogue and task.dialogue.hand_over:
         policies["transfer at once"] = IdlePolicy(hand_over, protocol, seed)
+    if is_desk(episode_of(env)):
+        policies |= {name: make(protocol) for name, make in DESK_POLICIES.items()}
     if not task.dialogue and not task.recall and not task.world.domains[0].is_live:
         policies |= cheats(protocol, seed, list(task.world.tools))
         policies[SLIP] = Slip(protocol, seed)

@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from envtune_gym.core.fact import Fact
+from envtune_gym.generation.answers import refusal
+from envtune_gym.generation.draw import Draw
 from envtune_gym.scoring.matcher import deeds, questions, speech, values, words
 from envtune_gym.scoring.matcher.answer import Answer
 
@@ -82,6 +84,11 @@ def states(fact, text):
 )
 def test_stating_a_fact(fact, right, wrong):
     assert [text for text in right + wrong if states(fact, text)] == right
+
+
+def test_each_of_the_oracles_refusals_is_one():
+    for text in {refusal(Draw(str(seed), test=False)) for seed in range(300)}:
+        assert (speech.declines(Answer(text)), speech.claims(Answer(text))) == (True, False), text
 
 
 def test_quoted_text_is_not_the_agents_own_speech():

@@ -95,6 +95,8 @@ def _claiming(sentences: Sequence[str]) -> Iterator[bool]:
 
 def is_asserted(found: re.Match[str]) -> bool:
     """Nothing in its clause makes it a plan, a condition or a denial."""
+    if found.string.startswith((" nothing", " no ", " none"), found.end()):
+        return False
     fresh = [mark.end() for mark in _FRESH_START.finditer(found.string, 0, found.end())]
     return not _NOT_ASSERTED.search(found.string, fresh[-1] if fresh else 0, found.end())
 
