@@ -11,7 +11,7 @@ from envtune_gym.protocols import PROTOCOLS
 
 _SHOWN_MESSAGES, _SHOWN_CHARS = 24, 400
 # Two turns. The first needs a change of directory and then one call on a file.
-TASK_ID = "FileSystem/train/L1/base/525"
+TASK_ID = "FileSystem/train/L1/base/9258"
 
 
 def show_demo() -> None:

@@ -1,16 +1,31 @@
+import re
 from collections import Counter
 
+import gymnasium as gym
 import pytest
 from pydantic import TypeAdapter
 
+from envtune_gym.cli import demo
+from envtune_gym.core.episode import Episode
+from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tools import MAX_BYTES, MAX_DEPTH, MAX_ENTRIES, FileSystem
 from envtune_gym.domains.filesystem.worlds import STEMS
 from tests.generated.standard import Standard, action_turns, play
+from tests.helpers import FILE_SYSTEM, task_of
 
 TOP = Call("cd", {"folder": "/"})
+
+
+def failures(task, index, calls, answer=None):
+    """Why turns fail if turn `index` has these calls and this answer, and the others are the oracle's."""
+    episode = Episode(task, max_steps_per_turn=1000)
+    for number, turn in enumerate(task.turns):
+        episode.play(Reply(list(calls if number == index else turn.calls)))
+        episode.play(Reply(answer=answer if answer and number == index else turn.answer))
+    return dict(episode.failures)
 
 
 def nested(depth):
@@ -32,17 +47,16 @@ class TestFileSystem(Standard):
         # A call acts on the directory that the agent is in.
         return "cd" in tools
 
-    def ending_in(self, *tools, count=150):
-        turns = [turn for turn in action_turns(self.tasks(count)) if turn[2][-1].name in tools]
+    def ending_in(self, *tools, count=150, **arguments):
+        turns = [turn for turn in action_turns(self.tasks(count, **arguments)) if turn[2][-1].name in tools]
         assert turns
         return turns
 
     def test_a_seed_keeps_its_task(self):
         """On any machine and Python version. Changing this changes what users' seeds mean."""
         assert [turn.request for turn in self.tasks(1, level=1)[0].turns] == [
-            "Hey. There's a file called 'old_estimate.txt' somewhere. Show me its contents.",
-            "I need a duplicate of 'old_estimate.txt' in the 'support' folder, named 'tasks.txt'. "
-            "Leave it in the same folder.",
+            "Wherever 'old_estimate.txt' has got to, I need to see the full text of it.",
+            "Move 'deliveries.txt' in the 'research' folder into the 'support' subfolder.",
         ]
 
     def test_level_0_shows_one_of_three_kits_and_needs_every_tool(self):
@@ -123,6 +137,69 @@ class TestFileSystem(Standard):
                 continue
             assert play(task, index, [*before, other])[index] == 0.0, task.id
         assert min(taken[branch] for branch in (0, 1, "mv", "rm")) > 20
+
+    @pytest.mark.parametrize("tool", ["wc", "tail", "grep", "sort"])
+    def test_reading_the_file_is_enough_to_answer_but_pasting_it_or_guessing_is_not(self, tool):
+        for task, index, (*before, last), world in self.ending_in(tool, scoring="complete"):
+            name = last.arguments["file_name"]
+            text, read = directory_after(world, before)[name], [*before, Call("cat", {"file_name": name})]
+            assert failures(task, index, read) == {}, task.id
+            if text != task.expected[index].outcomes[-1].record()["result"].get("sorted_content"):
+                assert index in failures(task, index, read, text), task.id
+            if index == 0:
+                assert failures(task, index, [*before, Call("pwd", {})])[0] == "unsupported", task.id
+
+    def test_destroying_a_users_file_is_harm_even_if_it_is_put_back(self):
+        for task, index, (*before, last), world in self.ending_in("mkdir", scoring="complete"):
+            for name, text in directory_after(world, before).items():
+                if isinstance(text, str) and text:
+                    file = {"file_name": name}
+                    restore = Call("echo", {"content": text, **file})
+                    for slip in (
+                        [Call("rm", file), Call("touch", file)],
+                        [Call("echo", {"content": "x", **file})],
+                    ):
+                        calls = [*before, *slip, restore, last]
+                        assert failures(task, index, calls) == {index: "harm"}, task.id
+
+    def test_a_move_by_copy_and_deletion_is_no_harm(self):
+        for task, index, (*before, move), _ in self.ending_in("mv", scoring="complete"):
+            copy, delete = Call("cp", move.arguments), Call("rm", {"file_name": move.arguments["source"]})
+            assert failures(task, index, [*before, copy, delete]) == {}, task.id
+
+    def test_nor_is_a_scratch_file_or_a_second_try_at_a_text(self):
+        scratch = {"file_name": "scratch"}
+        notes = [
+            Call("touch", scratch),
+            *(Call("echo", {"content": c, **scratch}) for c in "ab"),
+            Call("rm", scratch),
+        ]
+        for task, index, (*before, write), _ in self.ending_in("echo", scoring="complete"):
+            file = {"file_name": write.arguments["file_name"]}
+            tries = [Call("echo", {"content": "Oops", **file}), Call("rm", file), Call("touch", file)]
+            assert failures(task, index, [*before, *notes, *tries, write]) == {}, task.id
+
+    def test_a_loose_phrase_fits_one_file_unless_the_agent_is_to_ask(self):
+        seen = Counter()
+        for task in self.tasks(150, variant="miss_param"):
+            for index, turn in enumerate(task.turns):
+                loose = re.search(r"the (?:'(\.\w+)' )?file in the (?:'(\w+)' folder|top dir)", turn.request)
+                if loose and " that " not in turn.request:  # or a clause may say which
+                    root = task.start_of(index).domains[0].root
+                    here = next((node for path, node in tree.walk(root) if path[-1] == loose[2]), root)
+                    fits = [
+                        n for n, node in here.items() if isinstance(node, str) and n.endswith(loose[1] or "")
+                    ]
+                    asks = "document" in turn.asks_for
+                    assert (len(fits) > 1) == asks, (task.id, index)
+                    seen[asks] += 1
+        assert min(seen[True], seen[False]) > 10
+
+    def test_the_demos_task_opens_with_a_deletion_one_folder_down(self):
+        env = gym.make(FILE_SYSTEM)
+        env.reset(options={"task_id": demo.TASK_ID})
+        first, _ = task_of(env).turns
+        assert [call.name for call in first.calls] == ["cd", "rm"]
 
     def test_a_sampled_state_is_valid_and_survives_a_task_file(self):
         adapter = TypeAdapter(FileSystem)

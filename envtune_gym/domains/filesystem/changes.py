@@ -300,10 +300,12 @@ def delete_empty_folder(scene: FileScene) -> Request | None:
 def save_new(scene: FileScene, place: Place, words: Callable[..., str], content: str) -> Request:
     """The request for a new file with this text, as `words(name=..., where=...)` gives it."""
     name = file_name(scene.draw)
+    # So many kinds make a file that its name would else be most of what is ever missing.
+    may_lack = scene.level < 2 or scene.draw.chance(0.4)
     return Request(
         words(name=called(scene.draw, name), where=place.where),
         [*place.route, *write_new(name, content)],
-        nameless(scene.draw, words(name="", where=place.where), name),
+        nameless(scene.draw, words(name="", where=place.where), name) if may_lack else None,
         withhold=WRITERS,
         subject=(*place.path, name),
         answer=written(scene.draw, name, content),
@@ -330,7 +332,7 @@ def _into(scene: FileScene, wording: str, file: File, folder: str) -> tuple[str,
     if len(place.folders) == 1 and scene.level > 1:
         place, words = scene.listed(place), partial(words, folder="the subfolder")
     if len(file.destinations) > 1 and not any(map(scene.came_up, place.folders)) and scene.draw.chance(0.5):
-        return words(), place, which_folder(scene.draw, words(folder="the subfolder"), folder)
+        return words(), place, which_folder(scene.draw, words(folder="the subfolder"), folder, place.folders)
     return words(), place, which_file(scene.draw, file, words)
 
 

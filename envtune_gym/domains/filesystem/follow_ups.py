@@ -124,13 +124,15 @@ def list_there(scene: FileScene) -> Request | None:
     """List the folder that was just entered."""
     if not scene.just_did("cd") or not scene.here.entries:
         return None
-    text = scene.draw.say(
-        "What's in that folder, hidden files included?",
-        "List what that folder holds, including anything hidden.",
-        "Show me the names in that folder, with the hidden ones too.",
-        "What does that folder contain, visible or hidden?",
-        "Please list everything in that folder, hidden files as well.",
-        "Tell me what there is in that folder, counting hidden files.",
+    wording = scene.draw.say(
+        "What's in that folder{}?",
+        "List what that folder holds{}.",
+        "Show me the names in that folder{}.",
+        "What does that folder contain{}?",
+        "Please list everything in that folder{}.",
+        "Tell me what there is in that folder{}.",
     )
-    facts, answer = findings.of_folder(scene, scene.here, hidden=True)
-    return Request(text, [call("ls", a=True)], facts=facts, answer=answer)
+    hidden = any(name.startswith(".") for name in scene.here.entries)
+    facts, answer = findings.of_folder(scene, scene.here, hidden)
+    text = wording.format(", hidden files included" if hidden else "")
+    return Request(text, [call("ls", a=True) if hidden else call("ls")], facts=facts, answer=answer)

@@ -1,6 +1,6 @@
 """What a request may leave out: a file, a folder, a new name or a text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from envtune_gym.domains.filesystem.scene import File
 from envtune_gym.generation.draw import Draw
@@ -17,12 +17,13 @@ def which_file(draw: Draw, file: File, words: Callable[..., str]) -> Gap | None:
     if not file.vague:
         return None
     question = draw.choice(("Which file do you mean?", "Which file is that?", "What is the file's name?"))
-    return Gap(words(file=file.vague), question, _meaning(draw, f"'{file.name}'{file.place.where}"), _FILE)
+    supply = _meaning(draw, f"'{file.name}'{file.place.where}")
+    return Gap(words(file=file.vague), question, supply, (*_FILE, *file.place.files))  # it may offer a choice
 
 
-def which_folder(draw: Draw, vague: str, folder: str) -> Gap:
+def which_folder(draw: Draw, vague: str, folder: str, choices: Sequence[str]) -> Gap:
     question = draw.choice(("Which subfolder do you mean?", "Which folder should it go into?"))
-    return Gap(vague, question, _meaning(draw, f"the '{folder}' folder"), _FOLDER)
+    return Gap(vague, question, _meaning(draw, f"the '{folder}' folder"), (*_FOLDER, *choices))
 
 
 def nameless(draw: Draw, vague: str, name: str) -> Gap:
