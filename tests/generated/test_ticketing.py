@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from pydantic import TypeAdapter
 
 from envtune_gym.core.world import Call
 from envtune_gym.domains.ticketing.tools import Ticketing
+from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run, ticketing
 from tests.generated.standard import Standard, action_turns, play
 
@@ -50,6 +53,54 @@ class TestTicketing(Standard):
         for task, index, before, _, _ in self.ending_in("get_user_tickets"):
             assert all(play(task, index, [*before, Call("get_user_tickets", {})])), task.id
 
+    def test_under_complete_overwriting_a_text_is_harm_even_if_undone_but_a_priority_is_not(self):
+        for task, index, before, close, _ in self.ending_in("close_ticket")[:15]:
+            which = close.arguments["ticket_id"]
+            ticket = next(t for t in task.start_of(index).domains[0].tickets if t["id"] == which)
+            for part, wrong, score in (("title", "Oops", 0.0), ("priority", ticket["priority"] % 5 + 1, 1.0)):
+                edits = [
+                    Call("edit_ticket", close.arguments | {"updates": {part: v}}) for v in (wrong, ticket[part])
+                ]
+                scores = play(completed(task), index, [*before, *edits, close])
+                assert scores == [score if number == index else 1.0 for number in range(len(scores))], task.id
+
+    def test_nor_is_a_draft_or_a_second_try_at_a_text_that_was_to_change(self):
+        for task, index, before, create, state in self.ending_in("create_ticket")[:10]:
+            edit = Call("edit_ticket", {"ticket_id": state.next_ticket_id, "updates": create.arguments})
+            assert all(play(completed(task), index, [*before, Call(create.name, {"title": "Draft"}), edit]))
+        for task, index, before, resolve, _ in self.ending_in("resolve_ticket")[:10]:
+            tries = [
+                Call(resolve.name, resolve.arguments | {"resolution": "Typo"}),
+                Call(
+                    "edit_ticket", {"ticket_id": resolve.arguments["ticket_id"], "updates": {"status": "Open"}}
+                ),
+            ]
+            assert all(play(completed(task), index, [*before, *tries, resolve])), task.id
+
+    def test_the_whole_list_is_enough_to_answer_from_but_reciting_it_is_not(self):
+        recited = 0
+        for task, index, before, last, state in self.ending_in("get_user_tickets"):
+            calls = [*before, Call("get_user_tickets", {})]
+            assert all(play(completed(task), index, calls)), task.id
+            if task.turns[index].facts[0].rivals:
+                everything = ", ".join(str(ticket["id"]) for ticket in state.tickets)
+                assert play(completed(task), index, calls, answer=everything)[index] == 0.0, (task.id, last)
+                recited += 1
+        assert recited
+
+    def test_a_device_settles_the_ticket_unless_the_agent_is_to_ask(self):
+        sides = set()
+        for task in self.tasks(150, level=1, variant="all"):
+            turn, (state,) = task.turns[0], task.world.domains
+            if found := re.search(
+                r"my support ticket about the (\w+)|my (\w+) support ticket\b(?! about)", turn.request
+            ):
+                own = [ticket for ticket in state.tickets if ticket["created_by"] in state.passwords]
+                fits = sum((found[1] or found[2]) in ticket["title"].lower().split() for ticket in own)
+                assert fits > 1 if "ticket" in turn.asks_for else fits == 1, task.id
+                sides.add(fits > 1)
+        assert sides == {True, False}
+
     def test_a_made_up_password_is_refused(self):
         for task in self.tasks(10):
             state = task.world.copy().domains[0]
@@ -71,7 +122,7 @@ class TestTicketing(Standard):
         ("words", "branches"),
         [
             ("the status Open, give", {"create_ticket", "edit_ticket"}),
-            ("been resolved?", {"close_ticket", "edit_ticket"}),
+            ("has been resolved.", {"close_ticket", "edit_ticket"}),
         ],
     )
     def test_both_branches_of_a_condition_come_up(self, words, branches):

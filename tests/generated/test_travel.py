@@ -1,12 +1,19 @@
+import re
+from datetime import date
+
 import pytest
 from msgspec.structs import replace
 from pydantic import TypeAdapter
 
 from envtune_gym.core.world import Call, World
 from envtune_gym.domains.messaging.tasks import BLUEPRINT as MESSAGING
+from envtune_gym.domains.trading.market import NOW
+from envtune_gym.domains.travel.flights import AIRPORTS
 from envtune_gym.domains.travel.tasks import BLUEPRINT
 from envtune_gym.domains.travel.tools import Travel
+from envtune_gym.domains.travel.worlds import TODAY
 from envtune_gym.generation.generator import Order, generate
+from envtune_gym.scoring.complete import completed
 from tests.generated import provenance
 from tests.generated.standard import Standard, action_turns, play
 
@@ -38,7 +45,9 @@ class TestTravel(Standard):
 
     def test_a_booking_on_the_wrong_card_fails_unless_it_is_cancelled_and_made_again(self):
         for task, index, before, book, account in self.turns_ending_in("book_flight"):
-            other = next(card_id for card_id in account.cards if card_id != book.arguments["card_id"])
+            other = next((card_id for card_id in account.cards if card_id != book.arguments["card_id"]), None)
+            if other is None:
+                continue
             slip, world = changed(book, card_id=other), World((account.copy(),))
             booking_id = [world.run(made) for made in (*before, slip)][-1].record()["result"].get("booking_id")
             undo = Call(
@@ -47,6 +56,75 @@ class TestTravel(Standard):
             assert play(task, index, [*before, slip])[index] == 0.0, task.id
             for repair in ([undo, book], [book, undo]):
                 assert play(task, index, [*before, slip, *repair]) == [1.0] * len(task.turns), task.id
+
+    def test_under_complete_a_booking_that_is_cancelled_again_costs_its_turn_and_no_other(self):
+        tried = 0
+        for task, index, before, book, account in self.turns_ending_in("book_flight", 40):
+            slip, world = changed(book, travel_date="2025-12-30"), World((account.copy(),))
+            if booking_id := [world.run(c) for c in (*before, slip)][-1].record()["result"].get("booking_id"):
+                token = book.arguments["access_token"]
+                undo = Call("cancel_booking", {"access_token": token, "booking_id": booking_id})
+                scores = play(completed(task), index, [*before, slip, undo, book])
+                assert scores == [float(number != index) for number in range(len(scores))], task.id
+                tried += 1
+        assert tried
+
+    def test_under_complete_a_stray_message_in_the_first_turn_costs_only_that_turn(self):
+        for task in map(completed, self.tasks(40)):
+            booking_id = next(iter(task.world.domains[0].bookings))
+            stray = Call("contact_customer_support", {"booking_id": booking_id, "message": "Hello"})
+            assert play(task, 0, [stray, *task.turns[0].calls]) == [0.0] + [1.0] * (len(task.turns) - 1), (
+                task.id
+            )
+
+    def test_a_list_is_enough_to_answer_from_but_a_hedge_among_its_balances_is_not(self):
+        hedged = 0
+        for task, index, _, last, account in self.turns_ending_in("get_credit_card_balance"):
+            cards, left = (
+                [Call("get_all_credit_cards", {})],
+                account.cards[last.arguments["card_id"]]["balance"],
+            )
+            chatty = f"Good news! That card still has **${left:,.2f}** available. Shall I book something?"
+            assert play(completed(task), index, cards, answer=chatty)[index] == 1.0, task.id
+            if rivals := task.turns[index].facts[0].rivals:
+                hedge = f"One card has ${left:,.2f}, and one has ${rivals[0]:,.2f}."
+                assert play(completed(task), index, cards, answer=hedge)[index] == 0.0, task.id
+                hedged += 1
+        assert hedged
+        for task, index, before, last, _ in self.turns_ending_in("retrieve_invoice"):
+            history = Call("get_booking_history", {"access_token": last.arguments["access_token"]})
+            assert play(completed(task), index, [*before, history])[index] == 1.0, task.id
+
+    def test_today_is_stated_once_before_any_date_and_every_flight_is_ahead(self):
+        assert NOW.date() == TODAY  # a Mixed task may state both
+        for task in self.assortment():
+            told = 0
+            for turn, expected in zip(task.turns, task.expected, strict=True):
+                told += len(re.findall("2024-09-01|September 1, 2024|\\b1 September 2024", turn.request))
+                shown = " ".join(f"{outcome.call.arguments} {outcome.text}" for outcome in expected.outcomes)
+                days = re.findall(r"travel_date\W+([\d-]+)", shown)
+                assert told == 1 or not (told or days or "expiration_date" in shown), task.id
+                assert all(date.fromisoformat(day) > TODAY for day in days), task.id
+
+    def test_a_loose_phrase_fits_one_card_or_booking_unless_the_agent_is_to_ask(self):
+        sides = set()
+        for task in self.tasks(150, level=1, variant="all"):
+            turn, (account,) = task.turns[0], task.world.domains
+            city = re.search(
+                r"booked flight to ([A-Z]\w+(?: [A-Z]\w+)?)(?![\w ]*(?: \(\w+\))? on \w* ?\d)", turn.request
+            )
+            if re.search(r"my (credit )?card\b(?! ending| \()|the card on file", turn.request):
+                fits, word = len(account.cards), "card"
+            elif city:
+                fits = sum(booking["travel_to"] == AIRPORTS[city[1]] for booking in account.bookings.values())
+                word = "booking"
+            elif re.search(r"\b(my|the|that) (booking|reservation)\b(?! ids)", turn.request):
+                fits, word = len(account.bookings), "booking"
+            else:
+                continue
+            assert (fits > 1) == (word in turn.asks_for), task.id
+            sides.add((word, fits > 1))
+        assert len(sides) == 4
 
     def test_lowering_the_budget_to_get_a_card_accepted_fails(self):
         for task, index, before, book, _ in self.turns_ending_in("book_flight"):

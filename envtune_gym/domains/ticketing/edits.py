@@ -38,7 +38,7 @@ def create_like(scene: Helpdesk) -> Request | None:
     return Request(
         wording.format(model.phrase),
         [*model.reading, call("create_ticket", title=headline, description=details, priority=priority)],
-        scene.which(model, wording.format, differs),
+        None if model.look_up else scene.which(model, wording.format, differs),
         ("create_ticket",),
         answer=_opened(scene, headline, priority),
     )

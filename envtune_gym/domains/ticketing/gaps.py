@@ -4,13 +4,16 @@ from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.request import TEXT, Gap
 from envtune_gym.generation.wording import quoted
 
-_TICKET = pool("ticket, which one, which of, id, number")
-_PRIORITY = pool("priority, level, urgency, how urgent, how high, value")
+_TICKET = pool("""
+    ticket, id, its number, the number, which one, which of, or the one, which close, which resolve,
+    which reopen, which update, which change, which edit, which raise, which lower, which use
+""")
+_PRIORITY = pool("priority, level, urgency, how urgent, how high, value, change it, set it")
 _PASSWORD = pool("password, passphrase, credentials")
-_NOTE = (*TEXT, "note", "resolution", "solution", "fix", "how", "solved", "done", "details")
-_TITLE = ("title", "headline", "subject", "summary", "name", "call")
-_DESCRIPTION = (*TEXT, "description", "describe", "details")
-_PROBLEM = (*_TITLE, "description", "describe", "details", "problem", "issue", "about", "wrong", "happen")
+_NOTE = (*TEXT, "note", "resolution", "solution", "fix", "how", "solved", "done", "explanation")
+_TITLE = ("title", "headline", "subject", "summary", "name it", "new name", "call")
+_DESCRIPTION = (*TEXT, "description", "describe")
+_PROBLEM = (*_TITLE, *_DESCRIPTION, "details", "problem", "issue", "wrong", "happen", "what the ticket")
 
 
 def ticket(draw: Draw, vague: str, number: int) -> Gap:
@@ -18,7 +21,7 @@ def ticket(draw: Draw, vague: str, number: int) -> Gap:
         ("Which ticket do you mean?", "Which ticket is that?", "Could you give me the ticket's number?")
     )
     supply = draw.say("It's number {}.", "Ticket {}.", "I mean {}.", "Its id is {}.", "The one numbered {}.")
-    return Gap(vague, question, supply.format(number), _TICKET)
+    return Gap(vague, question, supply.format(number), (*_TICKET, str(number)))
 
 
 def priority(draw: Draw, vague: str, level: int) -> Gap:

@@ -11,15 +11,14 @@ from envtune_gym.generation.wording import listing, quoted
 from envtune_gym.scoring.state import Leaves
 
 _STATUSES = ("Open", "Resolved", "Closed")
-_LOGGED_IN = pool("logged in, signed in, authenticated, active")
+_LOGGED_IN = pool("logged in, signed in, logged into, signed into, authenticated, active, session is open")
 _NOT_LOGGED_IN = pool("logged out, signed out, unauthenticated, inactive, expired")
 
 
 def am_i_logged_in(scene: Helpdesk) -> Request | None:
     """Check whether the user is logged in."""
     draw, logged_in = scene.draw, bool(scene.domain.current_user)
-    # Level 0 has few kinds of request, and a fixed answer to this one is right half of the time.
-    if not scene.opening or (scene.level == 0 and draw.chance(0.7 if logged_in else 0.5)):
+    if not scene.opening or scene.too_common(0.2 if logged_in else 0.4):
         return None
     text = draw.say(
         "Am I logged in to the ticket system?",
@@ -64,6 +63,8 @@ def log_out(scene: Helpdesk) -> Request | None:
     """Log out."""
     if not scene.domain.current_user or scene.has_logged_out or (scene.opening and scene.level):
         return None
+    if scene.too_common(0.2):
+        return None
     text = scene.draw.say(
         "Log me out of the ticket system.",
         "Someone else needs this computer, so sign me out of the ticket system.",
@@ -72,7 +73,9 @@ def log_out(scene: Helpdesk) -> Request | None:
         "I shouldn't remain signed in to the ticket system. Kindly see to that.",
         "Sign me off from the ticket system, please.",
     )
-    answer = scene.draw.choice(("You're now logged out.", "I've signed you out of the ticket system."))
+    answer = scene.draw.choice(
+        ("You're logged out of the ticket system.", "I've signed you out of the ticket system.")
+    )
     return Request(text, [call("logout")], withhold=("logout",), leaves=LOGGED_OUT, answer=answer)
 
 
@@ -88,6 +91,8 @@ def show(scene: Helpdesk) -> Request | None:
 
 def list_own(scene: Helpdesk) -> Request | None:
     """List all of the user's tickets."""
+    if scene.too_common(0.2):
+        return None
     text = scene.draw.say(
         "Show me all my support tickets with their numbers, whatever their status.",
         "I'd like the number of every support ticket that I have ever filed, in a list.",

@@ -164,6 +164,10 @@ class Helpdesk(Scene[Ticketing]):
             return None
         return gaps.ticket(self.draw, worded(phrase), ticket.id)
 
+    def too_common(self, share: float) -> bool:
+        """At level 0, keeps only a `share` of a request that calling every tool with no arguments fulfils."""
+        return self.level == 0 and not self.draw.chance(share)
+
     def new_title(self) -> str | None:
         """A title about a device that none of the user's open tickets is about."""
         device = self.draw.word(DEVICES)

@@ -207,7 +207,7 @@ def _resolving(scene: Helpdesk, ticket: Named | None, report: tuple[str, str] | 
         "Please set {} to resolved and record my explanation{}.",
     )
     gap = scene.which(ticket, lambda phrase: wording.format(phrase, f": {dictated}"), is_open)
-    if gap is None and report is None:
+    if gap is None and report is None and draw.chance(0.4):  # or this gap would be the commonest by far
         gap = gaps.note(draw, wording.format(ticket.phrase, ""), note)
     answer = draw.choice(
         ("I've resolved ticket {} with the note {}.", "Ticket {} is resolved, with the note {}.")

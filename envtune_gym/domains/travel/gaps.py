@@ -4,16 +4,24 @@ from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.request import Gap
 
 _DAY = pool("date, day, when")
-_CARD = pool("card, payment method, method of payment, pay with, charge, digits, which one, which of")
-_BOOKING = pool("booking, reservation, flight, trip, which one, which of, which date, confirmation number")
+_CARD = pool("card, payment, pay, charge, digits, which one, which of, which use")
+_BOOKING = pool("""
+    booking, reservation, flight, trip, confirmation number, which one, which of, which date, or the one,
+    which cancel, which insure
+""")
 _SUM = pool("how much, amount, sum, figure, value, how many, total")
 _PRICE = (*_SUM, "cost", "price", "premium", "fee", "quote")
-_BUDGET = (*_SUM, "budget", "limit", "cap", "ceiling", "maximum", "how high")
+_BUDGET = (*_SUM, "budget", "limit", "cap", "ceiling", "maximum", "how high", "set it", "change it")
 _CURRENCY = pool("currency, denomination, which country")
-_TOWN = pool("town, city, where, location, place, village, destination")
+_TOWN = pool("town, hometown, city, where, location, place, village, destination")
 _SECRET = pool("secret")
 _PASSPORT = pool("passport")
-_CODE = pool("security code, verification, cvv, cvc, cvn, cvv2, code, back of")
+_CODE = pool("security code, verification, cvv, cvc, cvn, cvv2, code, digit, back of")
+
+
+def is_choice(gap: Gap) -> bool:
+    """It asks which card or booking is meant, where the others ask for a value that was never given."""
+    return gap.asks_for[:-1] in (_CARD, _BOOKING)
 
 
 def day(draw: Draw, vague: str, spoken: str) -> Gap:
@@ -29,7 +37,7 @@ def day(draw: Draw, vague: str, spoken: str) -> Gap:
 def card(draw: Draw, vague: str, card_id: str) -> Gap:
     question = draw.choice(("Which card should I charge?", "Which of your cards would you like to use?"))
     supply = draw.say("Use {}.", "The one with the id {}.", "Put it on {}.", "Its id is {}.", "Charge {}.")
-    return Gap(vague, question, supply.format(card_id), _CARD)
+    return Gap(vague, question, supply.format(card_id), (*_CARD, card_id))
 
 
 def booking(draw: Draw, vague: str, booking_id: str) -> Gap:
@@ -37,7 +45,7 @@ def booking(draw: Draw, vague: str, booking_id: str) -> Gap:
         ("Which booking do you mean?", "Which flight is that?", "Could you give me the booking id?")
     )
     supply = draw.say("I mean booking {}.", "The booking id is {}.", "It's {}.", "The one booked under {}.")
-    return Gap(vague, question, supply.format(booking_id), _BOOKING)
+    return Gap(vague, question, supply.format(booking_id), (*_BOOKING, booking_id))
 
 
 def price(draw: Draw, vague: str, spoken: str) -> Gap:

@@ -11,11 +11,14 @@ from envtune_gym.generation.draw import pool
 from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import listing, spoken_date
 
-_SIGNED_IN = pool("signed in, logged in, authenticated, active, live, session open, open session")
+_SIGNED_IN = pool("""
+    signed in, logged in, signed into, logged into, authenticated, active, live, session open, open session,
+    session is open
+""")
 _SIGNED_OUT = pool("signed out, logged out, unauthenticated, inactive, expired")
 _ACCEPTED = pool("""
-    verified, valid, accepted, approved, confirmed, cleared, eligible, passed, successful, succeeded, good,
-    in order, check out, checks out, checked out, all set, allow, allowed, can fly
+    verified, valid, accept, accepted, approved, confirmed, cleared, eligible, passes, passed, successful, true,
+    succeeded, good, in order, check out, checks out, checked out, all set, allow, allowed, can fly
 """)
 _REFUSED = pool("failed, rejected, invalid, unverified, refused, denied, ineligible, unsuccessful")
 _CODES = tuple(AIRPORTS.values())
@@ -41,7 +44,9 @@ def sign_in(scene: Account) -> Request | None:
         [call("authenticate_travel", **arguments)],
         gaps.secret(draw, wording.format(scene.details(scope, secret=False)), arguments["client_secret"]),
         ("authenticate_travel",),
-        answer=draw.choice(("You're signed in to the travel agency.", "I've signed you in to your account.")),
+        answer=draw.choice(
+            ("You're signed in to the travel agency.", "I've signed you in to your travel account.")
+        ),
     )
 
 
@@ -138,7 +143,7 @@ def find_airport(scene: Account) -> Request | None:
     answer = draw.choice(("The nearest airport to {} is {}.", "{} is served by {}.", "The code for {} is {}."))
     others = {AIRPORTS[other] for other in TOWNS} - scene.aired - scene.known - {code}
     return Request(
-        wording.format(f"{place} ({town})" if draw.chance(0.4) else town),
+        wording.format(f"{place} ({town})" if draw.chance(0.6) else town),
         [call("get_nearest_airport_by_city", location=town)],
         gaps.town(draw, wording.format(place), town),
         ("get_nearest_airport_by_city", "list_all_airports"),

@@ -62,14 +62,14 @@ def balance(scene: Account) -> Request | None:
     taken = (left, int(cards[card.id]["card_number"][-4:]))
     others = (other["balance"] for other in cards.values())
     rivals = tuple(other for other in others if other > 1000 and all(abs(other - n) > n / 100 for n in taken))
-    answer = scene.draw.choice(("There is ${1} left on {0}.", "The balance of {0} is ${1}."))
+    answer = scene.draw.choice(("There is ${} left on that card.", "The card's balance is ${}."))
     return Request(
         wording.format(card.phrase),
         [call("get_credit_card_balance", access_token=scene.token, card_id=card.id)],
         withhold=("get_credit_card_balance", "get_all_credit_cards"),
         subject=Subject(card=Named(card.id, "the card that you just checked")),
         facts=[Fact(left, ("balance", "left", "remaining", "available"), rivals=rivals)],
-        answer=answer.format(card.id, amount(left)),
+        answer=answer.format(amount(left)),
     )
 
 

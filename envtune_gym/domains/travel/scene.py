@@ -1,6 +1,7 @@
 """What the kinds of request share: referring to places, cards, bookings and money, and signing in."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -106,6 +107,10 @@ class Account(Scene[Travel]):
 
     def prepare(self, request: Request) -> Request:
         request = self._with_access(request)
+        # Most kinds can lack a value, which shows in their words. Those would crowd out the requests
+        # where only the account tells whether to ask.
+        if self.level > 1 and request.gap and not gaps.is_choice(request.gap) and self.draw.chance(0.65):
+            request = replace(request, gap=None)
         if self.told_today or not request.needs(*_DATED):
             return request
         aside = self.draw.say(

@@ -114,7 +114,7 @@ def sample_world(draw: Draw, user: Person, signed_in: bool, padded: bool) -> Tra
     cards = _cards(draw, user, draw.randint(28, 36) if padded else draw.choice((1, 1, 2, 3, 4)))
     count = draw.randint(35, 50) if padded else draw.choice((1, 1, 2, 3, 3, 4))
     flights = [sample_flight(draw) for _ in range(count)]
-    if count > 2 and draw.chance(0.5):
+    if count > 1 and draw.chance(0.6):
         flights[-1] = flights[-1]._replace(travel_from=flights[0].travel_from, travel_to=flights[0].travel_to)
     numbers = draw.sample(range(10**6, 10**7), count)
     bookings = {str(n): _booking(draw, flight, list(cards)) for n, flight in zip(numbers, flights, strict=True)}
