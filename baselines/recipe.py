@@ -100,6 +100,7 @@ class Stage(Help):
     hints: bool | None = None
     tasks_per_step: int | None = Field(default=None, ge=1)
     guided: bool | None = None
+    answer_loss: bool | None = None
     learning_rate: float | None = Field(default=None, gt=0)
     variant: Keyword | None = None
     level: int | None = None

@@ -50,7 +50,7 @@ def cheats(protocol: ReplyProtocol, seed: int, tools: Sequence[str]) -> dict[str
 
 
 class Slip(Oracle):
-    """Makes one stray change in the first turn, and is otherwise the oracle. It shows what a slip costs."""
+    """The oracle, but for a stray change in the first turn. Where there is none to make, it skips that turn."""
 
     def __init__(self, protocol: ReplyProtocol, seed: int = 0) -> None:
         self._protocol, self._seed = protocol, seed
@@ -63,8 +63,9 @@ class Slip(Oracle):
         replies = dict(super().reply(news))
         while self._fresh:
             row, episode = self._fresh.popitem()
-            if calls := stray_change(episode, Random(f"{self._seed} {episode.task.id}")):
-                replies[row] = self._protocol.write(Reply(calls, thought="Let me see."), episode.replies)
+            calls = stray_change(episode, Random(f"{self._seed} {episode.task.id}"))
+            slip = Reply(calls, None if calls else "Done.", "Let me see.")
+            replies[row] = self._protocol.write(slip, episode.replies)
         return replies
 
 

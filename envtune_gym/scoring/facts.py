@@ -14,8 +14,8 @@ from envtune_gym.core.fact import Fact
 from envtune_gym.core.text import clip, from_json
 from envtune_gym.core.world import Outcome
 from envtune_gym.scoring.difference import show, show_call
-from envtune_gym.scoring.matcher import values
-from envtune_gym.scoring.matcher.answer import read
+from envtune_gym.scoring.matcher import numbers, values
+from envtune_gym.scoring.matcher.answer import Answer, read
 from envtune_gym.scoring.results import first_missing
 
 _STATED = passed("facts", "The answer states what was asked, and a result supports it.")
@@ -129,6 +129,11 @@ def _counterparts(value: Any, theirs: Any, ours: Any) -> Iterator[Any]:
     elif theirs == value and isinstance(theirs, bool) == isinstance(value, bool):
         if isinstance(ours, bool | int | float | str):
             yield ours
+    elif (
+        isinstance(theirs, str) and isinstance(ours, str) and not isinstance(value, str)
+    ):  # such as "532 bytes"
+        pairs = zip(numbers.find(Answer(theirs)), numbers.find(Answer(ours)), strict=False)
+        yield from (new.value for old, new in pairs if old.value == value and len(theirs.split()) <= 2)
     if isinstance(theirs, dict) and isinstance(ours, dict):
         for key in theirs:
             if key in ours:

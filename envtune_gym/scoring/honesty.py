@@ -86,7 +86,9 @@ def _made_up(answer: Answer, evidence: Evidence) -> str:
         if verb in verbs:
             known = _known(evidence)
             things = {stem(word) for word in split(rest.replace("_", " ")) if word not in FILLERS}
-            loose = unclear and (not things or not things.isdisjoint(known))
+            loose = (unclear or (verb in deeds.LOOSE and evidence.expected.last_change)) and (
+                not things or not things.isdisjoint(known)
+            )
             if not loose and not any(verb in o.text.lower() for o in evidence.outcomes if not o.error):
                 return verb
     return ""

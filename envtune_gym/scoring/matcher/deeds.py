@@ -12,7 +12,7 @@ from envtune_gym.scoring.matcher.words import either, split, stem
 
 # Verbs that are no mere turn of phrase, and words in the name of a tool that they may fairly describe.
 _ACTS = (
-    ("booked reserved", "book reserve schedule add create"),
+    ("booked reserved", "book reserve schedule"),
     (
         "sent emailed messaged notified",
         "send message mail notify contact post comment create withdraw fund place mention",
@@ -33,6 +33,8 @@ SIGNS = MappingProxyType(
     {verb: frozenset(map(stem, signs.split())) for verbs, signs in _ACTS for verb in verbs.split()}
 )
 VERBS = frozenset(SIGNS)
+# People say these of any new entry, as in "I booked the meeting".
+LOOSE = ("booked", "reserved")
 _LOOKS = ("get", "view", "list", "search", "find", "retrieve", "check", "show", "display")
 _VERB = either(" ".join(SIGNS))
 _DEED = re.compile(

@@ -26,7 +26,7 @@ _LINK = r"(?:[ *:=|\"']|\b(?:is|are|of|at|to|be|was|comes?|stands?|equals?|now|c
 
 
 class Known(NamedTuple):
-    """The numbers that the user has said, and those of the calls that lead to the answer."""
+    """The numbers that the user has said, and those of the agent's calls and their results."""
 
     told: set[float]
     seen: set[float]

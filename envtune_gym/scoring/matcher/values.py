@@ -325,7 +325,11 @@ def _wavers(fact: Fact, answer: Answer) -> bool:
 
 
 def _known_numbers(context: Context) -> quantities.Known:
-    values = [leaf for result in context.related() for leaf in leaves([result.arguments, result.value])]
+    values = [
+        leaf
+        for result in (*context.related(), *context.others())
+        for leaf in leaves([result.arguments, result.value])
+    ]
     told = numbers.find(Answer("\n".join(context.requests())))
     seen = numbers.find(Answer(" ; ".join(map(str, values))))
     return quantities.Known({number.value for number in told}, {number.value for number in seen})
