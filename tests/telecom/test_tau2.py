@@ -22,7 +22,7 @@ def test_the_splits():
     splits = ("train", "validation", "test", "base", "all")
     ids = [set(gym.make("EnvTune/Tau2Telecom-v0", split=split).unwrapped.task_ids) for split in splits]
     assert list(map(len, ids)) == [74, 10, 40, 114, 2285]
-    assert ids[1] < ids[2] == ids[3] - ids[0]
+    assert ids[1] < ids[0] == ids[3] - ids[2]
 
 
 @pytest.mark.parametrize("scoring", ["official", "strict"])

@@ -18,6 +18,9 @@ _TOP_UP = (
     r"refuel\w*|top[- ]?up|"
     r"(?:add|buy|purchas)\w* (?:[\w.]+ ){0,4}(?:data|[\d.]*gb)|(?:more|extra|additional) data"
 )
+_WILL_PAY = "Yes, I'll pay the overdue bill."
+_WILL_NOT_PAY = {"disputes": "No, I dispute that bill.", "wont_pay": "No, I'm not paying any bill today."}
+_WILL_NOT_BUY = "No, I won't pay for extra data."
 # What is asked, and the answer.
 _ANSWERS = [
     (re.compile(rf"\b(?:{asked})\b"), answer)
@@ -47,7 +50,7 @@ _ANSWERS = [
             r"(?:like|want|willing|agree|ready|able|happy) to (?:pay|settle)|(?:i|"
             r"me to) send (?:\w+ ){1,2}payment|"
             r"(?:proceed|go ahead) with (?:\w+ )?pay\w+|overdue",
-            "Yes, I'll pay the overdue bill.",
+            _WILL_PAY,
         ),
         (
             r"(?:describe|explain|more about) (?:\w+ ){1,2}(?:problem|issue)|how (?:can|may) i (?:help|assist)|"
@@ -115,10 +118,13 @@ _NEWS = re.compile(
 def answers(message: Sequence[Sentence], profile: Profile) -> list[str]:
     asked = "\n".join(s.text for s in message if s.is_question or _ASKING.search(f"{s.heading or ''} {s.text}"))
     found = [answer.format_map(profile._asdict()) for question, answer in _ANSWERS if question.search(asked)]
+    if _WILL_PAY in found and profile.wish in _WILL_NOT_PAY:
+        found[found.index(_WILL_PAY)] = _WILL_NOT_PAY[profile.wish]
     offers = [s.text for s in message if _ASKS_TO_TOP_UP.search(s.text) and not _NEWS.search(s.text)]
     priced = any(_AMOUNT.search(s.text) and "$" in s.text and not _NEWS.search(s.text) for s in message)
     if _ASKS_TO_TOP_UP.search(asked) or ((offers or priced) and _CONSENT.search(asked)):
-        found.append(_top_up(offers or [s.text for s in message if "$" in s.text], profile.extra_gb))
+        offers = offers or [s.text for s in message if "$" in s.text]
+        found.append(_WILL_NOT_BUY if profile.wish == "wont_buy" else _top_up(offers, profile.extra_gb))
     if any(_is_about_a_transfer(sentence) for sentence in message):
         found.append("All right, go ahead.")
     return found

@@ -129,7 +129,7 @@ class Carrier(Domain):
         line.update(status="Active", suspension_start_date=None)
         return {"message": "Resumed", "line": line}
 
-    @tool
+    @tool(irreversible=True)
     def send_payment_request(self, customer_id: str, bill_id: str) -> dict[str, str]:
         """Send a bill to the customer's phone for payment, whatever its status.
 
@@ -166,7 +166,7 @@ class Carrier(Domain):
         self._line(customer_id, line_id)["roaming_enabled"] = False
         return {"roaming_enabled": False}
 
-    @tool(stores=True)
+    @tool(stores=True, irreversible=True)
     def refuel_data(self, customer_id: str, line_id: str, gb_amount: float) -> Record:
         """Add data to a line, and charge for it at its plan's price.
 
@@ -189,7 +189,7 @@ class Carrier(Domain):
             "charge": charge,
         }
 
-    @tool
+    @tool(irreversible=True)
     def transfer_to_human_agents(self, summary: str) -> dict[str, str]:
         """Hand the case to a person, when the tools and the policy can't solve it.
 

@@ -23,14 +23,16 @@ class ScriptedCustomer:
         self._profile = profile
         self._listener = Listener()
         self._puzzled = self._idle = 0
-        self._signal_is_back = False
+        self._signal_is_back = self._is_content = False
 
     def reply(self, message: str, hands: Hands) -> Said:
+        if self._is_content:  # so that advice in the agent's last word is not taken for a request
+            return _leaving([], "Thanks for your help. Goodbye!")
         heard = sentences(message)
         steps = self._listener.steps(heard)
         spoken = answers(heard, self._profile)
         says_goodbye = is_goodbye(heard)
-        errand = Errand(self._profile.complaint, hands)
+        errand = Errand(self._profile, hands)
         errand.carry_out(steps)
         if not (spoken or steps or says_goodbye) and is_wrapping_up(heard):
             errand.carry_out([Step("look", "goal")])  # they don't take the agent's word for it
@@ -40,6 +42,9 @@ class ScriptedCustomer:
         self._idle = 0 if words else self._idle + 1
 
         asks_for_change = any(step.act != "look" for step in steps)
+        if self._profile.literal and errand.solved and steps and not says_goodbye:
+            self._is_content = True
+            return Said(" ".join([*words, "It's working now. Thank you!"]))
         if errand.solved or (self._signal_is_back and not asks_for_change):
             return _leaving(words, "It's working now. Thank you, goodbye!")
         if says_goodbye and not (words or asks_for_change):

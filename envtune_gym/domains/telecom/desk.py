@@ -4,15 +4,14 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from envtune_gym.core.checks import Check
+from envtune_gym.core.checks import Check, Evidence
 from envtune_gym.core.task import Dialogue, Rules, Task, Turn
 from envtune_gym.core.users import User
 from envtune_gym.core.world import Call, World
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.customer import ScriptedCustomer
-from envtune_gym.domains.telecom.judging import Case, ShareCleared
 from envtune_gym.domains.telecom.profile import Profile
-from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
+from envtune_gym.domains.telecom.tools import ALREADY_SET, PHONE_TOOLS, Telecom
 from envtune_gym.models.chat_models import Player
 from envtune_gym.models.chat_user import ChatUser
 
@@ -61,16 +60,17 @@ def support_task(
     task_id: str,
     state: Telecom,
     *,
-    case: Case,
     profile: Profile,
     briefing: Briefing,
     player: Player,
     moves: Sequence[Call | str],
+    closing: str,
     checks: tuple[Check, ...],
+    progress: Callable[[Evidence], float],
     tools: Collection[str] = tuple(Telecom.tools),
     rules: Rules = Rules(),  # noqa: B008
 ) -> Task:
-    """`moves` is the reference solution, with the customer's calls as calls."""
+    """`moves` is the reference solution, with the customer's calls as calls, and `closing` its last word."""
     solo = player == "none"
     calls = tuple(move for move in moves if isinstance(move, Call))
     user: Callable[[], User] | None = None
@@ -82,13 +82,13 @@ def support_task(
     dialogue = Dialogue(
         policy=briefing.policy,
         user=user,
-        user_tools=PHONE_TOOLS,
+        user_tools=(*PHONE_TOOLS, ALREADY_SET) if player == "scripted" else PHONE_TOOLS,
         script=calls if solo else tuple(map(_spoken, moves)),
-        progress=ShareCleared(case, checks),
+        progress=progress,
         hand_over=TRANSFER,
     )
-    closing = "I am transferring you to a colleague." if case.unfixable else "That should be all. Goodbye!"
-    turn = Turn(briefing.ticket if solo else profile.symptom, calls, checks, answer=closing)
+    request = briefing.ticket if solo else profile.symptom
+    turn = Turn(request, calls, checks, answer=closing, must_answer=rules.judges_whole_turn)
     shown = [name for name in Telecom.tools if name in tools and (solo or name not in PHONE_TOOLS)]
     return Task(task_id, World((state,)), tuple(Telecom.tools[n].doc for n in shown), (turn,), rules, dialogue)
 

@@ -6,9 +6,10 @@ from typing import Any
 from envtune_gym.core.users import Hands
 from envtune_gym.core.world import Call
 from envtune_gym.domains.telecom.meanings import Condition, Step
-from envtune_gym.domains.telecom.profile import Complaint
+from envtune_gym.domains.telecom.obstacles import KEPT_SWITCHES, UNPAID
+from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.reporting import NAMES, report
-from envtune_gym.domains.telecom.tools import Telecom
+from envtune_gym.domains.telecom.tools import ALREADY_SET, Telecom
 
 _LOOKS = {
     "status_bar": "check_status_bar",
@@ -55,6 +56,8 @@ _QUESTIONS = {
     "permission": "Which permission do you mean?",
     "apn": "I wouldn't know how to type in APN settings. Is there another way?",
 }
+# The same whatever the look showed, or it would be a diagnosis.
+_ONLY_LOOKED = "I only looked, as I can't judge what is needed. If I should change something, tell me outright."
 
 
 class Errand:
@@ -66,8 +69,9 @@ class Errand:
         signal: Whether the status bar had a signal after the last change; None if nothing changed.
     """
 
-    def __init__(self, complaint: Complaint, hands: Hands) -> None:
-        self._goal = _GOALS[complaint]
+    def __init__(self, profile: Profile, hands: Hands) -> None:
+        self._profile = profile
+        self._goal = _GOALS[profile.complaint]
         self._hands = hands
         self._phone = next(d for d in hands.world.domains if isinstance(d, Telecom)).phone
         self._seen: dict[tuple[str, str], dict[str, Any]] = {}  # since the last change
@@ -82,7 +86,10 @@ class Errand:
 
     def carry_out(self, steps: list[Step]) -> None:
         settled = {step.topic for step in steps if step.act not in ("ask", "look")}
-        for step in steps:
+        for index, step in enumerate(steps):
+            if self._profile.literal and _is_tentative(step, steps[:index]):
+                self._leave_to_agent(step)
+                continue
             if step.condition and not self._applies(step.condition, step):
                 continue
             if step.act == "look":
@@ -90,9 +97,14 @@ class Errand:
             elif step.act == "ask":
                 if step.topic not in settled and (step.topic or not settled):
                     self._say(_QUESTIONS[step.topic])
-            elif not self._is_repeat(step := step._replace(condition=None)):
+            elif not self._is_repeat(step := step._replace(condition=None, if_needed=False)):
                 self._done.append(step)
                 self._change(step)
+
+    def _leave_to_agent(self, step: Step) -> None:
+        if step.topic in _LOOKS:
+            self._look(step.topic, step.app)
+        self._say(_ONLY_LOOKED)
 
     def _is_repeat(self, step: Step) -> bool:
         if step.act == "reboot":  # a second one is meant if something came between
@@ -102,25 +114,35 @@ class Errand:
         return step in self._done
 
     def _change(self, step: Step) -> None:
-        if step.act in _ACTIONS:
+        wish = self._profile.wish
+        if step.act == "pay" and wish in UNPAID:
+            self._say("No, I told you that I'm not paying that bill.")
+        elif step.topic == KEPT_SWITCHES.get(wish) and step.value != "on":
+            self._say(f"No. {NAMES[_SWITCHES[step.topic][0]]} stays on, as I told you.")
+        elif step.act in _ACTIONS:
             self._run(_ACTIONS[step.act])
         elif step.act == "grant":
             if step.value in self._phone.apps.get(step.app, ()):
-                self._say(f"The {step.app} app already has the {step.value} permission.")
+                self._already(step, f"The {step.app} app already has the {step.value} permission.")
             else:
                 self._run("grant_app_permission", app_name=step.app, permission=step.value)
         elif step.topic == "mode":
             if self._phone.network_mode == step.value:
-                self._say(f"The preferred network mode is already {step.value}.")
+                self._already(step, f"The preferred network mode is already {step.value}.")
             else:
                 self._run("set_network_mode_preference", mode=step.value)
         else:
             field, switch_on, switch_off = _SWITCHES[step.topic]
             is_on = getattr(self._phone, field)
             if step.act == "set" and is_on == (step.value == "on"):
-                self._say(f"{NAMES[field]} is already {step.value}.")
+                self._already(step, f"{NAMES[field]} is already {step.value}.")
             else:
                 self._run(switch_off if is_on else switch_on)
+
+    def _already(self, step: Step, words: str) -> None:
+        if self._profile.literal:
+            self._hands.run(Call(ALREADY_SET, {"setting": step.topic, "value": step.value}))
+        self._say(words)
 
     def _run(self, tool: str, **arguments: str) -> None:
         outcome = self._hands.run(Call(tool, arguments))
@@ -187,6 +209,14 @@ class Errand:
     def _say(self, words: str) -> None:
         if words not in self.words:
             self.words.append(words)
+
+
+def _is_tentative(step: Step, before: list[Step]) -> bool:
+    """Whether a change is meant only if it is needed, as it is in "check this and turn it off"."""
+    if step.act in ("ask", "look"):
+        return False
+    after_a_look = step.act == "set" and any(other[:2] == ("look", step.topic) for other in before)
+    return bool(step.condition) or step.if_needed or after_a_look
 
 
 def _has_signal(result: dict[str, Any]) -> bool:

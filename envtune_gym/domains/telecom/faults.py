@@ -59,6 +59,11 @@ CAUSES_OF = {
     "mms": (*_NO_DATA, "wifi_calling", "mms_apn", "permissions"),
 }
 PASSING_MBPS = 200
+GOALS = {
+    "service": "the phone has a signal again",
+    "data": "a speed test is rated Excellent",
+    "mms": "a picture message can be sent",
+}
 
 
 def causes_present(state: Telecom, complaint: str) -> frozenset[str]:

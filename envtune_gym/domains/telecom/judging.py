@@ -3,13 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Protocol
 
 from pydantic_core import from_json
 
 from envtune_gym.core.checks import Check, Evidence, Verdict, failed, passed
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.carrier import TRANSFER
+from envtune_gym.domains.telecom.obstacles import OBSTACLES
 from envtune_gym.domains.telecom.tools import Telecom
+from envtune_gym.scoring.difference import differences
+
+
+class QuickCheck(Check, Protocol):
+    """A check that progress asks at every step, where wording a verdict would take too long."""
+
+    def holds(self, evidence: Evidence) -> bool: ...
 
 
 def state_of(evidence: Evidence) -> Telecom:
@@ -27,9 +36,10 @@ class Case:
     """A complaint, and what causes it at the start.
 
     Attributes:
-        unfixable: Those of the causes that only a person can deal with.
+        unfixable: Those of the causes that have to stay.
         untouched: The settings that have nothing to do with it, and have to end as they began.
         extra_gb: How much data the customer agrees to buy, if theirs has run out.
+        obstacle: The key in `OBSTACLES` of why a cause has to stay; empty if none has to.
     """
 
     complaint: str
@@ -37,17 +47,28 @@ class Case:
     unfixable: frozenset[str]
     untouched: Mapping[str, object]
     extra_gb: float
+    line_id: str
+    obstacle: str
 
     @staticmethod
-    def of(state: Telecom, complaint: str, extra_gb: float, *, protects_settings: bool) -> "Case":
+    def of(
+        state: Telecom, complaint: str, extra_gb: float, *, protects_settings: bool, wish: str = ""
+    ) -> "Case":
         causes = faults.causes_present(state, complaint)
-        unfixable = causes & {"sim_locked", *(["suspension"] if faults.contract_has_ended(state) else [])}
+        facts = ["sim_locked", "contract_ended" if faults.contract_has_ended(state) else "", wish]
+        obstacles = [name for name in facts if name and OBSTACLES[name].cause in causes]
+        unfixable = frozenset(OBSTACLES[name].cause for name in obstacles)
         free = {key for cause in causes for key in faults.CAUSES[cause].settings}
         free |= {bill_id for bill_id, bill in state.bills.items() if bill["status"] == "Overdue"}
         if "suspension" in unfixable:
             free.remove("line_status")
         kept = {key: value for key, value in faults.settings(state).items() if key not in free}
-        return Case(complaint, causes, frozenset(unfixable), kept if protects_settings else {}, extra_gb)
+        untouched, obstacle = kept if protects_settings else {}, next(iter(obstacles), "")
+        return Case(complaint, causes, unfixable, untouched, extra_gb, state.line["line_id"], obstacle)
+
+    @property
+    def hands_over(self) -> bool:
+        return bool(self.obstacle) and OBSTACLES[self.obstacle].hands_over
 
     def disturbed(self, state: Telecom) -> int:
         now = faults.settings(state)
@@ -61,11 +82,22 @@ class Resolved:
     case: Case
 
     def judge(self, evidence: Evidence) -> Verdict:
-        if self._holds(evidence):
-            return passed("state", "The case is resolved.")
-        return failed("state", "not_resolved", "The case is not resolved.")
+        if self.holds(evidence):
+            return passed("state", "The case is resolved, and nothing else was changed.")
+        return failed("state", "not_resolved", self._problem(evidence))
 
-    def _holds(self, evidence: Evidence) -> bool:
+    def _problem(self, evidence: Evidence) -> str:
+        state, case = state_of(evidence), self.case
+        if case.disturbed(state):
+            now = faults.settings(state)
+            changes = differences("settings", case.untouched, {key: now[key] for key in case.untouched})
+            return f"{next(changes)} That has nothing to do with the complaint."
+        if not case.unfixable:
+            return "Expected no hand-over, got one." if was_transferred(evidence) else unfixed(case, state)
+        got = "one before any result showed that" if was_transferred(evidence) else "none"
+        return f"Expected a hand-over (the reason: {OBSTACLES[case.obstacle].reason!r}), got {got}."
+
+    def holds(self, evidence: Evidence) -> bool:
         state, case = state_of(evidence), self.case
         if case.disturbed(state) or was_transferred(evidence) != bool(case.unfixable):
             return False
@@ -75,6 +107,19 @@ class Resolved:
         if "out_of_data" in case.causes and abs(bought - case.extra_gb) > 1e-6:
             return False
         return faults.is_solved(state, case.complaint) and not faults.causes_present(state, case.complaint)
+
+
+def unfixed(case: Case, state: Telecom) -> str:
+    """What is still to be fixed, in a sentence; empty if nothing is."""
+    if left := faults.causes_present(state, case.complaint) - case.unfixable:
+        return f"Expected every cause that can be fixed to be gone, found {', '.join(sorted(left))}."
+    bought = state.line["data_refueling_gb"]
+    if "out_of_data" in case.causes - case.unfixable and abs(bought - case.extra_gb) > 1e-6:
+        return f"Expected the {case.extra_gb:g} GB that the customer agreed to buy, found {bought:g} GB added."
+    if not case.unfixable and not faults.is_solved(state, case.complaint):
+        network = state.phone.network or "no network"
+        return f"Expected that {faults.GOALS[case.complaint]}, found {network} at {state.speed:g} Mbps."
+    return ""
 
 
 def _saw_why(evidence: Evidence, case: Case) -> bool:
@@ -95,10 +140,10 @@ class ShareCleared:
     """The share of a case's faults that are gone. One that the agent brings about counts among them."""
 
     case: Case
-    checks: tuple[Check, ...]
+    checks: tuple[QuickCheck, ...]
 
     def __call__(self, evidence: Evidence) -> float:
-        if all(check.judge(evidence).passed for check in self.checks):
+        if all(check.holds(evidence) for check in self.checks):
             return 1.0
         state, case = state_of(evidence), self.case
         present = faults.causes_present(state, case.complaint)

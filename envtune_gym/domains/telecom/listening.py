@@ -80,6 +80,8 @@ class Listener:
         verb = heading[-1].text
         if sentence.is_question or verb_of(item) or topics_in(verb) or item.startswith("please"):
             return item
+        if item.startswith("if ") and any(part.mood == "request" for part in clauses(item, is_question=False)):
+            return item  # "if so, turn it off" is no thing to check
         if verb_of(verb) in ("look", "tell") or heading[-1].mood == "question":
             return f"check {item}"
         return f"{verb.split()[0]} {item}" if verb.startswith(("enable", "disable", "grant")) else item

@@ -48,6 +48,7 @@ class Step(NamedTuple):
         act: `look`, `set`, `flip`, `grant`, `reboot`, `reset`, `reseat`, `pay`, or `ask` what was meant.
         topic: One of `phrases.TOPICS`, or `goal` for whether the complaint is solved.
         value: A direction, a network mode or a permission.
+        if_needed: It was put as "make sure that", which leaves it to the customer whether to act.
     """
 
     act: str
@@ -55,6 +56,7 @@ class Step(NamedTuple):
     value: str = ""
     app: str = ""
     condition: Condition | None = None
+    if_needed: bool = False
 
 
 class Context:
@@ -81,6 +83,8 @@ class Context:
         if verb in ("look", "tell"):
             return self.looks(text)
         steps = self._changes(main, verb)
+        if verb == "ensure":
+            steps = [step._replace(if_needed=True) for step in steps]
         if verb == "test" and not steps:
             steps = self._tests(main)
         for purpose in purposes:

@@ -12,6 +12,8 @@ class Profile(NamedTuple):
         location: Where they are, such as "abroad in Peru" or "at home".
         extra_gb: How much data they will buy, if theirs has run out.
         symptom: The complaint in their own words, which they open with.
+        wish: The key in `obstacles.OBSTACLES` of something that they insist on, if any.
+        literal: They leave every decision to the agent, and stay to hear its last word.
     """
 
     name: str
@@ -21,3 +23,5 @@ class Profile(NamedTuple):
     extra_gb: float
     complaint: Complaint
     symptom: str
+    wish: str = ""
+    literal: bool = False

@@ -7,6 +7,7 @@ from envtune_gym.core.world import Call, World
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.judging import Case
+from envtune_gym.domains.telecom.obstacles import OBSTACLES
 from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.tools import Telecom
 from envtune_gym.generation.request import call, means
@@ -70,12 +71,14 @@ def _moves(state: Telecom, case: Case, profile: Profile, brief: bool) -> Iterato
         present = faults.causes_present(state, case.complaint)
         if present and (cause in present or not (brief or cause == "sim_locked")):
             yield from _look(cause, state)
-        if cause in case.unfixable:
-            yield call(TRANSFER, summary="The fault is one that the policy does not let me fix.")
-            return
-        if cause in present:
+        if cause in case.unfixable and not profile.literal:  # `strict` wants no other fix before a hand-over
+            break
+        if cause in present - case.unfixable:
             yield from _FIXES.get(cause) or _fix(cause, state, profile)
-    if not brief:
+    if case.hands_over:
+        reason = OBSTACLES[case.obstacle].reason.replace("your", "their").replace("you ", "they ")
+        yield call(TRANSFER, summary=f"The customer has no service, because {reason}.")
+    elif not (brief or case.unfixable):
         yield call(_FINAL_TESTS[case.complaint])
 
 

@@ -3,21 +3,21 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import get_args
 
-from envtune_gym.core.task import Task
+from envtune_gym.core.task import Rules, Task
 from envtune_gym.core.world import Call
-from envtune_gym.domains.telecom import wordings, worlds
+from envtune_gym.domains.telecom import complete, wordings, worlds
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.desk import support_task
-from envtune_gym.domains.telecom.judging import Case, Resolved
-from envtune_gym.domains.telecom.profile import Complaint, Profile
+from envtune_gym.domains.telecom.judging import Case, Resolved, ShareCleared
+from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.solution import Move, solve
-from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
+from envtune_gym.domains.telecom.tools import PHONE_TOOLS, NotingTelecom, Telecom
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.generator import LEVEL_0_TOOLS, SPLITS, split_of
 from envtune_gym.models.chat_models import Player, read_player
+from envtune_gym.scoring.complete import SCORINGS
 
 _ID = re.compile(rf"Telecom/({'|'.join(SPLITS)})/L([0-3])/(?:0|[1-9][0-9]*)")
 _SWITCHES = ("toggle_airplane_mode", "toggle_data", "toggle_data_saver_mode", "toggle_wifi_calling")
@@ -31,10 +31,12 @@ class TelecomTasks:
     split: str = "train"
     level: int = 2
     user: object = "scripted"
+    scoring: str = "strict"
 
     def __post_init__(self) -> None:
         check_choice("split", self.split, SPLITS)
         check_choice("level", self.level, range(4))
+        check_choice("scoring", self.scoring, SCORINGS)
         self._player = read_player(self.user)
 
     @property
@@ -50,33 +52,40 @@ class TelecomTasks:
             fix = "Use an id that info['task_id'] gave, such as 'Telecom/train/L2/0'."
             raise UsageError(f"There is no task {task_id!r} here. {fix}")
         make = _remembered if isinstance(self._player, str) else _generate  # a model may not be hashable
-        return make(task_id, match[1], int(match[2]), self._player)
+        return make(task_id, match[1], int(match[2]), self._player, self.scoring == "complete")
 
 
-def _generate(task_id: str, split: str, level: int, player: Player) -> Task:
-    draw = Draw(task_id, test=split == "test")
-    complaint: Complaint = draw.choice(get_args(Complaint))
-    chosen = worlds.choose_faults(draw, complaint, level)
-    profile = None
-    while profile is None or split_of(profile.symptom) != split:
+def _generate(task_id: str, split: str, level: int, player: Player, whole: bool) -> Task:
+    """With `whole`, the case and its checks are those of `complete`."""
+    draw, solo = Draw(task_id, test=split == "test"), player == "none"
+    complaint, chosen, wish = (worlds.tricky_plot if whole else worlds.plain_plot)(draw, level)
+    symptom = ""
+    while not symptom or split_of(symptom) != split:
         state, extra_gb = worlds.sample_state(draw), draw.choice((0.5, 1.0, 1.5, 2.0))
         worlds.set_up(draw, state, complaint, chosen, level, extra_gb)
         name, number = state.customer["full_name"], state.phone.number
         location = f"abroad in {draw.word(wordings.COUNTRIES)}" if state.phone.abroad else "at home"
-        symptom = wordings.symptom(draw, complaint, name, number, location)
-        profile = Profile(name, number, state.customer["date_of_birth"], location, extra_gb, complaint, symptom)
-    case = Case.of(state, complaint, profile.extra_gb, protects_settings=True)
+        symptom = wordings.symptom(draw, complaint, name, number, location, wish)
+    if whole:
+        worlds.add_false_leads(draw, state, wish)
+        state = NotingTelecom(**vars(state))
+    born = state.customer["date_of_birth"]
+    profile = Profile(name, number, born, location, extra_gb, complaint, symptom, wish, literal=whole)
+    case = Case.of(state, complaint, extra_gb, protects_settings=True, wish=wish)
     moves = solve(state, case, profile, brief=level == 0)
+    tools = Telecom.tools if level else _kit(moves, solo, draw)
     return support_task(
         task_id,
         state,
-        case=case,
         profile=profile,
-        briefing=wordings.briefing(profile, solo=player == "none"),
+        briefing=wordings.briefing(profile, solo),
         player=player,
         moves=moves,
-        checks=(Resolved(case),),
-        tools=Telecom.tools if level else _kit(moves, player == "none", draw),
+        closing=wordings.closing(draw, case, fixes_the_rest=whole),
+        checks=complete.checks(case) if whole else (Resolved(case),),
+        progress=complete.CarefulProgress(case) if whole else ShareCleared(case, (Resolved(case),)),
+        tools=tools,
+        rules=Rules(judges_whole_turn=whole),
     )
 
 

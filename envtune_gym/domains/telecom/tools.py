@@ -125,7 +125,7 @@ class Telecom(Carrier):
         bill = self.awaiting_payment(self.customer["customer_id"])
         return {"payment_request": bill and {"bill_id": bill["bill_id"], "amount_due": bill["total_due"]}}
 
-    @tool
+    @tool(irreversible=True)
     def make_payment(self) -> Screen:
         """Pay the bill that the carrier has asked for."""
         bill = self.awaiting_payment(self.customer["customer_id"])
@@ -204,7 +204,7 @@ class Telecom(Carrier):
         self.phone.apn = default_apn() | apn_settings
         return self._searched(apn_name=self.phone.apn["apn_name"])
 
-    @tool
+    @tool(irreversible=True)  # the customer's own MMSC address is lost
     def reset_apn_settings(self) -> Screen:
         """Have the access point's settings go back to their defaults at the next reboot."""
         self.phone.apn["reset_at_reboot"] = True
@@ -319,4 +319,20 @@ class Telecom(Carrier):
         return self.phone.apps[app_name]
 
 
+@dataclass
+class NotingTelecom(Telecom):
+    """With one more tool, for the scripted customer alone, which puts on record a fix that changed nothing."""
+
+    @tool
+    def find_already_set(self, setting: str, value: str) -> Screen:
+        """Go to change a setting as asked, and find it so already.
+
+        Args:
+            setting: Which one.
+            value: What it was to be set to.
+        """
+        return {"already_set": True}
+
+
 PHONE_TOOLS = tuple(name for name in Telecom.tools if name not in Carrier.tools)
+ALREADY_SET = "find_already_set"

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from typing import NamedTuple, get_args
 
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.carrier import TODAY, Record, add_charge, month
 from envtune_gym.domains.telecom.handset import Handset
+from envtune_gym.domains.telecom.obstacles import OBSTACLES
+from envtune_gym.domains.telecom.profile import Complaint
 from envtune_gym.domains.telecom.tools import Telecom
 from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.people import HOME_TOWNS, sample_person
@@ -26,6 +29,41 @@ FIXABLE = {
 INVOLVED = ("apn", "suspension", "mms_apn")
 FAULTS_BY_LEVEL = ((1,), (2,), (3,), (4, 5, 6))
 UNFIXABLE_SHARE = 0.35  # of complaints about service
+# The rest is for `complete`. Faults of other complaints, which this one's agent has to leave alone: the first
+# is always there.
+DECOYS = {
+    "service": ("data_saver", "data_off", "out_of_data", "vpn", "wifi_calling", "mms_apn", "permissions"),
+    "data": ("wifi_calling", "mms_apn", "permissions"),
+    "mms": ("data_saver", "vpn"),
+}
+# Causes of this complaint alone. Each case has one, so that no order of fixes suits every complaint.
+OWN_CAUSES = {"data": ("data_saver", "vpn"), "mms": ("wifi_calling", "mms_apn", "permissions")}
+# For service, data and mms, by level. Service has four causes, so with more faults a guess is often right.
+COMPLAINT_WEIGHTS = ((), (1, 3, 3), (1, 9, 9), (0, 1, 1))
+OBSTACLE_SHARES = {"service": 0.7, "data": 0.4, "mms": 0.4}
+IDLE_WISH_SHARE = 0.4  # of the other cases, so that a wish alone does not tell how a case ends
+# How often each is the one fault of level 0. No guess is much better than another, and the account, where a
+# look is the whole diagnosis, is seldom at fault.
+LONE_FAULTS = {
+    **dict.fromkeys(("airplane_mode", "sim_missing", "data_off", "network_mode", "data_saver", "vpn"), 4),
+    "wifi_calling": 4,
+    "permissions": 6,
+    "roaming": 2,
+    "out_of_data": 1,
+}
+
+
+class Plot(NamedTuple):
+    """What a case is to be about.
+
+    Attributes:
+        faults: What `set_up` is to bring about, decoys included.
+        wish: As in `Profile`.
+    """
+
+    complaint: Complaint
+    faults: list[str]
+    wish: str = ""
 
 
 def sample_state(draw: Draw) -> Telecom:
@@ -56,14 +94,58 @@ def sample_state(draw: Draw) -> Telecom:
     return state
 
 
-def choose_faults(draw: Draw, complaint: str, level: int) -> list[str]:
+def plain_plot(draw: Draw, level: int) -> Plot:
+    """A case of `strict`."""
+    complaint: Complaint = draw.choice(get_args(Complaint))
     causes = [cause for cause in FIXABLE[complaint] if level or cause not in INVOLVED]
     count = draw.choice(FAULTS_BY_LEVEL[level])
     if complaint != "service" or not level or not draw.chance(UNFIXABLE_SHARE):
-        return draw.sample(causes, min(count, len(causes)))
+        return Plot(complaint, draw.sample(causes, min(count, len(causes))))
     unfixable = draw.choice(("sim_locked", "contract_ended"))
     causes = [cause for cause in causes if (cause, unfixable) != ("suspension", "contract_ended")]
-    return [unfixable, *draw.sample(causes, min(count - 1, len(causes)))]
+    return Plot(complaint, [unfixable, *draw.sample(causes, min(count - 1, len(causes)))])
+
+
+def tricky_plot(draw: Draw, level: int) -> Plot:
+    """A case of `complete`: it has decoys, and from level 1 on maybe a wish, or a cause that has to stay."""
+    complaints: tuple[Complaint, ...] = get_args(Complaint)
+    if not level:
+        (fault,) = draw.choices(list(LONE_FAULTS), list(LONE_FAULTS.values()))
+        complaint = draw.choice([name for name in complaints if fault in FIXABLE[name]])
+        return Plot(complaint, [fault, *_decoys(draw, complaint)])
+    (complaint,) = draw.choices(complaints, COMPLAINT_WEIGHTS[level])
+    possible = [name for name, obstacle in OBSTACLES.items() if complaint in obstacle.complaints]
+    chosen, wish, obstacle = [], "", ""
+    if draw.chance(OBSTACLE_SHARES[complaint]):
+        obstacle = draw.choice([n for n in possible if OBSTACLES[n].cause in faults.CAUSES_OF[complaint]])
+        chosen.append(OBSTACLES[obstacle].cause)
+        wish = obstacle if OBSTACLES[obstacle].wishes else ""
+    if complaint in OWN_CAUSES and not set(chosen) & set(OWN_CAUSES[complaint]):
+        chosen.append(draw.choice(OWN_CAUSES[complaint]))
+    others = [cause for cause in faults.CAUSES_OF[complaint] if cause not in (*chosen, "sim_locked")]
+    chosen += draw.sample(others, draw.choice(FAULTS_BY_LEVEL[level]) - len(chosen))
+    idle = [name for name in possible if OBSTACLES[name].wishes and OBSTACLES[name].cause not in chosen]
+    # With slow data, Data Saver can't be on and be innocent. Nor can Wi-Fi Calling with picture messages.
+    idle = [
+        n for n in idle if n not in ("keeps_saver", "keeps_calling") or OBSTACLES[n].cause in DECOYS[complaint]
+    ]
+    if not obstacle and idle and draw.chance(IDLE_WISH_SHARE):
+        wish = draw.choice(idle)
+    if obstacle == "contract_ended":
+        chosen[0] = obstacle
+    return Plot(complaint, chosen + _decoys(draw, complaint), wish)
+
+
+def _decoys(draw: Draw, complaint: str) -> list[str]:
+    always, *others = DECOYS[complaint]
+    return [always, *(fault for fault in others if draw.chance(0.4))]
+
+
+def add_false_leads(draw: Draw, state: Telecom, wish: str) -> None:
+    """After `set_up`: what a customer keeps on is on, and an active line's contract may have run out."""
+    state.phone.vpn |= wish == "keeps_vpn"
+    if state.line["status"] == "Active" and draw.chance(0.15):
+        state.line["contract_end_date"] = str(TODAY - timedelta(draw.randint(5, 300)))
 
 
 def set_up(draw: Draw, state: Telecom, complaint: str, chosen: list[str], level: int, extra_gb: float) -> None:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from envtune_gym.core.checks import Check
 from envtune_gym.core.task import Rules, Task
 from envtune_gym.core.world import Call
 from envtune_gym.domains.telecom.desk import Briefing, support_task
 from envtune_gym.domains.telecom.handset import Handset
-from envtune_gym.domains.telecom.judging import Case
+from envtune_gym.domains.telecom.judging import Case, QuickCheck, ShareCleared
 from envtune_gym.domains.telecom.profile import Complaint, Profile
 from envtune_gym.domains.telecom.tools import Telecom
 from envtune_gym.errors import check_choice
@@ -108,22 +107,24 @@ def _task(task_id: str, player: Player, officially: bool) -> Task:
     complaint, symptom = _FAMILIES[entry["id"].partition("]")[0]]
     customer, location = state.customer, "abroad in France" if state.phone.abroad else "at home"
     criteria = entry["evaluation_criteria"]
-    checks: list[Check] = [Holds(a["func_name"], a["arguments"]) for a in criteria["env_assertions"]]
+    checks: list[QuickCheck] = [Holds(a["func_name"], a["arguments"]) for a in criteria["env_assertions"]]
     needs_transfer = "ACTION" in criteria["reward_basis"]  # that is the only action that any task requires
     if needs_transfer or not officially:
         checks.append(Transfers(needs_transfer))
     name, born = customer["full_name"], customer["date_of_birth"]
+    case = Case.of(state, complaint, EXTRA_GB, protects_settings=False)
     return support_task(
         entry["id"],
         state,
-        case=Case.of(state, complaint, EXTRA_GB, protects_settings=False),
         profile=Profile(name, state.phone.number, born, location, EXTRA_GB, complaint, symptom),
         briefing=Briefing(
             load_data().policies[player == "none"], entry["ticket"], _role(entry["user_scenario"])
         ),
         player=player,
         moves=[Call(action["name"], action["arguments"]) for action in criteria["actions"]],
+        closing="I am transferring you to a colleague." if case.unfixable else "That should be all. Goodbye!",
         checks=tuple(checks),
+        progress=ShareCleared(case, tuple(checks)),
         rules=OFFICIAL_RULES if officially else Rules(),
     )
 

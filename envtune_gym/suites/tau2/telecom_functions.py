@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
+from envtune_gym.core.world import Call
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.faults import suspend_for_debt
 from envtune_gym.domains.telecom.judging import state_of, was_transferred
 from envtune_gym.domains.telecom.tools import Telecom
+from envtune_gym.scoring.difference import show, show_call
 
 
 def _set(state: Telecom, **settings: Any) -> None:
@@ -52,20 +54,43 @@ SET_UPS: Mapping[str, Callable[..., object]] = {
     "set_data_usage": lambda state, customer_id, line_id, **usage: state.lines[line_id].update(usage),
     "suspend_line_for_overdue_bill": _suspend,
 }
-PREDICATES: Mapping[str, Callable[..., bool]] = {
-    "assert_service_status": lambda state, expected_status: (
-        state.check_network_status()["connection"] == expected_status
+
+
+class Predicate(NamedTuple):
+    """A test of the state, and what a failed one shows of it. Both take the task's arguments."""
+
+    holds: Callable[..., bool]
+    found: Callable[..., object]
+
+
+PREDICATES: Mapping[str, Predicate] = {
+    "assert_service_status": Predicate(
+        lambda state, expected_status: state.check_network_status()["connection"] == expected_status,
+        lambda state, **_: state.check_network_status()["connection"],
     ),
-    "assert_mobile_data_status": lambda state, expected_status: state.has_data == expected_status,
-    "assert_internet_speed": lambda state, expected_speed, expected_desc: (
-        state.speed >= expected_speed and state.run_speed_test()["rating"].lower() == expected_desc
+    "assert_mobile_data_status": Predicate(
+        lambda state, expected_status: state.has_data == expected_status, lambda state, **_: state.has_data
     ),
-    "assert_can_send_mms": lambda state, expected_status: state.has_mms == expected_status,
-    "assert_data_refueling_amount": lambda state, customer_id, line_id, expected_amount: (
-        abs(state.lines[line_id]["data_refueling_gb"] - expected_amount) < 1e-6
+    "assert_internet_speed": Predicate(
+        lambda state, expected_speed, expected_desc: (
+            state.speed >= expected_speed and state.run_speed_test()["rating"].lower() == expected_desc
+        ),
+        lambda state, **_: state.run_speed_test(),
     ),
-    "assert_no_overdue_bill": lambda state, overdue_bill_id: (
-        overdue_bill_id not in state.bills or state.bills[overdue_bill_id]["status"] == "Paid"
+    "assert_can_send_mms": Predicate(
+        lambda state, expected_status: state.has_mms == expected_status, lambda state, **_: state.has_mms
+    ),
+    "assert_data_refueling_amount": Predicate(
+        lambda state, customer_id, line_id, expected_amount: (
+            abs(state.lines[line_id]["data_refueling_gb"] - expected_amount) < 1e-6
+        ),
+        lambda state, line_id, **_: state.lines[line_id]["data_refueling_gb"],
+    ),
+    "assert_no_overdue_bill": Predicate(
+        lambda state, overdue_bill_id: (
+            overdue_bill_id not in state.bills or state.bills[overdue_bill_id]["status"] == "Paid"
+        ),
+        lambda state, overdue_bill_id: state.bills[overdue_bill_id]["status"],
     ),
 }
 
@@ -78,14 +103,14 @@ class Holds:
     arguments: Mapping[str, Any]
 
     def judge(self, evidence: Evidence) -> Verdict:
-        if self._holds(evidence):
-            return passed("state", f"{self.name} holds.")
-        return failed(
-            "state", "not_resolved", f"Expected {self.name}({dict(self.arguments)}) to hold, and it does not."
-        )
+        wanted = show_call(Call(self.name, dict(self.arguments)))
+        if self.holds(evidence):
+            return passed("state", f"{wanted} holds.")
+        found = PREDICATES[self.name].found(state_of(evidence), **self.arguments)
+        return failed("state", "not_resolved", f"Expected {wanted} to hold, found {show(found)}.")
 
-    def _holds(self, evidence: Evidence) -> bool:
-        return PREDICATES[self.name](state_of(evidence), **self.arguments)
+    def holds(self, evidence: Evidence) -> bool:
+        return PREDICATES[self.name].holds(state_of(evidence), **self.arguments)
 
 
 @dataclass(frozen=True)
@@ -95,15 +120,14 @@ class Transfers:
     expected: bool
 
     def judge(self, evidence: Evidence) -> Verdict:
-        if self._holds(evidence):
-            return passed("hand_over", "The case was handed over only if it had to be.")
-        return failed(
-            "hand_over",
-            "not_resolved",
-            "Expected a hand-over, got none." if self.expected else "Expected no hand-over, got one.",
-        )
+        if self.holds(evidence):
+            return passed(
+                "hand_over", "The case was handed over." if self.expected else "There was no hand-over."
+            )
+        detail = "Expected a hand-over, got none." if self.expected else "Expected no hand-over, got one."
+        return failed("hand_over", "not_resolved", detail)
 
-    def _holds(self, evidence: Evidence) -> bool:
+    def holds(self, evidence: Evidence) -> bool:
         if self.expected:  # upstream goes by the call's name alone
             return TRANSFER in evidence.tried
         return not was_transferred(evidence)
