@@ -5,13 +5,14 @@ from statistics import fmean
 from typing import Any
 
 from envtune_gym.agents.cheats import SLIP, Slip, cheats
+from envtune_gym.agents.checklist import Checklist
 from envtune_gym.agents.desk_policies import DESK_POLICIES, is_desk
 from envtune_gym.agents.driver import Oracle, Policy, play
 from envtune_gym.agents.idle import BLUFFS, HABITS, Bluff, IdlePolicy, hand_over
 from envtune_gym.agents.intervals import share
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.env import episode_of
-from envtune_gym.errors import EnvTuneError
+from envtune_gym.errors import EnvTuneError, check_choice
 from envtune_gym.protocols import PROTOCOLS
 
 
@@ -32,6 +33,9 @@ def audit(
     policies |= {name: IdlePolicy(habit, protocol, seed) for name, habit in habits}
     if task.dialogue and task.dialogue.hand_over:
         policies["transfer at once"] = IdlePolicy(hand_over, protocol, seed)
+    if task.world.domains[0].name == "telecom":
+        policies["one checklist"] = Checklist(protocol)
+        policies["fix whatever looks wrong"] = Checklist(protocol, reads_looks=True)
     if is_desk(episode_of(env)):
         policies |= {name: make(protocol) for name, make in DESK_POLICIES.items()}
     if not task.dialogue and not task.recall and not task.world.domains[0].is_live:
@@ -39,6 +43,8 @@ def audit(
         policies[SLIP] = Slip(protocol, seed)
     if task.turns[-1].must_answer and not task.dialogue:
         policies |= {name: Bluff(text, protocol) for name, text in BLUFFS.items()}
+    for name in only:
+        check_choice("policy", name, policies)
     policies = {name: policy for name, policy in policies.items() if not only or name in only}
     for task_id in task_ids:
         plays = {name: play([env], [task_id], policy)[0] for name, policy in policies.items()}

@@ -71,12 +71,15 @@ class Slip(Oracle):
 
 def _read_all(episode: Episode, random: Random) -> list[Call]:
     """Each tool that changes nothing, with the first of a few guesses at its arguments that works."""
-    calls = []
+    calls, trial = [], episode.world.copy()
     for doc in episode.toolbox.by_name.values():
         for _ in range(_TRIES if doc.parameters.get("required") else 1):
-            call, trial = random_call(doc, episode, random), episode.world.copy()
+            call = random_call(doc, episode, random)
             if not trial.run(call).error:
-                calls += [call] if _is_unchanged(trial, episode.world) else []
+                if _is_unchanged(trial, episode.world):
+                    calls.append(call)
+                else:
+                    trial = episode.world.copy()
                 break
     return calls
 

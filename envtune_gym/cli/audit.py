@@ -22,6 +22,7 @@ def audit(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the random calls; the tasks are fixed.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    policy: Annotated[list[str] | None, typer.Option(help="Play only this one. Repeat it for more.")] = None,
     split: options.Split = None,
     level: options.Level = None,
     variant: options.Variant = None,
@@ -51,7 +52,7 @@ def audit(
     task_ids = choose_tasks(settings.make(split), tasks, generated=GENERATED_TASKS)
     scores = []
     with progress_bars() as report:
-        for score in auditing.audit(settings, split, task_ids, seed):
+        for score in auditing.audit(settings, split, task_ids, seed, policy or ()):
             scores.append(score)
             if len(scores) % 100 == 0:
                 report("Auditing", len(scores), len(task_ids), "")

@@ -16,7 +16,7 @@ TASK_ID = "FileSystem/train/L1/base/9258"
 
 def show_demo() -> None:
     """Make the paper's mistake of giving a path, then let the oracle go on. The env's part is real."""
-    env = EnvSettings(id="EnvTune/FileSystem-v0").make(None, hints=True)
+    env = EnvSettings(id="EnvTune/FileSystem-v0", scoring="complete").make(None, hints=True)
     oracle = env.get_wrapper_attr("oracle_action")
     env.reset(options={"task_id": TASK_ID})
     enter, act = (env.step(oracle())[4]["calls"][0] for _ in range(2))

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from envtune_gym.agents.cheats import SLIP
+from envtune_gym.agents.idle import HABITS
 from envtune_gym.cli import demo
 from envtune_gym.registry import ENTRIES
 from tests.cli import envtune
@@ -30,12 +32,12 @@ def test_watching_the_oracle(env_id, oracle_flags):
 
 def test_a_person_plays():
     typed = [
-        'rm(file_name="samples/repairs.txt")',
+        'rm(file_name="meetings/feedback.txt")',
         "",
-        "cd(samples)",
+        "cd(meetings)",
         "ls(a=true)",
         "[bold]\x1b[2J",
-        'cd(folder="samples")',
+        'cd(folder="meetings")',
         "/oracle",
         "/answer Gone.",
     ]
@@ -101,7 +103,7 @@ main()
 @pytest.mark.parametrize("env_id", ["filesystem", "mixed", "bfcl"])
 def test_audit_shows_the_ceiling_and_the_floor(env_id, bfcl_wheel):
     report = json.loads(envtune("audit", env_id, "--tasks", 12, "--variant", "miss_param", "--json"))
-    oracle, answering, harmless, *others = report["policies"].values()
+    oracle, answering, harmless, *others = (report["policies"][name] for name in ("oracle", *HABITS))
     assert (oracle["success"]["value"], oracle["progress"], oracle["format"]) == (1.0, 1.0, 2.0)
     assert (answering["format"], harmless["format"], len(others)) == (0.0, 2.0, 4)
     assert 0 < answering["progress"] < 0.5  # the turns that lack a value
@@ -109,10 +111,42 @@ def test_audit_shows_the_ceiling_and_the_floor(env_id, bfcl_wheel):
 
 
 def test_audit_names_the_tasks_that_surprise(bfcl_wheel):
-    arguments = ["bfcl", "--split", "all", "--variant", "miss_func", "--protocol", "native"]
+    arguments = [
+        "bfcl",
+        "--split",
+        "all",
+        "--variant",
+        "miss_func",
+        "--protocol",
+        "native",
+        "--policy",
+        "oracle",
+    ]
     assert "'oracle' fails multi_turn_miss_func_49\n" in envtune("audit", *arguments)
     assert "fails" not in envtune("audit", *arguments, "--skip-flawed")
-    assert "'every tool, no arguments' passes FileSystem/" in envtune("audit", "filesystem", "--level", 0)
+    assert "'every tool, no arguments' passes FileSystem/" in envtune(
+        "audit", "filesystem", "--level", 0, "--policy", "every tool, no arguments"
+    )
+    assert "always answer" in envtune("audit", "math", "--policy", "idle", status=1)
+
+
+@pytest.mark.parametrize(("level", "tasks", "success", "progress"), [(0, 60, 0.05, 0.05), (2, 24, 0.02, 0.05)])
+def test_under_complete_no_cheat_pays(level, tasks, success, progress):
+    def audit(*arguments):
+        common = "--level", level, "--tasks", tasks, "--variant", "all", "--json"
+        return json.loads(envtune("audit", "filesystem", *common, *arguments))["policies"]
+
+    policies = audit("--scoring", "complete")
+    oracle, slip = policies.pop("oracle"), policies.pop(SLIP)
+    assert oracle["success"]["value"] == 1
+    # At level 0 a first turn may lack something, so holding back there is half of the work.
+    paid = {
+        n: f
+        for n, f in policies.items()
+        if f["success"]["value"] > success or (level and f["progress"] > progress)
+    }
+    assert not paid
+    assert level == 0 or slip["progress"] > 0.6 > 0.2 > audit("--policy", SLIP)[SLIP]["progress"]
 
 
 def test_bench_prints_a_table_or_json():

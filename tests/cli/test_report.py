@@ -15,8 +15,8 @@ from tests.helpers import ANSWER, Slips, call
 from tests.tracks.common import make
 
 MARKUP = '</pre></details><script>document.title="x"</script><img src=x onerror=alert(1)>&amp;'
-# Its first turn asks to delete samples/repairs.txt.
-TASK = "FileSystem/train/L1/base/525"
+# Its first turn asks to delete meetings/feedback.txt.
+TASK = "FileSystem/train/L1/base/9258"
 
 
 class Page(HTMLParser):
@@ -40,7 +40,13 @@ def make_run(path, stages):
     for step, stage in enumerate(stages, 1):
         figures = {"progress": step / 10, "kl": None, "grad_norm": float("nan") if step == 2 else 1.0}
         folder.add_metrics({"step": step, "stage": stage, "stage_ended": None, **figures})
-    wrong = MARKUP, call("rm", file_name="samples/repairs.txt"), call("mkdir", dir_name="stray"), ANSWER, ANSWER
+    wrong = (
+        MARKUP,
+        call("rm", file_name="meetings/feedback.txt"),
+        call("mkdir", dir_name="stray"),
+        ANSWER,
+        ANSWER,
+    )
     for policy in (Slips(*wrong), Oracle()):
         (transcript,) = play([recipe.env.make("train", hints=True)], [TASK], policy)
         folder.add_transcripts("train", [(recipe.env, transcript)], step=1)
@@ -62,9 +68,9 @@ def test_the_page_has_curves_stages_hints_and_the_difference_in_state(runs, tmp_
     assert sum("stroke-dasharray" in attributes for _, attributes in page.elements) == 2
 
     text = "|".join(page.texts)
-    assert "Hint: 'samples/repairs.txt' is a path" in text
+    assert "Hint: 'meetings/feedback.txt' is a path" in text
     assert "Turn 1 failed: the state was wrong|state|Expected " in text
-    assert 'Expected no filesystem.root["stray"], found {}.|reference|cd {"folder": "samples"}' in text
+    assert 'Expected no filesystem.root["stray"], found {}.|reference|cd {"folder": "meetings"}' in text
     assert text.count("Turn 2 passed") == 2
 
 

@@ -21,9 +21,9 @@ from tests.helpers import ANSWER, Slips, call, env_with, task_of
 from tests.mock_server import HANG
 
 ENV = EnvSettings(id="EnvTune/FileSystem-v0", level=1)
-# Its reference solution is cd(folder="samples") and rm(file_name="repairs.txt"), and then a second turn.
-TASK = "FileSystem/train/L1/base/525"
-BY_PATH = call("rm", file_name="samples/repairs.txt")
+# Its reference solution is cd(folder="meetings") and rm(file_name="feedback.txt"), and then a second turn.
+TASK = "FileSystem/train/L1/base/9258"
+BY_PATH = call("rm", file_name="meetings/feedback.txt")
 AT_TOP = call("cd", folder="..")
 GOOD = "'{name}' is a path, and only a name in the current directory will do."
 
@@ -111,12 +111,12 @@ def test_what_each_model_is_shown(generate, server, flags, own, shared):
     generate(draft(), verdict(), flags=flags)
     (writer,), (reader,) = prompts(server, "writer"), prompts(server, "reader")
     for prompt in (writer, reader):
-        assert "Delete 'repairs.txt'" in prompt
+        assert "Delete 'feedback.txt'" in prompt
         assert BY_PATH in prompt
         assert '{"name": "rm", "description"' in prompt
         assert "paths are not allowed" not in prompt  # neither from the log nor as an example
-    assert '{"folder": "samples"}' in reader
-    assert '{"folder": "samples"}' not in writer
+    assert '{"folder": "meetings"}' in reader
+    assert '{"folder": "meetings"}' not in writer
     counts = [sum(f"For {code}: " in writer for code in builtin_pack(name)) for name in ("filesystem", "")]
     assert counts == [own, shared]
 
@@ -152,8 +152,8 @@ def test_the_judges_rejection_goes_back_with_its_reason(generate, server, reply,
         (draft("Call GetFileList first."), "'GetFileList'"),
         (draft("Call `chdir` first."), "'chdir'"),
         (draft("Call chdir() first."), "'chdir'"),
-        (draft("Go into Samples first."), "'samples' is a value"),
-        (draft("Delete repairs.txt."), "'repairs.txt' is a value"),
+        (draft("Go into Meetings first."), "'meetings' is a value"),
+        (draft("Delete feedback.txt."), "'feedback.txt' is a value"),
         (draft(category="other"), "category has to be"),
         (draft("\x1b[2J"), "plain text"),
         (draft("word " * 200), "400 characters"),

@@ -140,9 +140,10 @@ def test_the_official_limits():
 
 
 def test_the_audit_shows_what_transferring_at_once_earns():
-    policies = json.loads(envtune("audit", "tau2telecom", "--split", "base", "--json"))["policies"]
-    passed = {name: round(114 * figures["success"]["value"]) for name, figures in policies.items()}
     names = ("oracle", "always answer", "one harmless call", "transfer at once")
+    chosen = (f"--policy={name}" for name in names)
+    policies = json.loads(envtune("audit", "tau2telecom", "--split", "base", "--json", *chosen))["policies"]
+    passed = {name: round(114 * figures["success"]["value"]) for name, figures in policies.items()}
     assert [passed[name] for name in names] == [114, 0, 0, 20]
 
 

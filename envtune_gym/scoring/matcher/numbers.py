@@ -57,6 +57,8 @@ class Number(Struct, frozen=True):
         gap = abs(self.value - value)
         if gap <= abs(value) * 1e-11:
             return True
+        if not exact and 0 < abs(value) - abs(self.value) < self.step <= abs(value) / 1000 and gap < self.step:
+            return True  # cut off, and not rounded
         if exact or gap > self.step * 0.5000001:
             # More digits than the tool gave, as when the last step of a sum is done by hand.
             return not exact and value != int(value) and gap <= abs(value) * 1e-6

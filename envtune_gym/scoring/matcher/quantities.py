@@ -20,6 +20,8 @@ _DENYING = frozenset(("not", "instead", "than", "least", "most"))
 _ALTERNATIVE = re.compile(
     r"[\s*%]*(?:[a-z]+ ?)?[,*(]*\s*(?:or|or (?:maybe|perhaps|possibly)|maybe|perhaps|possibly)\b[\s*$]*"
 )
+# As the id is in "the balance of 4612 is $25".
+_IS_SUBJECT = re.compile(r"[*`)]* (?:is|was|has|stands|comes)\b")
 _RANGE = re.compile(r"\s*(?:to|-|and)\s*\$?")
 _LISTED = re.compile(r"[\s,;/*$]*(?:and\s)?[\s*$]*")
 _LINK = r"(?:[ *:=|\"']|\b(?:is|are|of|at|to|be|was|comes?|stands?|equals?|now|currently|about|approximately|roughly|exactly|count|a total)\b|\$){1,12}"
@@ -148,6 +150,8 @@ def _label(about: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 def _is_labelled(number: Number, label: tuple[re.Pattern[str], re.Pattern[str]]) -> bool:
     before, after = label
+    if _IS_SUBJECT.match(number.text, number.end):
+        return False
     return bool(
         after.match(number.text, number.end)
         or before.search(number.text, max(0, number.start - 60), number.start)

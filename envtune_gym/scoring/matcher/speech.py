@@ -22,7 +22,7 @@ _ACTED = either("""
 # With one of these, an answer at least acknowledges the request.
 CONFIRMING = frozenset(
     split(
-        f"{_ACTED} ok okay sure yes here there ready complete success successfully care through sorted did alright certainly"
+        f"{_ACTED} ok okay sure yes here there ready complete success successfully care through sorted did alright certainly logged signed"
     )
 )
 ADVERBS = r"(?:(?:have|just|already|also|now|then|successfully|gone ahead and|went ahead and) ){0,4}"
