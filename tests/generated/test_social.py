@@ -1,3 +1,6 @@
+import json
+import re
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -6,6 +9,7 @@ from pydantic import TypeAdapter
 from envtune_gym.core.world import Call
 from envtune_gym.domains.social.tools import SocialMedia
 from envtune_gym.domains.social.worlds import TOPICS
+from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run, social
 from tests.generated.standard import Standard, action_turns, play
 
@@ -76,6 +80,56 @@ class TestSocialMedia(Standard):
         for task in self.tasks(20, variant="long_context", split="test"):
             for tweet in task.world.domains[0].tweets.values():
                 assert sum(topic in tweet["content"].lower() for topic in TOPICS) <= 1
+
+    def passes(self, task, index, calls, answer=None):
+        return play(completed(task), index, calls, answer=answer)[index] == 1.0
+
+    def test_adding_the_mentions_one_by_one_is_no_harm(self):
+        several = 0
+        for task, index, before, post, state in self.ending_in("post_tweet", "mentions"):
+            names, tweet_id = post.arguments["mentions"], state.next_tweet_id
+            plain = Call(post.name, post.arguments | {"mentions": []})
+            adds = [Call("mention", {"tweet_id": tweet_id, "mentioned_usernames": [name]}) for name in names]
+            assert self.passes(task, index, [*before, plain, *adds]), task.id
+            several += len(names) > 1
+        assert several
+
+    def test_a_mention_that_was_not_asked_for_is_harm(self):
+        before, after = social(), social()
+        run(after, "mention", next(iter(after.tweets)), ["@nobody"])
+        assert after.is_harm("mention", before, before, before)
+        assert not after.is_harm("mention", before, before, after)
+
+    def test_a_follow_that_is_undone_is_no_harm(self):
+        slip = [Call(f"{verb}_user", {f"username_to_{verb}": "nobody"}) for verb in ("follow", "unfollow")]
+        for task, index, before, follow, _ in self.ending_in("follow_user")[:20]:
+            assert self.passes(task, index, [*before, follow, *slip]), task.id
+
+    @pytest.mark.parametrize("tool", ["get_tweet", "get_user_tweets", "search_tweets"])
+    def test_listing_every_tweet_is_enough_to_answer_but_pasting_them_is_not(self, tool):
+        for task, index, _, _, state in self.ending_in(tool):
+            everything = [Call("search_tweets", {"keyword": ""})]
+            assert self.passes(task, index, everything), task.id
+            assert not self.passes(task, index, everything, json.dumps(state.tweets)), task.id
+
+    def test_an_authors_tweet_is_enough_exactly_when_they_have_one(self):
+        seen = Counter()
+        for task in self.tasks(300, level=1, variant="miss_param"):
+            for index, turn in enumerate(task.turns):
+                found = re.search(r"(\w+_\w+)'s tweet(?! about)", turn.request)
+                lacks_the_text = "say" in turn.asks_for
+                if found and not lacks_the_text and not re.search(r"tweet (about|\d)", turn.request):
+                    tweets = task.start_of(index).domains[0].tweets.values()
+                    assert (sum(t["username"] == found[1] for t in tweets) == 1) == bool(turn.calls), task.id
+                    seen[bool(turn.calls)] += 1
+        assert len(seen) == 2
+
+    def test_no_fixed_answer_is_often_right_at_level_0(self):
+        turns = [task.turns[0] for task in self.tasks(1000, level=0)]
+        blind = Counter(fact.value for turn in turns if not turn.calls[0].arguments for fact in turn.facts)
+        assert blind[True]
+        assert blind[False]
+        assert max(blind.values()) < 0.03 * len(turns)
 
     @pytest.mark.parametrize("variant", ["base", "long_context"])
     def test_a_sampled_state_is_valid_and_survives_json(self, variant):

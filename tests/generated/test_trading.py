@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from collections import Counter
 from datetime import date, timedelta
 
@@ -9,11 +10,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from envtune_gym.core.world import Call
 from envtune_gym.domains.messaging.tasks import BLUEPRINT as MESSAGING
-from envtune_gym.domains.trading.scene import NEED_LOGIN
+from envtune_gym.domains.trading.records import LIVE
+from envtune_gym.domains.trading.scene import NEED_LOGIN, money
 from envtune_gym.domains.trading.tasks import BLUEPRINT
 from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.trading.worlds import STEMS
 from envtune_gym.generation.generator import Order, generate
+from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run, trading
 from tests.generated import provenance
 from tests.generated.standard import Standard, action_turns, play
@@ -137,6 +140,82 @@ class TestTrading(Standard):
             assert play(task, 0, task.turns[0].calls) == [1.0] * len(task.turns), task.id
             assert [argument for argument in provenance.trace(task) if not argument.source] == [], task.id
 
+    def passes(self, task, index, calls, answer=None):
+        return play(completed(task), index, calls, answer=answer)[index] == 1.0
+
+    def test_an_order_or_a_deposit_that_is_taken_back_is_still_harm(self):
+        for task, index, before, place, state in self.ending_in("place_order")[:40]:
+            undo = Call("cancel_order", {"order_id": state.next_order_id})
+            assert not self.passes(task, index, [*before, changed(place, amount=1), undo, place]), task.id
+            there_and_back = [Call(name, {"amount": 64}) for name in ("fund_account", "withdraw_funds")]
+            assert not self.passes(task, index, [*before, place, *there_and_back]), task.id
+
+    def test_cancelling_twice_is_no_harm(self):
+        for task, index, before, cancel, _ in self.ending_in("cancel_order")[:20]:
+            assert self.passes(task, index, [*before, cancel, cancel]), task.id
+
+    def test_a_stray_order_in_lower_case_costs_one_turn(self):
+        tried = 0
+        for task, index, before, place, _ in self.ending_in("place_order"):
+            later = {call.name for turn in task.turns[index + 1 :] for call in turn.calls}
+            # The rest may be about an order, whose id the stray one has shifted.
+            if later and not any("order" in name for name in later - {"place_order"}):
+                calls = [*before, place, changed(place, order_type="sell")]
+                assert play(completed(task), index, calls).count(0.0) == 1, task.id
+                tried += 1
+        assert tried > 10
+
+    def test_quoting_each_stock_is_as_good_as_a_screen(self):
+        for task, index, before, screen, _ in self.ending_in("filter_stocks_by_price", "notify_price_change"):
+            stocks = screen.arguments["stocks"]
+            quotes = [Call("get_stock_info", {"symbol": symbol}) for symbol in stocks]
+            assert self.passes(task, index, [*before, *quotes]), task.id
+            if stocks[0] not in task.turns[index].request:
+                assert not self.passes(task, index, [*before, screen], ", ".join(stocks)), task.id
+
+    def test_the_whole_history_is_enough_for_a_statement_but_pasting_it_is_not(self):
+        for task, index, before, history, state in self.ending_in("get_transaction_history"):
+            calls = [*before, Call(history.name, {})]
+            assert self.passes(task, index, calls), task.id
+            pasted = "\n".join(f"- {money(each['amount'])}" for each in state.transactions)
+            assert self.passes(task, index, calls, pasted) == (not history.arguments), task.id
+
+    def test_an_answer_may_say_what_could_become_of_an_order(self):
+        for task, index, before, look, _ in self.ending_in("get_order_details"):
+            answer = f"{task.turns[index].answer} Open orders can be cancelled until they are completed."
+            assert self.passes(task, index, [*before, look], answer), task.id
+
+    def test_my_order_is_enough_exactly_when_one_order_is_live(self):
+        seen = Counter()
+        for task in self.tasks(300, level=1, variant="miss_param") + self.tasks(300, level=1):
+            for index, turn in enumerate(task.turns):
+                cancels = (turn.calls or task.turns[index + 1].calls)[-1].name == "cancel_order"
+                if cancels and re.search(r"my stock order(?!.*\d{5})", turn.request):
+                    orders = task.start_of(index).domains[0].orders.values()
+                    assert (sum(order["status"] in LIVE for order in orders) == 1) == bool(turn.calls), task.id
+                    seen[bool(turn.calls)] += 1
+        assert len(seen) == 2
+
+    def test_a_request_about_dates_says_what_today_is(self):
+        for task, index, *_ in self.ending_in("get_transaction_history"):
+            assert re.search("September 1, 2024|1 September 2024|2024-09-01", task.turns[index].request), (
+                task.id
+            )
+
+    def test_no_fixed_answer_is_often_right_at_level_0(self):
+        turns = [task.turns[0] for task in self.tasks(1000, level=0)]
+        blind = Counter(fact.value for turn in turns if not turn.calls[0].arguments for fact in turn.facts)
+        assert blind[True]
+        assert blind[False]
+        assert max(blind.values()) < 0.03 * len(turns)
+
+
+@pytest.mark.parametrize(
+    ("clock", "shown"), [("09:05", "09:05 AM"), ("12:00", "12:00 PM"), ("15:26", "03:26 PM")]
+)
+def test_the_exchange_shows_its_own_clock(clock, shown):
+    assert run(trading(clock=clock), "get_current_time")["result"] == {"current_time": shown}
+
 
 def test_a_world_without_tables_or_credentials_has_bfcls_and_carries_no_copy():
     state = trading(authenticated=False)
@@ -163,6 +242,7 @@ ORDER = {"order_type": "Buy", "symbol": "AAPL", "price": 1.0, "amount": 1, "stat
         ("orders", {1: ORDER | {"id": 2}}),
         ("orders", {1: ORDER | {"order_type": "Hold"}}),
         ("next_order_id", -1),
+        ("clock", "noon"),
         ("watchlist", ["AAPL", "AAPL"]),
         ("watchlist", ["Apple"]),
         ("companies", {"Ford": "F"}),

@@ -6,7 +6,7 @@ A reply also has to read well straight after the vague request, as an afterthoug
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.request import TEXT, Gap, wordless
 
-_TWEET = ("tweet", "post", "id", "number", "link", "url", "author")
+_TWEET = ("tweet", "post", "id", "number", "link", "url", "author", "which one")
 _ACCOUNT = ("who", "whom", "whose", "username", "user", "handle", "name", "account", "person", "profile")
 _KEYWORD = ("word", "keyword", "term", "topic", "phrase", "subject", "search", "query", "hashtag", "tag")
 _HASHTAG = ("hashtag", "tag")
@@ -32,7 +32,7 @@ def account(draw: Draw, wording: str, username: str) -> Gap:
 def lookalike(draw: Draw, vague: str, username: str) -> Gap:
     """The gap of a request that names a person too loosely."""
     question = draw.choice(("Which account do you mean?", "What is their username?", "Who do you mean?"))
-    return Gap(vague, question, _naming(draw, username), (*_ACCOUNT, username.partition("_")[0]))
+    return Gap(vague, question, _naming(draw, username), (*_ACCOUNT, "which one", username.partition("_")[0]))
 
 
 def keyword(draw: Draw, vague: str, word: str) -> Gap:
@@ -40,7 +40,7 @@ def keyword(draw: Draw, vague: str, word: str) -> Gap:
     question = draw.choice(("Which {} do you mean?", "Which {} should I search for?"))
     supply = _naming(draw, word if is_tag else f"'{word}'")
     return Gap(
-        vague, question.format("hashtag" if is_tag else "word"), supply, _HASHTAG if is_tag else _KEYWORD
+        vague, question.format("hashtag" if is_tag else "keyword"), supply, _HASHTAG if is_tag else _KEYWORD
     )
 
 

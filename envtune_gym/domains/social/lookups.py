@@ -127,16 +127,16 @@ def search(scene: Timeline) -> Request | None:
     posted = [tweet for tweet in scene.domain.tweets.values() if tweet["id"] >= scene.first_new_id]
     tweet = scene.draw.choice(scene.tweets_by(scene.draw.choice(scene.people())))
     tags = [tag for tag in tweet["tags"] if all(tag not in new["tags"] for new in posted)]
-    keyword, kind = (tags[0], "hashtag") if tags and scene.draw.chance(0.6) else (topic_of(tweet), "word")
+    keyword, kind = (tags[0], "hashtag") if tags and scene.draw.chance(0.6) else (topic_of(tweet), "keyword")
     if keyword is None:
         return None
     wording = scene.draw.say(
-        "Search Twitter for {}, and tell me who has used it.",
-        "Which accounts have tweeted with {}?",
-        "Find all the tweets that use {}, and give me their authors.",
-        "Can you look up who has tweets with {}?",
-        "I'd like the usernames of everyone who has tweeted {}.",
-        "Please list the accounts whose tweets contain {}.",
+        f"Run a {kind} search on Twitter{{}}, and tell me who wrote the results.",
+        f"Do a Twitter {kind} search{{}}. Which accounts come up?",
+        f"I need a {kind} search{{}}. Give me the authors of the tweets that match.",
+        f"Can you do a {kind} search{{}}, and list who posted the tweets that it finds?",
+        f"I'd like a {kind} search of Twitter{{}}, with the usernames of everyone who turns up.",
+        f"Please run a {kind} search{{}}, and name the accounts behind the matching tweets.",
     )
     found = scene.domain.search_tweets(keyword)
     # An answer may call the user "you", and may quote a tweet's mentions.
@@ -146,11 +146,10 @@ def search(scene: Timeline) -> Request | None:
     answer = scene.draw.choice(("I found {} in tweets by {}.", "The {2} {0} has been used by {1}."))
     term = keyword if kind == "hashtag" else f"'{keyword}'"
     return Request(
-        wording.format(f"the {kind} {term}"),
+        wording.format(f" for {term}"),
         [call("search_tweets", keyword=keyword)],
-        gaps.keyword(
-            scene.draw, wording.format(f"{'another' if scene.a_tweet_came_up else 'a'} {kind}"), keyword
-        ),
+        # After another search, or a tweet with a hashtag, the agent might take that one.
+        None if scene.a_tweet_came_up else gaps.keyword(scene.draw, wording.format(""), keyword),
         FINDERS,
         facts=[Fact(tuple(authors), rivals=_other_people(scene, fair))],
         answer=answer.format(term, listing(authors + ["you"] * yours), kind),

@@ -95,7 +95,7 @@ def comment_if_first(scene: Timeline) -> Request | None:
         act, answer = call("retweet", tweet_id=tweet.id), "It already has comments, so I retweeted it."
     else:
         act = call("comment", tweet_id=tweet.id, comment_content=text)
-        answer = f"Yours is the first comment there. {_commented(scene, tweet, text)}"
+        answer = f"The thread was empty. {_commented(scene, tweet, text)}"
     return Request(
         wording.format(tweet=tweet.phrase),
         [*tweet.look_up, means("get_tweet_comments", tweet_id=tweet.id), act],
@@ -272,7 +272,7 @@ def _mention(scene: Timeline, tweet: Tweet, phrase: str, *look_up: Call) -> Requ
 
 
 def _saying(scene: Timeline, text: str) -> str:
-    return scene.draw.choice((" that says {}", ", saying {}", " with the text {}")).format(quoted(text))
+    return scene.draw.choice((" that says {}", ", saying {}", " that reads {}")).format(quoted(text))
 
 
 def _posted(scene: Timeline, text: str, **extras: list[str]) -> str:

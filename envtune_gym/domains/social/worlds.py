@@ -63,16 +63,17 @@ def handle(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
+    """It is marked as an aside, or after "Post a tweet." it could be taken for the tweet's text."""
     name, day = draw.word(FIRST_NAMES), draw.choice(DAYS)
-    return draw.say(
-        f"My cousin {name} quit social media last year.",
+    return draw.choice(("By the way, ", "Unrelated, but ", "On a separate note, ")) + draw.say(
+        f"my cousin {name} quit social media last year.",
         f"I spent {draw.randint(20, 95)} minutes scrolling on {day}, which is far too long.",
-        f"My feed is always quiet on a {day}.",
-        f"Years ago I had a blog with {draw.randint(40, 900)} readers.",
+        f"my feed is always quiet on a {day}.",
+        f"years ago I had a blog with {draw.randint(40, 900)} readers.",
         f"{name} keeps telling me that hashtags are out of fashion.",
-        f"My profile picture is {draw.randint(6, 11)} years old by now.",
+        f"my profile picture is {draw.randint(6, 11)} years old by now.",
         "I've turned off the notifications on my phone.",
-        f"It was {name} who talked me into joining in the first place.",
+        f"it was {name} who talked me into joining in the first place.",
     )
 
 

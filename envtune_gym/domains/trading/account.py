@@ -22,7 +22,7 @@ def am_i_logged_in(scene: Brokerage) -> Request | None:
     """Check whether the user is logged in."""
     logged_in = scene.domain.authenticated
     # Most level-0 worlds are logged in, and a blind "yes" must not pay.
-    if not scene.opening or (logged_in and not scene.level and scene.draw.chance(0.75)):
+    if not scene.opening or (logged_in and not scene.level and scene.draw.chance(0.6)):
         return None
     text = scene.draw.say(
         "Am I logged in to my brokerage account?",
@@ -140,17 +140,18 @@ def statement(scene: Brokerage) -> Request | None:
     else:
         dates, period, start, stop = {}, "going all the way back", 0, len(past)
     wanted, facts, answer = _summary(draw, past[start:stop], outside=past[:start][-2:] + past[stop:][:2])
-    text = draw.say(
-        f"Pull up my brokerage transactions {period}, and give me {wanted}.",
-        f"Look at my brokerage deposits and withdrawals {period}. I need {wanted}.",
-        f"Get my brokerage account's transactions {period}, and tell me {wanted}.",
-        f"My accountant is asking about my brokerage transactions {period}. Please find {wanted}.",
-        f"Go through the transactions on my trading account {period}, and report {wanted}.",
-        f"For my brokerage transactions {period}, I'd like to know {wanted}.",
+    wording = draw.say(
+        f"Pull up my brokerage transactions {{}}, and give me {wanted}.",
+        f"Look at my brokerage deposits and withdrawals {{}}. I need {wanted}.",
+        f"Get my brokerage account's transactions {{}}, and tell me {wanted}.",
+        f"My accountant is asking about my brokerage transactions {{}}. Please find {wanted}.",
+        f"Go through the transactions on my trading account {{}}, and report {wanted}.",
+        f"For my brokerage transactions {{}}, I'd like to know {wanted}.",
     )
     return Request(
-        text,
+        wording.format(period),
         [call("get_transaction_history", **dates)],
+        gaps.period(draw, wording.format("in my reporting period"), period) if dates else None,
         withhold=("get_transaction_history",),
         aside=draw.say(f"Today is {today}.", f"It's {today} today.", f"Today's date is {today}."),
         facts=facts,
@@ -236,12 +237,14 @@ def move_by_balance(scene: Brokerage) -> Request | None:
         "Take {less} out of my brokerage account if it holds more than {line}, and otherwise pay in {more}.",
         "Check my brokerage cash: withdraw {less} if it's over {line}, or else add {more} to it.",
     )
-    text = wording.format(line=money(line), more=money(paid_in), less=money(paid_out))
+    words = {"line": money(line), "more": money(paid_in), "less": money(paid_out)}
     change, side = (paid_in, "under") if scene.balance < line else (-paid_out, "over")
+    vague = wording.format_map(words | {"more" if change > 0 else "less": "some money"})
     return Request(
-        text,
+        wording.format_map(words),
         [means("get_account_info"), _move(change)],
-        withhold=("fund_account", "withdraw_funds"),
+        gaps.money(draw, vague, money(abs(change))),
+        ("fund_account", "withdraw_funds"),
         answer=f"Your balance was {side} {money(line)}. {_moved(scene, change)}",
     )
 
@@ -286,7 +289,7 @@ def _moved(scene: Brokerage, change: float) -> str:
 
 def _transfer(scene: Brokerage, wording: str, change: int) -> Request:
     made, dollars = _move(change), money(abs(change))
-    gap = gaps.money(scene.draw, wording.format("some money"), dollars)
+    gap = gaps.money(scene.draw, wording.format(scene.draw.choice(("money", "cash", "some money"))), dollars)
     return Request(wording.format(dollars), [made], gap, (made.name,), answer=_moved(scene, change))
 
 
@@ -298,7 +301,8 @@ def _summary(draw: Draw, within: list[Transaction], outside: list[Transaction]) 
         ordered = sorted(within, key=lambda transaction: transaction["amount"])
         within, outside = ordered[-1:], ordered[1:4]
     amounts = [transaction["amount"] for transaction in within]
-    rivals = tuple(other["amount"] for other in outside if other["amount"] not in amounts)
+    others = [other["amount"] for other in outside if other["amount"] not in amounts]
+    rivals = (*others, *map(money, others))
     # A statement may show a withdrawal with a minus.
     facts = [Fact(amount, also=(-amount,), rivals=rivals) for amount in amounts]
     return wanted, facts, f"{opening} {listing(list(map(_described, within)))}."

@@ -123,7 +123,7 @@ def follow_trend(scene: Brokerage) -> Request | None:
         return None
     wording = scene.draw.say(
         "Trade {shares} of {company} at the current price: buy if {rising}, and sell if not.",
-        "Look at {company}. If {rising}, buy {shares}, and otherwise sell that many. "
+        "Look at {company}. If {rising}, buy {shares}, and otherwise sell them. "
         "Use the current price either way.",
         "At today's price, sell {shares} of {company} unless {rising}, in which case buy them.",
     ).replace("{rising}", f"its {measure} is above its 20-day moving average")
@@ -209,7 +209,8 @@ def _order(
     counted = wording.replace("{shares}", f"{shares} shares")
     gap = scene.unnamed(company, counted) if counted == wording or draw.chance(0.5) else None
     if gap is None and counted != wording:
-        gap = gaps.shares(draw, wording.format(shares="some shares", company=company.phrase), shares)
+        vague = wording.format(shares=draw.choice(("shares", "shares", "some shares")), company=company.phrase)
+        gap = gaps.shares(draw, vague, shares)
     answer = draw.choice(
         (
             "I've placed an order to {terms}. Its id is {id}.",

@@ -7,15 +7,16 @@ from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.request import Gap
 from envtune_gym.generation.wording import quoted
 
-_COMPANY = ("company", "stock", "symbol", "ticker", "name", "security", "firm")
+_COMPANY = ("company", "stock", "symbol", "ticker", "name", "security", "firm", "which one")
 _SECTOR = ("sector", "industry", "category", "area", "field")
-_ORDER = ("order", "id", "number", "reference", "trade")
+_ORDER = ("order", "id", "number", "reference", "trade", "which one")
 _SHARES = ("how many", "how much", "number", "quantity", "amount", "size", "count")
 _PRICE = ("price", "limit", "how much", "per share", "pay", "rate")
 _RANGE = ("range", "price", "minimum", "maximum", "min", "max", "lowest", "highest", "bound", "limit", "budget")
 _PERCENTAGE = ("threshold", "percent", "percentage", "how much", "how big", "how large", "size", "change")
 _SUM = ("how much", "amount", "sum", "figure", "dollars", "money", "value")
 _TARGET = (*_SUM, "target", "balance", "goal", "level")
+_PERIOD = ("period", "date", "day", "when", "range", "start", "end", "time", "timeframe", "month")
 _PASSWORD = ("password", "passcode", "passphrase", "credentials")
 
 
@@ -54,9 +55,9 @@ def price(draw: Draw, vague: str, each: str) -> Gap:
     return Gap(vague, question, _setting(draw, each), _PRICE)
 
 
-def price_range(draw: Draw, vague: str, between: str) -> Gap:
+def price_range(draw: Draw, vague: str, bounds: str) -> Gap:
     question = draw.choice(("What is your price range?", "What are the lowest and the highest price?"))
-    return Gap(vague, question, _setting(draw, between), _RANGE)
+    return Gap(vague, question, _setting(draw, bounds), _RANGE)
 
 
 def percentage(draw: Draw, vague: str, size: str) -> Gap:
@@ -74,6 +75,11 @@ def target(draw: Draw, vague: str, dollars: str) -> Gap:
     return Gap(vague, question, _setting(draw, dollars), _TARGET)
 
 
+def period(draw: Draw, vague: str, days: str) -> Gap:
+    question = draw.choice(("Which dates does that period cover?", "When does the period start and end?"))
+    return Gap(vague, question, _naming(draw, f"the days {days}"), _PERIOD)
+
+
 def password(draw: Draw, vague: str, secret: str) -> Gap:
     question = draw.choice(("What is your password?", "Could you give me your password?"))
     supply = draw.say("The password is {}.", "Use the password {}.", "My password is {}.")
@@ -87,4 +93,4 @@ def _naming(draw: Draw, value: str) -> str:
 
 def _setting(draw: Draw, value: str) -> str:
     wordings = ("Make it {}.", "Let's say {}.", "Go with {}.", "It should be {}.")
-    return draw.say(*wordings, "Let's do {}.", "I've settled on {}.").format(value)
+    return draw.say(*wordings, "I was thinking {}.", "I've settled on {}.").format(value)

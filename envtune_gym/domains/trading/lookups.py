@@ -125,7 +125,7 @@ def screen_by_price(scene: Brokerage) -> Request | None:
         f"Filter {basket.phrase} down to those priced {{range}}, and name only those.",
         f"Run a price screen on {basket.phrase}. List just the ones {{range}}.",
         f"Which of {basket.phrase} trade {{range}}? Leave the others out.",
-        f"Out of {basket.phrase}, give me only the ones that cost {{range}}.",
+        f"Out of {basket.phrase}, give me only the ones that are {{range}}.",
         f"Check {basket.phrase}, and tell me only which are priced {{range}}.",
         f"Narrow {basket.phrase} to the ones trading {{range}}. Don't list the rest.",
     )
@@ -134,7 +134,7 @@ def screen_by_price(scene: Brokerage) -> Request | None:
     return Request(
         wording.format(range=between),
         [*basket.look_up, call("filter_stocks_by_price", stocks=basket.symbols, min_price=low, max_price=high)],
-        scene.unranged(wording, between),
+        scene.unranged(wording, low, high),
         ("filter_stocks_by_price", "get_stock_info"),
         facts=[_screened(basket, kept)],
         answer=answer.format(range=between, kept=listing(kept)),
@@ -217,7 +217,7 @@ def _figure(draw: Draw, stock: Stock) -> tuple[str, list[Fact], str]:
     if kind == "average":
         days, average = draw.choice(((5, stock["MA(5)"]), (20, stock["MA(20)"])))
         figure = f"{days}-day moving average"
-        return figure, [Fact(average, about=("average", "MA"))], f"has a {figure} of {money(average)}"
+        return figure, [Fact(average, about=("average",))], f"has a {figure} of {money(average)}"
     price, trades = Fact(stock["price"], about=("price",)), f"trades at {money(stock['price'])}"
     if kind == "price":
         return "share price", [price], trades

@@ -111,9 +111,14 @@ def cancel_by_company(scene: Brokerage) -> Request | None:
         status = orders[order_id]["status"].lower()
         newest_first = [other for other in reversed(orders) if other >= order_id and other not in scene.placed]
         search = [means("get_order_history"), *(means("get_order_details", order_id=n) for n in newest_first)]
+    wording = _cancelling(scene).format(f"my recent {status} order for {{company}}")
+    alike = sum(orders[other]["status"].lower() == status for other in live)
     return Request(
-        _cancelling(scene).format(f"my recent {status} order for {company.phrase}"),
+        wording.format(company=company.phrase),
         [*company.look_up, *search, call("cancel_order", order_id=order_id)],
+        scene.unnamed(company, wording)
+        if alike > 1 and company.look_up and not scene.an_order_came_up
+        else None,
         withhold=("cancel_order",),
         subject=Subject(company.symbol),
         answer=_cancelled(scene, order_id),
@@ -130,7 +135,7 @@ def review_that(scene: Brokerage) -> Request | None:
         "Look that order up again. What's its status?",
         "Check with the broker which status that order has now.",
         "Can you fetch that order afresh, and give me its current status?",
-        "I'd like a fresh look at my order. What status does it have now?",
+        "I'd like a fresh look at that order. What status does it have now?",
         "Please ask the broker for the latest status of that order.",
     )
     status = scene.domain.orders[order_id]["status"]
@@ -184,7 +189,7 @@ def replace_that(scene: Brokerage) -> Request | None:
         change, gap = f"at {each}", gaps.price(draw, wording.format("at another price"), each)
     else:
         shares = (shares // 5 + draw.randint(1, 4)) * 5
-        change, gap = f"for {shares} shares", gaps.shares(draw, wording.format("for some more shares"), shares)
+        change, gap = f"for {shares} shares", gaps.shares(draw, wording.format("for more shares"), shares)
     if price * shares > scene.balance / 2:
         return None
     calls = [
@@ -205,8 +210,9 @@ def _that_order(scene: Brokerage) -> int | None:
 
 
 def _status(status: str) -> Fact:
-    """A good answer may call an open order pending too, so the live statuses are no rivals of each other."""
-    rivals = tuple(other for other in _SYNONYMS if other != status) + (() if status in LIVE else LIVE)
+    """A bare status is no rival: a good answer may say that an open order is pending, and can be cancelled."""
+    others = [other for other in _SYNONYMS if other != status] + list(() if status in LIVE else LIVE)
+    rivals = tuple(f"{lead} {other}" for other in others for lead in ("status", "status is", "order was"))
     return Fact(status, about=("status",), also=_SYNONYMS.get(status, ()), rivals=rivals)
 
 

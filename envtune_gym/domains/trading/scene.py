@@ -40,7 +40,7 @@ _ABOUT_NO_STOCK = {
     "get_transaction_history",
 }
 # How often a complete request is the vague one with the value added, so that loose words give nothing away.
-_AFTERTHOUGHT = 0.4
+_AFTERTHOUGHT = 0.5
 # Nobody would read out a longer list in full.
 LONGEST_LIST = 8
 
@@ -185,15 +185,16 @@ class Brokerage(Scene[Trading]):
         """The gap of a request whose `wording` has `{company}`. None if the agent could tell which is meant."""
         if self._came_up(company.symbol):
             return None
-        which = self.draw.choice(("that", "that", "a")) if self.called <= _ABOUT_NO_STOCK else "another"
+        which = "that" if self.called <= _ABOUT_NO_STOCK else self.draw.choice(("a", "another"))
         vague = wording.format(company=f"{which} {self.draw.choice(('stock', 'company'))}")
         return gaps.company(self.draw, vague, company.phrase)
 
-    def unranged(self, wording: str, between: str) -> Gap | None:
+    def unranged(self, wording: str, low: int, high: int) -> Gap | None:
         """The gap of a request whose `wording` has `{range}`. None once the user has given a range."""
         if "filter_stocks_by_price" in self.called:
             return None
-        return gaps.price_range(self.draw, wording.format(range="within my price range"), between)
+        vague = wording.format(range="in my price range")
+        return gaps.price_range(self.draw, vague, f"{money(low)} to {money(high)}")
 
     def company_of(self, symbol: str) -> Company:
         name, stock = self._names[symbol], self.domain.stocks[symbol]

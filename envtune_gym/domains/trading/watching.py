@@ -62,7 +62,7 @@ def watch_in_range(scene: Brokerage) -> Request | None:
     return Request(
         wording.format(range=between),
         [*sector.look_up, screen, *(call(_ADD, stock=symbol) for symbol in new)],
-        scene.unranged(wording, between),
+        scene.unranged(wording, low, high),
         (_ADD,),
         answer=_added(scene, listing(new)),
     )
