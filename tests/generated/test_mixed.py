@@ -4,6 +4,7 @@ from typing import ClassVar
 import pytest
 
 from tests.generated import (
+    giveaway,
     provenance,
     test_filesystem,
     test_math,
@@ -41,6 +42,9 @@ class TestMixed(Standard):
             assert len({owners[call.name] for turn in task.turns for call in turn.calls}) == 2, task.id
             fed += any(argument.domains - {owners[argument.tool]} for argument in provenance.trace(task))
         assert fed >= 90  # a small number is at times in a request too, by chance
+
+    def test_wording_does_not_give_a_missing_value_away(self):
+        assert giveaway.classifier(self.name, 300)[0] < 0.75
 
     def test_every_pair_of_domains_comes_up(self):
         pairs = Counter(frozenset(domain.name for domain in task.world.domains) for task in self.tasks(2000))
