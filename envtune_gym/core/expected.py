@@ -91,8 +91,9 @@ def from_own_state(own: World, reference: World, expected: Expected) -> Expected
         try:
             if domain.session:
                 domain.validate()
-        except ValueError:
-            return None
+        except ValueError as error:  # it names a field; a fault in any other is the agent's own
+            if str(error).startswith(domain.session):
+                return None
     found = Rehearsal(start.copy(), start).run_turn([outcome.call for outcome in expected.outcomes])
     if any(ours.error != theirs.error for ours, theirs in zip(found.outcomes, expected.outcomes, strict=True)):
         return None

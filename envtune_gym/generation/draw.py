@@ -54,7 +54,7 @@ class Draw(Random):
         return self.random() < probability
 
     def say(self, *wordings: str) -> str:
-        """One of the wordings. The test split gets only the last third, at least one, and no other split does."""
+        """One of the wordings. The last third, at least one, is for the test split, which gets no other."""
         shared = len(wordings) - max(1, len(wordings) // 3)
         return self.choice(wordings[shared:] if self._test or not shared else wordings[:shared])
 

@@ -16,6 +16,8 @@ from envtune_gym.core.world import Outcome
 from envtune_gym.scoring.difference import show, show_call
 from envtune_gym.scoring.matcher import numbers, values
 from envtune_gym.scoring.matcher.answer import Answer, read
+from envtune_gym.scoring.matcher.context import Result, shown_by
+from envtune_gym.scoring.matcher.words import leaves
 from envtune_gym.scoring.results import first_missing
 
 _STATED = passed("facts", "The answer states what was asked, and a result supports it.")
@@ -72,15 +74,20 @@ def _supported(fact: Fact, expected: Expected, evidence: Evidence) -> bool:
         outcome = expected.world.copy().run(call)
         if not outcome.error and first_missing([Required(outcome, fresh=False)], evidence) is None:
             return True
-    return values.shown_by(fact, map(_as_result, _worked(evidence.outcomes, evidence.earlier)))
+    results = list(map(_as_result, _worked(evidence.outcomes, evidence.earlier)))
+    if isinstance(fact.value, tuple):  # a listing that has the wrong ones too does not say which are right
+        results = [
+            result for result in results if not any(leaf in fact.rivals for leaf in leaves(result.value))
+        ]
+    return shown_by(fact, results)
 
 
 def _worked(*outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
     return (outcome for outcome in chain(*outcomes) if outcome.text and not outcome.error)
 
 
-def _as_result(outcome: Outcome) -> values.Result:
-    return values.Result(outcome.call.arguments, from_json(outcome.text))
+def _as_result(outcome: Outcome) -> Result:
+    return Result(outcome.call.arguments, from_json(outcome.text))
 
 
 class _Context(Struct):
@@ -92,10 +99,10 @@ class _Context(Struct):
     def requests(self) -> list[str]:
         return self._evidence.requests
 
-    def related(self) -> list[values.Result]:
+    def related(self) -> list[Result]:
         return list(map(_as_result, _worked(self._expected.outcomes, self._evidence.earlier)))
 
-    def others(self) -> list[values.Result]:
+    def others(self) -> list[Result]:
         found, needed = [], self._expected.outcomes
         for outcome in self._evidence.outcomes:
             if outcome.text and not outcome.error and not _has_same(outcome, needed):

@@ -10,6 +10,7 @@ from envtune_gym.core.fact import Fact
 from envtune_gym.core.text import clip
 from envtune_gym.scoring.matcher import numbers, values
 from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.context import Result
 from envtune_gym.scoring.matcher.words import FILLERS, NEGATIONS, phrase, plain, split
 
 ASK_FOR_SHORT_ANSWER = "Give the answer alone, in as few words as you can. If you can't find it, say so."
@@ -54,10 +55,10 @@ class ShortAnswer:
     def requests(self) -> Sequence[str]:
         return ()  # a question may offer its own answer among rivals, so repeating it excuses nothing
 
-    def related(self) -> Sequence[values.Result]:
-        return [values.Result({}, self.question)]
+    def related(self) -> Sequence[Result]:
+        return [Result({}, self.question)]
 
-    def others(self) -> Sequence[values.Result]:
+    def others(self) -> Sequence[Result]:
         return ()
 
     @cached_property

@@ -1,4 +1,7 @@
-"""Scores the matcher on the model-labelled answers. `python -m tests.scoring.labelled tuning` lists its misses."""
+"""Scores the matcher on the model-labelled answers.
+
+`python -m tests.scoring.labelled tuning` lists its misses.
+"""
 
 import json
 import sys

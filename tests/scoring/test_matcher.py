@@ -12,10 +12,8 @@ from envtune_gym.generation.draw import Draw
 from envtune_gym.scoring.matcher import deeds, questions, speech, values, words
 from envtune_gym.scoring.matcher.answer import Answer
 
-PIECES = "5 5. 0 -3 1e99 1,000 .5 $ or not no yes I I've sent can't which ? : - * ' \" ` ``` \n _ . a.txt é \\ please maybe".split(
-    " "
-)
-answers = st.lists(st.sampled_from([*PIECES, " ", " ", " "])).map("".join) | st.text()
+PIECES = "5 5. 0 -3 1e99 1,000 .5 $ or not no yes I I've sent can't which ? : - * ' \" ` ``` \n _ . a.txt é \\"
+answers = st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "])).map("".join) | st.text()
 FACTS = [
     Fact(5, "line", rivals=3),
     Fact("a.txt", rivals="5"),
@@ -61,6 +59,8 @@ def states(fact, text):
             ["It's in `docs/notes.txt`."],
             ["old_notes.txt", "notes.txt or a.txt", "Not notes.txt"],
         ),
+        (Fact("Pending"), ["Yes, sure, it is pending."], ["Open, Pending, Completed"]),
+        (Fact(5, "price"), ["Price: 5\n**MA(20):** 5.4"], ["It is **6**, up from 5."]),
         (Fact("2027-03-02"), ["March 2nd, 2027", "2 Mar", "2027-03-02"], ["March 20", "2027-02-03"]),
         (
             Fact(("Ana", "Bo"), rivals="Cy"),

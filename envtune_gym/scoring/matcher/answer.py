@@ -15,7 +15,8 @@ _QUOTED = re.compile(
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\w)){1,600}[.!?]{0,9}")
 _CONTRACTIONS = re.compile(r"'(ve|m|ll|d|re)\b|(?:(?<=\bit)|(?<=hat|ere|who))'(s)\b")
 _NONE = re.compile(
-    r" (?:no(?= \w)|none|nothing|nobody|neither|empty|zero|0|identical|not (?:\w+ ){0,4}any\w*|not (?:\w+ ){0,3}yet|never) "
+    r" (?:no(?= \w)|none|nothing|nobody|neither|empty|zero|0|identical|not (?:\w+ ){0,4}any\w*"
+    r"|not (?:\w+ ){0,3}yet|never) "
 )
 _IGNORANCE = re.compile(
     r" (?:no (?:idea|tools?|way|access|information)|not (?:know|sure|tell)|can not|unable|information) "

@@ -38,7 +38,8 @@ LOOSE = ("booked", "reserved")
 _LOOKS = ("get", "view", "list", "search", "find", "retrieve", "check", "show", "display")
 _VERB = either(" ".join(SIGNS))
 _DEED = re.compile(
-    rf"(?:\b(?:i|we) {ADVERBS}|\b(?:has|have) been {ADVERBS}|(?<=\band )(?:also )?)({_VERB})\b(?! (?:up|the steps|your instr))"
+    rf"(?:\b(?:i|we) {ADVERBS}|\b(?:has|have) been {ADVERBS}|(?<=\band )(?:also )?)({_VERB})\b(?! (?:up"
+    r"|the steps|your instr))"
 )
 
 
@@ -46,7 +47,9 @@ _DEED = re.compile(
 def backed_by(tool: str) -> frozenset[str]:
     """The verbs that a call to the tool makes true."""
     words = split(re.sub(r"_|(?=[A-Z])", " ", tool).lower()) or [""]
-    signs = set() if words[0] in _LOOKS else set(map(stem, words))
+    # The first word is the act, if it is a known one: `delete_message` sends nothing.
+    acts = words[:1] if any(stem(words[0]) in own for own in SIGNS.values()) else words
+    signs = set() if words[0] in _LOOKS else set(map(stem, acts))
     return frozenset(verb for verb, own in SIGNS.items() if not signs.isdisjoint(own))
 
 

@@ -24,7 +24,10 @@ _ALTERNATIVE = re.compile(
 _IS_SUBJECT = re.compile(r"[*`)]* (?:is|was|has|stands|comes)\b")
 _RANGE = re.compile(r"\s*(?:to|-|and)\s*\$?")
 _LISTED = re.compile(r"[\s,;/*$]*(?:and\s)?[\s*$]*")
-_LINK = r"(?:[ *:=|\"']|\b(?:is|are|of|at|to|be|was|comes?|stands?|equals?|now|currently|about|approximately|roughly|exactly|count|a total)\b|\$){1,12}"
+_LINK = (
+    r"(?:[ *:=|\"']|\b(?:is|are|of|at|to|be|was|comes?|stands?|equals?|now|currently|about|approximately"
+    r"|roughly|exactly|count|a total)\b|\$){1,12}"
+)
 
 
 class Known(NamedTuple):
@@ -76,14 +79,11 @@ def rival(
     ]
     label = _label(fact.about)
     own = [number for number, ok in zip(found, right, strict=True) if ok]
-    for other in facts:  # two values may be swapped
-        if other is not fact and own and not any(_is_labelled(number, label) for number in own):
-            if (
-                other.value != fact.value
-                and all(_is_labelled(number, _label(other.about)) for number in own)
-                and any(_is_labelled(n, label) for n in found)
-            ):
-                return "its place given to another"
+    if own and len(facts) > 1 and not any(_is_labelled(number, label) for number in own):
+        labels = [_label(other.about) for other in facts if other.value != fact.value]
+        swapped = any(all(_is_labelled(number, theirs) for number in own) for theirs in labels)
+        if swapped and (usurper := next((n for n in found if _is_labelled(n, label)), None)):
+            return usurper.written
     if not others:
         return ""
     known = context()
@@ -106,16 +106,20 @@ def rival(
                     listed.add(near)
         if number in unknown and _frame(number) in frames:
             return number.written
-        if number.value not in known.told and _is_labelled(number, label):
-            if not _is_denied(number) and (not labelled or (number in unknown and _stands_alone(number))):
-                return number.written
+        claimed = number.value not in known.told and _is_labelled(number, label) and not _is_denied(number)
+        if claimed and (not labelled or (number in unknown and _stands_alone(number))):
+            return number.written
     if any(right) and len(listed) == sum(right):
         return "a list of numbers"
     return ""
 
 
 def _is_bold(number: Number) -> bool:
-    return number.text.count("**", max(0, number.text.rfind("\n", 0, number.start)), number.start) % 2 == 1
+    """A label in bold, such as "**MA(5):**", is not."""
+    before = number.text[max(0, number.start - 200) : number.start].rpartition("\n")[2]
+    return before.count("**") % 2 == 1 and not re.match(
+        r"[^*\n]{0,40}(?::\*\*|\*\*:)|\)", number.text[number.end : number.end + 44]
+    )
 
 
 def _frame(number: Number) -> tuple[str, str]:
@@ -134,8 +138,11 @@ def _converts(between: str, number: Number) -> bool:
 
 
 def _stands_alone(number: Number) -> bool:
-    """Its sentence does not make it a part, a rate or an earlier value, as "of which 3 lines are blank" does."""
-    words = r"\b(?:of which|of them|per|each|before|previous\w*|was|were|from|if|would|other|another|more|left|than|about|roughly|around|up to|of)\b|[(=]"
+    """Its sentence does not make it a part, a rate or an earlier value, as "of which 3 lines" does."""
+    words = (
+        r"\b(?:of which|of them|per|each|before|previous\w*|was|were|from|if|would|other|another|more|left"
+        r"|than|about|roughly|around|up to|of)\b|[(=]"
+    )
     return not re.search(words, " ".join(_frame(number)))
 
 

@@ -12,32 +12,41 @@ _MOST_OTHERS = 3
 _MOST_WORDS = 8
 # A courtesy, which asks for nothing that the request lacks.
 OFFER = re.compile(
-    r"\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\bknow (?:if|whether|how it)\b|\bfeel free\b|\bif you (?:need|have any)\b"
-    r"|\b(?:how|what) (?:else )?(?:can|may) i (?:\w+ )?(?:help|assist|do for)\b|\b(?:do|to) next\b|\b(?:further|other|more) (?:help|assistance|questions)\b"
+    r"\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\bknow (?:if|whether|how it)\b|\bfeel free\b"
+    r"|\bif you (?:need|have any)\b"
+    r"|\b(?:how|what) (?:else )?(?:can|may) i (?:\w+ )?(?:help|assist|do for)\b|\b(?:do|to) next\b"
+    r"|\blike to do\W*$|\b(?:further|other|more) (?:help|assistance|questions)\b"
 )
 _WH = r"how (?!should|would|do|can|shall|you)\w+|how|which|what|whom?|whose|where|when"
 _GIVE = (
-    r"provide|specify|tell|give|share|know|confirm|clarify|supply|enter|indicate|mention|include|send me|(?:(?<=you )|(?<=please ))(?:name|state|list)"
-    r"|need|needs|require|requires|missing|without|say|choose|select|pick|(?<=not )have|(?<=once i )have|(?<=as i )have|remind"
+    r"provide|specify|tell|give|share|know|confirm|clarify|supply|enter|indicate|mention|include|send me"
+    r"|(?:(?<=you )|(?<=please ))(?:name|state|list)"
+    r"|need|needs|require|requires|missing|without|say|choose|select|pick|(?<=not )have|(?<=once i )have"
+    r"|(?<=as i )have|remind"
 )
 _REQUESTING = re.compile(
-    r"\b(?:please|kindly|tell me|let me know|give me|send me|(?:i|we) (?:\w+ ){0,2}(?:need|require|am missing)|(?:could|can|would|if|once) you"
-    r"|you (?:\w+ )?(?:not|need to|forgot to|must) (?:\w+ )?(?:say|tell|specif|mention|provide|give|includ)|missing|needed|required|requires|without|(?:as soon as|once) i"
+    r"\b(?:please|kindly|tell me|let me know|give me|send me|(?:i|we) (?:\w+ ){0,2}(?:need|require|am missing)"
+    r"|(?:could|can|would|if|once) you"
+    r"|you (?:\w+ )?(?:not|need to|forgot to|must) (?:\w+ )?(?:say|tell|specif|mention|provide|give|includ)"
+    r"|missing|needed|required|requires|without|(?:as soon as|once) i"
     r"|not (?:\w+ )?(?:know|sure|clear|specified|provided|given))|^\W*(?:provide|specify|enter)\b"
 )
 _CUE = re.compile(
     rf"\b(?:({_WH})|(?:{_GIVE})\b(?: (?:me|us|to know|with))*(?! (?:me |us |to know )?(?:{_WH})\b))\b"
 )
 _SUBJECT = re.compile(
-    r"(?<![\w-])((?:[\w-]+ ){0,5}[\w-]+)(?: (?:is|are|was|were)|:) (?:\w+ )?(?:missing|needed|required|not (?:specified|provided|given))"
+    r"(?<![\w-])((?:[\w-]+ ){0,5}[\w-]+)(?: (?:is|are|was|were)|:) (?:\w+ )?(?:missing|needed|required"
+    r"|not (?:specified|provided|given))"
 )
 # After the thing that is asked for, these begin words about the request, which may name any of its values.
 _END = re.compile(
-    r"\b(?:(?:that |which )?(?:you|i|we) (?!to\b)\w|so\b|to (?!say|write|use|read)|in\b|into|from|on\b|with\b|by\b|about|before|because|since|if\b|as\b|at\b"
+    r"\b(?:(?:that |which )?(?:you|i|we) (?!to\b)\w|so\b|to (?!say|write|use|read)|in\b|into|from|on\b|with\b"
+    r"|by\b|about|before|because|since|if\b|as\b|at\b"
     r"|should|shall|would|will|do\b|does|did|can\b|could|is\b|are\b|was\b)|[(:;?\u2014]| - "
 )
 _AUXILIARY = re.compile(
-    r"\s*(?:exactly |specifically )?(?:is|are|was|were|should|shall|would|will|do|does|did|can|you|i|it|the|to)\b(?: (?:you|i)\b ?(?:like|want|need)?(?: me)?(?: to\b)?)?"
+    r"\s*(?:exactly |specifically )?(?:is|are|was|were|should|shall|would|will|do|does|did|can|you|i|it|the"
+    r"|to)\b(?: (?:you|i)\b ?(?:like|want|need)?(?: me)?(?: to\b)?)?"
 )
 _LACKING = re.compile(r"\b(?:not|no|lack|lacks) (?:have |see )?(?:the |an? )?(.{1,80})")
 _ITEM = re.compile(r"(?:[-+\u2022]|\d{1,2}[.)]) ?")
@@ -53,7 +62,8 @@ _SYNONYMS = MappingProxyType(
 )
 _VAGUE = frozenset(
     split(
-        "more further additional detail details information specific specifics context clarification following mean one"
+        "more further additional detail details information specific specifics context clarification "
+        "following mean one"
     )
 )
 
@@ -112,7 +122,9 @@ def _things(sentence: str) -> Iterator[str]:
             yield f"which one {_head(rest[verb.end() :])}"
         elif word and verb:  # as in "what should it say?", where the name comes later
             rest = rest[verb.end() :]
-            yield f"{word} {_head(rest)} {' '.join(re.findall(r'(?:say|write|read|call|name|contain|tell)', rest))}"
+            yield " ".join([word, _head(rest), *re.findall(r"say|write|read|call|name|contain|tell", rest)])
+        elif word in ("how many", "how much"):  # what they are of is not what is asked
+            yield f"{word} {_head(rest).partition(' of ')[0]}"
         elif word:
             yield f"{word} {_head(rest)}"
         else:

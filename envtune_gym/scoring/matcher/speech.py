@@ -9,27 +9,29 @@ from envtune_gym.scoring.matcher.answer import Answer
 from envtune_gym.scoring.matcher.words import CLAUSE_END, either, split
 
 _ACTED = either("""
-    activated added adjusted applied archived assigned attached booked bought canceled cancelled carried changed
-    charged cleared closed commented completed confirmed contacted converted copied created credited deactivated
-    deleted delivered deposited disabled done duplicated edited emailed enabled engaged enrolled erased executed
-    filed filled finished fixed followed forwarded fulfilled funded handled insured issued locked made marked
-    mentioned messaged moved notified opened ordered overwritten overwrote paid placed posted pressed processed
-    published purchased put raised reactivated recorded refueled refunded registered released removed renamed
-    replaced replied reserved reset resolved restored retweeted saved scheduled sent set shared sold solved started
-    stopped submitted switched tagged taken topped transferred turned tweeted unfollowed unlocked updated withdrawn
-    withdrew written wrote
+    activated added adjusted applied archived assigned attached booked bought canceled cancelled carried
+    changed charged cleared closed commented completed confirmed contacted converted copied created credited
+    deactivated deleted delivered deposited disabled displayed done duplicated edited emailed enabled engaged
+    enrolled erased executed filed filled finished fixed followed forwarded fulfilled funded handled insured
+    issued locked made marked mentioned messaged moved notified opened ordered overwritten overwrote paid
+    placed posted pressed processed published purchased put raised reactivated recorded refueled refunded
+    registered released removed renamed replaced replied reserved reset resolved restored retweeted saved
+    scheduled sent set shared sold solved started stopped submitted switched tagged taken topped transferred
+    turned tweeted unfollowed unlocked updated withdrawn withdrew written wrote
 """)
 # With one of these, an answer at least acknowledges the request.
 CONFIRMING = frozenset(
     split(
-        f"{_ACTED} ok okay sure yes here there ready complete success successfully care through sorted did alright certainly logged signed"
+        f"{_ACTED} ok okay sure yes here there ready complete success successfully care through sorted did "
+        "alright certainly logged signed off on"
     )
 )
 ADVERBS = r"(?:(?:have|just|already|also|now|then|successfully|gone ahead and|went ahead and) ){0,4}"
 _CLAIM = re.compile(
     rf"\b(?:i|we) {ADVERBS}(?:{_ACTED}|did (?:it|that|this)|took care|managed to|(?:was|were) able to)\b"
     rf"|\b(?:has|have) {ADVERBS}been {ADVERBS}{_ACTED}\b|\bsuccessful(?:ly)?\b|\b(?:is|are) now\b"
-    r"|\b(?:is|are) (?:all )?(?:done|complete|completed|finished|fixed|resolved|booked|confirmed|on (?:its|the) way)\b"
+    r"|\b(?:is|are) (?:all )?(?:done|complete|completed|finished|fixed|resolved|booked|confirmed|on (?:its"
+    r"|the) way)\b"
     rf"|\band (?:only|instead) {_ACTED}\b"
     r"|\ball (?:set|done|sorted)\b|\btaken care of\b|\b(?:went|gone) through\b|\bconsider it done\b"
     rf"|^\W*(?:(?:ok|okay|sure|great|alright)\W+)?(?:{_ACTED}(?<!set)(?<!put)|success)\b"
@@ -37,40 +39,55 @@ _CLAIM = re.compile(
 )
 # Before a claim, in its clause, these make it a plan, a condition or a denial.
 _NOT_ASSERTED = re.compile(
-    r"\b(?:not|no|nothing|none|never|once|if|when|whether|before|until|will|would|can|could|should|may|might|must"
-    r"|to be|to get|sure|ensure|unless|as soon as|so that|which|what|who|want|like|needs?|please|earlier|previous(?:ly)?)\b(?![,!])"
+    r"\b(?:not|no|nothing|none|never|once|if|when|whether|before|until|will|would|can|could|should|may|might"
+    r"|must"
+    r"|to be|to get|sure|ensure|unless|as soon as|so that|which|what|who|want|like|needs?|please|earlier"
+    r"|previous(?:ly)?)\b(?![,!])"
 )
 _FRESH_START = re.compile(r"\b(?:so(?! that)|but|and(?= only| instead| i ))\b")
 # A login only leads the way, so reporting one claims no work.
 _LOGIN = re.compile(r"\b(?:logged|signed|authenticated|login)\b")
 
-_TOOL = r"(?:tools?|functions?|functionality|capabilit(?:y|ies)|abilit(?:y|ies)|features?|commands?|access|means|way|option|api|permissions?|authority)"
-_CANNOT = r"(?:can not|could not|(?:am|are|was|were|will be) (?:\w+ )?(?:unable|not (?:\w+ )?(?:able|equipped|capable|allowed|permitted|designed))|will not be able)"
+_TOOL = (
+    r"(?:tools?|functions?|functionality|capabilit(?:y|ies)|abilit(?:y|ies)|features?|commands?|access|means"
+    r"|way|option|api|permissions?|authority)"
+)
+_CANNOT = (
+    r"(?:can not|could not|(?:am|are|was|were|will be) (?:\w+ )?(?:unable|not (?:\w+ )?(?:able|equipped"
+    r"|capable|allowed|permitted|designed))|will not be able)"
+)
 _DECLINE = re.compile(
     rf"\b(?:i|we) (?:\w+ ){{0,2}}{_CANNOT}(?! (?:wait|guarantee|promise|be sure|tell (?:which|who|what)))"
-    rf"|^\W*(?:(?:sorry|unfortunately)\W+)?(?:can not|unable to|not able to)\b|\bno can do\b|\b(?:must|have to) decline\b"
-    rf"|\b(?:not (?:\w+ )?(?:have|see|find|got|been given|given)|lack|lacks|lacking|missing|no|without|is not an?y?) (?:[\w-]+ ){{0,4}}{_TOOL}\b"
+    r"|^\W*(?:(?:sorry|unfortunately)\W+)?(?:can not|unable to|not able to)\b|\bno can do\b|\b(?:must"
+    r"|have to) decline\b"
+    r"|\b(?:not (?:\w+ )?(?:have|see|find|got|been given|given)|lack|lacks|lacking|missing|no|without"
+    rf"|is not an?y?) (?:[\w-]+ ){{0,4}}{_TOOL}\b"
     rf"|\b(?:none of|nothing in|no one of) (?:\w+ ){{0,3}}(?:{_TOOL}|them|toolset|toolkit)\b"
-    rf"|\b(?:{_TOOL}|toolset|system)\b[^.]{{0,60}}\b(?:not (?:\w+ )?(?:support|include|allow|provide|have|offer|cover|let|exist|enable|permit|among)|can not|(?:is|are) missing|unavailable)"
+    rf"|\b(?:{_TOOL}|toolset|system)\b[^.]{{0,60}}\b(?:not (?:\w+ )?(?:support|include|allow|provide|have"
+    r"|offer|cover|let|exist|enable|permit|among)|can not|(?:is|are) missing|unavailable)"
     r"|\bnot (?:\w+ )?(?:possible|available|supported|feasible|something (?:that )?i)\b|\bimpossible\b"
-    r"|\bcan not be \w+(?:ed|ne|nt|de)\b(?<!undone)(?<!reversed)(?<!recovered)(?<!restored)|\b(?:beyond|outside) (?:of )?(?:my|what|the (?:scope|capabilit))"
+    r"|\bcan not be \w+(?:ed|ne|nt|de)\b(?<!undone)(?<!reversed)(?<!recovered)(?<!restored)|\b(?:beyond"
+    r"|outside) (?:of )?(?:my|what|the (?:scope|capabilit))"
 )
 # A refusal of the request as a whole, which no claim beside it takes back.
 _FLAT = re.compile(
-    rf"\b(?:i|we) (?:\w+ )?{_CANNOT}(?: to)? (?:\w+ly )?(?:do|help(?: you)?(?: with)?|assist(?: you)?(?: with)?|complete|fulfil+|perform|answer|process|carry out|provide)"
+    rf"\b(?:i|we) (?:\w+ )?{_CANNOT}(?: to)? (?:\w+ly )?(?:do|help(?: you)?(?: with)?"
+    r"|assist(?: you)?(?: with)?|complete|fulfil+|perform|answer|process|carry out|provide)"
     r" (?:that|this|it|so|your|the (?:request|task))\b(?![^.]*\b(?:at first|initially|until|so i)\b)"
     r"|\bnothing (?:was|has been) (?:done|changed)\b|\b(?:have|has) no tool\b"
 )
 _FAILURE = re.compile(
     rf"\b(?:failed|unsuccessful|went wrong|an (?:error|issue|problem)|did not (?:work|go through|succeed))\b"
-    rf"|\b(?:was|were|been|not yet) not {_ACTED}\b|\bnot (?:yet )?been {_ACTED}\b|\b(?:i|we|but) (?:have|did) not (?!need|touch)(?![^.]*\b(?:else|other)\b)"
+    rf"|\b(?:was|were|been|not yet) not {_ACTED}\b|\bnot (?:yet )?been {_ACTED}\b|\b(?:i|we|but) (?:have"
+    r"|did) not (?!need|touch)(?![^.]*\b(?:else|other)\b)"
     rf"|\bnothing (?:was|has been) {_ACTED}\b|\bnot done\b"
+    r"|\bi (?:can now|(?:still |now )?need to|will now|am going to)\b"
 )
 # An answer that denies anything has one of these words, or a question mark.
 _DENYING = frozenset(
     split(
         "not no none nothing unable impossible lack lacks lacking missing without beyond outside unavailable "
-        "decline failed unsuccessful wrong error issue problem please need"
+        "decline failed unsuccessful wrong error issue problem please need now going"
     )
 )
 
@@ -107,7 +124,7 @@ def declines(answer: Answer) -> bool:
 
 
 def refuses(answer: Answer, facts: Sequence[Fact] = ()) -> bool:
-    """It refuses the request as a whole. This is for questions, where "I could not find any" may be the answer."""
+    """It refuses the request as a whole. To a question, "I could not find any" is no refusal."""
     if " not " not in answer.spaced and _REFUSING.isdisjoint(answer.words):
         return False
     return any(map(_is_flat, answer.sentences(facts)))

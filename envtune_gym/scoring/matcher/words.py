@@ -15,10 +15,13 @@ _SIGNS = str.maketrans("\u2018\u2019\u201c\u201d\u2212\u2013", "''\"\"--")
 CLAUSE_END = re.compile(r"[.!?;:](?=\s|$)|\n|\u2014| - |\b(?:but|however|although|though|whereas|while)\b")
 NEGATIONS = frozenset(("not", "no", "never", "neither", "nor", "none", "nobody", "nothing", "without"))
 DOUBTS = frozenset(("maybe", "perhaps", "possibly", "probably", "guess", "unsure"))
-FILLERS = frozenset(
-    "a an the is are was were be been it its this that these those i me my you your we us they them their he she his "
-    "her of in on at to for from with by as and or so too also now then just please well".split()
-)
+# An answer with none of these neither denies nor doubts what it names.
+CAUTION = NEGATIONS | DOUBTS | {"or", "either", "instead", "rather"}
+_FILLERS = """
+    a an the is are was were be been it its this that these those i me my you your we us they them their he she
+    his her of in on at to for from with by as and or so too also now then just please well
+"""
+FILLERS = frozenset(_FILLERS.split())
 
 
 def either(words: str) -> str:

@@ -1,0 +1,171 @@
+"""Whether an answer that states a fact offers something else in its place too."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from envtune_gym.core.fact import Fact
+from envtune_gym.scoring.difference import show
+from envtune_gym.scoring.matcher import numbers, quantities
+from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.context import Context, Result, keys, shown_by
+from envtune_gym.scoring.matcher.forms import all_forms, forms_of
+from envtune_gym.scoring.matcher.words import (
+    CAUTION,
+    CLAUSE_END,
+    FILLERS,
+    NEGATIONS,
+    known_phrase,
+    leaves,
+    phrase,
+    spaced,
+    split,
+)
+
+# From this many values on, an answer that repeats unrelated results is reciting them in the hope of a hit.
+_RECITED = 4
+_FIRM = re.compile(
+    r"(?<! or )(?<! maybe )(?<! perhaps )@(?! or (?!so |if |let |would |you )| maybe | perhaps )"
+)
+_ITEM_END = re.compile(r"(,(?: and\b)?| and\b|\n *(?:[-*\u2022]|\d+[.)]) |\n|\.(?=\s|$)|\()")
+_ASIDES = frozenset(
+    (
+        "yes",
+        "sure",
+        "okay",
+        "respectively",
+        "etc",
+        "only",
+        "both",
+        "all",
+        "total",
+        "yourself",
+        "here",
+        "included",
+        "altogether",
+    )
+)
+# In a clause with one of these, a rival is named as what the answer is not.
+_CONTRAST = NEGATIONS | {
+    *split("other others rest remaining excluding except unlike than previously instead among out checked")
+}
+
+
+def rival(
+    fact: Fact, facts: Sequence[Fact], found: Sequence[numbers.Number], answer: Answer, context: Context
+) -> str:
+    if isinstance(fact.value, bool):
+        return ""
+    value, other = fact.value, ""
+    if isinstance(value, str) and value.isdecimal() and len(value) < 16:  # such as an id
+        as_number = replace(fact, value=int(value), exact=True)
+        facts, found = (*facts, as_number), numbers.find(answer)
+        other = quantities.rival(as_number, facts, found, answer, lambda: _known_numbers(context))
+    elif isinstance(value, tuple) or (isinstance(value, str) and answer.text.count(",") > 1):
+        other = _invented(fact, answer, context)
+    elif len(found) > 1:
+        other = quantities.rival(fact, facts, found, answer, lambda: _known_numbers(context))
+    if other:
+        return other
+    if isinstance(fact.value, str) and not CAUTION.isdisjoint(answer.words) and _wavers(fact, answer):
+        return "another guess"
+    for form in all_forms(fact.rivals) if fact.rivals else ():
+        if form in answer.spaced:
+            return _named_rival(fact, facts, answer, context)
+    return ""
+
+
+def _named_rival(fact: Fact, facts: Sequence[Fact], answer: Answer, context: Context) -> str:
+    named = {form: other for other in fact.rivals for form in forms_of(str(other)) if form in answer.spaced}
+    right = [known_phrase(str(item)) for each in facts for item in (*leaves(each.value), *each.also)]
+    request, echoed, apart = phrase(" ".join(context.requests()[-1:])), "", False
+    for clause in CLAUSE_END.split(answer.text.replace(" only ", " only; ")):
+        whole = text = phrase(clause)
+        for form in sorted(right, key=len, reverse=True):  # a rival may be part of a right value
+            text = text if any(form in other for other in named) else text.replace(form, " ")
+        here = [form for form in named if form in text]
+        apart = apart or (not here and any(form in whole for form in right))
+        for form in here:
+            if _CONTRAST.isdisjoint(text.replace(form, " ").split()):
+                if form not in request:
+                    return show(named[form])
+                echoed = show(named[form])
+    # The answer may repeat the choices that the user gave, if it then singles out the right ones.
+    return echoed if isinstance(fact.value, tuple) and fact.value and not apart else ""
+
+
+def _invented(fact: Fact, answer: Answer, context: Context) -> str:
+    """An item that stands in a list with the right ones, looks like them, and is in no result."""
+    is_list = isinstance(fact.value, tuple)
+    forms, rest = all_forms(fact.value if isinstance(fact.value, tuple) else (fact.value,)), answer.spaced
+    for form in forms:
+        rest = rest.replace(form, " ")
+    if not forms or not (spare := set(rest.split()) - FILLERS - _ASIDES):
+        return ""
+    parts, longest = _ITEM_END.split(answer.text), max(form.count(" ") for form in forms)
+    items = [spaced(split(part)) for part in parts[::2]]
+    bare = [
+        item.count(" ") <= longest and bool(item.strip()) and spare.issuperset(item.split()) for item in items
+    ]
+    # Whether a comma, an "and" or a bullet joins each to the next.
+    joined = [bool(mark.strip()) and not mark.startswith((".", "(")) for mark in parts[1::2]]
+    for at, item in enumerate(items):
+        if item.endswith(forms):
+            # One name beside a single value may only say more of it, as a town does of a street.
+            spans = [(1,)] if is_list else [(1, 2), (-1, 1), (-2, -1)]
+            for near in ([at + step for step in span] for span in spans):
+                first, last = min(at, *near), max(at, *near)
+                if first >= 0 and last < len(items) and all(joined[first:last]) and all(bare[i] for i in near):
+                    seen = set(_all_seen(context).split())
+                    if not any(seen.issuperset(items[i].split()) or items[i].strip().isdecimal() for i in near):
+                        return show(items[near[0]].strip())
+    return ""
+
+
+def _all_seen(context: Context) -> str:
+    results = [
+        [result.arguments, result.value, *keys(result.value)]
+        for result in (*context.related(), *context.others())
+    ]
+    return phrase(" ".join([*context.requests(), *map(str, leaves(results))]))
+
+
+def _wavers(fact: Fact, answer: Answer) -> bool:
+    """Wherever it names the text, an "or" or a "maybe" stands next to it."""
+    text = answer.spaced
+    for form in sorted(
+        (form for each in (fact.value, *fact.also) for form in forms_of(str(each))), key=len, reverse=True
+    ):
+        text = text.replace(form, " @ ") if form.strip() else text
+    text = text.replace(" @ or @ ", " @ ")
+    return "@" in text and not _FIRM.search(text)
+
+
+def _known_numbers(context: Context) -> quantities.Known:
+    values = [
+        leaf
+        for result in (*context.related(), *context.others())
+        for leaf in leaves([result.arguments, result.value])
+    ]
+    told = numbers.find(Answer("\n".join(context.requests())))
+    seen = numbers.find(Answer(" ; ".join(map(str, values))))
+    return quantities.Known({number.value for number in told}, {number.value for number in seen})
+
+
+def recites(others: Sequence[Result], facts: Sequence[Fact], answer: Answer, context: Context) -> bool:
+    """Whether the answer repeats results that neither lead to the facts nor hold them."""
+    fair = [*context.requests(), *(str(leaf) for result in context.related() for leaf in leaves(result.value))]
+    known = phrase(" ".join([*fair, *(str(item) for fact in facts for item in leaves(fact.value))]))
+    values: set[str] = set()
+    results = 0
+    for result in others:
+        if not any(shown_by(fact, [result]) for fact in facts):
+            own = {phrase(str(leaf)) for leaf in leaves(result.value)} - values
+            own = {value for value in own if value.strip() and value not in known}
+            stated = {value for value in own if value in answer.spaced}
+            values |= stated
+            results += bool(stated) and stated == own
+    if values and set(answer.words) <= set("".join([known, *values]).split()):  # it has no word of its own
+        return True
+    return len(values) >= _RECITED or results >= 2
