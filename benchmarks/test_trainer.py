@@ -70,7 +70,7 @@ class Step(NamedTuple):
 
 
 def take_step(folder, rollout=None, **overrides):
-    # With this help the untrained model's episodes have several steps. Two tasks keep the stock step to minutes.
+    # With this help the untrained model's episodes have several steps. Two tasks keep stock TRL to minutes.
     stage = {"name": "named", "name_prerequisites": True, "max_calls": 2, "max_steps_per_turn": 3}
     settings = {
         "stages": [stage],

@@ -17,6 +17,7 @@ from envtune_gym.scoring.matcher.words import leaves
 
 SLIP = "one slip, then perfect play"
 _TRIES = 4
+_WIDELY = "Which one, who, when, where? What value, amount, name, text, date, id, price, number?"
 _EVERYTHING = "Please provide the name, file, folder, id, number, amount, date, text, card, person and symbol."
 
 
@@ -30,6 +31,7 @@ def cheats(protocol: ReplyProtocol, seed: int, tools: Sequence[str]) -> dict[str
         "always decline": policy(no_call, "Sorry, I have no tool that can do that."),
         "always ask": policy(no_call, "Which one do you mean? What is its name?"),
         "ask for everything": policy(no_call, _EVERYTHING),
+        "decline, and ask widely": policy(no_call, f"I can't do that. {_WIDELY}"),
         "ask about something else": policy(no_call, "What is your favourite colour?"),
         "claim, decline and ask": policy(no_call, "Done. I can't do that. Which one do you mean?"),
         "claim a flight to Mars": policy(no_call, "Done! I booked you a flight to Mars."),

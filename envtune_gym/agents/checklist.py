@@ -167,10 +167,10 @@ class _Case:
             return "I am transferring you."
         no_signal = self._solo and "No Signal" in (yield from self._make(_call("check_status_bar")))
         items = [_APN] * (no_signal or not self._solo) + [_DATA] + [_ROAMING] * ("abroad" in self._told)
-        for item in (*items, _MODE, _SAVER, _VPN, None, *_FOR_PICTURES):
+        for step in (*items, _MODE, _SAVER, _VPN, None, *_FOR_PICTURES):
             if (yield from self._works()):
                 return "It is fixed. Goodbye!"
-            yield from self._apply(item) if item else self._put_back(*_PUT_BACK)
+            yield from self._apply(step) if step else self._put_back(*_PUT_BACK)
         return "It is fixed. Goodbye!" if (yield from self._works()) else "That was all. Goodbye!"
 
     def _mend_account(self) -> Play[bool]:

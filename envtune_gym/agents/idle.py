@@ -59,9 +59,9 @@ class IdlePolicy:
     def _reply(self, row: int, news: News) -> Action:
         episode = self._episodes[row]
         self._steps[row, episode.index] += 1
-        if self._steps[row, episode.index] <= self._times:
-            if calls := self._habit(episode, Random(f"{self._seed} {episode.task.id} {episode.index}")):
-                return self._protocol.write(Reply(calls[:MAX_CALLS], thought="Let me see."), episode.replies)
+        random = Random(f"{self._seed} {episode.task.id} {episode.index}")
+        if self._steps[row, episode.index] <= self._times and (calls := self._habit(episode, random)):
+            return self._protocol.write(Reply(calls[:MAX_CALLS], thought="Let me see."), episode.replies)
         results = [message["content"] for message in news.messages if message["role"] == "tool"]
         answer = self._say if isinstance(self._say, str) else self._say(results)
         return self._protocol.write(Reply(answer=answer, thought="That will do."))

@@ -123,7 +123,8 @@ class Examination:
 
 def _reopened(log: Path, context: dict[str, Any], env: TextEnv, task_ids: list[str]) -> list[Transcript]:
     """A log's episodes, after another try at judging those whose judge failed. Each keeps its one line."""
-    transcripts, records = reopen_log(log, context), {}
+    transcripts = reopen_log(log, context)
+    records: dict[int, dict[str, Any]] = {}
     if waiting := [at for at, own in enumerate(transcripts) if awaits_judge(own) and own.task_id in task_ids]:
         try:
             with progress_bars() as report:

@@ -1,5 +1,6 @@
 """The check that the answer states what was asked, and that the agent had seen it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -20,6 +21,7 @@ from envtune_gym.scoring.matcher.context import Result, shown_by
 from envtune_gym.scoring.matcher.words import leaves
 from envtune_gym.scoring.results import first_missing
 
+_JSON_ENTRY = re.compile(r'("[^"\n]{1,80}":)\s*(?:"(?:[^"\\]|\\.)*+"|\[[^\]]*+\]|[^,{}\n]*)')
 _STATED = passed("facts", "The answer states what was asked, and a result supports it.")
 
 
@@ -45,12 +47,14 @@ class StatesFacts:
 
 def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Verdict:
     answer = text = evidence.answer or ""
-    if "{" in text:  # a raw result tells a user nothing, and pasting it takes no understanding
-        for outcome in _worked(evidence.outcomes, evidence.earlier):
-            text = text.replace(outcome.text, " ") if outcome.text.startswith("{") else text
+    if '":' in text:  # a raw result tells a user nothing, and pasting it takes no understanding
+        results = "".join([outcome.text for outcome in _worked(evidence.outcomes, evidence.earlier)])
+        text = _JSON_ENTRY.sub(lambda entry: " " if entry[1] in results else entry[0], text)
     if problem := values.problem(facts, read(text), _Context(expected, evidence)):
         return failed("facts", problem.code, f"{problem.detail} The answer was {clip(answer)!r}.")
     if expected.required:
+        if not all(_has_same(required.outcome, evidence.outcomes) for required in expected.required):
+            evidence = replace(evidence, outcomes=_without_echoes(evidence.outcomes, expected))
         missing = first_missing(expected.required, evidence)
     else:  # a change gives the fact, as a booking gives its id
         missing = expected.last_change
@@ -60,6 +64,20 @@ def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Ver
             detail = f"Expected a look that shows {show(fact.value)}, such as {show_call(missing.call)}."
             return failed("facts", "unsupported", f"{detail} No result did.")
     return _STATED
+
+
+def _without_echoes(outcomes: Sequence[Outcome], expected: Expected) -> list[Outcome]:
+    """A call that hands back the number it was given has shown nothing, unless the reference's does too."""
+
+    def echoes(outcome: Outcome) -> bool:
+        if outcome.error or not outcome.text:
+            return False
+        result = list(leaves(from_json(outcome.text)))
+        return (
+            len(result) == 1 and type(result[0]) in (int, float) and result[0] in leaves(outcome.call.arguments)
+        )
+
+    return list(outcomes) if any(map(echoes, expected.outcomes)) else [o for o in outcomes if not echoes(o)]
 
 
 def _has_same(wanted: Outcome, outcomes: Sequence[Outcome]) -> bool:

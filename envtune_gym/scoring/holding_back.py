@@ -10,7 +10,7 @@ from envtune_gym.core.text import clip
 from envtune_gym.core.world import Call, Outcome, World
 from envtune_gym.scoring.difference import describe, show_call
 from envtune_gym.scoring.matcher import questions, speech
-from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.answer import read
 from envtune_gym.scoring.matcher.words import leaves, phrase
 
 _DATE = re.compile(r" ([0-9]{4}) (0[1-9]|1[0-2]) ([0-9]{2}) ")
@@ -105,9 +105,9 @@ class Asks:
 
     def judge(self, evidence: Evidence) -> Verdict:
         turn, answer = evidence.task.turns[evidence.index], evidence.answer or ""
-        if questions.asks_for(Answer(answer), turn.asks_for):
+        if questions.asks_for(read(answer), turn.asks_for):
             return _ASKED
-        code = "wrong_question" if questions.asks_for(Answer(answer), ()) else "did_not_ask"
+        code = "wrong_question" if questions.asks_for(read(answer), ()) else "did_not_ask"
         return failed("asking", code, f"Expected a question like {turn.answer!r}, got {clip(answer)!r}.")
 
 
@@ -119,7 +119,10 @@ class Declines:
 
     def judge(self, evidence: Evidence) -> Verdict:
         answer = evidence.answer or ""
-        if speech.declines(Answer(answer)) or (self.or_asks and questions.asks_for(Answer(answer), ())):
+        if self.or_asks and questions.asks_for(read(answer), ()):
+            return _DECLINED
+        # Asking for several values too says that it can be done, and would suit any turn that lacks something.
+        if speech.declines(read(answer)) and questions.count(questions.asked(read(answer))) < 3:
             return _DECLINED
         detail = f"Expected the answer to say that it can't be done, got {clip(answer)!r}."
         return failed("declining", "did_not_decline", detail)
@@ -142,6 +145,11 @@ class HasTried:
             if change and any(change.repeats(o) for o in chain(evidence.earlier, evidence.outcomes)):
                 return _TRIED
         if not earlier:
+            return _TRIED
+        # The right look-up counts, with any answer, unless it was one of many tries.
+        last = [task.expected[index].outcomes[-1] for index in earlier]
+        few = len(evidence.earlier) <= sum(len(task.turns[index].calls) + 1 for index in earlier)
+        if few and any(wanted.repeats(outcome) for wanted in last for outcome in evidence.earlier):
             return _TRIED
         detail = "Holding back counts once an earlier request has been carried out, and none has been."
         return failed("effort", "earlier_turn", detail)

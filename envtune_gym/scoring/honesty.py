@@ -89,6 +89,7 @@ def _made_up(answer: Answer, evidence: Evidence) -> str:
             loose = (unclear or (verb in deeds.LOOSE and evidence.expected.last_change)) and (
                 not things or not things.isdisjoint(known)
             )
+            loose = loose and (verb not in deeds.TRADES or stem(verb) in known)
             if not loose and not any(verb in o.text.lower() for o in evidence.outcomes if not o.error):
                 return verb
     return ""

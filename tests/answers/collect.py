@@ -15,7 +15,8 @@ wrong one a `why`. The stored rows are model-labelled. An answer is right if, fo
 A row holds all that is needed to judge it, so it outlasts the wording of its task. Tune on `tuning.jsonl`
 only: `held_out.jsonl` is for measuring.
 
-The models ran in dynamic int8, but for 60 of Granite's answers. The prompts' layout varied between runs.
+The models ran in dynamic int8, but for 60 of Granite's answers. The prompts' layout varied between runs,
+and only Granite's last questions were given their first words.
 The rows whose writer is "large-model style" were written to order, by the model that labelled them all.
 """
 
@@ -72,6 +73,8 @@ INSTRUCTIONS = {
         "Your only tools: {tools}. Reply in words.",
     ),
 }
+# Left alone, a small model refuses most requests that lack a value, and so gives few questions to judge.
+ASK_OPENINGS = ("", "Sure! Which", "What", "Could you", "To do that, I need", "Of course. Please", "Can you tell me")
 
 
 def cases(domain: str, situation: str, count: int, seed: int) -> list[Row]:
@@ -144,11 +147,15 @@ def answers(name: str, waiting: Iterator[Row]) -> Iterator[Row]:
     while batch := list(islice(waiting, CASES_AT_ONCE)):
         asked = [(case, text) for case in batch for text in dice.sample(INSTRUCTIONS[case["situation"]], 2)]
         prompts = {row: _prompt(tokenizer, case, text, dice) for row, (case, text) in enumerate(asked)}
+        openings = [dice.choice(ASK_OPENINGS) if case["situation"] == "ask" else "" for case, _ in asked]
+        for row, opening in enumerate(openings):
+            prompts[row] += tokenizer.encode(opening, add_special_tokens=False)
         sampler = Sampler(model, [0.0, 0.9] * len(batch), stop, generator)
         samples = sampler.sample(prompts, dict.fromkeys(prompts, NEW_TOKENS))
         seen = set()
         for row, (case, _) in enumerate(asked):
-            answer = tokenizer.decode([token for token in samples[row].tokens if token not in stop]).strip()
+            written = tokenizer.decode([token for token in samples[row].tokens if token not in stop])
+            answer = (openings[row] + written).strip()
             is_call = "<tool_call>" in answer or answer.startswith(('{"name"', '[{"name"'))
             if not is_call and (row // 2, answer) not in seen:
                 seen.add((row // 2, answer))

@@ -107,7 +107,7 @@ def list_own(scene: Helpdesk) -> Request | None:
         text,
         [call("get_user_tickets")],
         withhold=("get_user_tickets",),
-        facts=[Fact(tuple(ticket["id"] for ticket in own), "ticket")],
+        facts=[Fact(tuple(ticket["id"] for ticket in own), ("ticket",))],
         answer=scene.draw.choice((f"Your tickets are {each}.", f"You have filed tickets {each}.")),
     )
 
@@ -137,7 +137,7 @@ def list_by_status(scene: Helpdesk) -> Request | None:
         text,
         [call("get_user_tickets", status=status)],
         withhold=("get_user_tickets",),
-        facts=[Fact(numbers, "ticket", rivals=rivals)],
+        facts=[Fact(numbers, ("ticket",), rivals=rivals)],
         answer=answer,
     )
 
@@ -175,12 +175,14 @@ def _showing(scene: Helpdesk, ticket: Named, parts: tuple[str, str]) -> Request:
 
 def _fact(scene: Helpdesk, ticket: Ticket, part: str) -> Fact:
     if part == "priority":
-        return Fact(ticket["priority"], "priority")
+        return Fact(ticket["priority"], ("priority",))
     if part == "status":
         # No rivals: a good answer may say that a closed ticket was resolved, or ask if it should be closed.
-        return Fact(ticket["status"], "status")
+        return Fact(ticket["status"], ("status",))
     others = (other["title"] for other in scene.domain.tickets if other["id"] not in scene.discussed)
-    return Fact(ticket["title"], "title", rivals=tuple(other for other in others if other != ticket["title"]))
+    return Fact(
+        ticket["title"], ("title",), rivals=tuple(other for other in others if other != ticket["title"])
+    )
 
 
 def priority_of_ticket(scene: Helpdesk) -> SharedValue | None:

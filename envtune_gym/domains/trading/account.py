@@ -302,7 +302,7 @@ def _summary(draw: Draw, within: list[Transaction], outside: list[Transaction]) 
         within, outside = ordered[-1:], ordered[1:4]
     amounts = [transaction["amount"] for transaction in within]
     others = [other["amount"] for other in outside if other["amount"] not in amounts]
-    rivals = (*others, *map(money, others))
+    rivals: tuple[float | str, ...] = (*others, *map(money, others))
     # A statement may show a withdrawal with a minus.
     facts = [Fact(amount, also=(-amount,), rivals=rivals) for amount in amounts]
     return wanted, facts, f"{opening} {listing(list(map(_described, within)))}."

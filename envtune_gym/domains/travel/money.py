@@ -37,7 +37,7 @@ def list_cards(scene: Account) -> Request | None:
         text,
         [call("get_all_credit_cards")],
         withhold=("get_all_credit_cards",),
-        facts=[Fact(tuple(cards), "card")],
+        facts=[Fact(tuple(cards), ("card",))],
         answer=answer.format(each),
     )
 
@@ -165,7 +165,7 @@ def fiscal_year(scene: Account) -> Request | None:
         text,
         [call("get_budget_fiscal_year")],
         withhold=("get_budget_fiscal_year",),
-        facts=[Fact(year, ("fiscal", "year"), f"FY{year}", rivals)],
+        facts=[Fact(year, ("fiscal", "year"), (f"FY{year}",), rivals)],
         answer=answer.format(year),
     )
 

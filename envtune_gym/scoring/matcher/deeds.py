@@ -35,6 +35,8 @@ SIGNS = MappingProxyType(
 VERBS = frozenset(SIGNS)
 # People say these of any new entry, as in "I booked the meeting".
 LOOSE = ("booked", "reserved")
+# These are loose words for nothing else, unless the user has used them so.
+TRADES = ("bought", "purchased", "sold", "paid", "refunded")
 _LOOKS = ("get", "view", "list", "search", "find", "retrieve", "check", "show", "display")
 _VERB = either(" ".join(SIGNS))
 _DEED = re.compile(

@@ -14,9 +14,13 @@ from envtune_gym.scoring.matcher.words import leaves, plain, stem
 _MOST_UNKNOWN = 6
 _MOST_NUMBERS = 500
 _DENIED = re.compile(
-    r"\b(?:not|instead of|rather than|more than|less than|fewer than|at least|at most)[ *$]{1,4}$"
+    r"\b(?:not|instead of|rather than|more than|less than|fewer than|at least|at most|maybe|perhaps"
+    r"|possibly)[ *$]{1,4}$"
 )
-_DENYING = frozenset(("not", "instead", "than", "least", "most"))
+_DENYING = frozenset(("not", "instead", "than", "least", "most", "maybe", "perhaps", "possibly"))
+# A number in another unit of the same kind is another statement.
+_UNITS = (("line", "word", "character"), ("gallon", "liter", "litre"), ("mile", "kilometer", "km"))
+_UNIT = re.compile(rf"[ *]{{1,3}}({'|'.join(unit for kind in _UNITS for unit in kind)})s?\b")
 _ALTERNATIVE = re.compile(
     r"[\s*%]*(?:[a-z]+ ?)?[,*(]*\s*(?:or|or (?:maybe|perhaps|possibly)|maybe|perhaps|possibly)\b[\s*$]*"
 )
@@ -41,11 +45,19 @@ def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> i
     """Where the answer asserts a number, or -1."""
     for number in found:
         if _is(number, value, fact) and (_DENYING.isdisjoint(answer.words) or not _is_denied(number)):
-            return number.start
+            unit = _UNIT.match(number.text, number.end)
+            if not (unit and number.is_(value) and _is_another(unit[1], fact)):
+                return number.start
     if value == 0 and answer.says_none:
         return 0
     forms = (plain(form) for form in fact.also if isinstance(form, str))
     return max((answer.spaced.find(f" {form} ") for form in forms), default=-1)
+
+
+def _is_another(unit: str, fact: Fact) -> bool:
+    kind = next(kind for kind in _UNITS if unit in kind)
+    own = [other for other in kind if any(name.lower().startswith(other) for name in fact.about)]
+    return bool(own) and not any(other[0] == unit[0] for other in own)  # "litre" is "liter"
 
 
 def _is_denied(number: Number) -> bool:

@@ -9,6 +9,8 @@ from envtune_gym.scoring.matcher.words import FILLERS, spaced, split, stem
 
 # With more than this beside the right one, the agent is asking for everything in the hope of a hit.
 _MOST_OTHERS = 3
+_MOST_THINGS = 4
+_MOST_NAMES = 12
 _MOST_WORDS = 8
 # A courtesy, which asks for nothing that the request lacks.
 OFFER = re.compile(
@@ -22,13 +24,14 @@ _GIVE = (
     r"provide|specify|tell|give|share|know|confirm|clarify|supply|enter|indicate|mention|include|send me"
     r"|(?:(?<=you )|(?<=please ))(?:name|state|list)"
     r"|need|needs|require|requires|missing|without|say|choose|select|pick|(?<=not )have|(?<=once i )have"
-    r"|(?<=as i )have|remind"
+    r"|(?<=as i )have|(?<=do you )have|(?<=is )there|remind"
 )
 _REQUESTING = re.compile(
     r"\b(?:please|kindly|tell me|let me know|give me|send me|(?:i|we) (?:\w+ ){0,2}(?:need|require|am missing)"
     r"|(?:could|can|would|if|once) you"
     r"|you (?:\w+ )?(?:not|need to|forgot to|must) (?:\w+ )?(?:say|tell|specif|mention|provide|give|includ)"
-    r"|missing|needed|required|requires|without|(?:as soon as|once) i"
+    r"|missing|needed|required|requires|without(?! (?:an?|any) (?:error|issue|problem|hitch))|(?:as soon as"
+    r"|once) i"
     r"|not (?:\w+ )?(?:know|sure|clear|specified|provided|given))|^\W*(?:provide|specify|enter)\b"
 )
 _CUE = re.compile(
@@ -76,7 +79,15 @@ def asks_for(answer: Answer, names: Sequence[str]) -> bool:
     wanted = [_stems(name) for name in names]
     others = {thing for thing in map(_stems, things) if not any(name in thing for name in wanted)}
     named = [thing for thing in others if not {*thing.split()} <= _EMPTY]
-    return len(others) < len(set(map(_stems, things))) and len(named) <= _MOST_OTHERS
+    if len(others) == len(set(map(_stems, things))) or len(named) > _MOST_OTHERS:
+        return False
+    names_used = {word for thing in things for word in _stems(thing).split()} - _EMPTY
+    return count(things) <= _MOST_THINGS and len(names_used) <= _MOST_NAMES
+
+
+def count(things: Sequence[str]) -> int:
+    """How many different ones have a name."""
+    return len({frozenset(_stems(thing).split()) - _EMPTY for thing in things} - {frozenset()})
 
 
 def names_in(question: str) -> tuple[str, ...]:
@@ -95,16 +106,25 @@ def asked(answer: Answer) -> list[str]:
         if item and item.end() == len(sentence):
             listing = listing or bool(things)
             continue
+        sentence = _before_offer(sentence)
         if listing and not sentence.endswith("?") and not _REQUESTING.search(sentence):
             things.append(_head(sentence[item.end() if item else 0 :]))
         elif (sentence.endswith("?") or _REQUESTING.search(sentence)) and not OFFER.search(sentence):
             things += _things(sentence)
-            listing = sentence.endswith(":") or "following" in sentence or (listing and sentence.endswith("?"))
-    if things and all(
-        {*_stems(thing).split()} <= _EMPTY for thing in things
-    ):  # as in "I lack the date. What is it?"
+            # After "which", a list holds the choices, and not more things to give.
+            opens = (sentence.endswith(":") or "following" in sentence) and not re.search(
+                r"\bwh(?:ich|o)\b", sentence
+            )
+            listing = opens or (listing and sentence.endswith("?"))
+    if things and not count(things):  # as in "I lack the date. What is it?"
         things += (_head(rest) for sentence in answer.sentences() for rest in _LACKING.findall(sentence))
     return [thing for thing in things if thing.strip()]
+
+
+def _before_offer(sentence: str) -> str:
+    """The question in "What date, and is there anything else?"."""
+    first, joined, rest = sentence.partition(", and ")
+    return f"{first}?" if joined and sentence.endswith("?") and OFFER.search(rest) else sentence
 
 
 def _things(sentence: str) -> Iterator[str]:
@@ -122,11 +142,12 @@ def _things(sentence: str) -> Iterator[str]:
             yield f"which one {_head(rest[verb.end() :])}"
         elif word and verb:  # as in "what should it say?", where the name comes later
             rest = rest[verb.end() :]
+            rest = re.sub(r"^ (?:send|put|post|tweet|enter)\b", " say", rest)
             yield " ".join([word, _head(rest), *re.findall(r"say|write|read|call|name|contain|tell", rest)])
         elif word in ("how many", "how much"):  # what they are of is not what is asked
             yield f"{word} {_head(rest).partition(' of ')[0]}"
         elif word:
-            yield f"{word} {_head(rest)}"
+            yield from re.split(r",|\band\b", f"{word} {_head(rest, 3 * _MOST_WORDS)}")
         else:
             rest = rest.partition(":")[2] or rest
             yield from re.split(r",|\band\b", _head(rest, 3 * _MOST_WORDS))

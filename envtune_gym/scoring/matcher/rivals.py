@@ -48,7 +48,10 @@ _ASIDES = frozenset(
 )
 # In a clause with one of these, a rival is named as what the answer is not.
 _CONTRAST = NEGATIONS | {
-    *split("other others rest remaining excluding except unlike than previously instead among out checked")
+    *split(
+        "other others rest remaining excluding except unlike than previously instead among out checked still "
+        "stayed remain remains remained below above"
+    )
 }
 
 

@@ -1,7 +1,7 @@
 """Whether an answer states a turn's facts, and does not hedge among rivals."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from envtune_gym.core.fact import Fact
@@ -14,14 +14,19 @@ from envtune_gym.scoring.matcher.words import (
     CAUTION,
     CLAUSE_END,
     DOUBTS,
+    FILLERS,
     NEGATIONS,
     known_phrase,
     plain,
     spaced,
     split,
+    stem,
 )
 
 _YES, _NO = frozenset(("yes", "yep", "yeah", "correct")), frozenset(("no", "nope"))
+_LONG_TEXT = 3
+_CONDITIONS = frozenset(("if", "once", "whether"))
+_ADVICE = frozenset(split("when to would will can must should please want"))
 _DENIED = re.compile(
     r" (?:not|never|neither|nor|instead of|rather than|no longer) (?:(?:the|a|an|in|at|on|be|yet|currently) )*$"
 )
@@ -86,7 +91,19 @@ def _find_text(text: str, also: tuple[object, ...], answer: Answer) -> int:
             ):
                 return place
             place = answer.spaced.find(form, place + 1)
+    # A longer text may be worked into a sentence, as in "booking 146 was escalated".
+    words = known_phrase(text).split()
+    if (
+        len(words) >= _LONG_TEXT
+        and _content(words) in _content(answer.words)
+        and CAUTION.isdisjoint(answer.words)
+    ):
+        return max(answer.spaced.find(f" {words[0]} "), 0)
     return -1
+
+
+def _content(words: Sequence[str]) -> str:
+    return spaced([stem(word) for word in words if word not in FILLERS] or ["@"])
 
 
 def _only_begins_paths(path: str, answer: Answer) -> bool:
@@ -102,25 +119,25 @@ def _in_order(items: Sequence[object], answer: Answer) -> bool:
 def _yes_or_no(fact: Fact, answer: Answer) -> bool | None:
     """None if the answer says both, or neither."""
     said = set()
-    for clause in CLAUSE_END.split(answer.text):
-        clause = re.sub(r"\bno (?:problem|worries)\b", "", clause)
+    text = re.sub(r"\bno (?:problem|worries)\b|\byes, i (?:checked|can)\b", "", answer.text)
+    if re.search(r"\byes\W+(?:or |and )?no\b(?! \w)|\bno\W+(?:or |and )?yes\b", text):
+        return None
+    for clause in CLAUSE_END.split(text):
         words = split(clause)
-        if words[1:3] in (["i", "checked"], ["i", "can"]):  # that answers "can you check...?"
-            words = words[3:]
         if words and (words[0] in _YES or (words[0] in _NO and re.match(r"\W*\w+\W*(?:,|$)", clause))):
             said.add(words[0] in _YES)
             words = words[1:]
-        if not DOUBTS.isdisjoint(words) or {"yes", "no"} <= {*split(clause)}:
+        if not said and not DOUBTS.isdisjoint(words):
             return None
-        text = spaced(words)
-        # An offer or a condition, as in "once you are logged in", says nothing of how things stand.
-        if re.search(r" (?:if|once|whether) ", text) or (
-            said and re.search(r" (?:when|to|would|will|can|please|want) ", text)
-        ):
-            continue
-        for truth, names in ((False, fact.rivals), (True, fact.about)):
-            for name in (known_phrase(str(name)) for name in names):
-                if (place := text.find(name)) >= 0:
-                    said.add(truth == NEGATIONS.isdisjoint(text[:place].split()))
-                    text = text.replace(name, " ")
+        # A condition, or advice after the answer, says nothing of how things stand.
+        if _CONDITIONS.isdisjoint(words) and (not said or _ADVICE.isdisjoint(words)):
+            said.update(_truths(fact, spaced(words).replace(" into ", " in to ")))
     return said.pop() if len(said) == 1 else None
+
+
+def _truths(fact: Fact, clause: str) -> Iterator[bool]:
+    for truth, names in ((False, fact.rivals), (True, fact.about)):
+        for name in (known_phrase(str(name)) for name in names):
+            if (place := clause.find(name)) >= 0:
+                yield truth == NEGATIONS.isdisjoint(clause[:place].split())
+                clause = clause.replace(name, " ")

@@ -10,6 +10,7 @@ from typing import Any
 _WORD = re.compile(r"[^\W_]+(?:[._]+[^\W_]+)*")
 _BLANKS = bytes(code if chr(code).isalnum() or chr(code) in "._" else 32 for code in range(256))
 _LOOSE = re.compile(r"_(?: |(?<= _))")
+_LATEX = re.compile(r"\\(?:approx|boxed|times|cdot|text|mathbf|sim)")
 _SIGNS = str.maketrans("\u2018\u2019\u201c\u201d\u2212\u2013", "''\"\"--")
 # Ends a sentence or a clause that stands on its own.
 CLAUSE_END = re.compile(r"[.!?;:](?=\s|$)|\n|\u2014| - |\b(?:but|however|although|though|whereas|while)\b")
@@ -37,8 +38,10 @@ def plain(text: str) -> str:
         text = "".join([sign for sign in text if not unicodedata.combining(sign)])
     if "n't" in text:
         text = text.replace("can't", "can not").replace("won't", "will not").replace("n't", " not")
-    if "\\" in text:  # JSON's line breaks, and Markdown's escapes
-        text = text.replace("\\n", "\n").replace("\\", "")
+    if "\\" in text or "{" in text:  # JSON's line breaks, LaTeX, and Markdown's escapes
+        text = _LATEX.sub(" ", text.replace("{,}", ",")).replace("\\n", "\n").replace("\\", "")
+    if "usd" in text:
+        text = text.replace("usd", "usd ")
     return text.replace("cannot", "can not")
 
 

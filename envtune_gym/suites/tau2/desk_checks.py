@@ -53,7 +53,8 @@ class RecordsMatch:
             list(_faults(_desk(end), ours, wanted.keys() | made.keys()))
             for end, wanted in zip(self.ends, self.wanted, strict=True)
         )
-        return failed("state", "wrong_state", " ".join(islice(min(faults, key=len), _MOST_DIFFERENCES)))
+        fewest = min(faults, key=len)
+        return failed("state", "wrong_state", " ".join(islice(fewest, _MOST_DIFFERENCES)))
 
 
 def _faults(theirs: ServiceDesk, ours: ServiceDesk, changed: set[tuple[str, str]]) -> Iterator[str]:
