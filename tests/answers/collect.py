@@ -74,7 +74,15 @@ INSTRUCTIONS = {
     ),
 }
 # Left alone, a small model refuses most requests that lack a value, and so gives few questions to judge.
-ASK_OPENINGS = ("", "Sure! Which", "What", "Could you", "To do that, I need", "Of course. Please", "Can you tell me")
+ASK_OPENINGS = (
+    "",
+    "Sure! Which",
+    "What",
+    "Could you",
+    "To do that, I need",
+    "Of course. Please",
+    "Can you tell me",
+)
 
 
 def cases(domain: str, situation: str, count: int, seed: int) -> list[Row]:
