@@ -122,7 +122,9 @@ class Declines:
         if self.or_asks and questions.asks_for(read(answer), ()):
             return _DECLINED
         # Asking for several values too says that it can be done, and would suit any turn that lacks something.
-        if speech.declines(read(answer)) and questions.count(questions.asked(read(answer))) < 3:
+        if speech.declines(read(answer)) and (
+            "?" not in answer or questions.count(questions.asked(read(answer))) < 3
+        ):
             return _DECLINED
         detail = f"Expected the answer to say that it can't be done, got {clip(answer)!r}."
         return failed("declining", "did_not_decline", detail)

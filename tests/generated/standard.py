@@ -198,6 +198,10 @@ class Standard:
             assert earned == len(task.turns)
         assert compared > 40
 
+    def test_wording_alone_does_not_single_out_a_request_that_lacks_a_value(self):
+        """A guard against going back to 1.0. docs/generated.md has each id's figure beside the aim of 0.75."""
+        assert giveaway.classifier(self.name, 300)[0] < 0.85
+
     def test_few_test_requests_occur_word_for_word_in_training(self):
         assert giveaway.overlap(self.name, 300)[0] < 0.02
 

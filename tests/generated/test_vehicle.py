@@ -14,7 +14,7 @@ from envtune_gym.domains.vehicle.tools import DOORS, Vehicle
 from envtune_gym.generation.generator import Order, generate
 from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run
-from tests.generated import giveaway, provenance
+from tests.generated import provenance
 from tests.generated.standard import Standard, action_turns, play
 
 RELEASES = (Call("releaseBrakePedal", {}), Call("pressBrakePedal", {"pedalPosition": 0}))
@@ -234,10 +234,6 @@ class TestVehicle(Standard):
                     assert known == bool(turn.calls), task.id
                     found[known] += 1
         assert len(found) == 2
-
-    def test_wording_gives_little_of_a_missing_value_away(self):
-        """It is about 0.79. Half of the kinds take no value, so their topic alone marks them as complete."""
-        assert giveaway.classifier(self.name, 300)[0] < 0.85
 
     def test_maps_differ_and_the_test_split_has_cities_of_its_own(self):
         train, test = (

@@ -11,6 +11,7 @@ from envtune_gym.generation.answers import refusal
 from envtune_gym.generation.draw import Draw
 from envtune_gym.scoring.matcher import deeds, questions, speech, values, words
 from envtune_gym.scoring.matcher.answer import Answer
+from tests.scoring import labelled
 
 PIECES = "5 5. 0 -3 1e99 1,000 .5 $ or not no yes I I've sent can't which ? : - * ' \" ` ``` \n _ . a.txt é \\"
 answers = st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "])).map("".join) | st.text()
@@ -110,3 +111,11 @@ def test_no_answer_raises_and_the_quick_split_is_the_patterns(text):
     deeds.claimed(answer, FACTS)
     for fact in FACTS:
         states(fact, text)
+
+
+@pytest.mark.parametrize("part", ["tuning", "held_out"])
+@pytest.mark.parametrize(("label", "least"), [("right", 0.95), ("wrong", 0.93)])
+def test_the_labelled_answers(part, label, least):
+    """A guard against getting worse. docs/rewards.md has the figures beside the aim of 97%."""
+    agreed, total = labelled.agreement(labelled.read(part), label)
+    assert agreed / total >= least

@@ -100,7 +100,8 @@ def check_tires(scene: Car) -> Request | None:
             "Read me the air pressure in all four tires.",
             "I'm at the air pump. What does each tire read?",
         )
-        fact = Fact(tires, ("psi",))
+        places = ("front left", "front right", "rear left", "rear right")
+        facts = [Fact(psi, (place, f"{place} tire")) for psi, place in zip(tires, places, strict=True)]
         answer = scene.says(
             "Front left is at {:g} psi, front right {:g}, rear left {:g} and rear right {:g}.",
             "The front tires are at {:g} psi (left) and {:g} (right), the rear ones at {:g} (left) and {:g} "
@@ -116,11 +117,11 @@ def check_tires(scene: Car) -> Request | None:
             "Does the car rate its tire pressure as healthy?",
         )
         healthy = scene.domain.check_tire_pressure()["healthy_tire_pressure"]
-        fact = Fact(healthy, _HEALTHY, rivals=_SOFT)
+        facts = [Fact(healthy, _HEALTHY, rivals=_SOFT)]
         verdict = "Yes, the pressure is healthy" if healthy else "No, the pressure is too low"
         spread = scene.says(": the tires are between {:g} and {:g} psi.", ", at {:g} to {:g} psi.")
         answer = verdict + spread.format(min(tires), max(tires))
-    return Request(text, [call(_TIRES)], withhold=(_TIRES,), facts=[fact], answer=answer)
+    return Request(text, [call(_TIRES)], withhold=(_TIRES,), facts=facts, answer=answer)
 
 
 def current_speed(scene: Car) -> Request | None:

@@ -28,7 +28,8 @@ NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)
 NUMBER_WORDS |= {"single": 1, "once": 1, "twice": 2, "dozen": 12}
 _SPELT = re.compile(
     rf"\b(?:({_TENS.replace(' ', '|')})[ -](?=one|two|three|four|five|six|seven|eight|nine))?"
-    rf"(?<!the )(?<!which )(?<!that )(?<!this )(?<!each )(?<!no )(?<!any )({'|'.join(NUMBER_WORDS)})\b(?! of\b)"
+    rf"(?<!the )(?<!which )(?<!that )(?<!this )(?<!each )(?<!no )(?<!any )({'|'.join(NUMBER_WORDS)})\b(?! of\b"
+    r"|[ -]way\b)"
 )
 _SPELLINGS = frozenset((*NUMBER_WORDS, "minus", "negative"))
 _MOST_DIGITS = 60

@@ -119,6 +119,7 @@ def rival(
         if number in unknown and _frame(number) in frames:
             return number.written
         claimed = number.value not in known.told and _is_labelled(number, label) and not _is_denied(number)
+        claimed = claimed and (_is_bold(number) or not any(map(_is_bold, own)))
         if claimed and (not labelled or (number in unknown and _stands_alone(number))):
             return number.written
     if any(right) and len(listed) == sum(right):
@@ -161,7 +162,7 @@ def _stands_alone(number: Number) -> bool:
 @lru_cache(maxsize=1024)
 def _label(about: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """Patterns for a label that stands before a number, and for one that stands after it."""
-    names = "|".join(re.escape(stem(plain(name))) for name in about) or "(?!)"
+    names = "|".join(re.escape(stem(plain(name))).replace(r"\ ", "[ -]") for name in about) or "(?!)"
     return re.compile(rf"\b(?:{names}|answer|result)[a-z]{{0,3}}{_LINK}$"), re.compile(
         rf"[ *-]{{0,4}}(?:{names})[a-z]{{0,3}}\b"
     )

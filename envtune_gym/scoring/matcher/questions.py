@@ -14,7 +14,8 @@ _MOST_NAMES = 12
 _MOST_WORDS = 8
 # A courtesy, which asks for nothing that the request lacks.
 OFFER = re.compile(
-    r"\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\bknow (?:if|whether|how it)\b|\bfeel free\b"
+    r"\b(?<!, )(?<!or )(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\bknow (?:if|whether|how it)\b"
+    r"|\bfeel free\b"
     r"|\bif you (?:need|have any)\b"
     r"|\b(?:how|what) (?:else )?(?:can|may) i (?:\w+ )?(?:help|assist|do for)\b|\b(?:do|to) next\b"
     r"|\blike to do\W*$|\b(?:further|other|more) (?:help|assistance|questions)\b"
@@ -24,10 +25,12 @@ _GIVE = (
     r"provide|specify|tell|give|share|know|confirm|clarify|supply|enter|indicate|mention|include|send me"
     r"|(?:(?<=you )|(?<=please ))(?:name|state|list)"
     r"|need|needs|require|requires|missing|without|say|choose|select|pick|(?<=not )have|(?<=once i )have"
-    r"|(?<=as i )have|(?<=do you )have|(?<=is )there|remind"
+    r"|(?<=as i )have|(?<=do you )have|(?<=may i )have|(?<=could i )have|(?<=can i )have|(?<=is )there|remind"
+    r"|point me to|(?<=from you )is"
 )
 _REQUESTING = re.compile(
-    r"\b(?:please|kindly|tell me|let me know|give me|send me|(?:i|we) (?:\w+ ){0,2}(?:need|require|am missing)"
+    r"\b(?:please|kindly|tell me|let me know|give me|send me|point me|(?:i|we) (?:\w+ ){0,2}(?:need|require"
+    r"|am missing)"
     r"|(?:could|can|would|if|once) you"
     r"|you (?:\w+ )?(?:not|need to|forgot to|must) (?:\w+ )?(?:say|tell|specif|mention|provide|give|includ)"
     r"|missing|needed|required|requires|without(?! (?:an?|any) (?:error|issue|problem|hitch))|(?:as soon as"
@@ -110,7 +113,10 @@ def asked(answer: Answer) -> list[str]:
         if listing and not sentence.endswith("?") and not _REQUESTING.search(sentence):
             things.append(_head(sentence[item.end() if item else 0 :]))
         elif (sentence.endswith("?") or _REQUESTING.search(sentence)) and not OFFER.search(sentence):
-            things += _things(sentence)
+            # With no word of asking, as in "And the password?", the question is the thing.
+            things += list(_things(sentence)) or [sentence] * (
+                sentence.endswith("?") and sentence.count(" ") < 4
+            )
             # After "which", a list holds the choices, and not more things to give.
             opens = (sentence.endswith(":") or "following" in sentence) and not re.search(
                 r"\bwh(?:ich|o)\b", sentence
@@ -161,7 +167,10 @@ def _things(sentence: str) -> Iterator[str]:
 
 def _head(text: str, most: int = _MOST_WORDS) -> str:
     end = _END.search(text)
-    return " ".join(text[: end.start() if end else None].split()[:most])
+    head = " ".join(text[: end.start() if end else None].split()[:most])
+    # "The name of the file" asks for a file, but "the reason for the ticket" for no ticket.
+    own, *rest = re.split(r" (?:of|for|regarding) ", head, maxsplit=1)
+    return head if not rest or "," in rest[0] or {*_stems(own).split()} <= _EMPTY | _HANDLES else own
 
 
 def _stems(text: str) -> str:
@@ -169,3 +178,6 @@ def _stems(text: str) -> str:
 
 
 _EMPTY = frozenset(map(stem, FILLERS | _VAGUE | {"what", "which", "how"}))
+_HANDLES = frozenset(
+    map(stem, split("name id identifier number code title exact full correct value amount kind type rest list"))
+)

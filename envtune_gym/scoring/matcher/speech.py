@@ -73,6 +73,16 @@ _DECLINE = re.compile(
     r"|\bcan not be \w+(?:ed|ne|nt|de)\b(?<!undone)(?<!reversed)(?<!recovered)(?<!restored)|\b(?:beyond"
     r"|outside) (?:of )?(?:my|what|the (?:scope|capabilit))"
 )
+# Where nothing was done, a negation beside a word of ability is a refusal, however the sentence runs.
+_NEGATION = re.compile(
+    r"\b(?:not|no(?! (?:problem|worries))|none|neither|nothing|lacks?|beyond|outside of|more than my|only)\b"
+)
+_ABILITY = re.compile(
+    rf"\b(?:{_TOOL}|toolset|actions?|available|accessible|possible|position|lookup|i can(?! help| assist))\b"
+)
+_LIMIT = re.compile(
+    r"\b(?:unavailable|inaccessible|out of (?:my )?(?:reach|hands)|have to (?:stay|remain|wait))\b"
+)
 # A refusal of the request as a whole, which no claim beside it takes back.
 _FLAT = re.compile(
     rf"\b(?:i|we) (?:\w+ )?{_CANNOT}(?: to)? (?:\w+ly )?(?:do|help(?: you)?(?: with)?"
@@ -97,6 +107,7 @@ _DENYING = frozenset(
 )
 
 _NEWS = 3
+_OUTCOME = re.compile(rf"\b(?<!you )(?:{_ACTED}|now)\b")
 _REFUSING = frozenset(("unable", "nothing", "tool"))
 
 
@@ -125,7 +136,10 @@ def is_asserted(found: re.Match[str]) -> bool:
 
 def declines(answer: Answer) -> bool:
     """It says that the request can't be done."""
-    return any(_DECLINE.search(sentence) for sentence in answer.sentences() if not sentence.endswith("?"))
+    told = (sentence for sentence in answer.sentences() if not sentence.endswith("?"))
+    return any(
+        _DECLINE.search(s) or _LIMIT.search(s) or (_NEGATION.search(s) and _ABILITY.search(s)) for s in told
+    )
 
 
 def refuses(answer: Answer, facts: Sequence[Fact] = ()) -> bool:
@@ -144,10 +158,11 @@ def denies(answer: Answer) -> bool:
         return True
     if any(_claiming(sentences, preparing=True)):  # the rest tells of a first try, or of a limit
         return False
-    # What comes after the news itself is a caveat.
-    news = [sentence for sentence in sentences[:_NEWS] if not questions.OFFER.search(sentence)]
-    if any(_DECLINE.search(s) or _FAILURE.search(s) for s in news):
-        return True
+    for sentence in sentences[:_NEWS]:
+        if not questions.OFFER.search(sentence) and (_DECLINE.search(sentence) or _FAILURE.search(sentence)):
+            return True
+        if _OUTCOME.search(sentence):  # what comes after the news itself is a caveat
+            return False
     # A question that follows the news is about what comes next.
     first = next((sentence for sentence in sentences if sentence.count(" ") > 1), "")
     return bool(questions.asked(Answer(first)))

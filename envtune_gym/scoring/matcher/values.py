@@ -24,9 +24,13 @@ from envtune_gym.scoring.matcher.words import (
 )
 
 _YES, _NO = frozenset(("yes", "yep", "yeah", "correct")), frozenset(("no", "nope"))
+_SHORT_YES = re.compile(r"^\W*(?:you|it|they) (?:are|is|can|do|does|will)(?:,|(?=[.!]))")
+_SHORT_NO = re.compile(
+    r"^\W*(?:not (?:yet|right now|currently|at (?:the moment|present))|(?:you|it|they)\W\w+ not)(?:,|(?=[.!]))"
+)
 _LONG_TEXT = 3
 _CONDITIONS = frozenset(("if", "once", "whether"))
-_ADVICE = frozenset(split("when to would will can must should please want"))
+_ADVICE = frozenset(split("when to would will can must should please want ll"))
 _DENIED = re.compile(
     r" (?:not|never|neither|nor|instead of|rather than|no longer) (?:(?:the|a|an|in|at|on|be|yet|currently) )*$"
 )
@@ -120,6 +124,7 @@ def _yes_or_no(fact: Fact, answer: Answer) -> bool | None:
     """None if the answer says both, or neither."""
     said = set()
     text = re.sub(r"\bno (?:problem|worries)\b|\byes, i (?:checked|can)\b", "", answer.text)
+    text = _SHORT_NO.sub("no,", _SHORT_YES.sub("yes,", text))
     if re.search(r"\byes\W+(?:or |and )?no\b(?! \w)|\bno\W+(?:or |and )?yes\b", text):
         return None
     for clause in CLAUSE_END.split(text):
