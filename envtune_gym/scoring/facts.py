@@ -93,10 +93,11 @@ def _supported(fact: Fact, expected: Expected, evidence: Evidence) -> bool:
         if not outcome.error and first_missing([Required(outcome, fresh=False)], evidence) is None:
             return True
     results = list(map(_as_result, _worked(evidence.outcomes, evidence.earlier)))
-    if isinstance(fact.value, tuple):  # a listing that has the wrong ones too does not say which are right
-        results = [
-            result for result in results if not any(leaf in fact.rivals for leaf in leaves(result.value))
-        ]
+    if isinstance(fact.value, tuple):
+        # A bare list of the right ones among the wrong ones does not say which is which.
+        right, wrong = set(fact.value), set(fact.rivals)
+        found = [set(leaves(result.value)) - right for result in results]
+        results = [result for result, rest in zip(results, found, strict=True) if not (rest and rest <= wrong)]
     return shown_by(fact, results)
 
 
