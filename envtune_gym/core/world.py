@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from pydantic import ConfigDict
 
 from envtune_gym.core.cloning import clone
@@ -124,7 +124,7 @@ class Outcome(Struct, frozen=True):
         """The entry for `info["calls"]`."""
         return {
             "name": self.call.name,
-            "arguments": self.call.arguments,
+            "arguments": to_builtins(self.call.arguments),  # a copy, since checks read the call later
             "result": from_json(self.text),
             "error": self.error,
             "valid": self.bound is not None,

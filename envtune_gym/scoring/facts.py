@@ -93,8 +93,8 @@ def _supported(fact: Fact, expected: Expected, evidence: Evidence) -> bool:
         if not outcome.error and first_missing([Required(outcome, fresh=False)], evidence) is None:
             return True
     results = list(map(_as_result, _worked(evidence.outcomes, evidence.earlier)))
-    if isinstance(fact.value, tuple):
-        # A bare list of the right ones among the wrong ones does not say which is which.
+    if isinstance(fact.value, tuple) and all(" " not in str(item) for item in fact.value):
+        # A bare list of the right names among the wrong ones does not say which is which.
         right, wrong = set(fact.value), set(fact.rivals)
         found = [set(leaves(result.value)) - right for result in results]
         results = [result for result, rest in zip(results, found, strict=True) if not (rest and rest <= wrong)]

@@ -53,7 +53,7 @@ def test_the_question_leads_to_the_answer_by_the_almanacs_pages(split):
         pages = {page.title: page.sentences for page in world_of(env).domains[0].site.pages}
         assert env.step(answer(solve(question, pages)))[1] == 1
         wordings |= {r.phrases.index(p) for p, r in phrases.items() if re.search(p.format(".+"), question)}
-    assert wordings == ({0} if split == "train" else {0, 1})
+    assert wordings == ({0} if split == "train" else {1})
 
 
 def test_no_other_name_on_the_web_passes():
