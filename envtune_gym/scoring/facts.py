@@ -53,8 +53,10 @@ def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Ver
     if problem := values.problem(facts, read(text), _Context(expected, evidence)):
         return failed("facts", problem.code, f"{problem.detail} The answer was {clip(answer)!r}.")
     if expected.required:
-        if not all(_has_same(required.outcome, evidence.outcomes) for required in expected.required):
-            evidence = replace(evidence, outcomes=_without_echoes(evidence.outcomes, expected))
+        for required in expected.required:
+            if not _has_same(required.outcome, evidence.outcomes):
+                evidence = replace(evidence, outcomes=_without_echoes(evidence.outcomes, expected))
+                break
         missing = first_missing(expected.required, evidence)
     else:  # a change gives the fact, as a booking gives its id
         missing = expected.last_change

@@ -46,6 +46,8 @@ _ASIDES = frozenset(
         "altogether",
     )
 )
+_NO_ITEMS = FILLERS | _ASIDES | {"@"}
+_AFTER_ITEM = re.compile(r"@ (?:and |\d+ )?(\w\S*)")
 # In a clause with one of these, a rival is named as what the answer is not.
 _CONTRAST = NEGATIONS | {
     *split(
@@ -103,8 +105,9 @@ def _invented(fact: Fact, answer: Answer, context: Context) -> str:
     is_list = isinstance(fact.value, tuple)
     forms, rest = all_forms(fact.value if isinstance(fact.value, tuple) else (fact.value,)), answer.spaced
     for form in forms:
-        rest = rest.replace(form, " ")
-    if not forms or not (spare := set(rest.split()) - FILLERS - _ASIDES):
+        rest = rest.replace(form, " @ ")
+    spare = set(rest.split()) - _NO_ITEMS
+    if not forms or (is_list and spare.isdisjoint(_AFTER_ITEM.findall(rest))):
         return ""
     parts, longest = _ITEM_END.split(answer.text), max(form.count(" ") for form in forms)
     items = [spaced(split(part)) for part in parts[::2]]
