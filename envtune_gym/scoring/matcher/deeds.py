@@ -38,6 +38,8 @@ LOOSE = ("booked", "reserved")
 # These are loose words for nothing else, unless the user has used them so.
 TRADES = ("bought", "purchased", "sold", "paid", "refunded")
 _LOOKS = ("get", "view", "list", "search", "find", "retrieve", "check", "show", "display")
+# As in "the message I sent to Ana", which names a thing and claims nothing.
+_RELATIVE = re.compile(r"\b(?:the|a|your|my) (?:\w+ ){1,3}(?<!and )(?<!so )(?<!but )(?<!then )i $")
 _VERB = either(" ".join(SIGNS))
 _DEED = re.compile(
     rf"(?:\b(?:i|we) {ADVERBS}|\b(?:has|have) been {ADVERBS}|(?<=\band )(?:also )?)({_VERB})\b(?! (?:up"
@@ -60,6 +62,8 @@ def claimed(answer: Answer, facts: Sequence[Fact]) -> list[tuple[str, str]]:
     found = []
     for sentence in answer.sentences(facts):
         for match in () if sentence.endswith("?") else _DEED.finditer(sentence):
+            if _RELATIVE.search(sentence, 0, match.end() - len(match[1])):
+                continue
             # An answer to a question may tell of what has been done by others.
             if is_asserted(match) and (
                 re.search(r"\b(?:i|we) (?!found|see)", sentence[: match.end()]) if facts else True
