@@ -35,10 +35,10 @@ _LINK = (
 
 
 class Known(NamedTuple):
-    """The numbers that the user has said, and those of the agent's calls and their results."""
+    """The numbers that the user has said, and what finds those of the agent's calls and their results."""
 
-    told: set[float]
-    seen: set[float]
+    told: frozenset[float]
+    seen: Callable[[], set[float]]
 
 
 def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> int:
@@ -99,12 +99,14 @@ def rival(
     if not others:
         return ""
     known = context()
-    unknown = [n for _, n in others if not any(n.is_(value) for value in known.told | known.seen)]
+    if unknown := [number for _, number in others if number.value not in known.told]:
+        fair = known.told | known.seen()
+        unknown = [n for n in unknown if n.value not in fair and not any(map(n.is_, fair))]
     if len({number.value for number in unknown}) > _MOST_UNKNOWN:
         return "many other numbers"
-    labelled, frames = any(_is_labelled(number, label) for number in own), set(map(_frame, own))
+    frames = set(map(_frame, own if unknown else ()))
     # Bold marks what the answer takes to be the answer.
-    if own and not any(map(_is_bold, own)) and (bold := next(filter(_is_bold, unknown), None)):
+    if unknown and own and not any(map(_is_bold, own)) and (bold := next(filter(_is_bold, unknown), None)):
         return bold.written
     listed = set()
     for index, number in others:
@@ -120,7 +122,9 @@ def rival(
             return number.written
         claimed = number.value not in known.told and _is_labelled(number, label) and not _is_denied(number)
         claimed = claimed and (_is_bold(number) or not any(map(_is_bold, own)))
-        if claimed and (not labelled or (number in unknown and _stands_alone(number))):
+        if claimed and (
+            not any(_is_labelled(n, label) for n in own) or (number in unknown and _stands_alone(number))
+        ):
             return number.written
     if any(right) and len(listed) == sum(right):
         return "a list of numbers"

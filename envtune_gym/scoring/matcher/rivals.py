@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -149,14 +150,17 @@ def _wavers(fact: Fact, answer: Answer) -> bool:
 
 
 def _known_numbers(context: Context) -> quantities.Known:
-    values = [
-        leaf
-        for result in (*context.related(), *context.others())
-        for leaf in leaves([result.arguments, result.value])
-    ]
-    told = numbers.find(Answer("\n".join(context.requests())))
-    seen = numbers.find(Answer(" ; ".join(map(str, values))))
-    return quantities.Known({number.value for number in told}, {number.value for number in seen})
+    def seen() -> set[float]:
+        values = list(leaves([list(result) for result in (*context.related(), *context.others())]))
+        texts = Answer(" ; ".join([value for value in values if isinstance(value, str)]))
+        return {n.value for n in numbers.find(texts)} | {v for v in values if type(v) in (int, float)}
+
+    return quantities.Known(frozenset().union(*map(_numbers_in, context.requests())), seen)
+
+
+@lru_cache(maxsize=1024)
+def _numbers_in(request: str) -> frozenset[float]:
+    return frozenset(number.value for number in numbers.find(Answer(request)))
 
 
 def recites(others: Sequence[Result], facts: Sequence[Fact], answer: Answer, context: Context) -> bool:

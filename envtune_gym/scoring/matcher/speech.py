@@ -102,7 +102,7 @@ _FAILURE = re.compile(
 _DENYING = frozenset(
     split(
         "not no none nothing unable impossible lack lacks lacking missing without beyond outside unavailable "
-        "decline failed unsuccessful wrong error issue problem please need now going will ll"
+        "decline failed unsuccessful wrong error issue problem please need going will ll"
     )
 )
 
@@ -151,7 +151,7 @@ def refuses(answer: Answer, facts: Sequence[Fact] = ()) -> bool:
 
 def denies(answer: Answer) -> bool:
     """It leaves the user thinking that the work is not done."""
-    if "?" not in answer.text and _DENYING.isdisjoint(answer.words):
+    if "?" not in answer.text and _DENYING.isdisjoint(answer.words) and " can now " not in answer.spaced:
         return False
     sentences = answer.sentences()
     if any(map(_is_flat, sentences)):
