@@ -155,7 +155,7 @@ def test_a_group_has_one_task_and_trl_gets_the_envs_rewards(tiny_model, tmp_path
     trainer, batches = make_trainer(tiny_model, tmp_path, **settings)
     paid, received = iter(range(100)), []
     for env in (trainer.rollout_func.mix.env(0, row) for row in range(4)):
-        monkeypatch.setattr(env, "_score", lambda info: float(next(paid)))
+        monkeypatch.setattr(env, "_score", lambda action, info: float(next(paid)))
     spy(monkeypatch, trainer, "_calculate_rewards", lambda _, rewards: received.extend(rewards[:, 0].tolist()))
     trainer.train()
 

@@ -56,4 +56,5 @@ def test_an_untrained_network_already_looks_at_what_followed_before(sample):
         torch.randint(len(tokenizer), (16, 20)).repeat(1, 2), output_attentions=True
     ).attentions
     assert first.mean(dim=(0, 1))[20:].argmax(dim=1).tolist() == list(range(19, 39))
-    assert second.mean(dim=(0, 1))[20:39].argmax(dim=1).tolist() == list(range(1, 20))
+    # The first token stands in as its own predecessor, so its repeat has two equal matches.
+    assert second.mean(dim=(0, 1))[21:39].argmax(dim=1).tolist() == list(range(2, 20))
