@@ -48,7 +48,7 @@ def as_stored(turns):
     """`incidental` means nothing on a fact's source, so a file leaves it out."""
 
     def plain(fact):
-        return replace(fact, sources=[replace(source, incidental=False) for source in fact.sources])
+        return replace(fact, sources=tuple(replace(source, incidental=False) for source in fact.sources))
 
     return tuple(replace(turn, facts=tuple(map(plain, turn.facts))) for turn in turns)
 

@@ -144,7 +144,10 @@ def test_nothing_but_the_envs_own_output_is_offered(served):
         with pytest.raises(ConnectionClosed, match="reset, step, state or close"):
             ask(socket, "mcp", jsonrpc="2.0", id=1, method="openenv/session/create")
     assert json.loads(get(served, "/metadata")[1])["name"] == "EnvTune/Mixed-v0"
-    assert json.loads(get(served, "/schema")[1])["action"]["required"] == ["text"]
+    assert json.loads(get(served, "/schema")[1])["action"]["properties"].keys() - {"metadata"} == {
+        "text",
+        "message",
+    }
     for method, path in [("GET", "/state"), ("GET", "/docs"), ("POST", "/reset"), ("POST", "/mcp")]:
         assert get(served, path, method) == (404, "Episodes are played over the WebSocket /ws.\n")
     for path, options in [("/mcp", {}), ("/ws?session_id=1", {}), ("/ws", {"origin": "http://page.invalid"})]:

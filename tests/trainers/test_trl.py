@@ -159,6 +159,7 @@ def test_an_episode_that_outgrows_the_context_is_cut(tiny_model, tmp_path):
     trainer = make_trainer(tiny_model, tmp_path, task_dataset("filesystem", 1, **SMALL))
     prompts = [trainer.train_dataset[0]["prompt"]]
     size = len(rollout(prompts, trainer)["prompt_ids"][0])
+    torch.manual_seed(1)  # with which the random model does not stop by itself within five tokens
     output = rollout(prompts, trainer, max_context=size + 5)
     assert (output["env_cut"], output["env_mask"], output["env_reward"]) == ([True], [[1] * 5], [0.0])
     with pytest.raises(UsageError, match="Raise max_context"):

@@ -28,6 +28,11 @@ _SHORT_YES = re.compile(r"^\W*(?:you|it|they) (?:are|is|can|do|does|will)(?:,|(?
 _SHORT_NO = re.compile(
     r"^\W*(?:not (?:yet|right now|currently|at (?:the moment|present))|(?:you|it|they)\W\w+ not)(?:,|(?=[.!]))"
 )
+# Courtesies, adverbs that would split "are on", and questions, which assert nothing.
+_BESIDE_THE_POINT = re.compile(
+    r"\bno (?:problem|worries)\b|\byes, i (?:checked|can)\b|(?<!not) (?:currently|still|already)\b"
+    r"|(?<=[.!\n])[^.!?\n]{0,200}\?"
+)
 _LONG_TEXT = 3
 _CONDITIONS = frozenset(("if", "once", "whether"))
 _ADVICE = frozenset(split("when to would will can must should please want ll"))
@@ -123,7 +128,7 @@ def _in_order(items: Sequence[object], answer: Answer) -> bool:
 def _yes_or_no(fact: Fact, answer: Answer) -> bool | None:
     """None if the answer says both, or neither."""
     said = set()
-    text = re.sub(r"\bno (?:problem|worries)\b|\byes, i (?:checked|can)\b", "", answer.text)
+    text = _BESIDE_THE_POINT.sub("", answer.text)
     text = _SHORT_NO.sub("no,", _SHORT_YES.sub("yes,", text))
     if re.search(r"\byes\W+(?:or |and )?no\b(?! \w)|\bno\W+(?:or |and )?yes\b", text):
         return None
