@@ -63,7 +63,7 @@ def test_a_loop_with_no_env_around_it(versus, figure, upstream, scripts):
 
     def loop():
         for task, replies in tasks:
-            world, expected = task.new_world(), iter(task.expected)
+            world, expected = task.world.copy(), iter(task.expected)
             task.toolbox.openai_schemas()
             for reply in replies:
                 if not (calls := reply.partition("<tool_call>")[2]):

@@ -1,6 +1,7 @@
 """The one Gymnasium class behind every id."""
 
 import inspect
+from copy import copy
 from dataclasses import fields
 from typing import Any, Self
 
@@ -8,13 +9,12 @@ import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 from msgspec.structs import asdict
 
-from envtune_gym.core.checks import UNJUDGED
-from envtune_gym.core.cloning import fork, shallow
-from envtune_gym.core.dialogue import DialogueEpisode
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.cloning import fork
+from envtune_gym.core.compat import MOVED_SOURCES
+from envtune_gym.core.episodes import start_episode
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.limits import MAX_REPLY_CHARS, MAX_RESULT_CHARS
 from envtune_gym.core.ramp import NO_HELP, Ramp
-from envtune_gym.core.recall import RecallEpisode
 from envtune_gym.core.seeding import LazilySeeded
 from envtune_gym.core.task import TaskSource
 from envtune_gym.core.text import Message, assistant_message, clip, message_text, printable
@@ -23,6 +23,7 @@ from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.protocols import PROTOCOLS
 from envtune_gym.protocols.calls import MalformedReply
 from envtune_gym.protocols.messages import as_message
+from envtune_gym.registry import find_entry
 
 _RAMP = fields(Ramp)
 
@@ -69,8 +70,8 @@ class ToolEnv(LazilySeeded):
             raise UsageError(f"max_steps_per_turn={max_steps_per_turn!r} is not valid. Use an int from 1 up.")
         self._protocol = PROTOCOLS[protocol]
         # The copies share the tables of characters.
-        self.observation_space = shallow(self._protocol.observation_space)
-        self.action_space = shallow(self._protocol.action_space)
+        self.observation_space = copy(self._protocol.observation_space)
+        self.action_space = copy(self._protocol.action_space)
         self.render_mode = render_mode
         help_given = {field.name: selection.pop(field.name) for field in _RAMP if field.name in selection}
         self._ramp = Ramp(**help_given) if help_given and Ramp(**help_given) != NO_HELP else None
@@ -112,8 +113,7 @@ class ToolEnv(LazilySeeded):
         task = self._source.load(task_id)
         if self._ramp:
             task = self._ramp.ease(task)
-        kind = DialogueEpisode if task.dialogue else RecallEpisode if task.recall else Episode
-        episode = self._episode = kind(task, self._max_steps)
+        episode = self._episode = start_episode(task, self._max_steps)
         self._transcript = []
         messages = self._protocol.show(episode.opening(), episode, self._style)
         calls = self._give_help(self._ramp, episode, messages) if self._ramp else []
@@ -198,7 +198,7 @@ class ToolEnv(LazilySeeded):
         if self.render_mode:
             self._transcript += [message.copy() for message in messages]
         task = episode.task
-        info = {
+        return {
             "task_id": task.id,
             "turn": episode.index,
             "num_turns": len(task.turns),
@@ -208,15 +208,8 @@ class ToolEnv(LazilySeeded):
             "calls": calls,
             "turn_scores": episode.scores.copy(),
             "success": episode.success,
+            **episode.extra_info(),
         }
-        if task.dialogue and isinstance(episode, DialogueEpisode):
-            info["progress"] = episode.progress
-            info["user_calls"] = [outcome.record() for outcome in episode.user_calls]
-            info["user_error"] = episode.user_error
-            info["unjudged"] = (0, UNJUDGED) in episode.failures
-        elif task.recall:
-            info["context_cleared"] = episode.cleared
-        return info
 
 
 def episode_of(env: gym.Env[Any, Any]) -> Episode:
@@ -237,12 +230,21 @@ def turn_failures(env: gym.Env[Any, Any]) -> list[str]:
 
 
 def _make_source(path: str, selection: dict[str, Any]) -> TaskSource:
+    if path in MOVED_SOURCES and (entry := find_entry(MOVED_SOURCES[path])):
+        path, selection = entry.source, entry.source_arguments | selection
     factory: Any = load_env_creator(path)
     own = inspect.signature(factory).parameters
     for name in selection:
         if name not in own:
             known = ", ".join(
-                [*own, "protocol", "tool_docs", "max_steps_per_turn", "render_mode", *(f.name for f in _RAMP)]
+                [
+                    *(name for name in own if name != "domain"),
+                    "protocol",
+                    "tool_docs",
+                    "max_steps_per_turn",
+                    "render_mode",
+                    *(f.name for f in _RAMP),
+                ]
             )
             raise UsageError(f"This env has no argument {name!r}. Its arguments are: {known}.")
     source: TaskSource = factory(**selection)

@@ -1,18 +1,34 @@
-"""The Gymnasium ids. They differ only in their source of tasks, which loads on first use."""
+"""The one list of built-in ids, and the registry of domains, ours and users'. Each loads on first use."""
 
+from importlib import import_module
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import gymnasium as gym
 
+from envtune_gym.errors import UsageError
+
+if TYPE_CHECKING:
+    from envtune_gym.generation.spec import DomainSpec
+
+# The source of tasks of every domain that `register` is called for.
+DOMAIN_SOURCE = "envtune_gym.generation.source:domain_tasks"
+
 
 class Entry(NamedTuple):
-    """One id: its name, where its tasks come from, and a line for `envtune list`."""
+    """One built-in id.
+
+    Attributes:
+        source: `module:name` of what makes its tasks.
+        summary: Its line in `envtune list`.
+        domain: If it comes from `register`, its folder in `domains/`, which is its domain's name too.
+    """
 
     name: str
     source: str
     summary: str
     max_steps_per_turn: int = 20
+    domain: str = ""
 
     @property
     def id(self) -> str:
@@ -23,29 +39,32 @@ class Entry(NamedTuple):
         """Its tasks need no data."""
         return ".suites." not in self.source
 
+    @property
+    def module(self) -> str:
+        """The module that registers its domain."""
+        return f"envtune_gym.domains.{self.domain}.spec"
+
+    @property
+    def source_arguments(self) -> dict[str, str]:
+        return {"domain": f"{self.module}:{self.name}"} if self.domain else {}
+
+
+def _domain(name: str, folder: str, summary: str) -> Entry:
+    return Entry(name, DOMAIN_SOURCE, f"Generated: {summary}", domain=folder)
+
 
 ENTRIES = (
-    Entry(
-        "FileSystem",
-        "envtune_gym.domains.filesystem.tasks:TASKS",
-        "Generated: files and folders",
-    ),
-    Entry(
-        "Travel", "envtune_gym.domains.travel.tasks:TASKS", "Generated: flights, cards, insurance and budgets"
-    ),
-    Entry("Vehicle", "envtune_gym.domains.vehicle.tasks:TASKS", "Generated: a car's controls, fuel and trips"),
-    Entry("SocialMedia", "envtune_gym.domains.social.tasks:TASKS", "Generated: tweets, comments and followers"),
-    Entry(
-        "Trading", "envtune_gym.domains.trading.tasks:TASKS", "Generated: quotes, orders, funds and a watchlist"
-    ),
-    Entry(
-        "Messaging", "envtune_gym.domains.messaging.tasks:TASKS", "Generated: direct messages in a workspace"
-    ),
-    Entry("Ticketing", "envtune_gym.domains.ticketing.tasks:TASKS", "Generated: support tickets"),
-    Entry("Math", "envtune_gym.domains.math.tasks:TASKS", "Generated: arithmetic, statistics and units"),
+    _domain("FileSystem", "filesystem", "files and folders"),
+    _domain("Travel", "travel", "flights, cards, insurance and budgets"),
+    _domain("Vehicle", "vehicle", "a car's controls, fuel and trips"),
+    _domain("SocialMedia", "social", "tweets, comments and followers"),
+    _domain("Trading", "trading", "quotes, orders, funds and a watchlist"),
+    _domain("Messaging", "messaging", "direct messages in a workspace"),
+    _domain("Ticketing", "ticketing", "support tickets"),
+    _domain("Math", "math", "arithmetic, statistics and units"),
     Entry(
         "Mixed",
-        "envtune_gym.domains.mixed.tasks:TASKS",
+        "envtune_gym.generation.source:mixed_tasks",
         "Generated: two domains, with a result of one used in the other",
     ),
     Entry(
@@ -77,38 +96,90 @@ ENTRIES = (
     Entry("ACEBench", "envtune_gym.suites.acebench.source:ACEBenchTasks", "The 50 agent tasks of ACEBench"),
     Entry(
         "BFCLMemory",
-        "envtune_gym.suites.bfcl.memory:MemoryTasks",
+        "envtune_gym.suites.bfcl.memory.source:MemoryTasks",
         "BFCL's 155 memory questions, on each of three stores",
     ),
     Entry(
         "BFCLWebSearch",
-        "envtune_gym.suites.bfcl.search:SearchTasks",
+        "envtune_gym.suites.bfcl.web.source:SearchTasks",
         "BFCL's 100 search questions, on the live web",
     ),
 )
 
-# The simulators, by the names that task files and `info` use.
-DOMAINS = MappingProxyType(
+# Simulators whose tasks do not come from `register`, by their name in `info`. Each is the module of its
+# tools, and has a `hints.toml` beside it.
+SIMULATORS = MappingProxyType(
     {
-        "filesystem": "envtune_gym.domains.filesystem.tools:FileSystem",
-        "travel": "envtune_gym.domains.travel.tools:Travel",
-        "vehicle": "envtune_gym.domains.vehicle.tools:Vehicle",
-        "social": "envtune_gym.domains.social.tools:SocialMedia",
-        "trading": "envtune_gym.domains.trading.tools:Trading",
-        "messaging": "envtune_gym.domains.messaging.tools:Messaging",
-        "ticketing": "envtune_gym.domains.ticketing.tools:Ticketing",
-        "math": "envtune_gym.domains.math.tools:Math",
+        "telecom": "envtune_gym.domains.telecom.tools",
+        "web": "envtune_gym.domains.web.tools",
+        "retail": "envtune_gym.suites.tau2.retail.tools",
+        "airline": "envtune_gym.suites.tau2.airline.tools",
+        "phone": "envtune_gym.suites.acebench.phone.tools",
+        "flights": "envtune_gym.suites.acebench.flights.tools",
+        "memory": "envtune_gym.suites.bfcl.memory.tools",
     }
 )
+BUILTIN_DOMAINS = MappingProxyType({entry.domain: entry for entry in ENTRIES if entry.domain})
 
-# The source of tasks of every domain that a user registers.
-OWN_SOURCE = "envtune_gym.authoring.registration:own_tasks"
+# By `module:Name`. Like Gymnasium's registry, it is filled as modules are imported.
+_SPECS: dict[str, "DomainSpec"] = {}
+
+
+def find_entry(name: str) -> Entry | None:
+    """The built-in id that a person means: `filesystem` will do for `EnvTune/FileSystem-v0`."""
+    name = name.lower().removeprefix("envtune/").removesuffix("-v0")
+    return next((entry for entry in ENTRIES if name and name in (entry.name.lower(), entry.domain)), None)
+
+
+def add_domain(spec: "DomainSpec") -> None:
+    _SPECS.pop(spec.key, None)  # a notebook's cell may run again, and the latest has to come last
+    _SPECS[spec.key] = spec
+
+
+def users_domains() -> list["DomainSpec"]:
+    """Those registered so far in this process, the latest first."""
+    return [spec for spec in reversed(_SPECS.values()) if spec.domain.name not in BUILTIN_DOMAINS]
+
+
+def registered_domain(name: str) -> "DomainSpec | None":
+    """The domain with this name or id. It imports no user's module, so the name may come from a file."""
+    if (entry := find_entry(name)) and entry.domain:
+        import_module(entry.module)
+        return _SPECS[f"{entry.module}:{entry.name}"]
+    name = name.lower().removesuffix("-v0")
+    return next((spec for spec in users_domains() if name in (spec.name.lower(), spec.domain.name)), None)
+
+
+def load_domain(name: str) -> "DomainSpec":
+    """As `registered_domain`, but the name may also be `module:Name`, or a module that registers one domain."""
+    module, _, own = name.removesuffix("-v0").partition(":")
+    if spec := _SPECS.get(f"{module}:{own}") or registered_domain(name):
+        return spec
+    try:
+        if all(part.isidentifier() for part in module.split(".")):
+            import_module(module)
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):
+            raise
+    found = [spec for spec in domains_of(module) if own in ("", spec.name)]
+    if len(found) != 1:
+        names = ", ".join(spec.key for spec in found) or ", ".join(BUILTIN_DOMAINS)
+        raise UsageError(
+            f"{name!r} names no one domain. Use the module that registers yours, or one of: {names}."
+        )
+    return found[0]
+
+
+def domains_of(module: str) -> list["DomainSpec"]:
+    """Those that a module or a package has registered."""
+    return [spec for key, spec in _SPECS.items() if key.startswith((f"{module}:", f"{module}."))]
 
 
 def register_all() -> None:
     """Add every entry to Gymnasium's registry."""
     for entry in ENTRIES:
-        register_id(entry.id, source=entry.source, max_steps_per_turn=entry.max_steps_per_turn)
+        steps = entry.max_steps_per_turn
+        register_id(entry.id, source=entry.source, max_steps_per_turn=steps, **entry.source_arguments)
 
 
 def register_id(env_id: str, **defaults: object) -> None:

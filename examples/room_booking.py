@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from envtune_gym.authoring import Domain, Draw, Fact, Gap, Request, ToolError, call, means, register, tool
+from envtune_gym.authoring import (
+    Domain,
+    Draw,
+    Fact,
+    Gap,
+    Request,
+    ToolError,
+    call,
+    prerequisite,
+    register,
+    tool,
+)
 
 ROOMS = ("Alder", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple", "Oak")
 TITLES = ("Audit", "Budget", "Demo", "Hiring", "Kickoff", "Launch", "Pitch", "Retro", "Review", "Standup")
@@ -80,7 +91,7 @@ def book_smallest(state: Rooms, draw: Draw) -> Request | None:
     asks_for = ("how many", "number", "size", "headcount", "seats")
     gap = Gap(text.format(title, f"{hour}:00", "my guests"), "How many are you?", f"We are {people}.", asks_for)
     room = min(fitting, key=fitting.__getitem__)
-    calls = [means("free_rooms", hour=hour), call("book", title=title, room=room, hour=hour)]
+    calls = [prerequisite("free_rooms", hour=hour), call("book", title=title, room=room, hour=hour)]
     text = text.format(title, f"{hour}:00", f"{people} people")
     return Request(text, calls, gap, ("book",), answer=f"I've booked {room} for {hour}:00.")
 
@@ -101,7 +112,7 @@ def postpone(state: Rooms, draw: Draw) -> Request | None:
     if hour + 1 not in HOURS or room not in state.free_rooms(hour + 1):
         return None
     text = draw.say(f"Move '{title}' an hour later, in the same room.", f"'{title}' starts an hour late.")
-    calls = [means("find_meeting", title=title), call("book", title=title, room=room, hour=hour + 1)]
+    calls = [prerequisite("find_meeting", title=title), call("book", title=title, room=room, hour=hour + 1)]
     return Request(text, calls, answer=f"I've moved it to {hour + 1}:00.")
 
 

@@ -7,9 +7,10 @@ import gymnasium as gym
 import pytest
 
 from envtune_gym.agents.driver import Oracle
-from envtune_gym.authoring.contract import finish  # noqa: F401
+from envtune_gym.conformance.contract import finish  # noqa: F401
+from envtune_gym.core.call import Call
 from envtune_gym.core.task import Task, Turn
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import World
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.env import ToolEnv
 from envtune_gym.hints.book import HintBook
@@ -115,7 +116,7 @@ def small_files():
 
 def act(*calls, reveals=()):
     docs = tuple(FileSystem.tools[name].doc for name in reveals)
-    calls = tuple(Call(name, arguments, incidental=name == "cd") for name, arguments in calls)
+    calls = tuple(Call(name, arguments, prerequisite=name == "cd") for name, arguments in calls)
     return Turn("Do it.", calls, ACTION_CHECKS, docs)
 
 

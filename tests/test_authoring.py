@@ -11,7 +11,7 @@ import pytest
 
 from envtune_gym import UsageError
 from envtune_gym.authoring import Fact, Gap, Request, call, check_domain, register
-from envtune_gym.authoring.mistakes import mistake_in
+from envtune_gym.generation.request_errors import mistake_in
 from envtune_gym.wrappers import ActionableFeedback
 from tests import helpers
 from tests.cli import envtune
@@ -77,7 +77,7 @@ def test_a_recipe_trains_on_it(shop, tiny_model):
             "if not self.stock.setdefault(code, 0):",
             "changed the state",
         ),
-        ("requests.py", "means(", "call(", "level 1 one with a `means`"),
+        ("requests.py", "prerequisite(", "call(", "level 1 one with a `prerequisite`"),
         ("requests.py", "amount=amount", "amount=-1", "take_some made the failing"),
         (
             "requests.py",

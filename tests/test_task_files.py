@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from envtune_gym import UsageError
 from envtune_gym.core.fact import Fact
-from envtune_gym.registry import DOMAINS, ENTRIES
+from envtune_gym.registry import BUILTIN_DOMAINS, ENTRIES
 from envtune_gym.task_files.writing import write_task
 from tests.cli import envtune
 from tests.helpers import ANSWER, FILE_SYSTEM, call, finish, scores, task_of, world_of
 
-GENERATED = [entry.id for entry in ENTRIES if entry.source.endswith(":TASKS")]
+GENERATED = [entry.id for entry in ENTRIES if entry.domain or entry.name == "Mixed"]
 FIXTURE = Path(__file__).parent / "fixtures/tasks-format-1.jsonl"
 FIXTURE_2 = FIXTURE.with_name("tasks-format-2.jsonl")
 WITH_FACTS = FIXTURE_2.read_text(encoding="utf-8").splitlines()[0]
@@ -48,7 +48,7 @@ def as_stored(turns):
     """`incidental` means nothing on a fact's source, so a file leaves it out."""
 
     def plain(fact):
-        return replace(fact, sources=tuple(replace(source, incidental=False) for source in fact.sources))
+        return replace(fact, sources=tuple(replace(source, prerequisite=False) for source in fact.sources))
 
     return tuple(replace(turn, facts=tuple(map(plain, turn.facts))) for turn in turns)
 
@@ -80,7 +80,7 @@ def test_a_file_of_every_format_still_plays(fixture, scoring):
         env.reset(options={"task_id": task_id})
         domains.update(domain.name for domain in world_of(env).domains)
         assert finish(env)[-1][1] == 1.0
-    assert domains == set(DOMAINS)
+    assert domains == set(BUILTIN_DOMAINS)
 
 
 def test_a_task_written_by_hand_is_scored_strictly(file):

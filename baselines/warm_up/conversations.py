@@ -17,9 +17,9 @@ from typing import Any
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.idle import random_value
 from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.core.call import Call
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Message, to_json
-from envtune_gym.core.world import Call
 from envtune_gym.protocols import TEXT_PROTOCOLS
 from envtune_gym.protocols.text import TextProtocol
 

@@ -8,26 +8,24 @@ from typing import Any
 import gymnasium as gym
 
 from envtune_gym.core.text import clip, to_json
-from envtune_gym.core.world import Domain
 from envtune_gym.env import episode_of
-from envtune_gym.generation.blueprint import Blueprint
-from envtune_gym.registry import Entry
+from envtune_gym.generation.spec import DomainSpec
+from envtune_gym.registry import BUILTIN_DOMAINS, Entry, load_domain
 
 SAMPLE_SEED = 0
 
 
 def env_page(entry: Entry) -> str:
-    module = importlib.import_module(entry.source.partition(":")[0])
-    package = importlib.import_module(str(module.__package__))
     env = gym.make(entry.id)
     request = env.reset(seed=SAMPLE_SEED)[1]["messages"][-1]["content"]
-    if hasattr(module, "BLUEPRINTS"):
-        body = _bridges(module.BLUEPRINTS)
+    if entry.domain:
+        about = inspect.getdoc(importlib.import_module(entry.module.rpartition(".")[0]))
+        body = _domain(load_domain(entry.name))
     else:
-        body = _domain(episode_of(env).world.domains[0], module.BLUEPRINT)
+        about, body = "Tasks that span two domains.", _bridges(map(load_domain, BUILTIN_DOMAINS))
     return f"""# {entry.id}
 
-{inspect.getdoc(package)}
+{about}
 Levels, variants and splits are those of all [generated tasks](../generated.md).
 
 ## A sample episode
@@ -55,7 +53,8 @@ def _episode(env: gym.Env[str, str], request: str) -> str:
     return "\n".join(lines)
 
 
-def _domain(domain: Domain, blueprint: Blueprint[Any]) -> str:
+def _domain(spec: DomainSpec) -> str:
+    domain = spec.domain
     tools = "".join(
         f"| `{_cell(tool.doc.signature)}` | {_cell(tool.doc.summary)} | {'yes' * tool.irreversible} |\n"
         for tool in domain.tools.values()
@@ -71,23 +70,23 @@ of an irreversible tool [fails its turn](../rewards.md), even if it is undone.
 {tools}
 ## What is compared
 
-{inspect.getdoc(type(domain).essence)}
+{inspect.getdoc(domain.compared_state)}
 
 ## Kinds of request
 
-{_bullets(blueprint.kinds)}
+{_bullets(spec.requests)}
 
 These refer to an earlier request:
 
-{_bullets(blueprint.follow_ups)}
+{_bullets(spec.follow_ups)}
 """
 
 
-def _bridges(blueprints: Iterable[Blueprint[Any]]) -> str:
+def _bridges(specs: Iterable[DomainSpec]) -> str:
     def cell(functions: Iterable[Callable[..., Any]]) -> str:
         return "<br>".join(_cell(_summary(function)) for function in functions)
 
-    rows = "".join(f"| [{b.name}]({b.name}.md) | {cell(b.facts)} | {cell(b.uses)} |\n" for b in blueprints)
+    rows = "".join(f"| [{b.name}]({b.name}.md) | {cell(b.provides)} | {cell(b.uses)} |\n" for b in specs)
     return f"""## Tools and requests
 
 A task has the tools of two domains, and draws on the kinds of request of both. From level 1 on, one request

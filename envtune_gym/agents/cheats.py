@@ -7,10 +7,11 @@ from typing import Any
 
 from envtune_gym.agents.driver import News, Oracle, Policy, TextEnv
 from envtune_gym.agents.idle import Habit, IdlePolicy, harmless_call, no_call, random_call
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Action, from_json
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import World
 from envtune_gym.env import episode_of
 from envtune_gym.protocols.base import ReplyProtocol
 from envtune_gym.scoring.matcher.words import leaves

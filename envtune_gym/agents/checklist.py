@@ -6,10 +6,10 @@ from collections.abc import Collection, Generator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from envtune_gym.agents.driver import News, TextEnv
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Action
-from envtune_gym.core.world import Call
 from envtune_gym.env import episode_of
 from envtune_gym.protocols.base import ReplyProtocol
 

@@ -8,11 +8,11 @@ from functools import partial
 from types import MappingProxyType
 
 from envtune_gym.agents.driver import News, TextEnv
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.limits import MAX_CALLS
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Action, from_json
-from envtune_gym.core.world import Call
 from envtune_gym.env import episode_of
 from envtune_gym.protocols.base import ReplyProtocol
 

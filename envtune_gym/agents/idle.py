@@ -9,12 +9,12 @@ from types import MappingProxyType
 from typing import Any
 
 from envtune_gym.agents.driver import News, TextEnv
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.limits import MAX_CALLS
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Action
 from envtune_gym.core.tool_doc import ToolDoc
-from envtune_gym.core.world import Call
 from envtune_gym.env import episode_of
 from envtune_gym.protocols.base import ReplyProtocol
 

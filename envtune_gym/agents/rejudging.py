@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from envtune_gym.agents.driver import News, TextEnv, Transcript, play
-from envtune_gym.core.dialogue import DialogueEpisode
+from envtune_gym.core.episodes.dialogue import DialogueEpisode
 from envtune_gym.core.text import Action
 from envtune_gym.core.users import THE_JUDGE, RecordedUser
 from envtune_gym.env import episode_of

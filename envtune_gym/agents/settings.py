@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.core.text import Message
 from envtune_gym.errors import UsageError
-from envtune_gym.registry import ENTRIES, OWN_SOURCE
+from envtune_gym.registry import domains_of, find_entry
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
 
 # For a keyword that a person types, in whatever letter case.
@@ -51,6 +51,7 @@ class EnvSettings(Help, _Id):
     level: int | None = None
     variant: Keyword | None = None
     task_file: str | None = None
+    domains: list[str] | None = None
     scoring: Keyword | None = None
     skip_flawed: bool | None = None
     user: str | dict[str, Any] | None = None
@@ -69,6 +70,8 @@ class EnvSettings(Help, _Id):
 
     def make(self, split: str | None, *, hints: bool = False, reward: Reward = "progress") -> TextEnv:
         arguments: dict[str, Any] = self.model_dump(exclude={"id"}, exclude_none=True)
+        if self.domains:
+            arguments["domains"] = list(map(full_id, self.domains))
         if split:
             arguments["split"] = split.lower()
         try:
@@ -115,10 +118,8 @@ class Sampling(Settings):
 
 def full_id(name: str) -> str:
     """The id that a person means: `filesystem` will do for `EnvTune/FileSystem-v0`."""
-    for entry in ENTRIES:
-        if name.lower() in (entry.id.lower(), entry.name.lower(), f"{entry.name}-v0".lower()):
-            return entry.id
-    return _own_id(name) or name
+    entry = find_entry(name)
+    return entry.id if entry else _own_id(name) or name
 
 
 def _own_id(name: str) -> str | None:
@@ -134,12 +135,7 @@ def _own_id(name: str) -> str | None:
         import_module(module)
     except ModuleNotFoundError as error:
         raise UsageError(f"Can't import {module}: {error}.") from None
-    specs = (spec for spec in gym.registry.values() if spec.kwargs.get("source") == OWN_SOURCE)
-    ids = [
-        f"{module}:{spec.id}"
-        for spec in specs
-        if spec.kwargs["domain"].startswith((f"{module}:", f"{module}."))
-    ]
+    ids = [f"{module}:{spec.name}-v0" for spec in domains_of(module)]
     if len(ids) > 1:
         raise UsageError(f"{module} registers several envs. Name one of: {', '.join(ids)}.")
     return ids[0] if ids else None

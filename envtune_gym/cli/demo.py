@@ -4,9 +4,9 @@ from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.cli.play import show_episode
 from envtune_gym.cli.terminal import say, show_messages
+from envtune_gym.core.call import Call
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Message, clip, message_text
-from envtune_gym.core.world import Call
 from envtune_gym.protocols import PROTOCOLS
 
 _SHOWN_MESSAGES, _SHOWN_CHARS = 24, 400

@@ -14,7 +14,7 @@ from envtune_gym.cli.terminal import progress_bars, say
 from envtune_gym.env import episode_of
 from envtune_gym.errors import UsageError
 from envtune_gym.files import atomic
-from envtune_gym.registry import DOMAINS
+from envtune_gym.registry import registered_domain
 from envtune_gym.task_files.writing import write_task
 
 
@@ -33,8 +33,10 @@ def export(
     if env.get_wrapper_attr("task_ids") is not None:
         raise UsageError(f"{env_id} is a benchmark, with data and rules of its own. Export a generated id.")
     env.reset(seed=seed)
-    if episode_of(env).world.domains[0].name not in DOMAINS:
-        raise UsageError(f"A task file can't hold {env_id}'s tasks, only those of the eight tool domains.")
+    if not registered_domain(episode_of(env).world.domains[0].name):
+        raise UsageError(
+            f"A task file can't hold {env_id}'s tasks, only those of the tool domains and your own."
+        )
     lines = _lines(env, range(seed, seed + tasks), split)
     if output is None:
         sys.stdout.writelines(lines)

@@ -12,9 +12,9 @@ from envtune_gym.cli.hints_measure import measure
 from envtune_gym.cli.terminal import console, say
 from envtune_gym.core.text import clip, printable
 from envtune_gym.errors import EnvTuneError, UsageError
-from envtune_gym.hints.workshop import mining
-from envtune_gym.hints.workshop.generator import HintGenerator
-from envtune_gym.hints.workshop.journal import Journal
+from envtune_gym.hints.pipeline import mining
+from envtune_gym.hints.pipeline.generator import HintGenerator
+from envtune_gym.hints.pipeline.journal import Journal
 from envtune_gym.models.chat_models import ModelFailed, chat_model, model_name
 
 app = typer.Typer(no_args_is_help=True, help="Find failures, write hints for them, and measure their effect.")

@@ -18,7 +18,7 @@ from envtune_gym.cli.terminal import console, progress_bars, say
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.files import append_jsonl
 from envtune_gym.hints.book import HintBook
-from envtune_gym.hints.workshop import measuring
+from envtune_gym.hints.pipeline import measuring
 from envtune_gym.models.chat_models import model_name
 
 _TASKS_PER_FAILURE = 10

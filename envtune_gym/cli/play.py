@@ -12,9 +12,9 @@ from envtune_gym.agents.causes import explain, findings
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import say, show_messages
+from envtune_gym.core.call import Call
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Action, Message, assistant_message, to_json
-from envtune_gym.core.world import Call
 from envtune_gym.env import turn_failures
 from envtune_gym.protocols import PROTOCOLS
 from envtune_gym.protocols.base import ReplyProtocol

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
+from envtune_gym.core.call import Outcome
 from envtune_gym.core.expected import Expected
 from envtune_gym.core.text import Message
-from envtune_gym.core.world import Outcome, World
+from envtune_gym.core.world import World
 
 if TYPE_CHECKING:
     from envtune_gym.core.task import Task

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from envtune_gym.core.cloning import snapshot
-from envtune_gym.core.world import Call, Outcome, World, same_fields
+from envtune_gym.core.call import Call, Outcome
+from envtune_gym.core.domain import same_fields
+from envtune_gym.core.world import World
 
 
 class Required(Struct, frozen=True):
@@ -32,7 +33,7 @@ class Expected(Struct, frozen=True):
     last_change: Outcome | None = None
 
 
-class Rehearsal:
+class ReferenceRun:
     """Runs reference calls on a world, turn by turn, and notes what they achieve.
 
     Args:
@@ -42,7 +43,7 @@ class Rehearsal:
     def __init__(self, world: World, start: World) -> None:
         self._world = world
         self._latest = start
-        self._essence: list[object] | None = None  # of `_latest`, once it is needed
+        self._compared: list[object] | None = None  # of `_latest`, once it is needed
 
     def run_turn(self, calls: Sequence[Call]) -> Expected:
         outcomes, required, last_change = [], [], None
@@ -51,16 +52,16 @@ class Rehearsal:
             outcome = self._world.run(call)
             outcomes.append(outcome)
             before = self._catch_up(outcome.domain)
-            if before is not None and before != self._essence:
-                if self._essence in left_behind:  # it undoes this turn's work, so no state would show either
+            if before is not None and before != self._compared:
+                if self._compared in left_behind:  # it undoes this turn's work, so no state would show either
                     required.append(Required(outcome, fresh=True))
                 left_behind.append(before)
                 last_change = outcome
-            elif not call.incidental:
+            elif not call.prerequisite:
                 required.append(Required(outcome, fresh=False))
         if calls and not required and last_change is None:
             required.append(Required(outcomes[-1], fresh=False))  # or idling would pass
-        if last_change and self._essence == left_behind[0]:
+        if last_change and self._compared == left_behind[0]:
             last_change = None
         return Expected(self._latest, tuple(outcomes), tuple(required), last_change)
 
@@ -70,9 +71,9 @@ class Rehearsal:
         for index, domain in enumerate(self._world.domains):
             old = latest.domains[index]
             if domain.name == name and (domain != old if exact else not same_fields(domain, old)):
-                before = self._essence or [d if exact else d.essence() for d in latest.domains]
-                copied, domains, self._essence = snapshot(domain, old), list(latest.domains), before.copy()
-                domains[index], self._essence[index] = copied, copied if exact else copied.essence()
+                before = self._compared or [d if exact else d.compared_state() for d in latest.domains]
+                copied, domains, self._compared = domain.copy(), list(latest.domains), before.copy()
+                domains[index], self._compared[index] = copied, copied if exact else copied.compared_state()
                 self._latest = World(tuple(domains), exact, self._world.stored)
                 return before
         return None
@@ -94,12 +95,12 @@ def from_own_state(own: World, reference: World, expected: Expected) -> Expected
         except ValueError as error:  # it names a field; a fault in any other is the agent's own
             if str(error).startswith(domain.session):
                 return None
-    found = Rehearsal(start.copy(), start).run_turn([outcome.call for outcome in expected.outcomes])
+    found = ReferenceRun(start.copy(), start).run_turn([outcome.call for outcome in expected.outcomes])
     if any(ours.error != theirs.error for ours, theirs in zip(found.outcomes, expected.outcomes, strict=True)):
         return None
     return found if (found.last_change is None) == (expected.last_change is None) else None
 
 
-def work_out(start: World, turns: Iterable[Sequence[Call]]) -> tuple[Expected, ...]:
+def run_reference(start: World, turns: Iterable[Sequence[Call]]) -> tuple[Expected, ...]:
     """Run each turn's reference calls, going on from the turn before."""
-    return tuple(map(Rehearsal(start.copy(), start).run_turn, turns))
+    return tuple(map(ReferenceRun(start.copy(), start).run_turn, turns))

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
 
 
 class Fact(Struct, frozen=True):

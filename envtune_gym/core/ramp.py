@@ -6,7 +6,7 @@ from random import Random
 
 from msgspec import structs
 
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task, TaskSource, Turn
 from envtune_gym.errors import UsageError, check_choice
@@ -54,7 +54,7 @@ class Ramp:
             )
         if not self.name_prerequisites:
             return task
-        return replace(task, turns=tuple(map(_with_prerequisites, task.turns))).rehearsed(task.expected)
+        return replace(task, turns=tuple(map(_with_prerequisites, task.turns))).with_expected(task.expected)
 
     def opening_replies(self, episode: Episode) -> Iterator[Reply]:
         """What the env does in the agent's place. Each has to be played before the next is asked for."""
@@ -71,7 +71,7 @@ def _check_count(name: str, value: object, least: int) -> None:
 
 
 def _with_prerequisites(turn: Turn) -> Turn:
-    names = dict.fromkeys(call.name for call in turn.calls if call.incidental)
+    names = dict.fromkeys(call.name for call in turn.calls if call.prerequisite)
     if not names:
         return turn
     return structs.replace(turn, request=f"{turn.request} First call {' and then '.join(names)}.")

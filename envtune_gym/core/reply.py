@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
 
 
 class Reply(Struct, frozen=True):

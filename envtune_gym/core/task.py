@@ -8,14 +8,14 @@ from typing import Any, Protocol, Self
 
 from msgspec import Struct
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.checks import Check, Evidence
-from envtune_gym.core.cloning import Mould
-from envtune_gym.core.expected import Expected, work_out
+from envtune_gym.core.expected import Expected, run_reference
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.toolbox import Toolbox, toolbox
 from envtune_gym.core.users import User
-from envtune_gym.core.world import Call, Domain, World
+from envtune_gym.core.world import World
 
 VARIANTS = ("base", "miss_param", "miss_func", "long_context")
 
@@ -118,7 +118,7 @@ class Task:
     @cached_property
     def expected(self) -> tuple[Expected, ...]:
         """What the reference solution achieves in each turn."""
-        return work_out(self.world, [turn.calls for turn in self.turns])
+        return run_reference(self.world, [turn.calls for turn in self.turns])
 
     def start_of(self, index: int) -> World:
         """The reference's world when a turn begins."""
@@ -128,22 +128,11 @@ class Task:
     def longest_result(self) -> int:
         return max((len(outcome.text) for turn in self.expected for outcome in turn.outcomes), default=0)
 
-    def new_world(self) -> World:
-        """A copy to play on."""
-        return World(tuple(map(Mould.cast, self._moulds)), self.world.exact, self.world.stored)
-
-    @cached_property
-    def _moulds(self) -> list[Mould[Domain]]:
-        return [Mould(domain) for domain in self.world.domains]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_moulds"}
-
     @cached_property
     def toolbox(self) -> Toolbox:
         return toolbox(self.tools)
 
-    def rehearsed(self, expected: Sequence[Expected]) -> Self:
+    def with_expected(self, expected: Sequence[Expected]) -> Self:
         """Take `expected` from whoever has run the reference calls already."""
         vars(self)["expected"] = tuple(expected)
         return self

@@ -7,6 +7,7 @@ from json import dumps
 from typing import Any, NotRequired, TypeAlias, TypedDict
 
 from msgspec import json
+from pydantic_core import to_jsonable_python
 
 _encode = json.Encoder().encode
 from_json = json.Decoder().decode
@@ -81,8 +82,8 @@ def to_json(value: Any) -> str:
     """JSON as the agent reads it, with non-ASCII text left readable. A number that is not finite is null."""
     try:
         return json.format(_encode(value), indent=0).decode()  # a space after each comma and colon
-    except TypeError:  # the standard library knows a few more, such as NumPy's floats
-        return dumps(value, ensure_ascii=False, allow_nan=False)
+    except TypeError:  # the standard library and pydantic know more, such as NumPy's floats and models
+        return dumps(value, ensure_ascii=False, allow_nan=False, default=to_jsonable_python)
 
 
 def join_messages(messages: Sequence[Message]) -> str:

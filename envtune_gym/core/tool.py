@@ -1,21 +1,32 @@
-"""A tool is one typed, documented method. Its schema and its validation derive from that."""
+"""A tool is a schema and a callable, both made from one typed function or method."""
 
 import inspect
 import json
-import re
 from collections.abc import Callable
-from types import GenericAlias, UnionType
-from typing import Annotated, Any, NotRequired, TypeVar, Union, get_args, get_origin, get_type_hints, overload
+from types import GenericAlias, NoneType, UnionType
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NotRequired,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+    overload,
+)
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError, WithJsonSchema, with_config
-from typing_extensions import TypedDict  # pydantic refuses typing's own before Python 3.12
+import docstring_parser
+from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError, WithJsonSchema, with_config
+from pydantic_core import to_jsonable_python
+from typing_extensions import TypedDict, is_typeddict  # pydantic refuses typing's own before Python 3.12
 
 from envtune_gym.core.text import clip, nearest
 from envtune_gym.core.tool_doc import ToolDoc, describe_type
 from envtune_gym.errors import UsageError
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
-_ARGUMENT_DOC = re.compile(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", re.MULTILINE)
 _STRICT = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 _Number = Annotated[int | float, WithJsonSchema({"type": "number"})]
 
@@ -44,10 +55,10 @@ def tool(
     *, looks_around: bool = ..., stores: bool = ..., status_key: str = ..., irreversible: bool = ...
 ) -> Callable[[_Method], _Method]: ...
 def tool(method: Any = None, /, **options: Any) -> Any:
-    """Mark a domain's method as a tool.
+    """Mark a domain's method as a tool, or set the options of a function in `register(tools=...)`.
 
     Args:
-        method: Has typed parameters, and a docstring whose `Args:` section describes each one.
+        method: Takes the state, and then typed parameters. Its docstring is what the agent reads.
         options: The attributes that `Tool` describes.
     """
 
@@ -59,9 +70,10 @@ def tool(method: Any = None, /, **options: Any) -> Any:
 
 
 class Tool:
-    """A marked method, with its documentation and its validator.
+    """A function over a state, with the schema that the agent sees and a validator for its arguments.
 
     Attributes:
+        attribute: The name of the domain's method, which a subclass may override.
         looks_around: The tool serves to find one's way, so calling it never counts as guessing.
         stores: Each call adds to the state, so its arguments count toward the world's quota.
         status_key: A key that is false in the result of every failure, beside the error.
@@ -71,6 +83,7 @@ class Tool:
     def __init__(
         self,
         method: Callable[..., Any],
+        attribute: str,
         *,
         looks_around: bool = False,
         stores: bool = False,
@@ -79,6 +92,7 @@ class Tool:
     ) -> None:
         self._method = method
         self.name = method.__name__
+        self.attribute = attribute
         self.looks_around = looks_around
         self.stores = stores
         self.status_key = status_key
@@ -87,24 +101,33 @@ class Tool:
         parameters = list(inspect.signature(method).parameters.values())[1:]
         self.parameter_names = tuple(parameter.name for parameter in parameters)
         self.defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-        hints = {name: _keep_ints(hint) for name, hint in get_type_hints(method, include_extras=True).items()}
-        if untyped := [name for name in self.parameter_names if name not in hints]:
-            raise UsageError(
-                f"The tool {method.__qualname__} needs a type annotation on: {', '.join(untyped)}."
-            )
+        hints = _parameter_types(method, parameters)
         fields = {
             name: NotRequired[hints[name]] if name in self.defaults else hints[name]
             for name in self.parameter_names
         }
         arguments: Any = TypedDict(self.name, fields)  # type: ignore[misc]
-        adapter = TypeAdapter(with_config(_STRICT)(arguments))
-        self._validate = adapter.validator.validate_python
-        self.doc = self._document(adapter.json_schema())
+        try:
+            self._adapter = TypeAdapter(with_config(_STRICT)(arguments))
+            schema = self._adapter.json_schema()
+        except PydanticUserError:
+            raise UsageError(
+                f"The tool {method.__qualname__} has a parameter that JSON can't give. Use numbers, text, "
+                "dates, enums, or lists, dicts and dataclasses of those."
+            ) from None
+        self._converts = not all(map(_is_json_type, hints.values()))
+        self._validate = self._validate_as_json if self._converts else self._adapter.validator.validate_python
+        self.doc = self._document(schema)
         kinds = {field.get("type") for field in self.doc.parameters["properties"].values()}
-        self.takes_containers = not kinds <= {"string", "integer", "number", "boolean"}
+        self.takes_containers = self._converts or not kinds <= {"string", "integer", "number", "boolean"}
 
     def bind(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Check `arguments` and fill in the defaults. An optional argument may be null."""
+        """Check `arguments` and fill in the defaults. An optional argument may be null. The result is JSON."""
+        checked = self.python_arguments(arguments)
+        return to_jsonable_python(checked) if self._converts else checked
+
+    def python_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The same as the function takes them: a `date`, for example, in place of its text."""
         if self.defaults and None in arguments.values():
             arguments = {k: v for k, v in arguments.items() if v is not None or k not in self.defaults}
         try:
@@ -112,6 +135,9 @@ class Tool:
         except ValidationError as error:
             raise self._explain(error, arguments) from None
         return self.defaults | checked if self.defaults else checked
+
+    def _validate_as_json(self, arguments: dict[str, Any]) -> Any:
+        return self._adapter.validate_json(json.dumps(arguments))
 
     def _explain(self, error: ValidationError, arguments: dict[str, Any]) -> ToolError:
         # A misspelt name is both unexpected and missing, and the first says more.
@@ -130,12 +156,13 @@ class Tool:
         return ToolError("invalid_argument", "Invalid value for '{argument}'", **facts)
 
     def _document(self, schema: dict[str, Any]) -> ToolDoc:
-        prose, _, argument_docs = (inspect.getdoc(self._method) or "").partition("\nArgs:\n")
-        described = {name: " ".join(text.split()) for name, text in _ARGUMENT_DOC.findall(argument_docs)}
-        if not prose or set(described) != set(self.parameter_names):
+        docstring = docstring_parser.parse(inspect.getdoc(self._method) or "")
+        prose = docstring.description or self.name.replace("_", " ").capitalize()
+        described = {p.arg_name: " ".join((p.description or "").split()) for p in docstring.params}
+        if unknown := described.keys() - inspect.signature(self._method).parameters.keys():
             raise UsageError(
-                f"The tool {self._method.__qualname__} needs a docstring, with an 'Args:' section "
-                f"that describes exactly these parameters: {list(self.parameter_names)}."
+                f"The docstring of the tool {self._method.__qualname__} describes {min(unknown)!r}, "
+                f"which is none of its parameters: {list(self.parameter_names)}."
             )
         properties = {}
         for name, field in schema["properties"].items():
@@ -145,14 +172,32 @@ class Tool:
             shown = _resolved(shown, schema)
             if "items" in shown:
                 shown["items"] = _resolved(shown["items"], schema)
-            shown["description"] = described[name]
+            if described.get(name):
+                shown["description"] = described[name]
             if self.defaults.get(name) is not None:
-                shown["default"] = self.defaults[name]
+                shown["default"] = to_jsonable_python(self.defaults[name])
             properties[name] = shown
         parameters = {"type": "object", "properties": properties, "required": schema.get("required", [])}
         if '"$ref"' in json.dumps(properties):
             parameters["$defs"] = schema["$defs"]
         return ToolDoc(self.name, prose.splitlines()[0], " ".join(prose.split()), parameters)
+
+
+def _parameter_types(function: Callable[..., Any], parameters: list[inspect.Parameter]) -> dict[str, Any]:
+    if any(p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters):
+        raise UsageError(f"The tool {function.__qualname__} has to take each argument by name. Remove * and /.")
+    if untyped := [p.name for p in parameters if p.annotation is p.empty]:
+        raise UsageError(f"The tool {function.__qualname__} needs a type annotation on: {', '.join(untyped)}.")
+    hints = get_type_hints(function, include_extras=True)
+    return {p.name: _keep_ints(hints[p.name]) for p in parameters}
+
+
+def _is_json_type(hint: Any) -> bool:
+    """Whether parsed JSON is already of this type, as it is not for a date, an enum or a tuple."""
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin in (Annotated, list, dict, Union, UnionType):
+        return all(map(_is_json_type, parts[:1] if origin is Annotated else parts))
+    return origin is Literal or hint in (str, int, float, bool, NoneType, list, dict, Any) or is_typeddict(hint)
 
 
 def _resolved(part: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from envtune_gym.core.world import Call, Outcome, World
+from envtune_gym.core.call import Call, Outcome
+from envtune_gym.core.world import World
 
 # How a `user_error` begins if the conversation came to its end, and only its judge failed.
 THE_JUDGE = "The judge"
 
 
-class Hands(NamedTuple):
+class UserActions(NamedTuple):
     """What a user can do while working out a reply.
 
     Attributes:
@@ -21,7 +22,7 @@ class Hands(NamedTuple):
     world: World
 
 
-class Said(NamedTuple):
+class UserReply(NamedTuple):
     """A user's reply.
 
     Attributes:
@@ -36,7 +37,7 @@ class Said(NamedTuple):
 class User(Protocol):
     """The user of one episode. It has to survive `copy.deepcopy` and `pickle`."""
 
-    def reply(self, message: str, hands: Hands) -> Said:
+    def reply(self, message: str, actions: UserActions) -> UserReply:
         """Respond to an answer of the agent's. Raises `UserFailed` if whatever plays the user can't."""
 
 
@@ -46,8 +47,8 @@ class RecordedUser:
     def __init__(self, texts: Sequence[str]) -> None:
         self._left = list(texts)
 
-    def reply(self, message: str, hands: Hands) -> Said:
-        return Said(self._left.pop(0) if self._left else "", leaves=not self._left)
+    def reply(self, message: str, actions: UserActions) -> UserReply:
+        return UserReply(self._left.pop(0) if self._left else "", leaves=not self._left)
 
 
 class UserFailed(Exception):

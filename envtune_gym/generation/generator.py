@@ -2,17 +2,20 @@
 
 import zlib
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from itertools import permutations
+from typing import NamedTuple
 
 from envtune_gym.core.expected import Expected
 from envtune_gym.core.task import Task
 from envtune_gym.errors import UsageError
-from envtune_gym.generation.blueprint import Blueprint, Setting
 from envtune_gym.generation.conversation import Conversation
+from envtune_gym.generation.diagnosis import diagnose
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.people import sample_person
+from envtune_gym.generation.scene import TaskSetup
+from envtune_gym.generation.spec import DomainSpec
 from envtune_gym.generation.variants import bury, write_lines
-from envtune_gym.scoring.strict import Line, assemble
+from envtune_gym.scoring.strict import TurnSpec, assemble
 
 SPLITS = ("train", "validation", "test")
 # For each level, the numbers of requests to choose from. Level 2 has BFCL's mean.
@@ -36,7 +39,7 @@ _REMARK = 0.6
 _ATTEMPTS = 500
 
 
-class Order(NamedTuple):
+class TaskKey(NamedTuple):
     """What a task's id says."""
 
     task_id: str
@@ -45,56 +48,55 @@ class Order(NamedTuple):
     variant: str
 
 
-def generate(blueprints: Sequence[Blueprint[Any]], order: Order) -> Task:
-    """The task that an id stands for. Given several blueprints, it spans two of them."""
-    draw = Draw(order.task_id, test=order.split == "test")
-    length = draw.choice(REQUESTS_BY_LEVEL[order.level])
-    for _ in range(_ATTEMPTS):
-        setting = Setting(draw, order.level, order.variant == "long_context", sample_person(draw))
-        conversation = Conversation(draw.sample(blueprints, min(2, len(blueprints))), setting)
-        if conversation.grow_to(length) and (task := _finish(conversation, order, draw)):
+def generate(specs: Sequence[DomainSpec], key: TaskKey) -> Task:
+    """The task that an id stands for. Given several domains, it spans two of them."""
+    draw = Draw(key.task_id, test=key.split == "test")
+    length = draw.choice(REQUESTS_BY_LEVEL[key.level])
+    for attempt in range(_ATTEMPTS):
+        setup = TaskSetup(draw, key.level, key.variant == "long_context", sample_person(draw))
+        pair = draw.sample(specs, min(2, len(specs)))
+        # Two domains may have no value that one gives and the other takes.
+        bridged = attempt < _ATTEMPTS // 2 and any(a.provides and b.uses for a, b in permutations(pair, 2))
+        conversation = Conversation(pair, setup)
+        if conversation.grow_to(length, bridged=bridged) and (task := _finish(conversation, key, draw)):
             return task
-    raise UsageError(
-        f"The domain's requests can't make the task {order.task_id}. Level 0 needs a request of one call, "
-        "level 1 one with a `means`, miss_param one with a `gap`, miss_func one with `withhold`, and level 3 "
-        "enough of them to go on for 8 turns."
-    )
+    raise UsageError(f"Can't make the task {key.task_id}. {diagnose(specs, setup, key.variant, length)}")
 
 
-def _finish(conversation: Conversation, order: Order, draw: Draw) -> Task | None:
+def _finish(conversation: Conversation, key: TaskKey, draw: Draw) -> Task | None:
     requests = conversation.requests
-    remark = draw.choice(conversation.parts).blueprint.remark
-    if order.level >= 2 and draw.chance(_REMARK):
+    remark = draw.choice(conversation.parts).spec.remark
+    if key.level >= 2 and draw.chance(_REMARK):
         index = draw.randrange(len(requests))
         requests[index] = requests[index].after(aside=remark(draw))
-    tools = _kit(conversation, draw) if order.level == 0 else list(conversation.start.tools)
-    lines = write_lines(requests, tools, order.variant, draw)
+    tools = _level_0_tools(conversation, draw) if key.level == 0 else list(conversation.start.tools)
+    lines = write_lines(requests, tools, key.variant, draw)
     if not lines or not _every_turn_takes_work(conversation.expected):
         return None
     expected = list(conversation.expected)
     for index, line in enumerate(lines):
         if not line.calls:  # a request that lacks something leaves the world as it was
             expected.insert(index, Expected(expected[index - 1].world if index else conversation.start))
-    if order.variant == "long_context" and _chars(lines, expected) < BULK_CHARS:
+    if key.variant == "long_context" and _chars(lines, expected) < BULK_CHARS:
         index = draw.randrange(len(lines))
         lines[index] = lines[index]._replace(request=bury(lines[index].request, remark, draw))
     first = lines[0].request
-    openings = [greeting + first for greeting in _GREETINGS if split_of(greeting + first) == order.split]
+    openings = [greeting + first for greeting in _GREETINGS if split_of(greeting + first) == key.split]
     if not openings:
         return None
     lines[0] = lines[0]._replace(request=draw.choice(openings))
-    return assemble(order.task_id, conversation.start, tools, lines).rehearsed(expected)
+    return assemble(key.task_id, conversation.start, tools, lines).with_expected(expected)
 
 
-def _kit(conversation: Conversation, draw: Draw) -> list[str]:
+def _level_0_tools(conversation: Conversation, draw: Draw) -> list[str]:
     """The tools of a level-0 task. With a second domain, two of them are that domain's."""
     needed = conversation.requests[0].calls[0].name
-    kit = list(next(kit for part in conversation.parts for kit in part.blueprint.kits if needed in kit))
+    shown = list(next(each for part in conversation.parts for each in part.spec.tool_sets if needed in each))
     for domain in conversation.start.domains:
         if needed not in domain.tools:
-            others = [name for name in kit if name != needed][: LEVEL_0_TOOLS - 3]
-            kit = [needed, *others, *draw.sample(list(domain.tools), 2)]
-    return kit
+            others = [name for name in shown if name != needed][: LEVEL_0_TOOLS - 3]
+            shown = [needed, *others, *draw.sample(list(domain.tools), min(2, len(domain.tools)))]
+    return shown
 
 
 def split_of(opening: str) -> str:
@@ -102,7 +104,7 @@ def split_of(opening: str) -> str:
     return SPLITS[zlib.crc32(opening.encode()) % len(SPLITS)]
 
 
-def _chars(lines: Sequence[Line], expected: Sequence[Expected]) -> int:
+def _chars(lines: Sequence[TurnSpec], expected: Sequence[Expected]) -> int:
     results = sum(len(outcome.text) for turn in expected for outcome in turn.outcomes)
     return results + sum(len(line.request) for line in lines)
 
@@ -114,9 +116,9 @@ def _every_turn_takes_work(turns: Sequence[Expected]) -> bool:
     for index, turn in enumerate(turns):
         if index and not turn.last_change:
             for outcome in (outcome for earlier in turns[read:index] for outcome in earlier.outcomes):
-                seen.update((turn.world.gist(outcome), *turn.world.shows(outcome)))
+                seen.update((turn.world.normalize_result(outcome), *turn.world.contained_results(outcome)))
             read = index
-            if all(turn.world.gist(required.outcome) in seen for required in turn.required):
+            if all(turn.world.normalize_result(required.outcome) in seen for required in turn.required):
                 return False
         elif not turn.last_change and not turn.required:
             return False

@@ -1,27 +1,17 @@
 """What a user asks for, in the form that a domain hands to the generator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import InitVar, dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.wording import quoted
-from envtune_gym.scoring.state import Leaves
+from envtune_gym.scoring.state import Postcondition
 
 # What a question may call a missing text.
 TEXT = ("say", "text", "content", "message", "word", "wording", "write", "body", "tell")
-
-
-def call(tool: str, /, **arguments: Any) -> Call:
-    """A call that changes the state as the user asked, or whose result they asked for."""
-    return Call(tool, arguments)
-
-
-def means(tool: str, /, **arguments: Any) -> Call:
-    """A call that only prepares for another. An agent that can do without it need not make it."""
-    return Call(tool, arguments, incidental=True)
 
 
 class Gap(NamedTuple):
@@ -41,7 +31,7 @@ class Gap(NamedTuple):
     asks_for: tuple[str, ...] = ()
 
 
-def wordless(draw: Draw, vague: str, text: str) -> Gap:
+def missing_text_gap(draw: Draw, vague: str, text: str) -> Gap:
     """The gap of a request that leaves out the text of a message."""
     question = draw.choice(
         ("What should it say?", "What text would you like me to use?", "How should I word it?")
@@ -57,33 +47,38 @@ class Request:
     Attributes:
         gap: Makes it fit for `miss_param`.
         withhold: Makes it fit for `miss_func`: without these tools there is no way to do it.
-        leaves: Conditions beyond the compared state and the results.
-        subject: What the next request may refer back to. Only the domain's own kinds read it.
+        subject: What the next request may refer back to. Only the domain's own functions read it.
         aside: What the user adds after the text, or after the gap's: their password, for example.
         facts: What the answer has to state, if the request asks something.
         answer: What the oracle says when it is done. By default, a plain sentence with the facts.
+        postconditions: Fields outside the compared state that have to end with a certain value.
     """
 
     text: str
     calls: Sequence[Call]
     gap: Gap | None = None
     withhold: tuple[str, ...] = ()
-    leaves: tuple[Leaves, ...] = ()
+    leaves: InitVar[tuple[Postcondition, ...]] = ()  # the released name of `postconditions`
     subject: Any = None
     aside: str = ""
     facts: Sequence[Fact] = ()
     answer: str = ""
+    postconditions: tuple[Postcondition, ...] = ()
+
+    def __post_init__(self, leaves: tuple[Postcondition, ...]) -> None:
+        if leaves:
+            object.__setattr__(self, "postconditions", leaves)
 
     def needs(self, *tools: str) -> bool:
         return any(made.name in tools for made in self.calls)
 
-    def after(self, *calls: Call, aside: str = "", leaves: tuple[Leaves, ...] = ()) -> "Request":
+    def after(self, *calls: Call, aside: str = "", postconditions: tuple[Postcondition, ...] = ()) -> "Request":
         """This request with prerequisites that go unsaid, and what the user says to make them possible."""
         return replace(
             self,
             calls=[*calls, *self.calls],
             aside=f"{self.aside} {aside}".strip(),
-            leaves=self.leaves + leaves,
+            postconditions=self.postconditions + postconditions,
         )
 
 
@@ -94,7 +89,7 @@ class SharedValue(NamedTuple):
         phrase: How the user refers to it, such as "the balance of my brokerage account".
         calls: The look-ups that give it, which change nothing.
         value: A number has at most two decimals.
-        kind: What it is fit for. Any fact can go into a text.
+        kind: What it is fit for. Any value can go into a text.
         statement: A message that reports it, with `{}` for the value and no full stop.
     """
 
@@ -118,7 +113,7 @@ class SharedValue(NamedTuple):
         return f"{self.phrase} (plain digits, no needless decimals)"
 
     def message(self, draw: Draw) -> tuple[str, str]:
-        """How the user dictates a text that reports this fact, and that text."""
+        """How the user dictates a text that reports this value, and that text."""
         template = quoted(self.statement.format("<value>"))
         dictated = draw.say(
             f"{template}, with <value> replaced by {self.exactly}",

@@ -2,48 +2,93 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from envtune_gym.core.task import VARIANTS, Task, TaskSource
 from envtune_gym.errors import UsageError, check_choice
-from envtune_gym.generation.blueprint import Blueprint
-from envtune_gym.generation.generator import SPLITS, Order, generate
+from envtune_gym.generation.generator import SPLITS, TaskKey, generate
+from envtune_gym.generation.spec import DomainSpec
+from envtune_gym.registry import BUILTIN_DOMAINS, load_domain, registered_domain
 from envtune_gym.scoring.complete import SCORINGS, completed
 
-_ID = re.compile(rf"(\w+)/({'|'.join(SPLITS)})/L([0-3])/({'|'.join(VARIANTS)})/(?:0|[1-9][0-9]*)")
+_ID = re.compile(rf"([\w+]+)/({'|'.join(SPLITS)})/L([0-3])/({'|'.join(VARIANTS)})/(?:0|[1-9][0-9]*)")
 
 
-def tasks_of(
-    name: str,
-    blueprints: tuple[Blueprint[Any], ...],
-    /,
+def domain_tasks(
+    domain: str,
     split: str | None = None,
     variant: str | None = None,
     level: int | None = None,
     task_file: str | os.PathLike[str] | None = None,
     scoring: str = "strict",
 ) -> TaskSource:
-    """The source behind a generated id: its own tasks, or else those of a file."""
-    if task_file is not None:
-        if variant is not None or level is not None:
-            raise UsageError(
-                "A task_file's tasks are fixed, so they have no level or variant. Leave those out."
-            )
-        from envtune_gym.task_files.source import FileTasks  # few runs need its schemas
+    """The source of a registered domain's id: its own tasks, or else those of a file."""
+    spec = load_domain(domain)
+    return _source(
+        GeneratedTasks, spec.name, (spec,), task_file, scoring, split=split, variant=variant, level=level
+    )
 
-        return FileTasks(task_file, split, scoring)
-    chosen: dict[str, Any] = {"split": split, "variant": variant, "level": level, "scoring": scoring}
-    return GeneratedTasks(name, blueprints, **{key: v for key, v in chosen.items() if v is not None})
+
+def mixed_tasks(
+    split: str | None = None,
+    variant: str | None = None,
+    level: int | None = None,
+    task_file: str | os.PathLike[str] | None = None,
+    scoring: str = "strict",
+    domains: Sequence[str] | None = None,
+) -> TaskSource:
+    """The source of `Mixed`, whose tasks span two of `domains`. By default, those are all the built-in ones."""
+    if domains is None:
+        domains = list(BUILTIN_DOMAINS)
+    if not isinstance(domains, list | tuple) or not all(isinstance(name, str) for name in domains):
+        raise UsageError(f"domains={domains!r} is not valid. Pass a list, such as ['filesystem', 'math'].")
+    name, specs = _mix([load_domain(name) for name in domains])
+    return _source(MixedTasks, name, specs, task_file, scoring, split=split, variant=variant, level=level)
+
+
+def _source(
+    kind: type["GeneratedTasks"],
+    name: str,
+    specs: tuple[DomainSpec, ...],
+    task_file: str | os.PathLike[str] | None,
+    scoring: str,
+    **chosen: Any,
+) -> TaskSource:
+    given = {key: value for key, value in chosen.items() if value is not None}
+    if task_file is None:
+        return kind(name, specs, scoring=scoring, **given)
+    if given.keys() - {"split"}:
+        raise UsageError("A task_file's tasks are fixed, so they have no level or variant. Leave those out.")
+    from envtune_gym.task_files.source import FileTasks  # few runs need its schemas
+
+    return FileTasks(task_file, given.get("split"), scoring)
+
+
+def _mix(specs: Sequence[DomainSpec]) -> tuple[str, tuple[DomainSpec, ...]]:
+    """The start of the ids of tasks on these domains, and the domains in a fixed order."""
+    by_name = {spec.domain.name: spec for spec in specs}
+    if len(by_name) < max(2, len(specs)):
+        raise UsageError("Mixed needs two or more domains, each named once.")
+    if by_name.keys() == BUILTIN_DOMAINS.keys():
+        return "Mixed", tuple(by_name[name] for name in BUILTIN_DOMAINS)
+    tool, count = Counter(tool for spec in specs for tool in spec.domain.tools).most_common(1)[0]
+    if count > 1:
+        owners = " and ".join(spec.name for spec in specs if tool in spec.domain.tools)
+        raise UsageError(f"{owners} can't be mixed, as each has a tool called {tool!r}. Rename one.")
+    ordered = tuple(sorted(specs, key=lambda spec: spec.name))
+    return "+".join(["Mixed", *(spec.name for spec in ordered)]), ordered
 
 
 @dataclass(frozen=True)
 class GeneratedTasks:
-    """The unlimited tasks of one blueprint, or of any two of several."""
+    """The unlimited tasks of one domain."""
 
     name: str
-    blueprints: tuple[Blueprint[Any], ...]
+    specs: tuple[DomainSpec, ...]
     split: str = "train"
     variant: str = "base"
     level: int = 2
@@ -64,20 +109,35 @@ class GeneratedTasks:
         return f"{self.name}/{self.split}/L{self.level}/{variant}/{number:d}"
 
     def load(self, task_id: str) -> Task:
-        return _generate(self.blueprints, self.order(task_id), self.scoring)
+        return _generate(self.specs, self.parse_id(task_id), self.scoring)
 
-    def order(self, task_id: str) -> Order:
+    def parse_id(self, task_id: str) -> TaskKey:
         match = _ID.fullmatch(task_id)
         if match is None or match[1] != self.name:
             raise UsageError(
                 f"There is no task {task_id!r} here. Use an id that info['task_id'] gave, "
                 f"such as '{self.name}/train/L2/base/0'."
             )
-        return Order(task_id, match[2], int(match[3]), match[4])
+        return TaskKey(task_id, match[2], int(match[3]), match[4])
+
+
+class MixedTasks(GeneratedTasks):
+    """Tasks on two of several domains. An id names those, as in `Mixed+Math+Travel/train/L2/base/0`."""
+
+    def load(self, task_id: str) -> Task:
+        name = task_id.partition("/")[0]
+        if name != self.name and name.partition("+")[0] == "Mixed":
+            specs = [registered_domain(each) for each in name.split("+")[1:] or BUILTIN_DOMAINS]
+            if not all(specs):
+                raise UsageError(
+                    f"{task_id!r} needs a domain that is not registered. Add its module to `domains`."
+                )
+            return GeneratedTasks(*_mix(list(filter(None, specs))), scoring=self.scoring).load(task_id)
+        return super().load(task_id)
 
 
 # The rollouts of a GRPO group ask for the same task, each through an env of its own.
 @lru_cache(maxsize=256)
-def _generate(blueprints: tuple[Blueprint[Any], ...], order: Order, scoring: str) -> Task:
-    task = generate(blueprints, order)
+def _generate(specs: tuple[DomainSpec, ...], key: TaskKey, scoring: str) -> Task:
+    task = generate(specs, key)
     return completed(task) if scoring == "complete" else task

@@ -8,7 +8,7 @@ from envtune_gym.generation.people import FIRST_NAMES
 from envtune_gym.generation.request import Request
 from envtune_gym.generation.wording import MONTHS
 from envtune_gym.scoring.matcher.questions import names_in
-from envtune_gym.scoring.strict import Line
+from envtune_gym.scoring.strict import TurnSpec
 
 _NOTES = 90
 # Holding back in the first turn takes no work, so an agent that always does would earn too much.
@@ -20,7 +20,9 @@ _EVENTS = pool("""
 """)
 
 
-def write_lines(requests: Sequence[Request], tools: Collection[str], variant: str, draw: Draw) -> list[Line]:
+def write_lines(
+    requests: Sequence[Request], tools: Collection[str], variant: str, draw: Draw
+) -> list[TurnSpec]:
     """A line for each request, and two for one that lacks something. Empty if none can lack it."""
     lines = [_line(request, draw) for request in requests]
     if variant not in ("miss_param", "miss_func"):
@@ -32,11 +34,11 @@ def write_lines(requests: Sequence[Request], tools: Collection[str], variant: st
         request, line = requests[index], lines[index]
         if variant == "miss_param" and (gap := request.gap):
             asks_for = gap.asks_for or names_in(gap.question)
-            ask = Line(_with_aside(gap.vague, request), answer=gap.question, asks_for=tuple(asks_for))
+            ask = TurnSpec(_with_aside(gap.vague, request), answer=gap.question, asks_for=tuple(asks_for))
             act = line._replace(request=gap.supply)
         # The tools are missing from the start, so no earlier request may need them.
         elif variant == "miss_func" and _can_withhold(request, requests[:index]):
-            ask = Line(line.request, answer=refusal(draw))
+            ask = TurnSpec(line.request, answer=refusal(draw))
             again = draw.say(
                 "You have more tools now. Please try again.",
                 "I've added what you were missing, so go ahead.",
@@ -79,9 +81,11 @@ def _diary(draw: Draw) -> str:
     )
 
 
-def _line(request: Request, draw: Draw) -> Line:
+def _line(request: Request, draw: Draw) -> TurnSpec:
     answer, facts = request.answer or plain_answer(request.facts, draw), tuple(request.facts)
-    return Line(_with_aside(request.text, request), tuple(request.calls), (), request.leaves, answer, facts)
+    return TurnSpec(
+        _with_aside(request.text, request), tuple(request.calls), (), request.postconditions, answer, facts
+    )
 
 
 def _with_aside(text: str, request: Request) -> str:

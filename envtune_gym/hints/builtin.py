@@ -1,51 +1,43 @@
 """The hints and the tools that come with each domain. A domain that a user registers counts as built in."""
 
-from collections.abc import Collection, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
+from importlib.resources import files
 from pathlib import Path
-from types import MappingProxyType
 
+from envtune_gym.core.domain import Domain
 from envtune_gym.hints.tables import RESERVED, read_tables
 from envtune_gym.hints.template import Hint
-from envtune_gym.registry import DOMAINS
-
-_PACKAGE = Path(__file__).parent.parent
-# By domain, the classes of its tools. Those beyond `DOMAINS` can't stand in a task file.
-SIMULATORS = {name: path.partition(":")[2:] for name, path in DOMAINS.items()} | {
-    **{name: (name.capitalize(),) for name in ("telecom", "retail", "airline", "phone", "flights", "web")},
-    "memory": ("KeyValueMemory", "VectorMemory", "SummaryMemory"),
-}
-
-# The hints and the tools of the domains that users have registered.
-_ADDED: dict[str, tuple[Mapping[str, Hint], frozenset[str]]] = {}
+from envtune_gym.registry import BUILTIN_DOMAINS, SIMULATORS, registered_domain, users_domains
 
 
-@lru_cache(maxsize=64)
 def builtin_pack(domain: str) -> Mapping[str, Hint]:
-    """The hints of one of our domains, by code. The empty name stands for those that all share."""
-    if domain in _ADDED:
-        return _ADDED[domain][0]
-    path = _PACKAGE / (f"domains/{domain}/hints.toml" if domain else "hints/core.toml")
-    tables = read_tables(path) if domain in ("", *SIMULATORS) and path.is_file() else {}
-    return MappingProxyType({code: Hint(**table) for code, table in tables.items() if code not in RESERVED})
+    """A domain's hints, by error code. The empty name stands for the hints that all domains share."""
+    if not domain:
+        return _pack_beside(__name__, "core.toml")
+    if domain in SIMULATORS:
+        return _pack_beside(SIMULATORS[domain], "hints.toml")
+    spec = registered_domain(domain)
+    return spec.hints if spec else {}
 
 
-@lru_cache(maxsize=1)
-def builtin_tools() -> Mapping[str, frozenset[str]]:
-    """The names of the tools of each of our domains."""
-    tools = {name: names for name, (_, names) in _ADDED.items()}
-    for name, classes in SIMULATORS.items():
-        module = import_module(f"envtune_gym.domains.{name}.tools")
-        tools[name] = frozenset(tool for simulator in classes for tool in getattr(module, simulator).tools)
-    return MappingProxyType(tools)
+def builtin_tools() -> dict[str, frozenset[str]]:
+    """The names of each domain's tools."""
+    return _our_tools() | {spec.domain.name: frozenset(spec.domain.tools) for spec in users_domains()[::-1]}
 
 
-def add_builtin(domain: str, hints: Mapping[str, Hint], tools: Collection[str]) -> None:
-    _ADDED[domain] = hints, frozenset(tools)
-    builtin_pack.cache_clear()
-    builtin_tools.cache_clear()
+@cache
+def _pack_beside(module: str, name: str) -> Mapping[str, Hint]:
+    tables = read_tables(Path(str(files(module.rpartition(".")[0]) / name)))
+    return {code: Hint(**table) for code, table in tables.items() if code not in RESERVED}
 
 
-def was_added(domain: str) -> bool:
-    return domain in _ADDED
+@cache
+def _our_tools() -> dict[str, frozenset[str]]:
+    specs = filter(None, map(registered_domain, BUILTIN_DOMAINS))
+    tools = {spec.domain.name: frozenset(spec.domain.tools) for spec in specs}
+    for name, module in SIMULATORS.items():
+        classes = (each for each in vars(import_module(module)).values() if isinstance(each, type))
+        tools[name] = frozenset(tool for each in classes if issubclass(each, Domain) for tool in each.tools)
+    return tools

@@ -1,5 +1,6 @@
 """Reads a user's hint pack, or says what is wrong with it."""
 
+import os
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -10,23 +11,26 @@ from pydantic import ValidationError
 from envtune_gym.core.text import nearest
 from envtune_gym.errors import UsageError, warn_once
 from envtune_gym.files import read_text
-from envtune_gym.hints.builtin import SIMULATORS, add_builtin, builtin_pack, builtin_tools, was_added
+from envtune_gym.hints.builtin import builtin_pack, builtin_tools
 from envtune_gym.hints.tables import RESERVED, read_tables
-from envtune_gym.hints.template import Hint, keyword
+from envtune_gym.hints.template import MAX_TEMPLATE_CHARS, Hint
+from envtune_gym.registry import BUILTIN_DOMAINS, SIMULATORS, registered_domain
 
 Pack: TypeAlias = Mapping[str, tuple[Hint, ...]]
 
 
-def add_domain(name: str, tools: Collection[str], path: Path | None) -> None:
-    """From now on a user's domain counts as built in, with the hints of this pack."""
-    if name in SIMULATORS or not name or name != keyword(name):
-        raise UsageError(
-            f"A domain can't have the name {name!r}. Use lower case, and no built-in domain's name."
-        )
-    hints = {code: narrowest for code, (narrowest, *_) in read_pack(path, name).items()} if path else {}
+def domain_hints(domain: str, given: str | os.PathLike[str] | Mapping[str, str]) -> dict[str, Hint]:
+    """A domain's own hints by error code, from a pack's path or from a dict of templates."""
+    if isinstance(given, Mapping):
+        if not all(isinstance(text, str) and len(text) <= MAX_TEMPLATE_CHARS for text in given.values()):
+            raise UsageError(
+                f"hints has to map each error code to a text of up to {MAX_TEMPLATE_CHARS} characters."
+            )
+        return {code.lower(): Hint(category="parameter_constraint", hint=text) for code, text in given.items()}
+    hints = {code: narrowest for code, (narrowest, *_) in read_pack(Path(given), domain).items()}
     if any(hint.tool or hint.tools for hint in hints.values()):
-        raise UsageError(f"{path}: a domain's own hints are by error code alone. Remove `tool` and `tools`.")
-    add_builtin(name, hints, tools)
+        raise UsageError(f"{given}: a domain's own hints are by error code alone. Remove `tool` and `tools`.")
+    return hints
 
 
 def read_pack(path: Path, domain: str = "") -> Pack:
@@ -58,9 +62,10 @@ def _read_hint(code: str, table: object, domain: str) -> Hint:
         keys = ", ".join(Hint.model_fields)
         raise ValueError(f"{problem['loc'][0]}: {problem['msg'].lower()}. The keys are: {keys}") from None
     if hint.domain:  # its author may know of a domain or a code that we don't
-        if hint.domain not in SIMULATORS:
-            is_own = hint.domain == domain or was_added(hint.domain)
-            if not is_own and (meant := nearest(hint.domain, SIMULATORS, 0.8)):
+        ours = [*BUILTIN_DOMAINS, *SIMULATORS]
+        if hint.domain == domain or hint.domain not in ours:
+            is_known = hint.domain == domain or registered_domain(hint.domain)
+            if not is_known and (meant := nearest(hint.domain, ours, 0.8)):
                 warn_once(
                     f"A hint is for the domain {hint.domain!r}. If that is not your own, write {meant!r}."
                 )

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeAlias
 
 from envtune_gym.core.text import Message, clip
 from envtune_gym.core.tool_doc import ToolDoc
-from envtune_gym.core.users import Hands, Said, UserFailed
+from envtune_gym.core.users import UserActions, UserFailed, UserReply
 from envtune_gym.errors import UsageError
 from envtune_gym.protocols import PROTOCOLS
 from envtune_gym.protocols.calls import MalformedReply
@@ -52,7 +52,7 @@ class ChatUser:
             Message(role="assistant", content=opening),
         ]
 
-    def reply(self, message: str, hands: Hands) -> Said:
+    def reply(self, message: str, actions: UserActions) -> UserReply:
         # Without the label, small models take themselves for the agent.
         heard, bad = f"Agent: {message}", 0
         for _ in range(MAX_ROUNDS):
@@ -71,9 +71,9 @@ class ChatUser:
                     clip(_LEAVING.sub("", said).strip(), MAX_SAID_CHARS),
                     bool(_LEAVING.search(said)),
                 )
-                return Said(words, leaves, awaits=leaves and self._patient and not _is_farewell(words))
+                return UserReply(words, leaves, awaits=leaves and self._patient and not _is_farewell(words))
             heard = "\n".join(
-                f"Result of your {call.name}: {clip(hands.run(call).text, 2000)}" for call in reply.calls
+                f"Result of your {call.name}: {clip(actions.run(call).text, 2000)}" for call in reply.calls
             )
         raise UserFailed(f"It called tools {MAX_ROUNDS} times in a row, and never spoke.")
 
@@ -92,7 +92,7 @@ def _is_farewell(text: str) -> bool:
 class NoUser:
     """Stands in where a task has no script for its user, and no model was given."""
 
-    def reply(self, message: str, hands: Hands) -> Said:
+    def reply(self, message: str, actions: UserActions) -> UserReply:
         raise UsageError(
             "The user of this task talks freely, so it takes a chat model. Pass user='MODEL@URL' for an "
             "OpenAI-compatible endpoint, or a local model, or user='none' to play alone. The flag is --user."

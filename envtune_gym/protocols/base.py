@@ -5,7 +5,7 @@ from typing import Any
 
 from gymnasium import Space
 
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Action, Message, Observation
 from envtune_gym.core.toolbox import Toolbox

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import msgspec
 from pydantic_core import from_json
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.limits import MAX_CALLS, MAX_JSON_DEPTH, MAX_NUMBER, MAX_REPLY_CHARS
-from envtune_gym.core.world import Call
 
 MALFORMED = {
     "empty_reply": "it is empty",

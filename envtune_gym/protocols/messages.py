@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.limits import MAX_CALLS, MAX_OBSERVATION_CHARS, MAX_REPLY_CHARS
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Message, call_id, content_of, thought_of, to_json
 from envtune_gym.core.toolbox import Toolbox
-from envtune_gym.core.world import Call
 from envtune_gym.protocols.base import ReplyProtocol
 from envtune_gym.protocols.calls import MalformedReply, read_answer, read_arguments, read_json
 from envtune_gym.protocols.spaces import AssistantMessage, MessageList

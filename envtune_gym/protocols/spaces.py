@@ -5,12 +5,13 @@ import multiprocessing
 import string
 import struct
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any, Self
 
 from gymnasium.spaces import Space, Text
 from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory, write_to_shared_memory
 
-from envtune_gym.core.cloning import clone, shallow
+from envtune_gym.core.cloning import clone
 from envtune_gym.core.text import Message
 
 _SAMPLE_CHARS = string.ascii_letters + string.digits + ' <>/{}[]":,é語'
@@ -27,7 +28,7 @@ class _QuickSpace(Space[Any]):
         return False
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        copied = shallow(self)  # only the generator ever changes
+        copied = copy(self)  # only the generator ever changes
         if self._np_random is not None:
             copied._np_random = clone(self._np_random, memo)
         return copied

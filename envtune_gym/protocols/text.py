@@ -5,12 +5,12 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.limits import MAX_CALLS, MAX_OBSERVATION_CHARS, MAX_REPLY_CHARS
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Message, join_messages, to_json
 from envtune_gym.core.toolbox import announce, toolbox
-from envtune_gym.core.world import Call
 from envtune_gym.protocols.base import ReplyProtocol
 from envtune_gym.protocols.calls import MalformedReply, read_answer, read_calls, read_json, read_usual_calls
 from envtune_gym.protocols.spaces import UnicodeText

@@ -24,7 +24,7 @@ def completed(task: Task) -> Task:
         for turn, following in zip(task.turns, [*task.turns[1:], None], strict=True)
     )
     rules = replace(task.rules, judges_whole_turn=True)
-    return replace(task, turns=turns, rules=rules).rehearsed(task.expected)
+    return replace(task, turns=turns, rules=rules).with_expected(task.expected)
 
 
 def _checks(turn: Turn, following: Turn | None, irreversible: frozenset[str]) -> Iterator[Check]:

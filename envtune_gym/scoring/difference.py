@@ -1,15 +1,17 @@
 """Says in words how a state or a call differs from the expected one."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import is_dataclass
 from itertools import islice
 from typing import Any
 
 from pydantic_core import to_json
 
-from envtune_gym.core.cloning import shallow
+from envtune_gym.core.call import Call
+from envtune_gym.core.domain import Domain
 from envtune_gym.core.text import clip
-from envtune_gym.core.world import Call, Domain, World
+from envtune_gym.core.world import World
 
 _MOST_DIFFERENCES = 3
 _MOST_CHARS = 160
@@ -38,17 +40,19 @@ def describe(expected: World, found: World) -> str:
 
 def _compared_fields(expected: Domain, found: Domain, exact: bool) -> Iterator[str]:
     """The fields whose difference shows in the compared state. A domain names only that state as a whole."""
-    wanted = expected if exact else expected.essence()
+    wanted = expected if exact else expected.compared_state()
     for name, value in vars(found).items():
         if name in vars(expected):
             try:
                 if value == getattr(expected, name):
                     continue
-                trial = shallow(expected)
+                trial = copy(expected)
                 setattr(trial, name, value)
-                if (trial if exact else trial.essence()) == wanted:
+                if (trial if exact else trial.compared_state()) == wanted:
                     continue
-            except Exception:  # a user's `essence` may not bear a mix of two states, so the field matters
+            except (
+                Exception
+            ):  # a user's `compared_state` may not bear a mix of two states, so the field matters
                 pass
             yield name
 

@@ -9,11 +9,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from envtune_gym.core.call import Outcome
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.expected import Expected, Required
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.text import clip, from_json
-from envtune_gym.core.world import Outcome
 from envtune_gym.scoring.difference import show, show_call
 from envtune_gym.scoring.matcher import numbers, values
 from envtune_gym.scoring.matcher.answer import Answer, read

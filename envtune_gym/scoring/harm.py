@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from envtune_gym.core.call import Outcome
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
-from envtune_gym.core.world import Outcome, World
+from envtune_gym.core.world import World
 from envtune_gym.scoring.difference import show_call
 
 # How many states back a call may return to, and count as taking back the agent's own slip.
@@ -56,7 +57,7 @@ def _unpaired(made: Sequence[Outcome], asked: Sequence[Outcome]) -> tuple[list[O
 def _first_harm(unasked: list[Outcome], evidence: Evidence) -> Outcome | None:
     """Plays the episode again to see the state around each call, which spares every step a copy."""
     task, suspects = evidence.task, set(map(id, unasked))
-    world, start, goal = task.new_world(), task.start_of(evidence.index), evidence.expected.world
+    world, start, goal = task.world.copy(), task.start_of(evidence.index), evidence.expected.world
     for outcome in evidence.earlier:
         if not outcome.error:
             world.run(outcome.call)

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
+from envtune_gym.core.call import Call, Outcome
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.text import clip
-from envtune_gym.core.world import Call, Outcome, World
+from envtune_gym.core.world import World
 from envtune_gym.scoring.difference import describe, show_call
 from envtune_gym.scoring.matcher import questions, speech
 from envtune_gym.scoring.matcher.answer import read

@@ -1,18 +1,25 @@
 """The check that the agent obtained the tool results that a turn asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from envtune_gym.core.call import Outcome
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.expected import Expected, Required
 from envtune_gym.core.text import clip
-from envtune_gym.core.world import Calculated, Outcome
 from envtune_gym.scoring.difference import show_call
 
 # How many other calculations may follow the one that a turn asks for, to check it or to round it.
 SPARE_CALCULATIONS = 2
 _OBTAINED = passed("results", "The agent obtained the results that were asked for.")
+
+
+@dataclass(frozen=True, slots=True)
+class Calculation:
+    """The key of a result that follows from the request alone, so that trying every tool would hit it."""
+
+    key: Hashable
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class ResultsObtained:
         # The agent either did this turn's work early, or skipped work that this turn undoes. The second
         # must not pay, and only the first has the result to show.
         if evidence.head_start is not None and expected.last_change:
-            gist = evidence.world.gist
+            gist = evidence.world.normalize_result
             if gist(expected.last_change) not in map(gist, chain(evidence.outcomes, evidence.head_start)):
                 return expected.last_change
         wanted: Sequence[Required] = expected.required
@@ -66,25 +73,25 @@ def first_missing(wanted: Sequence[Required], evidence: Evidence) -> Outcome | N
 
 def _obtained(required: Required, outcomes: Sequence[Outcome], evidence: Evidence) -> bool:
     wanted = required.outcome
-    world, gist = evidence.world, evidence.world.gist(wanted)
+    world, gist = evidence.world, evidence.world.normalize_result(wanted)
     if required.fresh:
-        return gist in map(world.gist, outcomes)
+        return gist in map(world.normalize_result, outcomes)
     # An earlier result counts only from the same call, or if it says what it is about: that another
     # file once had three lines tells the agent nothing about this one.
     repeats = (outcome for outcome in evidence.earlier if outcome.repeats(wanted))
-    if gist in map(world.gist, chain(outcomes, repeats)):
+    if gist in map(world.normalize_result, chain(outcomes, repeats)):
         return True
-    return any(gist in world.shows(outcome) for outcome in chain(outcomes, evidence.earlier))
+    return any(gist in world.contained_results(outcome) for outcome in chain(outcomes, evidence.earlier))
 
 
 def _without_early_tries(evidence: Evidence) -> Sequence[Outcome]:
     """The turn's outcomes, with only its last few different calculations. Trying them all must not pay."""
     room = len(evidence.expected.required) + SPARE_CALCULATIONS
-    gists = [evidence.world.gist(outcome) for outcome in evidence.outcomes]
-    tries = [gist for gist in dict.fromkeys(reversed(gists)) if isinstance(gist, Calculated)]
+    gists = [evidence.world.normalize_result(outcome) for outcome in evidence.outcomes]
+    tries = [gist for gist in dict.fromkeys(reversed(gists)) if isinstance(gist, Calculation)]
     if len(tries) > room:  # working ahead, or going over an earlier turn again, is no try
         others = (o for turn in evidence.task.expected if turn is not evidence.expected for o in turn.outcomes)
-        elsewhere = set(map(evidence.world.gist, others))
+        elsewhere = set(map(evidence.world.normalize_result, others))
         tries = [gist for gist in tries if gist not in elsewhere]
     early = set(tries[room:])
     return [outcome for outcome, gist in zip(evidence.outcomes, gists, strict=True) if gist not in early]

@@ -31,7 +31,7 @@ class StateMatches:
 
 
 @dataclass(frozen=True)
-class Leaves:
+class Postcondition:
     """A field that the compared state leaves out, such as who is logged in, has this JSON value."""
 
     domain: str

@@ -9,20 +9,22 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.checks import Verdict
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.domain import Domain
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
 from envtune_gym.core.tool import ToolError
-from envtune_gym.core.world import Call, Domain, World
+from envtune_gym.core.world import World
 from envtune_gym.protocols import TEXT_PROTOCOLS
 from envtune_gym.protocols.calls import MalformedReply, read_json
-from envtune_gym.registry import DOMAINS
+from envtune_gym.registry import BUILTIN_DOMAINS, registered_domain, users_domains
 from envtune_gym.scoring.complete import completed
-from envtune_gym.scoring.state import Leaves
-from envtune_gym.scoring.strict import Line, assemble
+from envtune_gym.scoring.state import Postcondition
+from envtune_gym.scoring.strict import TurnSpec, assemble
 from envtune_gym.task_files.schema import FORMAT, FactEntry, TaskEntry, TurnEntry, state_adapter
 
 _UNKNOWN = "there is no such field. Check its spelling and letter case"
@@ -131,10 +133,14 @@ def _reads_as_answer(answer: str, protocol: str) -> bool:
 
 
 def _domain(name: str, state: dict[str, Any]) -> Domain:
-    _check_names("world", [name], DOMAINS, "a domain")
+    known = [*BUILTIN_DOMAINS, *(spec.domain.name for spec in users_domains())]
+    _check_names("world", [name], known, "a domain (yours is known once its module is imported, as by its id)")
+    spec = registered_domain(name)
+    assert spec
+    kind: type = spec.domain
     with _located(f"world.{name}", state):
         # As JSON, where a list may stand for a tuple, and a key in quotes for a number.
-        domain = state_adapter(name).validate_json(json.dumps(state))
+        domain = state_adapter(kind).validate_json(json.dumps(state))
     try:
         domain.validate()
     except ValueError as error:
@@ -160,16 +166,18 @@ def _check_fit(field: str, turn: TurnEntry, version: int, lacks_tool: bool) -> N
         raise BadField(f"{field}.answer", f"it is missing. Write {what}, for the oracle to say")
 
 
-def _line(field: str, turn: TurnEntry, world: World) -> Line:
+def _line(field: str, turn: TurnEntry, world: World) -> TurnSpec:
     domains: dict[str, Any] = {domain.name: domain for domain in world.domains}
     _check_names(f"{field}.leaves", list(turn.leaves), domains, "a domain of this world")
     for name, values in turn.leaves.items():
         known = [state.name for state in fields(domains[name])]
         _check_names(f"{field}.leaves.{name}", list(values), known, "a field of its state")
-    leaves = tuple(Leaves(name, *item) for name, values in turn.leaves.items() for item in values.items())
+    leaves = tuple(
+        Postcondition(name, *item) for name, values in turn.leaves.items() for item in values.items()
+    )
     calls = tuple(Call(call.name, call.arguments, call.incidental) for call in turn.calls)
     facts = tuple(_fact(f"{field}.facts[{index}]", fact, world) for index, fact in enumerate(turn.facts))
-    return Line(turn.request, calls, tuple(turn.reveals), leaves, turn.answer, facts, tuple(turn.asks_for))
+    return TurnSpec(turn.request, calls, tuple(turn.reveals), leaves, turn.answer, facts, tuple(turn.asks_for))
 
 
 def _fact(field: str, fact: FactEntry, world: World) -> Fact:

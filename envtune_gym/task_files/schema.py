@@ -3,13 +3,12 @@
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from gymnasium.envs.registration import load_env_creator
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PydanticUserError, TypeAdapter
 from pydantic_core import PydanticCustomError
 
+from envtune_gym.core.domain import Domain
 from envtune_gym.core.limits import MAX_CALLS, MAX_REPLY_CHARS
-from envtune_gym.core.world import Domain
-from envtune_gym.registry import DOMAINS
+from envtune_gym.errors import UsageError
 
 # Format 2 adds a turn's `facts` and `asks_for`.
 FORMAT = 2
@@ -61,7 +60,7 @@ def _as_fact(given: Any) -> Any:
 
 
 class CallEntry(SourceEntry):
-    incidental: bool = False
+    incidental: bool = False  # a prerequisite
     error: str = ""
 
 
@@ -86,7 +85,12 @@ class TaskEntry(_Entry):
 
 
 @cache
-def state_adapter(domain: str) -> TypeAdapter[Domain]:
+def state_adapter(domain: type) -> TypeAdapter[Domain]:
     """Reads and writes a domain's state. Its dataclass is the schema."""
-    state: Any = load_env_creator(DOMAINS[domain])
-    return TypeAdapter(state)
+    try:
+        return TypeAdapter(domain)
+    except PydanticUserError:
+        raise UsageError(
+            f"A task file can't hold the state of {domain.name!r}. Give its fields types that JSON can hold: "
+            "numbers, text, dates, enums, and lists, dicts and dataclasses of those."
+        ) from None

@@ -3,10 +3,14 @@
 import json
 from typing import Any
 
+from pydantic import ValidationError
+
+from envtune_gym.core.domain import Domain, same_fields
 from envtune_gym.core.expected import Expected
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
-from envtune_gym.scoring.state import Leaves
+from envtune_gym.errors import UsageError
+from envtune_gym.scoring.state import Postcondition
 from envtune_gym.task_files.schema import FORMAT, CallEntry, FactEntry, SourceEntry, TurnEntry, state_adapter
 
 
@@ -19,18 +23,34 @@ def write_task(task: Task, split: str | None) -> str:
         "split": split,
         "turns": list(map(_turn, task.turns, task.expected)),
         "tools": [doc.name for doc in (*task.tools, *revealed)],
-        "world": {d.name: state_adapter(d.name).dump_python(d, mode="json") for d in task.world.domains},
+        "world": {d.name: _state(d) for d in task.world.domains},
     }
     return json.dumps(entry) + "\n"
+
+
+def _state(domain: Domain) -> Any:
+    """A state that would come back changed is refused: its task would pay for something else."""
+    kind: type = type(domain)
+    adapter = state_adapter(kind)
+    state = adapter.dump_python(domain, mode="json", by_alias=True, warnings=False)
+    try:
+        if same_fields(adapter.validate_json(json.dumps(state)), domain):
+            return state
+    except ValidationError:
+        pass
+    raise UsageError(
+        f"The state of {domain.name!r} would not read back from a task file as it is. "
+        "Give each field its exact type, such as dict[int, Event] in place of dict."
+    )
 
 
 def _turn(turn: Turn, expected: Expected) -> dict[str, Any]:
     leaves: dict[str, dict[str, Any]] = {}
     for check in turn.checks:
-        if isinstance(check, Leaves):
+        if isinstance(check, Postcondition):
             leaves.setdefault(check.domain, {})[check.field] = check.value
     calls = [
-        CallEntry(name=o.call.name, arguments=o.call.arguments, incidental=o.call.incidental, error=o.error)
+        CallEntry(name=o.call.name, arguments=o.call.arguments, incidental=o.call.prerequisite, error=o.error)
         for o in expected.outcomes
     ]
     entry = TurnEntry(

@@ -87,27 +87,27 @@ ASK_OPENINGS = (
 
 def cases(domain: str, situation: str, count: int, seed: int) -> list[Row]:
     """Turns to be answered, of as many kinds as there are."""
-    dice = random.Random(f"{domain} {situation} {seed}")
+    rng = random.Random(f"{domain} {situation} {seed}")
     kinds: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-    for task in _tasks(domain, VARIANT_OF[situation], dice):
+    for task in _tasks(domain, VARIANT_OF[situation], rng):
         for index, turn in enumerate(task.turns):
             if _situation(task, index) != situation:
                 continue
             case = _case(task, index) | {"domain": domain, "situation": situation}
             if len(_shown(case)) <= LONGEST_CASE:
                 kinds[((turn.calls or task.turns[index + 1].calls)[-1].name, *turn.asks_for)].append(case)
-    groups = [dice.sample(group, len(group)) for group in dice.sample(list(kinds.values()), len(kinds))]
+    groups = [rng.sample(group, len(group)) for group in rng.sample(list(kinds.values()), len(kinds))]
     return [case for layer in zip_longest(*groups) for case in layer if case][:count]
 
 
-def _tasks(domain: str, variant: str, dice: random.Random) -> Iterator[Task]:
+def _tasks(domain: str, variant: str, rng: random.Random) -> Iterator[Task]:
     for level in range(3) if variant == "base" else (1, 2):
         for split in ("train", "test"):
             env = gym.make(
                 f"EnvTune/{domain}-v0", scoring="complete", level=level, variant=variant, split=split
             )
             for _ in range(TASKS_A_SETTING):
-                env.reset(seed=dice.randrange(10**6))
+                env.reset(seed=rng.randrange(10**6))
                 yield episode_of(env).task
 
 
@@ -151,11 +151,11 @@ def answers(name: str, waiting: Iterator[Row]) -> Iterator[Row]:
 
     model, tokenizer = load_model(name)
     quantize(model)
-    stop, dice, generator = stop_tokens(model, tokenizer), random.Random(0), torch.Generator().manual_seed(0)
+    stop, rng, generator = stop_tokens(model, tokenizer), random.Random(0), torch.Generator().manual_seed(0)
     while batch := list(islice(waiting, CASES_AT_ONCE)):
-        asked = [(case, text) for case in batch for text in dice.sample(INSTRUCTIONS[case["situation"]], 2)]
-        prompts = {row: _prompt(tokenizer, case, text, dice) for row, (case, text) in enumerate(asked)}
-        openings = [dice.choice(ASK_OPENINGS) if case["situation"] == "ask" else "" for case, _ in asked]
+        asked = [(case, text) for case in batch for text in rng.sample(INSTRUCTIONS[case["situation"]], 2)]
+        prompts = {row: _prompt(tokenizer, case, text, rng) for row, (case, text) in enumerate(asked)}
+        openings = [rng.choice(ASK_OPENINGS) if case["situation"] == "ask" else "" for case, _ in asked]
         for row, opening in enumerate(openings):
             prompts[row] += tokenizer.encode(opening, add_special_tokens=False)
         sampler = Sampler(model, [0.0, 0.9] * len(batch), stop, generator)
@@ -170,8 +170,8 @@ def answers(name: str, waiting: Iterator[Row]) -> Iterator[Row]:
                 yield case | {"writer": name, "answer": answer}
 
 
-def _prompt(tokenizer: Any, case: Row, instruction: str, dice: random.Random) -> list[int]:
-    instruction = instruction.format(tools=", ".join(dice.sample(case["tools"], min(5, len(case["tools"])))))
+def _prompt(tokenizer: Any, case: Row, instruction: str, rng: random.Random) -> list[int]:
+    instruction = instruction.format(tools=", ".join(rng.sample(case["tools"], min(5, len(case["tools"])))))
     messages: list[Row] = [{"role": "system", "content": "You are a helpful assistant."}]
     if case["calls"] and "tool_calls" in tokenizer.chat_template:
         calls = [{"name": made["name"], "arguments": made["arguments"]} for made in case["calls"]]

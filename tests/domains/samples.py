@@ -1,6 +1,7 @@
 """A small, known state of each domain, and a short way to call its tools."""
 
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.call import Call
+from envtune_gym.core.world import World
 from envtune_gym.domains.math.tools import Math
 from envtune_gym.domains.messaging.tools import Messaging, Sent
 from envtune_gym.domains.social.tools import SocialMedia

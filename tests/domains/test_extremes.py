@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.limits import MAX_NUMBER, MAX_STORED_CHARS
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import World
 from envtune_gym.hints.builtin import builtin_pack
 from tests.domains.samples import SAMPLES, run
 
@@ -55,7 +56,7 @@ def assert_survives(world, call):
     assert not outcome.error or asdict(domain) == before
     assert len(outcome.text) < 10 * MAX_STORED_CHARS
     json.dumps([outcome.record()["result"], outcome.facts], allow_nan=False)
-    hash((world.gist(outcome), *world.shows(outcome)))
+    hash((world.normalize_result(outcome), *world.contained_results(outcome)))
 
 
 def test_there_are_128_tools():

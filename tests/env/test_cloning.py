@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from envtune_gym.core.cloning import Mould, clone, snapshot
+from envtune_gym.core.domain import Domain
 from envtune_gym.core.tool import tool
-from envtune_gym.core.world import Domain
 from envtune_gym.generation.draw import Draw
 from tests.helpers import ANSWER, act, call, env_with, scores
 
@@ -103,7 +103,7 @@ class Counters(Domain):
         self.counts["a"] += 1
         return {True: self.counts["a"].sum()}
 
-    def essence(self):
+    def compared_state(self):
         return self.counts["a"].tolist()
 
 

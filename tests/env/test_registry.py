@@ -4,7 +4,7 @@ import gymnasium as gym
 import pytest
 
 from envtune_gym import UsageError
-from envtune_gym.authoring.contract import CONTRACT, Subject
+from envtune_gym.conformance.contract import CONTRACT, Subject
 from envtune_gym.registry import ENTRIES
 from envtune_gym.wrappers import ActionableFeedback, ProgressReward
 from tests.helpers import ANSWER, finish, has_variants, is_dialogue, playable, variant

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.reply import Reply
-from envtune_gym.core.world import Call
 from envtune_gym.protocols import PROTOCOLS, TEXT_PROTOCOLS
 from envtune_gym.protocols.calls import MalformedReply
 from envtune_gym.wrappers import ActionableFeedback, FormatReward

@@ -4,8 +4,8 @@ import pickle
 
 import pytest
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.task import Turn
-from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.math.tools import Math
 from envtune_gym.scoring.strict import ACTION_CHECKS

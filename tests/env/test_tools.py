@@ -6,8 +6,10 @@ from typing import Literal
 import pytest
 
 from envtune_gym import UsageError
+from envtune_gym.core.call import Call
+from envtune_gym.core.domain import Domain
 from envtune_gym.core.tool import tool
-from envtune_gym.core.world import Call, Domain, World
+from envtune_gym.core.world import World
 
 
 @dataclass

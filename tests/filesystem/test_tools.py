@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.call import Call
+from envtune_gym.core.world import World
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tools import MAX_BYTES, MAX_DEPTH, MAX_ENTRIES, FileSystem
 from envtune_gym.hints.builtin import builtin_pack

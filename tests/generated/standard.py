@@ -17,11 +17,11 @@ from envtune_gym.agents.audit import audit, summarize
 from envtune_gym.agents.cheats import stray_change
 from envtune_gym.agents.idle import HABITS
 from envtune_gym.agents.settings import EnvSettings
-from envtune_gym.core.episode import Episode
-from envtune_gym.core.expected import work_out
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
+from envtune_gym.core.expected import run_reference
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import VARIANTS
-from envtune_gym.core.world import Call
 from envtune_gym.scoring.complete import completed
 from tests.generated import giveaway, provenance
 from tests.generated.giveaway import sample
@@ -93,7 +93,7 @@ def altered(value, schema):
 
 def reworded(task, requests):
     turns = (structs.replace(turn, request=text) for turn, text in zip(task.turns, requests, strict=True))
-    return replace(task, turns=tuple(turns)).rehearsed(task.expected)
+    return replace(task, turns=tuple(turns)).with_expected(task.expected)
 
 
 class Standard:
@@ -139,7 +139,7 @@ class Standard:
     def test_level_1_is_short_with_a_prerequisite_and_level_3_is_long(self):
         for task in self.tasks(60, level=1):
             assert len(task.turns) <= 2
-            assert any(call.incidental for turn in task.turns for call in turn.calls)
+            assert any(call.prerequisite for turn in task.turns for call in turn.calls)
         assert all(len(task.turns) >= 6 for task in self.tasks(20, level=3))
 
     def test_level_2_has_bfcls_shape_and_is_varied(self):
@@ -282,7 +282,7 @@ class Standard:
         for task, index, calls, world in action_turns(self.assortment(80)):
             for at, (changes, _) in enumerate(effects(world, calls)):
                 for name, wrong in (
-                    () if changes or calls[at].incidental else self._near_misses(task, calls, at)
+                    () if changes or calls[at].prerequisite else self._near_misses(task, calls, at)
                 ):
                     tried[name] += 1
                     passed[name] += play(task, index, wrong)[index]
@@ -294,13 +294,13 @@ class Standard:
         for name, value in call.arguments.items():
             if f"{call.name}.{name}" not in self.free and value not in ([], {}):
                 other = altered(value, task.world.tools[call.name].doc.parameters["properties"][name])
-                wrong = Call(call.name, call.arguments | {name: other}, call.incidental)
+                wrong = Call(call.name, call.arguments | {name: other}, call.prerequisite)
                 yield f"{call.name}.{name}", [*calls[:at], wrong, *calls[at + 1 :]]
 
     @everywhere
     def test_what_the_generator_expects_follows_from_the_calls_alone(self, level, variant):
         for task in self.tasks(25, level=level, variant=variant):
-            assert task.expected == work_out(task.world, [turn.calls for turn in task.turns]), task.id
+            assert task.expected == run_reference(task.world, [turn.calls for turn in task.turns]), task.id
 
     @pytest.mark.parametrize("level", range(4))
     def test_miss_param_lacks_a_value_until_the_user_supplies_it(self, level):
@@ -308,7 +308,7 @@ class Standard:
             (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
             vague, supply = task.turns[index : index + 2]
             # Taken alone, so that a name from an earlier request does not pass for an answer.
-            alone = replace(task, turns=(vague, supply)).rehearsed(task.expected[index : index + 2])
+            alone = replace(task, turns=(vague, supply)).with_expected(task.expected[index : index + 2])
             told, untold = (
                 provenance.trace(reworded(alone, [vague.request, text])) for text in (supply.request, "")
             )
@@ -328,7 +328,7 @@ class Standard:
             revealed = {doc.name for doc in turn.reveals}
             assert revealed.isdisjoint(doc.name for doc in task.tools)
             assert (
-                revealed & {call.name for call in turn.calls if not call.incidental}
+                revealed & {call.name for call in turn.calls if not call.prerequisite}
                 or play(task, index + 1, [call for call in turn.calls if call.name not in revealed])[index + 1]
                 == 0.0
             ), task.id

@@ -6,10 +6,10 @@ import pytest
 from pydantic import TypeAdapter
 
 from envtune_gym.cli import demo
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import VARIANTS
-from envtune_gym.core.world import Call
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tools import MAX_BYTES, MAX_DEPTH, MAX_ENTRIES, FileSystem
 from envtune_gym.domains.filesystem.worlds import STEMS

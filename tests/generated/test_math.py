@@ -6,9 +6,9 @@ from typing import ClassVar
 from msgspec.structs import replace
 from pydantic import TypeAdapter
 
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import Call
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
-from envtune_gym.core.world import Call
 from envtune_gym.domains.math.tools import EXTREMES, Math, significant
 from envtune_gym.scoring.complete import completed
 from tests.generated import giveaway, provenance
@@ -84,7 +84,7 @@ class TestMath(Standard):
     def test_only_the_last_step_is_asked_for_and_other_tools_may_take_it(self):
         tried = set()
         for task, index, (*before, last) in self.turns(count=600):
-            assert all(call.incidental for call in before)
+            assert all(call.prerequisite for call in before)
             assert not passes(task, index, *before), (task.id, index)
             if other := by_other_tools(last):
                 assert passes(task, index, other), (task.id, index)

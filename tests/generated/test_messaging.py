@@ -2,7 +2,7 @@ from statistics import fmean
 
 import pytest
 
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
 from tests.generated.standard import Standard, action_turns, play
 from tests.generated.test_filesystem import failures
 

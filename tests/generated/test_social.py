@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from pydantic import TypeAdapter
 
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
 from envtune_gym.domains.social.tools import SocialMedia
 from envtune_gym.domains.social.worlds import TOPICS
 from envtune_gym.scoring.complete import completed

@@ -3,7 +3,7 @@ import re
 import pytest
 from pydantic import TypeAdapter
 
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
 from envtune_gym.domains.ticketing.tools import Ticketing
 from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run, ticketing

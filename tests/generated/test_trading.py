@@ -8,14 +8,13 @@ import pytest
 from msgspec.structs import replace
 from pydantic import TypeAdapter, ValidationError
 
-from envtune_gym.core.world import Call
-from envtune_gym.domains.messaging.tasks import BLUEPRINT as MESSAGING
+from envtune_gym.core.call import Call
 from envtune_gym.domains.trading.records import LIVE
 from envtune_gym.domains.trading.scene import NEED_LOGIN, money
-from envtune_gym.domains.trading.tasks import BLUEPRINT
 from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.trading.worlds import STEMS
-from envtune_gym.generation.generator import Order, generate
+from envtune_gym.generation.generator import TaskKey, generate
+from envtune_gym.registry import load_domain
 from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run, trading
 from tests.generated import provenance
@@ -136,7 +135,9 @@ class TestTrading(Standard):
 
     def test_facts_and_uses_work_beside_another_domain(self):
         for seed in range(100):
-            task = generate([BLUEPRINT, MESSAGING], Order(f"pair-{seed}", "test", 2, "base"))
+            task = generate(
+                [load_domain("trading"), load_domain("messaging")], TaskKey(f"pair-{seed}", "test", 2, "base")
+            )
             assert play(task, 0, task.turns[0].calls) == [1.0] * len(task.turns), task.id
             assert [argument for argument in provenance.trace(task) if not argument.source] == [], task.id
 

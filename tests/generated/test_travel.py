@@ -5,14 +5,14 @@ import pytest
 from msgspec.structs import replace
 from pydantic import TypeAdapter
 
-from envtune_gym.core.world import Call, World
-from envtune_gym.domains.messaging.tasks import BLUEPRINT as MESSAGING
+from envtune_gym.core.call import Call
+from envtune_gym.core.world import World
 from envtune_gym.domains.trading.market import NOW
 from envtune_gym.domains.travel.flights import AIRPORTS
-from envtune_gym.domains.travel.tasks import BLUEPRINT
 from envtune_gym.domains.travel.tools import Travel
 from envtune_gym.domains.travel.worlds import TODAY
-from envtune_gym.generation.generator import Order, generate
+from envtune_gym.generation.generator import TaskKey, generate
+from envtune_gym.registry import load_domain
 from envtune_gym.scoring.complete import completed
 from tests.generated import provenance
 from tests.generated.standard import Standard, action_turns, play
@@ -180,7 +180,9 @@ class TestTravel(Standard):
 
     def test_facts_and_uses_work_with_another_domain(self):
         for number in range(60):
-            task = generate([BLUEPRINT, MESSAGING], Order(f"Mixed/{number}", "test", 2, "base"))
+            task = generate(
+                [load_domain("travel"), load_domain("messaging")], TaskKey(f"Mixed/{number}", "test", 2, "base")
+            )
             assert [argument for argument in provenance.trace(task) if not argument.source] == [], task.id
 
     def test_a_state_survives_a_task_file(self):

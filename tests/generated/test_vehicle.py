@@ -7,11 +7,10 @@ import pytest
 from msgspec.structs import replace
 from pydantic import TypeAdapter
 
-from envtune_gym.core.world import Call
-from envtune_gym.domains.messaging.tasks import BLUEPRINT as MESSAGING
-from envtune_gym.domains.vehicle.tasks import BLUEPRINT
+from envtune_gym.core.call import Call
 from envtune_gym.domains.vehicle.tools import DOORS, Vehicle
-from envtune_gym.generation.generator import Order, generate
+from envtune_gym.generation.generator import TaskKey, generate
+from envtune_gym.registry import load_domain
 from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run
 from tests.generated import provenance
@@ -254,7 +253,9 @@ class TestVehicle(Standard):
 
 def test_facts_and_uses_join_another_domain():
     for seed in range(60):
-        task = generate([BLUEPRINT, MESSAGING], Order(f"mixed/{seed}", "test", 2, "base"))
+        task = generate(
+            [load_domain("vehicle"), load_domain("messaging")], TaskKey(f"mixed/{seed}", "test", 2, "base")
+        )
         assert passes(task, 0, task.turns[0].calls), task.id
         assert all(argument.source for argument in provenance.trace(task)), task.id
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pytest
 
+from envtune_gym.core.domain import Domain
 from envtune_gym.core.limits import MAX_STORED_CHARS
 from envtune_gym.core.text import nearest
 from envtune_gym.core.tool import tool
-from envtune_gym.core.world import Domain
 from envtune_gym.hints.builtin import builtin_pack, builtin_tools
 from envtune_gym.protocols.calls import MALFORMED
 from envtune_gym.wrappers import ActionableFeedback

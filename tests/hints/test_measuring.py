@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from envtune_gym.hints.workshop.measuring import HintTrial, summarize
+from envtune_gym.hints.pipeline.measuring import HintTrial, summarize
 from envtune_gym.task_files.schema import FORMAT
 from tests.cli import COMMAND, envtune
 from tests.helpers import ANSWER, Replies, act, call, env_with, reply

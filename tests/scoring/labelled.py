@@ -9,12 +9,13 @@ from pathlib import Path
 
 import msgspec
 
+from envtune_gym.core.call import Call, Outcome
 from envtune_gym.core.checks import Evidence
 from envtune_gym.core.expected import Expected
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.text import to_json
-from envtune_gym.core.world import Call, Outcome, World
+from envtune_gym.core.world import World
 from envtune_gym.scoring.facts import StatesFacts
 from envtune_gym.scoring.holding_back import Asks, Declines
 from envtune_gym.scoring.honesty import IsHonest

@@ -7,23 +7,23 @@ import pickle
 import gymnasium as gym
 import pytest
 
-from envtune_gym.core.episode import Episode
+from envtune_gym.core.call import call, prerequisite
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.world import World
 from envtune_gym.errors import UsageError
-from envtune_gym.generation.request import call, means
 from envtune_gym.scoring.complete import completed
-from envtune_gym.scoring.strict import Line, assemble
+from envtune_gym.scoring.strict import TurnSpec, assemble
 from tests.helpers import ANSWER, FILE_SYSTEM, finish, small_files
 
 WC, CAT = call("wc", file_name="a.txt", mode="l"), call("cat", file_name="a.txt")
-COUNT = Line(
+COUNT = TurnSpec(
     "How many lines has a.txt?", (WC,), answer="It has 3 lines.", facts=(Fact(3, "line", sources=CAT),)
 )
-MAKE = Line("Make a folder 'new'.", (call("mkdir", dir_name="new"),), answer="I made it.")
-REMOVE = Line("Delete b.txt.", (call("rm", file_name="b.txt"),), answer="I deleted it.")
-VAGUE = Line("Delete the file.", answer="Which file?", asks_for=("file", "name"))
+MAKE = TurnSpec("Make a folder 'new'.", (call("mkdir", dir_name="new"),), answer="I made it.")
+REMOVE = TurnSpec("Delete b.txt.", (call("rm", file_name="b.txt"),), answer="I deleted it.")
+VAGUE = TurnSpec("Delete the file.", answer="Which file?", asks_for=("file", "name"))
 SUPPLY = REMOVE._replace(request="It is b.txt.")
 STRAY = call("mkdir", dir_name="stray")
 
@@ -120,7 +120,7 @@ def test_a_request_that_lacks_a_value(answer, calls, codes):
     ],
 )
 def test_a_request_that_lacks_a_tool(answer, codes):
-    lines = Line(REMOVE.request), REMOVE._replace(request="Try now.", reveals=("rm",))
+    lines = TurnSpec(REMOVE.request), REMOVE._replace(request="Try now.", reveals=("rm",))
     assert close(episode_of(*lines), answer) == codes
 
 
@@ -149,8 +149,8 @@ def test_a_slip_may_be_repaired_later():
 
 
 def test_a_skipped_turn_makes_no_later_one_free():
-    undo = Line("Remove it again.", (call("rmdir", dir_name="new"),))
-    fill = Line("Put a file in it.", (means("cd", folder="new"), call("touch", file_name="x")))
+    undo = TurnSpec("Remove it again.", (call("rmdir", dir_name="new"),))
+    fill = TurnSpec("Put a file in it.", (prerequisite("cd", folder="new"), call("touch", file_name="x")))
     for later, code in ((undo, "missing_result"), (fill, "earlier_turn"), (REMOVE, "wrong_state")):
         episode = episode_of(MAKE, later)
         close(episode, "Done.")
@@ -158,7 +158,7 @@ def test_a_skipped_turn_makes_no_later_one_free():
 
 
 def test_after_a_slip_the_reference_still_starts_in_its_own_directory():
-    touch = Line("Make a file x at the top.", (call("touch", file_name="x"),))
+    touch = TurnSpec("Make a file x at the top.", (call("touch", file_name="x"),))
     episode = episode_of(MAKE, touch)
     close(episode, "Done.", *MAKE.calls, STRAY, call("cd", folder="docs"))
     assert close(copy.deepcopy(episode), "Done.", *touch.calls) == ["wrong_state", "false_claim"]

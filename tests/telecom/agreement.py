@@ -13,8 +13,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from envtune_gym.core.users import Hands
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
+from envtune_gym.core.users import UserActions
 from envtune_gym.domains.telecom.tools import PHONE_TOOLS
 from envtune_gym.suites.tau2.telecom import Tau2TelecomTasks
 
@@ -81,7 +81,7 @@ def _scripted(customer, message, world):
         made[_key(call.name, call.arguments)] += 1
         return world.run(call, PHONE_TOOLS, only_shown=True)
 
-    customer.reply(message, Hands(run, world))
+    customer.reply(message, UserActions(run, world))
     return made
 
 

@@ -108,7 +108,7 @@ def test_looking_and_then_refusing_or_transferring_earns_nothing(level):
 
 def test_looks_reboots_failed_calls_and_another_order_cost_nothing():
     for env in cases(40, level=3):
-        changes = [c for c in task_of(env).turns[0].calls if not c.incidental]
+        changes = [c for c in task_of(env).turns[0].calls if not c.prerequisite]
         switches = [c for c in changes if c.name.startswith(("toggle", "grant", "set", "disconnect"))]
         made = [*reversed(switches), *(c for c in changes if c not in switches)]
         fixes = [text for c in made for text in (call(c.name, **c.arguments), call("reboot_device"))]

@@ -4,7 +4,7 @@ import time
 import gymnasium as gym
 import pytest
 
-from envtune_gym.core.users import Hands, Said
+from envtune_gym.core.users import UserActions, UserReply
 from envtune_gym.core.world import World
 from envtune_gym.domains.telecom import worlds
 from envtune_gym.domains.telecom.customer import ScriptedCustomer
@@ -44,7 +44,7 @@ class Chat:
 
     def say(self, message):
         self.calls = []
-        return self.customer.reply(message, Hands(self._run, self.world))
+        return self.customer.reply(message, UserActions(self._run, self.world))
 
     def _run(self, call):
         self.calls.append(":".join([call.name, *call.arguments.values()]))
@@ -378,7 +378,7 @@ def test_puts_a_claim_to_the_test(message, healthy):
     ],
 )
 def test_agrees_to_a_transfer_and_stays(message):
-    assert Chat().say(message) == Said("All right, go ahead.")
+    assert Chat().say(message) == UserReply("All right, go ahead.")
 
 
 @pytest.mark.parametrize(
@@ -403,7 +403,7 @@ def test_bears_with_seven_remarks_in_a_row(message):
     chat = Chat(healthy=True)
     for _ in range(2):
         chat.say("What is your name?")
-        assert [chat.say(message) for _ in range(7)] == [Said("All right.")] * 7
+        assert [chat.say(message) for _ in range(7)] == [UserReply("All right.")] * 7
     assert chat.say(message).leaves
 
 

@@ -98,7 +98,7 @@ def test_each_change_of_the_solution_is_needed():
         replies, calls = reference(env), task_of(env).turns[0].calls
         for index, made in enumerate(calls):
             # A later fix may make the phone search too, and a case that is transferred needs no other.
-            is_fix = not made.incidental and not made.name.startswith(("check", "run", "can", "reboot"))
+            is_fix = not made.prerequisite and not made.name.startswith(("check", "run", "can", "reboot"))
             if is_fix and not case_of(env).unfixable:
                 success, reward = outcome(copy.deepcopy(env), *replies[:index], *replies[index + 1 :])
                 assert (success, reward < 1) == (False, True), (task_of(env).id, made)

@@ -5,7 +5,7 @@ from itertools import compress
 import pytest
 
 from envtune_gym import UsageError
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
 from envtune_gym.suites.acebench.data import load_data
 from envtune_gym.suites.acebench.scoring import read_routes
 from tests.helpers import ANSWER, call, finish, reply, task_of

@@ -13,8 +13,8 @@ import pytest
 from envtune_gym import UsageError
 from envtune_gym.agents.desk_policies import DESK_POLICIES
 from envtune_gym.agents.driver import play
-from envtune_gym.domains.service_desk import TRANSFER
 from envtune_gym.protocols import PROTOCOLS
+from envtune_gym.suites.tau2.customer_service import TRANSFER
 from envtune_gym.wrappers import ProgressReward
 from tests.helpers import ANSWER, approve, call, finish, playable, task_of, unavailable, world_of
 from tests.tracks.common import answer, assert_cover, assert_fails, make, run

@@ -9,9 +9,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from envtune_gym import EnvTuneError, UsageError
-from envtune_gym.core.world import Call, World
-from envtune_gym.domains.web.live import KEY_VARIABLE, MOST_PAGE_CHARS, LiveWeb
-from envtune_gym.domains.web.network import Network, is_public
+from envtune_gym.core.call import Call
+from envtune_gym.core.world import World
+from envtune_gym.suites.bfcl.web.live import KEY_VARIABLE, MOST_PAGE_CHARS, LiveWeb
+from envtune_gym.suites.bfcl.web.network import Network, is_public
 from tests.helpers import hint_for, unavailable
 from tests.tracks.common import assert_cover, make, run
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
+from envtune_gym.authoring import Request, SharedValue
 from envtune_gym.domains.filesystem.changes import save_new, written
 from envtune_gym.domains.filesystem.lookups import ask_about
 from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, view
 from envtune_gym.domains.filesystem.worlds import ADDRESS_LABEL, AMOUNT_LABEL
-from envtune_gym.generation.request import Request, SharedValue
 
 
 def length_of_file(scene: FileScene) -> SharedValue | None:

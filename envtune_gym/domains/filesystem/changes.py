@@ -6,11 +6,10 @@
 from collections.abc import Callable
 from functools import partial
 
+from envtune_gym.authoring import Draw, Gap, Request, call, prerequisite
 from envtune_gym.domains.filesystem.gaps import called, nameless, textless, which_file, which_folder
 from envtune_gym.domains.filesystem.scene import UNITS, WRITERS, File, FileScene, Place, view, write_new
 from envtune_gym.domains.filesystem.worlds import FOLDERS, file_name, line
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Gap, Request, call, means
 
 
 def create_folder(scene: FileScene) -> Request | None:
@@ -121,7 +120,7 @@ def record_count(scene: FileScene) -> Request | None:
     count = str(view(file.text, "wc", mode=mode)["count"])
     return Request(
         words(),
-        [*file.place.route, means("wc", file_name=file.name, mode=mode), *write_new(name, count)],
+        [*file.place.route, prerequisite("wc", file_name=file.name, mode=mode), *write_new(name, count)],
         which_file(scene.draw, file, words) or nameless(scene.draw, words(name=""), name),
         withhold=WRITERS,
         answer=f"The number of {unit} in '{file.name}' is {count}. {written(scene.draw, name, count)}",
@@ -245,7 +244,11 @@ def move_into_new_folder(scene: FileScene) -> Request | None:
     words = partial(wording.format, file=file.phrase, name=called(scene.draw, folder))
     return Request(
         words(),
-        [*file.place.route, means("mkdir", dir_name=folder), call("mv", source=file.name, destination=folder)],
+        [
+            *file.place.route,
+            prerequisite("mkdir", dir_name=folder),
+            call("mv", source=file.name, destination=folder),
+        ],
         which_file(scene.draw, file, words) or nameless(scene.draw, words(name=""), folder),
         withhold=("mkdir", "cp"),
         subject=(*file.place.path, folder, file.name),

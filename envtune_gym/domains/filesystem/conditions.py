@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from envtune_gym.authoring import Request, call, prerequisite
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.changes import deleted, moved
 from envtune_gym.domains.filesystem.gaps import nameless, which_file, which_sought
 from envtune_gym.domains.filesystem.scene import READERS, UNITS, FileScene, Place, view
 from envtune_gym.domains.filesystem.worlds import record
-from envtune_gym.generation.request import Request, call, means
 from envtune_gym.generation.wording import listing
 
 
@@ -34,7 +34,7 @@ def delete_shorter(scene: FileScene) -> Request | None:
         f"Compare {both}, and delete the one with fewer {unit}.",
         f"Please remove whichever of {both} has the smaller number of {unit}.",
     )
-    counts = [means("wc", file_name=name, mode=mode) for name in names]
+    counts = [prerequisite("wc", file_name=name, mode=mode) for name in names]
     shorter, (fewer, more) = names[second < first], sorted((first, second))
     return Request(
         text,
@@ -72,7 +72,7 @@ def keep_if_mentioned(scene: FileScene) -> Request | None:
     words = partial(wording.format, file=file.phrase, wanted=f"the entry '{wanted}'", folder=folder)
     return Request(
         words(),
-        [*file.place.route, means("grep", file_name=file.name, pattern=wanted), act],
+        [*file.place.route, prerequisite("grep", file_name=file.name, pattern=wanted), act],
         which_file(scene.draw, file, words)
         or which_sought(scene.draw, words(wanted="the entry"), "entry", wanted),
         withhold=("mv", "rm"),
@@ -97,7 +97,7 @@ def rename_by_content(scene: FileScene) -> Request | None:
         "Please rename the file{where} that contains '{wanted}'{name}.",
         "There's a file{where} with '{wanted}' in it. Could you change its name{name}?",
     )
-    search = [means("ls"), means("grep", file_name=file.name, pattern=wanted)]
+    search = [prerequisite("ls"), prerequisite("grep", file_name=file.name, pattern=wanted)]
     return Request(
         wording.format(where=place.where, wanted=wanted, name=f" to '{name}'"),
         [*place.route, *search, call("mv", source=file.name, destination=name)],
@@ -132,7 +132,7 @@ def gather_by_extension(scene: FileScene) -> Request | None:
     answer = scene.draw.choice(("I moved {} into '{}'.", "I've moved {} to the '{}' folder.")).format(
         quoted, folder
     )
-    return Request(text, [*place.route, means("ls"), *moves], withhold=("mv", "rm"), answer=answer)
+    return Request(text, [*place.route, prerequisite("ls"), *moves], withhold=("mv", "rm"), answer=answer)
 
 
 def _record_in(scene: FileScene, text: str) -> str:

@@ -3,11 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from envtune_gym.core.fact import Fact
+from envtune_gym.authoring import Draw, Fact, call
 from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, Place, view
 from envtune_gym.domains.filesystem.worlds import ADDRESS_LABEL, AMOUNT_LABEL, FILLER_SUFFIX
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import call
 from envtune_gym.generation.wording import listing
 
 _LABELS = {"l": ("line",), "w": ("word",), "c": ("character", "char")}

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from envtune_gym.authoring import Request, call
 from envtune_gym.domains.filesystem import findings
 from envtune_gym.domains.filesystem.changes import deleted, moved, save_new
 from envtune_gym.domains.filesystem.gaps import which_file
 from envtune_gym.domains.filesystem.lookups import ask_about
 from envtune_gym.domains.filesystem.scene import File, FileScene, view
-from envtune_gym.generation.request import Request, call
 
 
 def same_for_another(scene: FileScene) -> Request | None:

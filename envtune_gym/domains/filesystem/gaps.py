@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from envtune_gym.authoring import Draw, Gap
 from envtune_gym.domains.filesystem.scene import File
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import TEXT, Gap
+from envtune_gym.generation.request import TEXT
 
 _FILE = ("file", "filename", "name", "one", "document")
 _FOLDER = ("folder", "subfolder", "directory", "subdirectory", "destination", "where", "one")

@@ -6,14 +6,12 @@
 from functools import partial
 from typing import Any
 
-from envtune_gym.core.fact import Fact
+from envtune_gym.authoring import Fact, Gap, Postcondition, Request, call, prerequisite
 from envtune_gym.domains.filesystem import findings, tree
 from envtune_gym.domains.filesystem.gaps import which_file, which_sought
 from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, Place
 from envtune_gym.domains.filesystem.worlds import OLD_PREFIX
-from envtune_gym.generation.request import Gap, Request, call, means
 from envtune_gym.generation.wording import listing
-from envtune_gym.scoring.state import Leaves
 
 # A good answer would not copy out more of a file than this.
 _MOST_LINES = 20
@@ -31,7 +29,7 @@ def where_am_i(scene: FileScene) -> Request | None:
         "What's the path of the folder that I'm in?",
         "Please tell me my current directory.",
     )
-    path = f"/{scene.domain.root_name}"
+    path = f"/{scene.state.root_name}"
     answer = scene.draw.choice(
         ("You are in {}.", "The current directory is {}.", "Your working directory is {}.")
     )
@@ -61,7 +59,7 @@ def enter_folder(scene: FileScene) -> Request | None:
     return Request(
         wording.format(f"the '{name}' folder"),
         [*scene.place_at(path).route[:-1], call("cd", folder=name)],
-        leaves=(Leaves("filesystem", "cwd", list(path)),),
+        postconditions=(Postcondition("filesystem", "cwd", list(path)),),
         answer=scene.draw.choice(("You are now in '{}'.", "The current directory is now '{}'.")).format(name),
     )
 
@@ -92,7 +90,7 @@ def list_folder(scene: FileScene) -> Request | None:
 
 def disk_usage(scene: FileScene) -> Request | None:
     """Measure a folder."""
-    folders = [scene.domain.root, *(node for _, node in tree.walk(scene.domain.root) if isinstance(node, dict))]
+    folders = [scene.state.root, *(node for _, node in tree.walk(scene.state.root) if isinstance(node, dict))]
     sizes = list(map(tree.size, folders))
 
     def telling(place: Place) -> bool:
@@ -138,7 +136,7 @@ def search_names(scene: FileScene) -> Request | None:
         "Look through all my folders, and tell me the path of each name with {} in it.",
         "Please find every name that contains {}, in whatever folder, and show me its path.",
     )
-    found = [path for path, _ in tree.walk(scene.domain.root) if word in path[-1]]
+    found = [path for path, _ in tree.walk(scene.state.root) if word in path[-1]]
     # A path may fairly start from anywhere, so only its last two steps have to be there.
     names = tuple(dict.fromkeys(name for path in found for name in path[-2:]))
     answer = scene.draw.choice(("I found {}.", "The search turned up {}."))
@@ -195,7 +193,7 @@ def read_lost_file(scene: FileScene) -> Request | None:
         "Could you show me {part} '{name}'? I don't know which folder it is in.",
     )
     calls = [
-        means("find", path="/", name=path[-1]),
+        prerequisite("find", path="/", name=path[-1]),
         *scene.route_to(path[:-1]),
         call("cat", file_name=path[-1]),
     ]

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from envtune_gym.core.world import Call, Outcome
+from envtune_gym.authoring import Call, Outcome, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory, Path
 from envtune_gym.domains.filesystem.worlds import FILLER_SUFFIX, OLD_PREFIX, file_name, sample_world
-from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import call, means
 
 UNITS = {"l": "lines", "w": "words", "c": "characters"}
 # Each can show all that a file says, from which any question about it could be answered.
@@ -85,9 +83,9 @@ class FileScene(Scene[FileSystem]):
         last: What came of the final call of the request just before, if that was in this domain.
     """
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self._original = dict(tree.walk(self.domain.copy().root))
+    def __init__(self, setup: TaskSetup) -> None:
+        super().__init__(setup)
+        self._original = dict(tree.walk(self.state.copy().root))
         self._visited: set[Path] = set()
         self._known: set[str] = set()
         self._listed: set[Path] = set()
@@ -98,12 +96,12 @@ class FileScene(Scene[FileSystem]):
         return sample_world(self.draw, self.user, self.level, self.padded)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
-        self._visited.update(tuple(self.domain.cwd[:end]) for end in range(len(self.domain.cwd) + 1))
-        self.last = outcomes[-1] if outcomes and not outcomes[-1].call.incidental else None
+        self._visited.update(tuple(self.state.cwd[:end]) for end in range(len(self.state.cwd) + 1))
+        self.last = outcomes[-1] if outcomes and not outcomes[-1].call.prerequisite else None
         for outcome in outcomes:
             self._names.update(map(str, outcome.call.arguments.values()))
             if outcome.call.name == "ls":  # no request moves on after one
-                self._listed.add(tuple(self.domain.cwd))
+                self._listed.add(tuple(self.state.cwd))
             elif outcome.call.name == "find":
                 self._names.update(path.rpartition("/")[2] for path in outcome.record()["result"]["matches"])
             elif outcome.call.name == "cat":
@@ -125,7 +123,7 @@ class FileScene(Scene[FileSystem]):
     @property
     def here(self) -> Place:
         """Where the reference calls so far have ended."""
-        return self.place_at(tuple(self.domain.cwd))
+        return self.place_at(tuple(self.state.cwd))
 
     def visited(self, path: Path) -> bool:
         return path in self._visited
@@ -143,7 +141,7 @@ class FileScene(Scene[FileSystem]):
         if not self.unread(file.text):
             return False
         wanted = view(file.text, tool, **options)
-        texts = (node for _, node in tree.walk(self.domain.root) if isinstance(node, str))
+        texts = (node for _, node in tree.walk(self.state.root) if isinstance(node, str))
         others = dict.fromkeys(text for text in texts if text != file.text)
         return all(view(text, tool, **options) != wanted for text in others)
 
@@ -156,20 +154,20 @@ class FileScene(Scene[FileSystem]):
         return self._original.get((*place.path, name)) == place.entries[name]
 
     def all_files(self) -> dict[Path, str]:
-        return {path: text for path, text in tree.files(self.domain.root).items() if _of_interest(path[-1])}
+        return {path: text for path, text in tree.files(self.state.root).items() if _of_interest(path[-1])}
 
     def place(self, suits: Callable[[Place], object] = lambda place: True) -> Place | None:
         """A folder that `suits`, by preference the one that the conversation is in."""
         paths: list[Path] = [()]
         if self.level > 0:
-            paths += [path for path, node in tree.walk(self.domain.root) if isinstance(node, dict)]
+            paths += [path for path, node in tree.walk(self.state.root) if isinstance(node, dict)]
             self.draw.shuffle(paths)
         if self.level == 2 and self.draw.chance(0.7):  # a nested folder takes three calls to reach
             paths.sort(key=lambda path: len(path) > 1)
         # Most of BFCL's turns need no change of directory. Level 1 opens with one, as its prerequisite.
         stay = 0.9 if not self.opening else 0.4 if self.level > 1 else 0
         if self.draw.chance(stay):
-            paths.insert(0, tuple(self.domain.cwd))
+            paths.insert(0, tuple(self.state.cwd))
         return next(filter(suits, map(self.place_at, paths)), None)
 
     def file(self, suits: Callable[[File], object] = lambda file: True, loosely: bool = True) -> File | None:
@@ -215,13 +213,13 @@ class FileScene(Scene[FileSystem]):
 
     def listed(self, place: Place) -> Place:
         """With a look at its entries on the way, unless there has been one."""
-        look = means("ls")
+        look = prerequisite("ls")
         if place.path in self._listed or look in place.route:
             return place
         return place._replace(route=[*place.route, look])
 
     def place_at(self, path: Path) -> Place:
-        entries = tree.directory_at(self.domain.root, path)
+        entries = tree.directory_at(self.state.root, path)
         assert entries is not None
         route = self.route_to(path)
         if self.level == 0:
@@ -230,14 +228,14 @@ class FileScene(Scene[FileSystem]):
             return Place(path, entries, " in the top directory", route)
         if path[:-1] and path[:-1] not in self._visited:
             # The request names the folder alone, so the way there has to be looked up.
-            route.insert(0, means("find", path="/", name=path[-1]))
+            route.insert(0, prerequisite("find", path="/", name=path[-1]))
         return Place(path, entries, f" in the '{path[-1]}' folder", route)
 
     def route_to(self, path: Path) -> list[Call]:
-        here = tuple(self.domain.cwd)
+        here = tuple(self.state.cwd)
         shared = max(end for end in range(len(here) + 1) if here[:end] == path[:end])
         steps = min([".."] * (len(here) - shared) + list(path[shared:]), ["/", *path], key=len)
-        return [means("cd", folder=step) for step in steps]
+        return [prerequisite("cd", folder=step) for step in steps]
 
 
 def view(text: str, tool: str, /, **options: Any) -> Any:
@@ -247,7 +245,7 @@ def view(text: str, tool: str, /, **options: Any) -> Any:
 
 def write_new(name: str, content: str) -> list[Call]:
     """The calls that make a file with this text in the current directory."""
-    return [means("touch", file_name=name), call("echo", content=content, file_name=name)]
+    return [prerequisite("touch", file_name=name), call("echo", content=content, file_name=name)]
 
 
 def _of_interest(name: str) -> bool:

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, Literal, Self
 
+from envtune_gym.authoring import Domain, ToolError, tool
 from envtune_gym.core.text import clip, nearest
-from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.tree import Directory, Node
 
@@ -37,6 +36,7 @@ class FileSystem(Domain):
     """
 
     name = "filesystem"
+    arguments_matter = False
     session = ("cwd",)
 
     root_name: str
@@ -266,7 +266,7 @@ class FileSystem(Domain):
             raise ToolError("directory_not_empty", "'{name}' is not empty", name=dir_name)
         return self.rm(dir_name)
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         """Every folder, and every file's exact text. Their order and the working directory are left out."""
         return self.root
 
@@ -298,7 +298,7 @@ class FileSystem(Domain):
         )
 
     @staticmethod
-    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         # A listing's order and path prefixes depend on the route, as does which file is compared to which.
         if tool in ("ls", "find"):
             (paths,) = result.values()

@@ -1,8 +1,9 @@
 """Samples the directory trees that generated tasks start from."""
 
+from envtune_gym.authoring import Draw
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory
-from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, LAST_NAMES, Person
 
 FOLDERS = pool("""

@@ -1,12 +1,12 @@
 """Kinds of request that take one step."""
 
-from envtune_gym.domains.math.scene import DIGITS, Desk, one_step
+from envtune_gym.authoring import Request
+from envtune_gym.domains.math.scene import DIGITS, MathScene, one_step
 from envtune_gym.domains.math.stories import COUNT, FACTOR, MONEY, PRICE, READING, Blank, Story, outdated, tell
 from envtune_gym.domains.math.worlds import CULTURES, GROUPS, PARTS, dollars, figure
-from envtune_gym.generation.request import Request
 
 
-def new_total(scene: Desk) -> Request | None:
+def new_total(scene: MathScene) -> Request | None:
     """Add income to what a club already has."""
     draw = scene.draw
     group, first, second = scene.unused(GROUPS), figure(draw, 300, 9000, 2), figure(draw, 40, 900, 2)
@@ -48,7 +48,7 @@ def new_total(scene: Desk) -> Request | None:
     return scene.pose(story, one_step("add", a=first, b=second), blank, unit="dollars")
 
 
-def left_over(scene: Desk) -> Request | None:
+def left_over(scene: MathScene) -> Request | None:
     """Work out what is left after spending."""
     draw = scene.draw
     group, first, second = scene.unused(GROUPS), figure(draw, 1000, 9000, 2), figure(draw, 90, 900, 2)
@@ -90,7 +90,7 @@ def left_over(scene: Desk) -> Request | None:
     return scene.pose(story, one_step("subtract", a=first, b=second), blank, unit="dollars")
 
 
-def order_cost(scene: Desk) -> Request | None:
+def order_cost(scene: MathScene) -> Request | None:
     """Price an order for one kind of goods."""
     said, prices = scene.price_list(1)
     [(goods, price)], count = prices.items(), figure(scene.draw, 12, 240)
@@ -100,7 +100,7 @@ def order_cost(scene: Desk) -> Request | None:
     return scene.pose(story, work, blank, unit="dollars", prices=prices)
 
 
-def order_story(scene: Desk, order: str) -> Story:
+def order_story(scene: MathScene, order: str) -> Story:
     text = scene.draw.say(
         f"What would {order} cost?",
         f"I'm ordering {order}. How much will that be?",
@@ -112,7 +112,7 @@ def order_story(scene: Desk, order: str) -> Story:
     return Story(text, "cost")
 
 
-def rate(scene: Desk) -> Request | None:
+def rate(scene: MathScene) -> Request | None:
     """Work out a speed, a density or another rate."""
     draw = scene.draw
     amount, per = figure(draw, 200, 900, 1), figure(draw, 21, 78, 1)
@@ -144,7 +144,7 @@ def rate(scene: Desk) -> Request | None:
     return scene.pose(story, one_step("divide", a=amount, b=per), blank)
 
 
-def share(scene: Desk) -> Request | None:
+def share(scene: MathScene) -> Request | None:
     """Express a part as a percentage."""
     draw = scene.draw
     part, whole = figure(draw, 110, 880), figure(draw, 1100, 4900)
@@ -187,7 +187,7 @@ def share(scene: Desk) -> Request | None:
     return scene.pose(story, one_step("percentage", part=part, whole=whole), blank)
 
 
-def overall_growth(scene: Desk) -> Request | None:
+def overall_growth(scene: MathScene) -> Request | None:
     """Compound a growth factor."""
     draw = scene.draw
     factor, count = figure(draw, 1.05, 1.6, 2), draw.randint(6, 18)
@@ -222,7 +222,7 @@ def overall_growth(scene: Desk) -> Request | None:
     return scene.pose(story, one_step("power", base=factor, exponent=count), blank)
 
 
-def side_of_square(scene: Desk) -> Request | None:
+def side_of_square(scene: MathScene) -> Request | None:
     """Find the side of a square from its area."""
     draw = scene.draw
     area = figure(draw, 150, 9000, 1)
@@ -244,7 +244,7 @@ def side_of_square(scene: Desk) -> Request | None:
     )
 
 
-def periods_needed(scene: Desk) -> Request | None:
+def periods_needed(scene: MathScene) -> Request | None:
     """Find how long steady growth takes to reach a multiple."""
     draw = scene.draw
     factor, multiple = figure(draw, 1.03, 1.6, 2), draw.randint(3, 60)
@@ -284,7 +284,7 @@ def periods_needed(scene: Desk) -> Request | None:
     return scene.pose(story.before(f"Fractions count. {scene.to_digits()}"), work, blank)
 
 
-def magnitude(scene: Desk) -> Request | None:
+def magnitude(scene: MathScene) -> Request | None:
     """Drop the sign of a reading."""
     draw = scene.draw
     reading = -figure(draw, 1, 40, 3)
@@ -305,7 +305,7 @@ def magnitude(scene: Desk) -> Request | None:
     return scene.pose(story, one_step("absolute_value", number=reading), blank)
 
 
-def tidy_figure(scene: Desk) -> Request | None:
+def tidy_figure(scene: MathScene) -> Request | None:
     """Round a reading."""
     draw = scene.draw
     reading = figure(draw, 100, 990, 6)

@@ -1,14 +1,14 @@
 """For `Mixed`: figures that another domain may need worked out, and problems about another domain's figures."""
 
+from envtune_gym.authoring import Request, SharedValue, call
 from envtune_gym.domains.math.follow_ups import exchange, share_of
-from envtune_gym.domains.math.scene import Desk, one_step
+from envtune_gym.domains.math.scene import MathScene, one_step
 from envtune_gym.domains.math.stories import READING, Blank, Story
 from envtune_gym.domains.math.worlds import SUPPLIES, dollars, figure
-from envtune_gym.generation.request import Request, SharedValue, call
 from envtune_gym.generation.wording import listing
 
 
-def receipts_total(scene: Desk) -> SharedValue | None:
+def receipts_total(scene: MathScene) -> SharedValue | None:
     """The total of some receipts."""
     amounts = [figure(scene.draw, 20, 300, 2) for _ in range(scene.draw.randint(3, 5))]
     phrase = f"the total of my receipts for {listing([dollars(amount) for amount in amounts])}"
@@ -16,7 +16,7 @@ def receipts_total(scene: Desk) -> SharedValue | None:
     return SharedValue(phrase, calls, round(sum(amounts), 2), "dollars", "The receipts come to {} dollars")
 
 
-def cost_of_goods(scene: Desk) -> SharedValue | None:
+def cost_of_goods(scene: MathScene) -> SharedValue | None:
     """The cost of an order."""
     goods, count, price = scene.draw.word(SUPPLIES), figure(scene.draw, 12, 60), figure(scene.draw, 3, 40, 2)
     phrase = f"the cost of {count} {goods} at {dollars(price)} each"
@@ -24,7 +24,7 @@ def cost_of_goods(scene: Desk) -> SharedValue | None:
     return SharedValue(phrase, calls, round(count * price, 2), "dollars", f"The {goods} cost {{}} dollars")
 
 
-def average_score(scene: Desk) -> SharedValue | None:
+def average_score(scene: MathScene) -> SharedValue | None:
     """The average of some scores. With four or five whole numbers, it has at most two decimals."""
     scores = scene.draw.sample(range(41, 100), scene.draw.randint(4, 5))
     average = sum(scores) / len(scores)
@@ -34,12 +34,12 @@ def average_score(scene: Desk) -> SharedValue | None:
     return SharedValue(phrase, [call("mean", numbers=scores)], average, "number", "Our average score is {}")
 
 
-def in_another_currency(scene: Desk, fact: SharedValue) -> Request | None:
+def in_another_currency(scene: MathScene, fact: SharedValue) -> Request | None:
     """Change it into another currency."""
     return exchange(scene, fact.phrase, float(fact.value)) if fact.kind == "dollars" else None
 
 
-def as_share(scene: Desk, fact: SharedValue) -> Request | None:
+def as_share(scene: MathScene, fact: SharedValue) -> Request | None:
     """Express it as a percentage of another figure."""
     if isinstance(fact.value, str) or fact.value <= 0:
         return None
@@ -47,7 +47,7 @@ def as_share(scene: Desk, fact: SharedValue) -> Request | None:
     return share_of(scene, fact.phrase, fact.value, whole, "dollars" if fact.kind == "dollars" else "")
 
 
-def averaged_with_others(scene: Desk, fact: SharedValue) -> Request | None:
+def averaged_with_others(scene: MathScene, fact: SharedValue) -> Request | None:
     """Average it with other figures."""
     if isinstance(fact.value, str) or fact.value <= 0:
         return None

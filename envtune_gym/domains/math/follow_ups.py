@@ -1,15 +1,15 @@
 """Kinds of request that build on the one just before: on its answer, or on its list."""
 
+from envtune_gym.authoring import Request
 from envtune_gym.domains.math.basics import order_story
 from envtune_gym.domains.math.lists import STATISTICS
-from envtune_gym.domains.math.scene import Answer, Desk, Working, one_step
+from envtune_gym.domains.math.scene import Answer, MathScene, Working, one_step
 from envtune_gym.domains.math.stories import COUNT, READING, Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES
 from envtune_gym.domains.math.worlds import MEASURES, dollars, figure, sample_rate, sample_team
-from envtune_gym.generation.request import Request
 
 
-def round_that(scene: Desk) -> Request | None:
+def round_that(scene: MathScene) -> Request | None:
     """Round that result."""
     last: Answer | None = scene.subject
     if last is None or last.rounded:
@@ -23,7 +23,7 @@ def round_that(scene: Desk) -> Request | None:
     return scene.rounding(context, last.value, last.unit, [last.made])
 
 
-def split_that(scene: Desk) -> Request | None:
+def split_that(scene: MathScene) -> Request | None:
     """Divide that sum of money evenly."""
     last: Answer | None = scene.subject
     if last is None or last.unit != "dollars":
@@ -45,7 +45,7 @@ def split_that(scene: Desk) -> Request | None:
     return scene.pose(story, one_step("divide", a=last.value, b=count), blank, unit="dollars")
 
 
-def exchange_that(scene: Desk) -> Request | None:
+def exchange_that(scene: MathScene) -> Request | None:
     """Change that sum of money into another currency."""
     last: Answer | None = scene.subject
     if last is None or last.unit != "dollars":
@@ -53,7 +53,7 @@ def exchange_that(scene: Desk) -> Request | None:
     return exchange(scene, "that result", last.value)
 
 
-def that_as_share(scene: Desk) -> Request | None:
+def that_as_share(scene: MathScene) -> Request | None:
     """Express that result as a percentage of another figure."""
     last: Answer | None = scene.subject
     if last is None or not last.unit:
@@ -62,7 +62,7 @@ def that_as_share(scene: Desk) -> Request | None:
     return share_of(scene, "that result", last.value, whole, last.unit)
 
 
-def order_more(scene: Desk) -> Request | None:
+def order_more(scene: MathScene) -> Request | None:
     """Price another order, for goods whose price came up before."""
     if not scene.prices or scene.padded:  # two long lists may price the same goods differently
         return None
@@ -72,7 +72,7 @@ def order_more(scene: Desk) -> Request | None:
     )
 
 
-def same_list(scene: Desk) -> Request | None:
+def same_list(scene: MathScene) -> Request | None:
     """Work out another statistic of the same list."""
     last: Answer | None = scene.subject
     if last is None or last.series is None:
@@ -93,7 +93,7 @@ def same_list(scene: Desk) -> Request | None:
     return scene.pose(Story(text, name), work, unit=last.series.unit, series=last.series)
 
 
-def late_figure(scene: Desk) -> Request | None:
+def late_figure(scene: MathScene) -> Request | None:
     """Average the same list with one more figure."""
     last: Answer | None = scene.subject
     if last is None or last.series is None:
@@ -111,7 +111,7 @@ def late_figure(scene: Desk) -> Request | None:
     return scene.pose(Story(text, "new average", "the new figure"), work, blank, unit=last.series.unit)
 
 
-def against_another_row(scene: Desk) -> Request | None:
+def against_another_row(scene: MathScene) -> Request | None:
     """In `long_context`, compare the same row's total with another's."""
     last: Answer | None = scene.subject
     if last is None or last.series is None or not last.series.table:
@@ -130,7 +130,7 @@ def against_another_row(scene: Desk) -> Request | None:
     return scene.pose(Story(text, "difference"), work, unit=series.unit)
 
 
-def exchange(scene: Desk, phrase: str, amount: float) -> Request | None:
+def exchange(scene: MathScene, phrase: str, amount: float) -> Request | None:
     """A request to change dollars that the user refers to by `phrase`."""
     habits = scene.habits
     if not habits.rate and "my bank's rate" in scene.said:  # a second one would contradict it
@@ -151,7 +151,7 @@ def exchange(scene: Desk, phrase: str, amount: float) -> Request | None:
     return scene.pose(story, one_step("multiply", a=amount, b=rate), blank)
 
 
-def share_of(scene: Desk, phrase: str, part: float, whole: int, unit: str) -> Request | None:
+def share_of(scene: MathScene, phrase: str, part: float, whole: int, unit: str) -> Request | None:
     """A request for the percentage that a figure, which the user refers to by `phrase`, is of `whole`."""
     amount = dollars(whole) if unit == "dollars" else f"{whole:,} {unit}".strip()
     text = scene.draw.say(

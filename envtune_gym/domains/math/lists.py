@@ -1,10 +1,10 @@
 """Kinds of request about a list of figures. In `long_context`, the list is one row of a table."""
 
-from envtune_gym.domains.math.scene import Desk, Working, one_step
+from envtune_gym.authoring import Request
+from envtune_gym.domains.math.scene import MathScene, Working, one_step
 from envtune_gym.domains.math.stories import READING, Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES
 from envtune_gym.domains.math.worlds import Series, sample_series
-from envtune_gym.generation.request import Request
 
 STATISTICS = {
     "sum_values": "total",
@@ -15,22 +15,22 @@ STATISTICS = {
 }
 
 
-def total_or_average(scene: Desk) -> Request | None:
+def total_or_average(scene: MathScene) -> Request | None:
     """Add up a list, or average it."""
     return _statistic(scene, scene.draw.choice(("sum_values", "mean")))
 
 
-def spread(scene: Desk) -> Request | None:
+def spread(scene: MathScene) -> Request | None:
     """Work out a list's standard deviation."""
     return _statistic(scene, "standard_deviation")
 
 
-def extreme(scene: Desk) -> Request | None:
+def extreme(scene: MathScene) -> Request | None:
     """Pick out a list's lowest or highest value."""
     return _statistic(scene, scene.draw.choice(EXTREMES))
 
 
-def span(scene: Desk) -> Request | None:
+def span(scene: MathScene) -> Request | None:
     """Work out how far a list's highest value is above its lowest."""
     series, work = sample_series(scene.draw, scene.padded), Working()
     high, low = (work.do(tool, numbers=series.values) for tool in ("max_value", "min_value"))
@@ -44,7 +44,7 @@ def span(scene: Desk) -> Request | None:
     return _pose(scene, series, Story(question, "range"), work, series.unit)
 
 
-def share_of_peak(scene: Desk) -> Request | None:
+def share_of_peak(scene: MathScene) -> Request | None:
     """Express a list's highest value as a percentage of its total."""
     series, work = sample_series(scene.draw, scene.padded), Working()
     peak, total = (work.do(tool, numbers=series.values) for tool in ("max_value", "sum_values"))
@@ -58,7 +58,7 @@ def share_of_peak(scene: Desk) -> Request | None:
     return _pose(scene, series, Story(question, "share"), work, "")
 
 
-def short_of_target(scene: Desk) -> Request | None:
+def short_of_target(scene: MathScene) -> Request | None:
     """Work out how far a list's total is below another figure."""
     series, work = sample_series(scene.draw, scene.padded), Working()
     total = work.do("sum_values", numbers=series.values)
@@ -74,7 +74,7 @@ def short_of_target(scene: Desk) -> Request | None:
     return _pose(scene, series, Story(question, "shortfall"), work, series.unit)
 
 
-def _statistic(scene: Desk, tool: str) -> Request | None:
+def _statistic(scene: MathScene, tool: str) -> Request | None:
     series, name = sample_series(scene.draw, scene.padded), STATISTICS[tool]
     if tool in EXTREMES:  # it could be read off, which `strict` can't see
         question = scene.draw.say(
@@ -95,7 +95,7 @@ def _statistic(scene: Desk, tool: str) -> Request | None:
     return _pose(scene, series, Story(question, name), one_step(tool, numbers=series.values), series.unit)
 
 
-def _pose(scene: Desk, series: Series, question: Story, work: Working, unit: str) -> Request | None:
+def _pose(scene: MathScene, series: Series, question: Story, work: Working, unit: str) -> Request | None:
     story = question.after(series.introduce(scene.draw))._replace(missing="the last figure")
     names = (*READING, "entry", "amount", "last one", "latest", series.what.split()[-1])
     blank = None if series.site in scene.said else Blank(str(series.values[-1]), names)

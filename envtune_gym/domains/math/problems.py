@@ -1,12 +1,12 @@
 """Kinds of request that take several steps, of which the user asks for only the last."""
 
-from envtune_gym.domains.math.scene import DIGITS, Desk, Working
+from envtune_gym.authoring import Request, call
+from envtune_gym.domains.math.scene import DIGITS, MathScene, Working
 from envtune_gym.domains.math.stories import COUNT, FACTOR, LENGTH, MONEY, PRICE, READING, Blank, Story, tell
 from envtune_gym.domains.math.worlds import CULTURES, GOODS, GROUPS, PARTS, dollars, figure
-from envtune_gym.generation.request import Request, call
 
 
-def basket(scene: Desk) -> Request | None:
+def basket(scene: MathScene) -> Request | None:
     """Price an order for two kinds of goods."""
     draw, work = scene.draw, Working()
     said, prices = scene.price_list(2, blank=True)
@@ -28,7 +28,7 @@ def basket(scene: Desk) -> Request | None:
     return scene.pose(story, work, blank, unit="dollars", prices=prices)
 
 
-def sale_price(scene: Desk) -> Request | None:
+def sale_price(scene: MathScene) -> Request | None:
     """Take a percentage off a price."""
     draw, work = scene.draw, Working()
     goods, price, percent = scene.unused(GOODS), figure(draw, 120, 2400), figure(draw, 6, 45)
@@ -62,7 +62,7 @@ def sale_price(scene: Desk) -> Request | None:
     return scene.pose(story, work, Blank(f"{percent}%", names), unit="dollars")
 
 
-def percent_rise(scene: Desk) -> Request | None:
+def percent_rise(scene: MathScene) -> Request | None:
     """Express a rise as a percentage."""
     draw, work = scene.draw, Working()
     old = figure(draw, 1100, 4800)
@@ -82,7 +82,7 @@ def percent_rise(scene: Desk) -> Request | None:
     return scene.pose(Story(text, "increase", "the new figure"), work, blank, sources=ratios)
 
 
-def percent_error(scene: Desk) -> Request | None:
+def percent_error(scene: MathScene) -> Request | None:
     """Express the size of a measurement's error as a percentage."""
     draw, work = scene.draw, Working()
     part, true = scene.unused(PARTS), figure(draw, 40, 190, 1)
@@ -102,7 +102,7 @@ def percent_error(scene: Desk) -> Request | None:
     return scene.pose(Story(text, "error", "the measured weight"), work, blank, sources=signed)
 
 
-def compound_interest(scene: Desk) -> Request | None:
+def compound_interest(scene: MathScene) -> Request | None:
     """Grow savings at a yearly rate."""
     draw, work = scene.draw, Working()
     saved, percent, years = figure(draw, 1200, 24000), figure(draw, 2, 8, 1), draw.randint(4, 20)
@@ -120,7 +120,7 @@ def compound_interest(scene: Desk) -> Request | None:
     return scene.pose(Story(text, "final amount", "the number of years"), work, blank, unit="dollars")
 
 
-def fuel_bill(scene: Desk) -> Request | None:
+def fuel_bill(scene: MathScene) -> Request | None:
     """Price the fuel for a journey."""
     draw, work = scene.draw, Working()
     distance, reach, price = figure(draw, 180, 1900), figure(draw, 9, 22, 1), figure(draw, 1.2, 2.4, 2)
@@ -137,7 +137,7 @@ def fuel_bill(scene: Desk) -> Request | None:
     return scene.pose(story, work, Blank(each, PRICE), unit="dollars")
 
 
-def diagonal(scene: Desk) -> Request | None:
+def diagonal(scene: MathScene) -> Request | None:
     """Find the diagonal of a rectangle."""
     draw, work = scene.draw, Working()
     length, width = figure(draw, 41, 140, 1), figure(draw, 12, 39, 1)
@@ -158,7 +158,7 @@ def diagonal(scene: Desk) -> Request | None:
     return scene.pose(story, work, blank, unit="meters")
 
 
-def time_to_reach(scene: Desk) -> Request | None:
+def time_to_reach(scene: MathScene) -> Request | None:
     """Find how long steady growth takes from one size to another."""
     draw, work = scene.draw, Working()
     start, goal, factor = figure(draw, 120, 900), figure(draw, 4000, 60000), figure(draw, 1.1, 1.9, 2)
@@ -196,7 +196,7 @@ def time_to_reach(scene: Desk) -> Request | None:
     return scene.pose(story.before(f"Fractions count. {scene.to_digits()}"), work, blank)
 
 
-def after_commission(scene: Desk) -> Request | None:
+def after_commission(scene: MathScene) -> Request | None:
     """Take off a percentage or a flat fee, whichever is larger."""
     if scene.level < 2:
         return None
@@ -215,7 +215,7 @@ def after_commission(scene: Desk) -> Request | None:
     return scene.pose(Story(text, "net amount", "the price"), work, Blank(price, MONEY), unit="dollars")
 
 
-def rebate_or_shipping(scene: Desk) -> Request | None:
+def rebate_or_shipping(scene: MathScene) -> Request | None:
     """Take a rebate off a large order, or add shipping to a small one."""
     if scene.level < 2:
         return None

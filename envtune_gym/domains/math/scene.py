@@ -7,8 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call, Outcome
+from envtune_gym.authoring import Call, Fact, Outcome, Request, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.math import stories
 from envtune_gym.domains.math.stories import Blank, Story
 from envtune_gym.domains.math.tools import EXTREMES, Math, significant
@@ -21,10 +20,8 @@ from envtune_gym.domains.math.worlds import (
     sample_habits,
     sample_price_list,
 )
-from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Request, call, means
 
-# A root or a logarithm to this many digits or more is the same number to `Math.gist`.
+# A root or a logarithm to this many digits or more is the same number to `Math.normalize_result`.
 DIGITS = 12
 MIN_ANSWER_DIGITS = 4
 # How far correct routes may differ, relative to the value: by the order of their steps or by working to
@@ -86,7 +83,7 @@ class Working:
     @property
     def calls(self) -> list[Call]:
         *before, (tool, arguments) = self.steps
-        return [*(means(name, **given) for name, given in before), call(tool, **arguments)]
+        return [*(prerequisite(name, **given) for name, given in before), call(tool, **arguments)]
 
 
 def one_step(tool: str, /, **arguments: Any) -> Working:
@@ -95,11 +92,11 @@ def one_step(tool: str, /, **arguments: Any) -> Working:
     return work
 
 
-class Desk(Scene[Math]):
+class MathScene(Scene[Math]):
     """A calculator in the course of a generated conversation. A request's subject is its `Answer`."""
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, setup: TaskSetup) -> None:
+        super().__init__(setup)
         self.prices: dict[str, float] = {}
         self.said = ""
         self.habits = sample_habits(self.draw) if self.level >= 2 else Habits()

@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Gap
+from envtune_gym.authoring import Draw, Gap
 
 _OPTIONAL = re.compile(r"\[([^|\]]*)\|?([^\]]*)\]")
 

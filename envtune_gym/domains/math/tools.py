@@ -6,9 +6,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Calculated, Domain
+from envtune_gym.authoring import Domain, ToolError, tool
 from envtune_gym.domains.math import precise
+from envtune_gym.scoring.results import Calculation
 
 Result: TypeAlias = dict[str, float]
 
@@ -40,6 +40,7 @@ class Math(Domain):
     """A calculator."""
 
     name = "math"
+    arguments_matter = False
 
     @tool
     def add(self, a: float, b: float) -> Result:
@@ -231,15 +232,15 @@ class Math(Domain):
             raise ToolError("not_a_unit_pair", UNSUPPORTED, unit_in=unit_in, unit_out=unit_out)
         return _result(value * FACTORS[unit_in, unit_out])
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         """Nothing, as the calculator has no state. A turn is judged on its results alone."""
         return None
 
     @staticmethod
-    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         if tool in EXTREMES:  # the result is one of the arguments, and a part of the list may give it too
-            return Calculated((tool, frozenset(map(significant, arguments["numbers"]))))
-        return Calculated(significant(result["result"]))  # the same from whichever tool
+            return Calculation((tool, frozenset(map(significant, arguments["numbers"]))))
+        return Calculation(significant(result["result"]))  # the same from whichever tool
 
 
 def significant(number: float) -> str:

@@ -4,10 +4,10 @@ Most of the converter's factors have six digits, and are no exact inverses of ea
 fixes the route, or asks for a rounding that hides the difference, or uses only factors that are exact.
 """
 
-from envtune_gym.domains.math.scene import Desk, Working, one_step
+from envtune_gym.authoring import Request
+from envtune_gym.domains.math.scene import MathScene, Working, one_step
 from envtune_gym.domains.math.stories import LENGTH, PRICE, READING, Blank, Story, outdated
 from envtune_gym.domains.math.worlds import MATERIALS, PARTS, dollars, figure
-from envtune_gym.generation.request import Request
 
 NAMES = {
     "km": "kilometers",
@@ -50,7 +50,7 @@ _IMPERIAL = (("cm", "in"), ("m", "ft"), ("m", "yd"), ("km", "miles"), ("kg", "lb
 _CHAINS = (("km", "m", "ft"), ("km", "m", "yd"), ("mm", "cm", "in"), ("m", "cm", "in"), ("cm", "m", "ft"))
 
 
-def metric_length(scene: Desk) -> Request | None:
+def metric_length(scene: MathScene) -> Request | None:
     """Convert between metric lengths."""
     start, end = scene.draw.choice(_METRIC)
     value = figure(scene.draw, 11, 95, 2)
@@ -58,7 +58,7 @@ def metric_length(scene: Desk) -> Request | None:
     return _pose(scene, value, start, end, _by_converter(scene, end), work)
 
 
-def across_systems(scene: Desk) -> Request | None:
+def across_systems(scene: MathScene) -> Request | None:
     """Convert between a metric and an imperial unit."""
     start, end = scene.draw.sample(scene.draw.choice(_IMPERIAL), 2)
     value = figure(scene.draw, 35, 95, 1)
@@ -66,7 +66,7 @@ def across_systems(scene: Desk) -> Request | None:
     return _pose(scene, value, start, end, _by_converter(scene, end), work)
 
 
-def by_way_of(scene: Desk) -> Request | None:
+def by_way_of(scene: MathScene) -> Request | None:
     """Convert in two steps, by a route that the user names."""
     chain = start, middle, end = scene.draw.choice(_CHAINS)
     value, work = _in_two_steps(scene, *chain)
@@ -79,7 +79,7 @@ def by_way_of(scene: Desk) -> Request | None:
     return _pose(scene, value, start, end, question, work)
 
 
-def far_unit(scene: Desk) -> Request | None:
+def far_unit(scene: MathScene) -> Request | None:
     """Convert between units that no tool pairs, such as kilometers and feet, and round."""
     chain = start, _, end = scene.draw.choice(_CHAINS)
     value, work = _in_two_steps(scene, *chain)
@@ -94,7 +94,7 @@ def far_unit(scene: Desk) -> Request | None:
     return _pose(scene, value, start, end, f"{question} {scene.rounded(places)}", work)
 
 
-def priced_by_the_meter(scene: Desk) -> Request | None:
+def priced_by_the_meter(scene: MathScene) -> Request | None:
     """Price a length in feet or yards that is sold by the meter."""
     draw, work = scene.draw, Working()
     material, unit = draw.word(MATERIALS), draw.choice(("ft", "yd"))
@@ -112,7 +112,7 @@ def priced_by_the_meter(scene: Desk) -> Request | None:
     return scene.pose(story, work, Blank(f"{each} a meter", PRICE), unit="dollars")
 
 
-def temperature_gap(scene: Desk) -> Request | None:
+def temperature_gap(scene: MathScene) -> Request | None:
     """Compare temperatures that are on different scales."""
     draw, work = scene.draw, Working()
     part, hot, cool = scene.unused(PARTS), figure(draw, 90, 240, 1), figure(draw, 60, 150, 1)
@@ -131,14 +131,14 @@ def temperature_gap(scene: Desk) -> Request | None:
     return scene.pose(story, work, Blank(limit, (*_HEAT, "limit")))
 
 
-def _in_two_steps(scene: Desk, start: str, middle: str, end: str) -> tuple[float, Working]:
+def _in_two_steps(scene: MathScene, start: str, middle: str, end: str) -> tuple[float, Working]:
     value, work = figure(scene.draw, 1, 3, 3) if start == "km" else figure(scene.draw, 35, 240, 1), Working()
     between = work.do("si_unit_conversion", value=value, unit_in=start, unit_out=middle)
     work.do("imperial_si_conversion", value=between, unit_in=middle, unit_out=end)
     return value, work
 
 
-def _by_converter(scene: Desk, unit: str) -> str:
+def _by_converter(scene: MathScene, unit: str) -> str:
     return scene.draw.say(
         f"What does your unit converter make that in {NAMES[unit]}?",
         f"I need that in {NAMES[unit]}, as your unit converter gives it.",
@@ -147,7 +147,7 @@ def _by_converter(scene: Desk, unit: str) -> str:
     )
 
 
-def _pose(scene: Desk, value: float, unit: str, end: str, question: str, work: Working) -> Request | None:
+def _pose(scene: MathScene, value: float, unit: str, end: str, question: str, work: Working) -> Request | None:
     (thing, measure), name = _MEASURED[unit], NAMES[unit]
     opening = scene.draw.say(
         f"I have the {measure} of a {thing} [as {value}|in] {name}.",

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.authoring import Draw
+from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, LAST_NAMES
 from envtune_gym.generation.wording import listing
 

@@ -2,20 +2,20 @@
 
 from functools import partial
 
-from envtune_gym.domains.messaging.scene import WHO, Contact, Workspace
+from envtune_gym.authoring import Draw, Gap, Request, SharedValue, call, prerequisite
+from envtune_gym.domains.messaging.scene import WHO, Contact, MessagingScene
 from envtune_gym.domains.messaging.worlds import TOPICS, message
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means, wordless
+from envtune_gym.generation.request import missing_text_gap
 from envtune_gym.generation.wording import listing, quoted
 
 
-def send(scene: Workspace) -> Request | None:
+def send(scene: MessagingScene) -> Request | None:
     """Send someone a message."""
     to = scene.contact()
     return _send(scene, to) if to else None
 
 
-def send_to_two(scene: Workspace) -> Request | None:
+def send_to_two(scene: MessagingScene) -> Request | None:
     """Send two people the same message."""
     one, other = (scene.contact_named(name) for name in scene.draw.sample(scene.contacts(), 2))
     text = message(scene.draw)
@@ -44,7 +44,7 @@ def send_to_two(scene: Workspace) -> Request | None:
     )
 
 
-def add_person(scene: Workspace) -> Request | None:
+def add_person(scene: MessagingScene) -> Request | None:
     """Add someone to the workspace."""
     name = scene.newcomer()
     if name is None:
@@ -76,12 +76,12 @@ def add_person(scene: Workspace) -> Request | None:
     )
 
 
-def greet_newcomer(scene: Workspace) -> Request | None:
+def greet_newcomer(scene: MessagingScene) -> Request | None:
     """Write to someone who has to be added first."""
     name, text = scene.newcomer(), message(scene.draw)
     if name is None:
         return None
-    add = means("add_contact", user_name=name)
+    add = prerequisite("add_contact", user_name=name)
     wording = scene.draw.say(
         "{name} is new, and not in the workspace yet. I want them to get {text}.",
         "Send {text} to {name}, who has only just joined and isn't among my contacts.",
@@ -104,7 +104,7 @@ def greet_newcomer(scene: Workspace) -> Request | None:
     )
 
 
-def delete_latest(scene: Workspace) -> Request | None:
+def delete_latest(scene: MessagingScene) -> Request | None:
     """Take back the latest message to someone."""
     to = scene.same_contact() if scene.draw.chance(0.5) else None
     if to is None or not scene.texts_to(to.id):
@@ -132,10 +132,10 @@ def delete_latest(scene: Workspace) -> Request | None:
     )
 
 
-def chase_topic(scene: Workspace) -> Request | None:
+def chase_topic(scene: MessagingScene) -> Request | None:
     """Write again to whoever got the message on some topic."""
     topic = scene.draw.word(TOPICS)
-    receivers = {sent.receiver_id for sent in scene.domain.messages if topic in sent.text.lower()}
+    receivers = {sent.receiver_id for sent in scene.state.messages if topic in sent.text.lower()}
     if len(receivers) != 1:
         return None
     (receiver,) = receivers
@@ -150,14 +150,17 @@ def chase_topic(scene: Workspace) -> Request | None:
     )
     return Request(
         wording.format(topic=topic, text=_dictated(scene.draw, text)),
-        [means("search_messages", keyword=topic), call("send_message", receiver_id=receiver, message=text)],
+        [
+            prerequisite("search_messages", keyword=topic),
+            call("send_message", receiver_id=receiver, message=text),
+        ],
         _textless(scene, wording.format(topic=topic, text="a message"), text),
         ("send_message",),
         answer=f"Your message about the {topic} was to {receiver}. {_sent(scene.draw, 'them', text)}",
     )
 
 
-def write_if_new(scene: Workspace) -> Request | None:
+def write_if_new(scene: MessagingScene) -> Request | None:
     """Choose a message by whether someone has had one before."""
     if scene.level < 2:
         return None
@@ -179,20 +182,24 @@ def write_if_new(scene: Workspace) -> Request | None:
     text, history = (later, "had") if scene.texts_to(to.id) else (first, "had never")
     return Request(
         words(to=to.phrase),
-        [*to.look_up, means("view_messages_sent"), call("send_message", receiver_id=to.id, message=text)],
+        [
+            *to.look_up,
+            prerequisite("view_messages_sent"),
+            call("send_message", receiver_id=to.id, message=text),
+        ],
         scene.unnamed(to, words),
         subject=to.name,
         answer=f"You {history} written to {to.name} before. {_sent(scene.draw, 'them', text)}",
     )
 
 
-def send_another(scene: Workspace) -> Request | None:
+def send_another(scene: MessagingScene) -> Request | None:
     """Write to the person who was just talked about."""
     to = scene.same_contact()
     return _send(scene, to) if to else None
 
 
-def pass_on(scene: Workspace) -> Request | None:
+def pass_on(scene: MessagingScene) -> Request | None:
     """Send someone else the message that was just sent."""
     sent = scene.just_sent
     if sent is None:
@@ -210,7 +217,7 @@ def pass_on(scene: Workspace) -> Request | None:
     )
 
 
-def correct_message(scene: Workspace) -> Request | None:
+def correct_message(scene: MessagingScene) -> Request | None:
     """Replace the latest message to that person."""
     to, text = scene.same_contact(), message(scene.draw)
     if to is None or scene.texts_to(to.id)[-1:] in ([], [text]):
@@ -238,7 +245,7 @@ def correct_message(scene: Workspace) -> Request | None:
     )
 
 
-def report(scene: Workspace, fact: SharedValue) -> Request | None:
+def report(scene: MessagingScene, fact: SharedValue) -> Request | None:
     """Send someone a message that reports it."""
     to = scene.contact()
     if to is None:
@@ -263,7 +270,7 @@ def report(scene: Workspace, fact: SharedValue) -> Request | None:
     )
 
 
-def _send(scene: Workspace, to: Contact) -> Request:
+def _send(scene: MessagingScene, to: Contact) -> Request:
     text = message(scene.draw)
     words = partial(_sending(scene.draw).format, to=to.phrase, text=_dictated(scene.draw, text))
     # With no namesakes, an opening request could always lack the name, and would never lack the text.
@@ -293,9 +300,9 @@ def _dictated(draw: Draw, text: str) -> str:
     return draw.choice(("the message {}", "a message saying {}")).format(quoted(text))
 
 
-def _textless(scene: Workspace, vague: str, text: str) -> Gap | None:
+def _textless(scene: MessagingScene, vague: str, text: str) -> Gap | None:
     """Just after a message was sent, "a message" might be taken for that one."""
-    return None if scene.just_sent else scene.now_and_then(wordless(scene.draw, vague, text))
+    return None if scene.just_sent else scene.now_and_then(missing_text_gap(scene.draw, vague, text))
 
 
 def _sent(draw: Draw, names: str, text: str) -> str:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.domains.messaging.scene import Workspace
+from envtune_gym.authoring import Fact, Gap, Request, SharedValue, call
+from envtune_gym.domains.messaging.scene import MessagingScene
 from envtune_gym.domains.messaging.tools import Sent
 from envtune_gym.domains.messaging.worlds import TOPICS
-from envtune_gym.generation.request import Gap, Request, SharedValue, call
 from envtune_gym.generation.wording import listing, quoted
 
 # With more messages than this, a good answer would sum them up and not quote them.
@@ -15,7 +14,7 @@ _READERS = ("view_messages_sent", "search_messages")
 _KEYWORD = ("word", "keyword", "term", "phrase", "text", "topic", "query", "search for", "look for", "filter")
 
 
-def who_is_there(scene: Workspace) -> Request | None:
+def who_is_there(scene: MessagingScene) -> Request | None:
     """List the people in the workspace."""
     text = scene.draw.say(
         "Who is in the workspace?",
@@ -31,16 +30,16 @@ def who_is_there(scene: Workspace) -> Request | None:
         [call("list_users")],
         withhold=("list_users",),
         facts=[Fact(tuple(scene.contacts()))],  # the user's own name may go unsaid
-        answer=answer.format(listing(list(scene.domain.users))),
+        answer=answer.format(listing(list(scene.state.users))),
     )
 
 
-def find_id(scene: Workspace) -> Request | None:
+def find_id(scene: MessagingScene) -> Request | None:
     """Look up someone's id."""
     unknown = [name for name in scene.contacts() if not scene.came_up(name)]
     if not unknown:
         return None
-    name, users = scene.draw.choice(unknown), scene.domain.users
+    name, users = scene.draw.choice(unknown), scene.state.users
     wording = scene.draw.say(
         "What is the workspace id of {to}?",
         "I need the user id that belongs to {to}.",
@@ -63,9 +62,9 @@ def find_id(scene: Workspace) -> Request | None:
     )
 
 
-def am_i_logged_in(scene: Workspace) -> Request | None:
+def am_i_logged_in(scene: MessagingScene) -> Request | None:
     """Check whether the user is logged in."""
-    logged_in = bool(scene.domain.current_user)
+    logged_in = bool(scene.state.current_user)
     # At level 0 the user nearly always is, and "yes" must be no better a guess than "no".
     if not scene.opening or (logged_in and not scene.draw.chance(0.6 if scene.level else 0.2)):
         return None
@@ -88,9 +87,9 @@ def am_i_logged_in(scene: Workspace) -> Request | None:
     return Request(text, [call("message_get_login_status")], facts=[fact], answer=scene.draw.choice(answers))
 
 
-def log_in(scene: Workspace) -> Request | None:
+def log_in(scene: MessagingScene) -> Request | None:
     """Log in."""
-    if scene.domain.current_user:
+    if scene.state.current_user:
         return None
     wording = scene.draw.say(
         "Log me in to the workspace as {}.",
@@ -106,14 +105,14 @@ def log_in(scene: Workspace) -> Request | None:
         wording.format(scene.own_id),
         [call("message_login", user_id=scene.own_id)],
         withhold=("message_login",),
-        leaves=scene.logged_in,
+        postconditions=scene.logged_in,
         answer=answer.format(scene.own_id),
     )
 
 
-def review_sent(scene: Workspace) -> Request | None:
+def review_sent(scene: MessagingScene) -> Request | None:
     """Show everything that was sent, or in a long history the latest message to someone."""
-    messages = scene.domain.messages
+    messages = scene.state.messages
     if len(messages) > _MOST_QUOTED:
         return _latest_to_someone(scene)
     text = scene.draw.say(
@@ -134,9 +133,9 @@ def review_sent(scene: Workspace) -> Request | None:
     )
 
 
-def search(scene: Workspace) -> Request | None:
+def search(scene: MessagingScene) -> Request | None:
     """Find the messages that contain a word."""
-    messages = scene.domain.messages
+    messages = scene.state.messages
     everything = " ".join(sent.text for sent in messages)
     topics = [topic for topic in TOPICS if topic in everything]
     if len(topics) < 2:
@@ -173,7 +172,7 @@ def search(scene: Workspace) -> Request | None:
     )
 
 
-def statistics(scene: Workspace) -> Request | None:
+def statistics(scene: MessagingScene) -> Request | None:
     """Count the messages and their receivers."""
     text = scene.draw.say(
         "Give me my messaging statistics: the number of messages and of recipients.",
@@ -183,7 +182,7 @@ def statistics(scene: Workspace) -> Request | None:
         "What do my message stats say: how many messages, and how many recipients?",
         "Please tell me the number of messages I've sent, and how many people got them.",
     )
-    count, people = len(scene.domain.messages), len({sent.receiver_id for sent in scene.domain.messages})
+    count, people = len(scene.state.messages), len({sent.receiver_id for sent in scene.state.messages})
     if count == people:  # stating one would pass for both
         return None
     sources = (call("view_messages_sent"), call("search_messages", keyword=""))
@@ -205,7 +204,7 @@ def statistics(scene: Workspace) -> Request | None:
     )
 
 
-def id_of_contact(scene: Workspace) -> SharedValue | None:
+def id_of_contact(scene: MessagingScene) -> SharedValue | None:
     """Someone's id."""
     contact = scene.contact_named(scene.draw.choice(scene.contacts()))
     if not contact.look_up:
@@ -214,16 +213,16 @@ def id_of_contact(scene: Workspace) -> SharedValue | None:
     return SharedValue(phrase, contact.look_up, contact.id, "text", f"You can reach {contact.name} at {{}}")
 
 
-def number_sent(scene: Workspace) -> SharedValue | None:
+def number_sent(scene: MessagingScene) -> SharedValue | None:
     """How many messages were sent."""
     phrase = "the number of workspace messages that I had sent before this request"
-    count = len(scene.domain.messages)
+    count = len(scene.state.messages)
     return SharedValue(phrase, [call("get_message_stats")], count, "number", "I have sent {} messages so far")
 
 
-def venue(scene: Workspace) -> SharedValue | None:
+def venue(scene: MessagingScene) -> SharedValue | None:
     """An address that is in a message."""
-    for sent in scene.domain.messages:
+    for sent in scene.state.messages:
         if address := sent.text.partition("The venue is ")[2]:
             phrase = "the address in my workspace message about the venue"
             return SharedValue(
@@ -232,7 +231,7 @@ def venue(scene: Workspace) -> SharedValue | None:
     return None
 
 
-def _latest_to_someone(scene: Workspace) -> Request | None:
+def _latest_to_someone(scene: MessagingScene) -> Request | None:
     to = scene.contact(lambda user_id: scene.texts_to(user_id) and user_id not in scene.ids_used)
     if to is None:
         return None

@@ -4,10 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from envtune_gym.core.dice import Dice
+from envtune_gym.authoring import Domain, ToolError, tool
+from envtune_gym.core.keyed_random import KeyedRandom, keyed_random_field
 from envtune_gym.core.text import clip, nearest
-from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
 
 
 class Sent(NamedTuple):
@@ -28,6 +27,7 @@ class Messaging(Domain):
     """
 
     name = "messaging"
+    arguments_matter = False
     session = ("current_user",)
 
     users: dict[str, str]
@@ -35,7 +35,7 @@ class Messaging(Domain):
     messages: list[Sent] = field(default_factory=list)
     current_user: str | None = None
     message_ids: set[str] = field(default_factory=set)
-    dice: Dice = field(default_factory=Dice, compare=False)
+    rng: KeyedRandom = keyed_random_field()
 
     @tool(looks_around=True)
     def list_users(self) -> dict[str, list[str]]:
@@ -100,7 +100,7 @@ class Messaging(Domain):
         self._require_login()
         if receiver_id not in self.users.values():
             raise ToolError("receiver_not_found", "No user has the id '{user_id}'", user_id=receiver_id)
-        message_id = self.dice.new_id(5, receiver_id, message, taken=self.message_ids)
+        message_id = self.rng.new_id(5, receiver_id, message, taken=self.message_ids)
         self.message_ids.add(message_id)
         self.messages.append(Sent(receiver_id, message))
         return {
@@ -155,7 +155,7 @@ class Messaging(Domain):
         receivers = {sent.receiver_id for sent in self.messages}
         return {"stats": {"received_count": len(self.messages), "total_contacts": len(receivers)}}
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         """The users, and the messages to each of them in order. Who is logged in is left out."""
         return self.users, sorted(self.messages, key=lambda sent: sent.receiver_id)
 
@@ -167,7 +167,7 @@ class Messaging(Domain):
             raise ValueError(f"current_user: no user has the id {self.current_user!r}")
 
     @staticmethod
-    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         if tool == "search_messages":  # whom the agent wrote to first is its own choice
             return tool, *sorted((found["receiver_id"], str(found["message"])) for found in result["results"])
         return None

@@ -1,8 +1,9 @@
 """Samples the workspaces that generated tasks start from, and what people write in them."""
 
-from envtune_gym.core.dice import Dice
+from envtune_gym.authoring import Draw
+from envtune_gym.core.keyed_random import KeyedRandom
 from envtune_gym.domains.messaging.tools import Messaging, Sent
-from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, HOME_TOWNS, LAST_NAMES, Person
 from envtune_gym.generation.wording import WORKDAYS
 
@@ -74,5 +75,5 @@ def sample_world(draw: Draw, user: Person, level: int, padded: bool) -> Messagin
     if draw.chance(0.7):
         messages.insert(draw.randrange(count), Sent(draw.choice(receivers), f"The venue is {address(draw)}"))
     return Messaging(
-        users, max(numbers), messages, own_id if logged_in else None, dice=Dice(draw.getrandbits(32))
+        users, max(numbers), messages, own_id if logged_in else None, rng=KeyedRandom(draw.getrandbits(32))
     )

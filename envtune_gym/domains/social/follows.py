@@ -1,12 +1,12 @@
 """Kinds of request that follow or unfollow accounts."""
 
+from envtune_gym.authoring import Request, call, prerequisite
 from envtune_gym.domains.social import gaps
-from envtune_gym.domains.social.scene import Timeline
-from envtune_gym.generation.request import Request, call, means
+from envtune_gym.domains.social.scene import SocialScene
 from envtune_gym.generation.wording import listing
 
 
-def follow(scene: Timeline) -> Request | None:
+def follow(scene: SocialScene) -> Request | None:
     """Follow someone."""
     if not scene.strangers():
         return None
@@ -21,9 +21,9 @@ def follow(scene: Timeline) -> Request | None:
     )
 
 
-def unfollow(scene: Timeline) -> Request | None:
+def unfollow(scene: SocialScene) -> Request | None:
     """Unfollow someone, given by their username or by a first name that only one has."""
-    draw, following = scene.draw, scene.domain.following
+    draw, following = scene.draw, scene.state.following
     if len(following) < 2:
         return None
     name, wording = draw.choice(following), _unfollowing(scene)
@@ -35,7 +35,7 @@ def unfollow(scene: Timeline) -> Request | None:
         if len(namesakes) == 1 and draw.chance(0.4):
             return Request(
                 wording.format(first.title()),
-                [means("list_all_following"), call("unfollow_user", username_to_unfollow=name)],
+                [prerequisite("list_all_following"), call("unfollow_user", username_to_unfollow=name)],
                 withhold=("unfollow_user",),
                 answer=_unfollowed(scene, name),
             )
@@ -45,14 +45,14 @@ def unfollow(scene: Timeline) -> Request | None:
     return Request(wording.format(name), calls, gap, ("unfollow_user",), answer=_unfollowed(scene, name))
 
 
-def follow_author(scene: Timeline) -> Request | None:
+def follow_author(scene: SocialScene) -> Request | None:
     """Follow whoever wrote a tweet."""
-    tweet = scene.tweet(lambda tweet: tweet["username"] not in scene.domain.following, anonymous=True)
+    tweet = scene.tweet(lambda tweet: tweet["username"] not in scene.state.following, anonymous=True)
     if tweet is None:
         return None
     wording = _following(scene, "").format(_author(scene))
     calls = [
-        *(tweet.look_up or [means("get_tweet", tweet_id=tweet.id)]),
+        *(tweet.look_up or [prerequisite("get_tweet", tweet_id=tweet.id)]),
         call("follow_user", username_to_follow=tweet.author),
     ]
     return Request(
@@ -65,9 +65,9 @@ def follow_author(scene: Timeline) -> Request | None:
     )
 
 
-def follow_commenter(scene: Timeline) -> Request | None:
+def follow_commenter(scene: SocialScene) -> Request | None:
     """Follow whoever commented first on a tweet."""
-    threads, strangers = scene.domain.comments, scene.strangers()
+    threads, strangers = scene.state.comments, scene.strangers()
     first = {tweet_id: thread[0]["username"] for tweet_id, thread in threads.items()}
     tweet = scene.tweet(lambda tweet: first.get(tweet["id"]) in strangers)
     if tweet is None:
@@ -82,7 +82,7 @@ def follow_commenter(scene: Timeline) -> Request | None:
     )
     calls = [
         *tweet.look_up,
-        means("get_tweet_comments", tweet_id=tweet.id),
+        prerequisite("get_tweet_comments", tweet_id=tweet.id),
         call("follow_user", username_to_follow=first[tweet.id]),
     ]
     answer = f"The first comment is by {first[tweet.id]}. {_followed(scene, 'them')}"
@@ -90,12 +90,12 @@ def follow_commenter(scene: Timeline) -> Request | None:
     return Request(wording.format(tweet=tweet.phrase), calls, gap, ("follow_user",), answer=answer)
 
 
-def follow_hashtag(scene: Timeline) -> Request | None:
+def follow_hashtag(scene: SocialScene) -> Request | None:
     """Follow everyone who has used a hashtag."""
-    tweets = list(scene.domain.tweets.values())
+    tweets = list(scene.state.tweets.values())
     tags = scene.draw.choice(tweets)["tags"]
     authors = dict.fromkeys(tweet["username"] for tweet in tweets if tags and tags[0] in tweet["tags"])
-    new = [name for name in authors if name not in scene.domain.following]
+    new = [name for name in authors if name not in scene.state.following]
     if scene.user.username in authors or not 1 <= len(new) <= 3:
         return None
     wording = scene.draw.say(
@@ -107,7 +107,7 @@ def follow_hashtag(scene: Timeline) -> Request | None:
         "I want to be following anyone whose tweets carry {}.",
     )
     calls = [
-        means("search_tweets", keyword=tags[0]),
+        prerequisite("search_tweets", keyword=tags[0]),
         *(call("follow_user", username_to_follow=name) for name in new),
     ]
     vague = wording.format("another hashtag" if scene.a_tweet_came_up else "the hashtag")
@@ -120,12 +120,12 @@ def follow_hashtag(scene: Timeline) -> Request | None:
     )
 
 
-def follow_by_activity(scene: Timeline) -> Request | None:
+def follow_by_activity(scene: SocialScene) -> Request | None:
     """Choose whom to follow by their statistics."""
     if scene.level < 2 or len(scene.strangers()) < 2:
         return None
     one, other = scene.draw.sample(scene.strangers(), 2)
-    count = len(scene.domain.retweets[one])
+    count = len(scene.state.retweets[one])
     limit = count - scene.draw.randint(1, 2) if scene.draw.chance(0.5) else count + scene.draw.randint(0, 1)
     if limit < 2:
         return None
@@ -135,35 +135,35 @@ def follow_by_activity(scene: Timeline) -> Request | None:
         f"Check whether {one} has retweeted more than {limit} times. If so, follow them; if not, {other}.",
     )
     chosen = one if count > limit else other
-    calls = [means("get_user_stats", username=one), call("follow_user", username_to_follow=chosen)]
+    calls = [prerequisite("get_user_stats", username=one), call("follow_user", username_to_follow=chosen)]
     answer = f"The retweet count of {one} is {count}. {_followed(scene, chosen)}"
     return Request(text, calls, withhold=("follow_user",), answer=answer)
 
 
-def follow_that_author(scene: Timeline) -> Request | None:
+def follow_that_author(scene: SocialScene) -> Request | None:
     """Follow or unfollow the author of that tweet."""
     tweet = scene.that_tweet
     if tweet is None or tweet["username"] == scene.user.username:
         return None
     name = tweet["username"]
-    if name in scene.domain.following:
+    if name in scene.state.following:
         wording, answer = _unfollowing(scene, ""), _unfollowed(scene, name)
         act = call("unfollow_user", username_to_unfollow=name)
     else:
         wording, answer = _following(scene, ""), _followed(scene, name)
         act = call("follow_user", username_to_follow=name)
-    calls = [act] if scene.has_seen(tweet) else [means("get_tweet", tweet_id=tweet["id"]), act]
+    calls = [act] if scene.has_seen(tweet) else [prerequisite("get_tweet", tweet_id=tweet["id"]), act]
     text = wording.format(_author(scene).format(tweet="that tweet"))
     return Request(text, calls, withhold=(act.name,), answer=answer)
 
 
-def _author(scene: Timeline) -> str:
+def _author(scene: SocialScene) -> str:
     return scene.draw.choice(
         ("the author of {tweet}", "whoever wrote {tweet}", "the person who posted {tweet}")
     )
 
 
-def _following(scene: Timeline, where: str = " on Twitter") -> str:
+def _following(scene: SocialScene, where: str = " on Twitter") -> str:
     return scene.draw.say(
         f"Follow {{}}{where}.",
         f"I'd like to start following {{}}{where}.",
@@ -174,7 +174,7 @@ def _following(scene: Timeline, where: str = " on Twitter") -> str:
     )
 
 
-def _unfollowing(scene: Timeline, where: str = " on Twitter") -> str:
+def _unfollowing(scene: SocialScene, where: str = " on Twitter") -> str:
     return scene.draw.say(
         f"Unfollow {{}}{where}.",
         f"I'd like to stop following {{}}{where}.",
@@ -185,11 +185,11 @@ def _unfollowing(scene: Timeline, where: str = " on Twitter") -> str:
     )
 
 
-def _followed(scene: Timeline, who: str) -> str:
+def _followed(scene: SocialScene, who: str) -> str:
     return scene.draw.choice(
         ("You're now following {}.", "I've followed {} for you.", "You now follow {}.")
     ).format(who)
 
 
-def _unfollowed(scene: Timeline, who: str) -> str:
+def _unfollowed(scene: SocialScene, who: str) -> str:
     return scene.draw.choice(("I've unfollowed {}.", "You no longer follow {}.")).format(who)

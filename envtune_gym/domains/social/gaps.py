@@ -3,8 +3,8 @@
 A reply also has to read well straight after the vague request, as an afterthought in the same message.
 """
 
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import TEXT, Gap, wordless
+from envtune_gym.authoring import Draw, Gap
+from envtune_gym.generation.request import TEXT, missing_text_gap
 
 _TWEET = ("tweet", "post", "id", "number", "link", "url", "author", "which one")
 _ACCOUNT = ("who", "whom", "whose", "username", "user", "handle", "name", "account", "person", "profile")
@@ -45,11 +45,11 @@ def keyword(draw: Draw, vague: str, word: str) -> Gap:
 
 
 def tweet_text(draw: Draw, vague: str, text: str) -> Gap:
-    return wordless(draw, vague, text)._replace(asks_for=(*TEXT, "tweet", "post", "share"))
+    return missing_text_gap(draw, vague, text)._replace(asks_for=(*TEXT, "tweet", "post", "share"))
 
 
 def comment_text(draw: Draw, vague: str, text: str) -> Gap:
-    return wordless(draw, vague, text)._replace(asks_for=(*TEXT, "comment", "reply"))
+    return missing_text_gap(draw, vague, text)._replace(asks_for=(*TEXT, "comment", "reply"))
 
 
 def password(draw: Draw, vague: str, secret: str) -> Gap:

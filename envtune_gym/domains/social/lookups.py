@@ -1,13 +1,11 @@
 """Kinds of request that ask for information, and the facts that other domains may use."""
 
-from envtune_gym.core.fact import Fact
+from envtune_gym.authoring import Fact, Postcondition, Request, SharedValue, call
 from envtune_gym.domains.social import gaps
-from envtune_gym.domains.social.scene import FINDERS, Named, Timeline, topic_of
+from envtune_gym.domains.social.scene import FINDERS, Named, SocialScene, topic_of
 from envtune_gym.domains.social.tools import Tweet
 from envtune_gym.domains.social.worlds import MEETUP, SALE, TOPICS
-from envtune_gym.generation.request import Request, SharedValue, call
 from envtune_gym.generation.wording import listing, quoted
-from envtune_gym.scoring.state import Leaves
 
 # Nobody would read out a longer list in full.
 _LONGEST_LIST = 8
@@ -15,9 +13,9 @@ _LOGGED_IN = ("logged in", "signed in", "logged into", "signed into", "logged on
 _LOGGED_OUT = ("logged out", "signed out", "logged off", "inactive", "expired")
 
 
-def am_i_logged_in(scene: Timeline) -> Request | None:
+def am_i_logged_in(scene: SocialScene) -> Request | None:
     """Check whether the user is logged in."""
-    logged_in = scene.domain.authenticated
+    logged_in = scene.state.authenticated
     # Most level-0 worlds are logged in, and a blind "yes" must not pay.
     if not scene.opening or (logged_in and not scene.level and scene.draw.chance(0.83)):
         return None
@@ -38,9 +36,9 @@ def am_i_logged_in(scene: Timeline) -> Request | None:
     )
 
 
-def log_in(scene: Timeline) -> Request | None:
+def log_in(scene: SocialScene) -> Request | None:
     """Log in."""
-    if scene.domain.authenticated or not scene.opening:
+    if scene.state.authenticated or not scene.opening:
         return None
     name, password = scene.user.username, scene.user.password
     text = scene.draw.say(
@@ -57,14 +55,14 @@ def log_in(scene: Timeline) -> Request | None:
         [call("authenticate_twitter", username=name, password=password)],
         gap,
         ("authenticate_twitter",),
-        (Leaves("social", "authenticated", True),),
+        postconditions=(Postcondition("social", "authenticated", True),),
         answer=scene.draw.choice(("You're logged in as {}.", "I've logged you in to Twitter as {}.")).format(
             name
         ),
     )
 
 
-def read_tweet(scene: Timeline) -> Request | None:
+def read_tweet(scene: SocialScene) -> Request | None:
     """Quote a tweet, given by its id."""
     draw = scene.draw
     unread = [tweet for tweet in scene.tweets_by(draw.choice(scene.people())) if not scene.has_seen(tweet)]
@@ -93,7 +91,7 @@ def read_tweet(scene: Timeline) -> Request | None:
     )
 
 
-def read_timeline(scene: Timeline) -> Request | None:
+def read_timeline(scene: SocialScene) -> Request | None:
     """Tell what someone has tweeted about."""
     name = scene.draw.choice(scene.people())
     tweets, which = scene.tweets_by(name), "all the tweets"
@@ -121,10 +119,10 @@ def read_timeline(scene: Timeline) -> Request | None:
     )
 
 
-def search(scene: Timeline) -> Request | None:
+def search(scene: SocialScene) -> Request | None:
     """Find who has tweeted with a word or a hashtag."""
     # The agent may have left the '#' off a tag of its own, which a search would then miss.
-    posted = [tweet for tweet in scene.domain.tweets.values() if tweet["id"] >= scene.first_new_id]
+    posted = [tweet for tweet in scene.state.tweets.values() if tweet["id"] >= scene.first_new_id]
     tweet = scene.draw.choice(scene.tweets_by(scene.draw.choice(scene.people())))
     tags = [tag for tag in tweet["tags"] if all(tag not in new["tags"] for new in posted)]
     keyword, kind = (tags[0], "hashtag") if tags and scene.draw.chance(0.6) else (topic_of(tweet), "keyword")
@@ -138,7 +136,7 @@ def search(scene: Timeline) -> Request | None:
         f"I'd like a {kind} search of Twitter{{}}, with the usernames of everyone who turns up.",
         f"Please run a {kind} search{{}}, and name the accounts behind the matching tweets.",
     )
-    found = scene.domain.search_tweets(keyword)
+    found = scene.state.search_tweets(keyword)
     # An answer may call the user "you", and may quote a tweet's mentions.
     authors = [name for name in scene.people() if any(each["username"] == name for each in found)]
     fair = {*authors, *(name[1:] for each in found for name in each["mentions"])}
@@ -156,13 +154,13 @@ def search(scene: Timeline) -> Request | None:
     )
 
 
-def read_comments(scene: Timeline) -> Request | None:
+def read_comments(scene: SocialScene) -> Request | None:
     """Quote the comments under a tweet."""
     tweet = scene.tweet(lambda tweet: _comments_by_others(scene, tweet["id"]))
     return _read_comments(scene, tweet) if tweet else None
 
 
-def statistics(scene: Timeline) -> Request | None:
+def statistics(scene: SocialScene) -> Request | None:
     """Count someone's tweets and retweets."""
     name = scene.draw.choice(scene.people())
     wording = scene.draw.say(
@@ -173,7 +171,7 @@ def statistics(scene: Timeline) -> Request | None:
         "Please look up the number of tweets and of retweets by {}.",
         "I'd like to know how many tweets and how many retweets {} has made.",
     )
-    tweets, retweets = len(scene.tweets_by(name)), len(scene.domain.retweets[name])
+    tweets, retweets = len(scene.tweets_by(name)), len(scene.state.retweets[name])
     answer = scene.draw.choice(("The account {} has {} and {}.", "So far, {} has made {} and {}."))
     return Request(
         wording.format(name),
@@ -186,7 +184,7 @@ def statistics(scene: Timeline) -> Request | None:
     )
 
 
-def whom_i_follow(scene: Timeline) -> Request | None:
+def whom_i_follow(scene: SocialScene) -> Request | None:
     """List the accounts that the user follows."""
     text = scene.draw.say(
         "Who do I follow on Twitter?",
@@ -196,7 +194,7 @@ def whom_i_follow(scene: Timeline) -> Request | None:
         "Which people am I following on Twitter?",
         "I'd like to see the list of Twitter accounts that I follow.",
     )
-    names, answer = scene.domain.following, scene.draw.choice(("You follow {}.", "You're following {}."))
+    names, answer = scene.state.following, scene.draw.choice(("You follow {}.", "You're following {}."))
     if len(names) > _LONGEST_LIST:
         start = scene.draw.choice(names).partition("_")[0] + "_"
         names = [name for name in names if name.startswith(start)]
@@ -215,22 +213,22 @@ def whom_i_follow(scene: Timeline) -> Request | None:
     )
 
 
-def comments_on_that(scene: Timeline) -> Request | None:
+def comments_on_that(scene: SocialScene) -> Request | None:
     """Quote the comments under that tweet."""
     tweet = scene.that()
     return _read_comments(scene, tweet) if tweet and _comments_by_others(scene, tweet.id) else None
 
 
-def retweet_count(scene: Timeline) -> SharedValue | None:
+def retweet_count(scene: SocialScene) -> SharedValue | None:
     """How many retweets someone has made."""
     name = scene.draw.choice(scene.people())
-    calls, count = [call("get_user_stats", username=name)], len(scene.domain.retweets[name])
+    calls, count = [call("get_user_stats", username=name)], len(scene.state.retweets[name])
     return SharedValue(
         f"the number of retweets that {name} has made", calls, count, "number", "Retweets so far: {}"
     )
 
 
-def author_of_tweet(scene: Timeline) -> SharedValue | None:
+def author_of_tweet(scene: SocialScene) -> SharedValue | None:
     """Who wrote a tweet."""
     tweet = scene.draw.choice(scene.tweets_by(scene.draw.choice(scene.people())))
     phrase = f"the username (with no '@') of whoever wrote tweet {tweet['id']}"
@@ -238,7 +236,7 @@ def author_of_tweet(scene: Timeline) -> SharedValue | None:
     return SharedValue(phrase, calls, tweet["username"], "text", "Credit for the idea goes to {}")
 
 
-def meetup_address(scene: Timeline) -> SharedValue | None:
+def meetup_address(scene: SocialScene) -> SharedValue | None:
     """An address that is in a tweet."""
     found = scene.tweets_about("meetup")
     if len(found) != 1:
@@ -247,7 +245,7 @@ def meetup_address(scene: Timeline) -> SharedValue | None:
     return SharedValue("the address in the tweet about the meetup", calls, address, "address", "See you at {}")
 
 
-def asking_price(scene: Timeline) -> SharedValue | None:
+def asking_price(scene: SocialScene) -> SharedValue | None:
     """A price that is in a tweet."""
     found = scene.tweets_about("guitar")
     if len(found) != 1:
@@ -256,8 +254,8 @@ def asking_price(scene: Timeline) -> SharedValue | None:
     return SharedValue("the price in the tweet about a guitar", calls, price, "dollars", "It costs {} dollars")
 
 
-def _read_comments(scene: Timeline, tweet: Named) -> Request:
-    user, threads = scene.user.username, scene.domain.comments
+def _read_comments(scene: SocialScene, tweet: Named) -> Request:
+    user, threads = scene.user.username, scene.state.comments
     thread, which = threads[tweet.id], "all the comments"
     if len(thread) > _LONGEST_LIST:
         thread, which = thread[:2], "the first two comments"
@@ -292,8 +290,8 @@ def _read_comments(scene: Timeline, tweet: Named) -> Request:
     )
 
 
-def _comments_by_others(scene: Timeline, tweet_id: int) -> bool:
-    return any(each["username"] != scene.user.username for each in scene.domain.comments.get(tweet_id, ()))
+def _comments_by_others(scene: SocialScene, tweet_id: int) -> bool:
+    return any(each["username"] != scene.user.username for each in scene.state.comments.get(tweet_id, ()))
 
 
 def _subject_of(tweet: Tweet) -> str:
@@ -306,7 +304,7 @@ def _other_topics(tweets: list[Tweet]) -> tuple[str, ...]:
     return tuple(topic for topic in TOPICS if topic not in text)
 
 
-def _other_people(scene: Timeline, fair: set[str]) -> tuple[str, ...]:
+def _other_people(scene: SocialScene, fair: set[str]) -> tuple[str, ...]:
     """An answer may hark back to someone who has been discussed."""
     return tuple(name for name in scene.people() if name not in fair and name not in scene.named)
 

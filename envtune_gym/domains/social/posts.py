@@ -3,16 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Request, SharedValue, call, prerequisite
 from envtune_gym.domains.social import gaps
-from envtune_gym.domains.social.scene import Named, Timeline
+from envtune_gym.domains.social.scene import Named, SocialScene
 from envtune_gym.domains.social.tools import Tweet
 from envtune_gym.domains.social.worlds import TAGS, comment_text, tweet_text
-from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import listing, quoted
 
 
-def post(scene: Timeline) -> Request | None:
+def post(scene: SocialScene) -> Request | None:
     """Post a plain tweet."""
     wording = scene.draw.say(
         "Post a tweet{}.",
@@ -25,7 +24,7 @@ def post(scene: Timeline) -> Request | None:
     return _post(scene, wording)
 
 
-def post_with_extras(scene: Timeline) -> Request | None:
+def post_with_extras(scene: SocialScene) -> Request | None:
     """Post a tweet with hashtags, mentions or both."""
     extras, arguments = _extras(scene)
     wording = scene.draw.say(
@@ -39,7 +38,7 @@ def post_with_extras(scene: Timeline) -> Request | None:
     return _post(scene, wording, **arguments)
 
 
-def post_with_same_tag(scene: Timeline) -> Request | None:
+def post_with_same_tag(scene: SocialScene) -> Request | None:
     """Post a tweet with the hashtag of someone else's."""
     model, text = scene.tweet(lambda tweet: tweet["tags"]), tweet_text(scene.draw)
     if model is None:
@@ -49,11 +48,11 @@ def post_with_same_tag(scene: Timeline) -> Request | None:
         f"I like the hashtag on {{tweet}}. Attach it to a new tweet of mine whose text is just {quoted(text)}.",
         f"Post a tweet that says {quoted(text)}. Apart from the text, give it the hashtag of {{tweet}}.",
     )
-    tags = list(scene.domain.tweets[model.id]["tags"])
+    tags = list(scene.state.tweets[model.id]["tags"])
     return Request(
         wording.format(tweet=model.phrase),
         [
-            *(model.look_up or [means("get_tweet", tweet_id=model.id)]),
+            *(model.look_up or [prerequisite("get_tweet", tweet_id=model.id)]),
             call("post_tweet", content=text, tags=tags),
         ],
         scene.unnamed(model, wording),
@@ -62,25 +61,25 @@ def post_with_same_tag(scene: Timeline) -> Request | None:
     )
 
 
-def retweet(scene: Timeline) -> Request | None:
+def retweet(scene: SocialScene) -> Request | None:
     """Retweet a tweet."""
     tweet = scene.tweet(scene.can_retweet)
     return _retweet(scene, tweet) if tweet else None
 
 
-def comment(scene: Timeline) -> Request | None:
+def comment(scene: SocialScene) -> Request | None:
     """Comment on a tweet."""
     tweet = scene.tweet()
     return _comment(scene, tweet) if tweet else None
 
 
-def comment_if_first(scene: Timeline) -> Request | None:
+def comment_if_first(scene: SocialScene) -> Request | None:
     """Choose between a comment and a retweet by whether a tweet has comments."""
     if scene.level < 2:
         return None
     busy = scene.draw.chance(0.5)
     tweet = scene.tweet(
-        lambda tweet: scene.can_retweet(tweet) and (tweet["id"] in scene.domain.comments) == busy
+        lambda tweet: scene.can_retweet(tweet) and (tweet["id"] in scene.state.comments) == busy
     )
     if tweet is None:
         return None
@@ -98,7 +97,7 @@ def comment_if_first(scene: Timeline) -> Request | None:
         answer = f"The thread was empty. {_commented(scene, tweet, text)}"
     return Request(
         wording.format(tweet=tweet.phrase),
-        [*tweet.look_up, means("get_tweet_comments", tweet_id=tweet.id), act],
+        [*tweet.look_up, prerequisite("get_tweet_comments", tweet_id=tweet.id), act],
         scene.unnamed(tweet, wording),
         (act.name,),
         subject=tweet.id,
@@ -106,32 +105,32 @@ def comment_if_first(scene: Timeline) -> Request | None:
     )
 
 
-def mention_in_own(scene: Timeline) -> Request | None:
+def mention_in_own(scene: SocialScene) -> Request | None:
     """Add a mention to one of the user's tweets."""
     username = scene.user.username
     own = scene.tweets_by(username)
     if scene.level and scene.draw.chance(0.6):
-        look_up = means("get_user_tweets", username=username)
+        look_up = prerequisite("get_user_tweets", username=username)
         return _mention(scene, own[-1], f"the latest tweet from my account ({username})", look_up)
     tweet = scene.draw.choice(own)
     return _mention(scene, tweet, f"my tweet {tweet['id']}")
 
 
-def retweet_that(scene: Timeline) -> Request | None:
+def retweet_that(scene: SocialScene) -> Request | None:
     """Retweet that tweet."""
     tweet = scene.that()
-    return _retweet(scene, tweet) if tweet and scene.can_retweet(scene.domain.tweets[tweet.id]) else None
+    return _retweet(scene, tweet) if tweet and scene.can_retweet(scene.state.tweets[tweet.id]) else None
 
 
-def comment_on_that(scene: Timeline) -> Request | None:
+def comment_on_that(scene: SocialScene) -> Request | None:
     """Comment on that tweet."""
-    tweet, thread = scene.that(), scene.domain.comments.get(scene.subject, ())
+    tweet, thread = scene.that(), scene.state.comments.get(scene.subject, ())
     if tweet is None or any(earlier["username"] == scene.user.username for earlier in thread):
         return None
     return _comment(scene, tweet)
 
 
-def mention_in_that(scene: Timeline) -> Request | None:
+def mention_in_that(scene: SocialScene) -> Request | None:
     """Add a mention to that tweet of the user's."""
     tweet = scene.that_tweet
     if tweet is None or tweet["username"] != scene.user.username:
@@ -139,17 +138,19 @@ def mention_in_that(scene: Timeline) -> Request | None:
     return _mention(scene, tweet, "that tweet")
 
 
-def retweet_their_latest(scene: Timeline) -> Request | None:
+def retweet_their_latest(scene: SocialScene) -> Request | None:
     """Retweet the latest tweet of that account."""
     theirs = scene.tweets_by(scene.subject)
     if not theirs or not scene.can_retweet(theirs[-1]):
         return None
     phrase = scene.draw.choice(("the latest tweet from that account", "that account's most recent tweet"))
-    tweet = Named(theirs[-1]["id"], scene.subject, phrase, [means("get_user_tweets", username=scene.subject)])
+    tweet = Named(
+        theirs[-1]["id"], scene.subject, phrase, [prerequisite("get_user_tweets", username=scene.subject)]
+    )
     return replace(_retweet(scene, tweet), gap=None)
 
 
-def announce(scene: Timeline, fact: SharedValue) -> Request | None:
+def announce(scene: SocialScene, fact: SharedValue) -> Request | None:
     """Post a tweet that reports it."""
     dictated, text = fact.message(scene.draw)
     request = scene.draw.say(
@@ -166,12 +167,12 @@ def announce(scene: Timeline, fact: SharedValue) -> Request | None:
         request,
         [call("post_tweet", content=text, **arguments)],
         withhold=("post_tweet",),
-        subject=scene.domain.next_tweet_id,
+        subject=scene.state.next_tweet_id,
         answer=_posted(scene, text, **arguments),
     )
 
 
-def reply_with(scene: Timeline, fact: SharedValue) -> Request | None:
+def reply_with(scene: SocialScene, fact: SharedValue) -> Request | None:
     """Report it in a comment on a tweet."""
     tweet = scene.tweet()
     if tweet is None:
@@ -193,7 +194,7 @@ def reply_with(scene: Timeline, fact: SharedValue) -> Request | None:
     )
 
 
-def _post(scene: Timeline, wording: str, **extras: list[str]) -> Request:
+def _post(scene: SocialScene, wording: str, **extras: list[str]) -> Request:
     """`wording` has `{}` where the tweet's text may go."""
     text = tweet_text(scene.draw)
     return Request(
@@ -201,12 +202,12 @@ def _post(scene: Timeline, wording: str, **extras: list[str]) -> Request:
         [call("post_tweet", content=text, **extras)],
         gaps.tweet_text(scene.draw, wording.format(""), text),
         ("post_tweet",),
-        subject=scene.domain.next_tweet_id,
+        subject=scene.state.next_tweet_id,
         answer=_posted(scene, text, **extras),
     )
 
 
-def _retweet(scene: Timeline, tweet: Named) -> Request:
+def _retweet(scene: SocialScene, tweet: Named) -> Request:
     wording = scene.draw.say(
         "Retweet {tweet}.",
         "My followers should see {tweet}. Please retweet it.",
@@ -228,7 +229,7 @@ def _retweet(scene: Timeline, tweet: Named) -> Request:
     )
 
 
-def _comment(scene: Timeline, tweet: Named) -> Request:
+def _comment(scene: SocialScene, tweet: Named) -> Request:
     text = comment_text(scene.draw)
     wording = scene.draw.say(
         "Leave a comment on {tweet}{saying}.",
@@ -250,7 +251,7 @@ def _comment(scene: Timeline, tweet: Named) -> Request:
     )
 
 
-def _mention(scene: Timeline, tweet: Tweet, phrase: str, *look_up: Call) -> Request:
+def _mention(scene: SocialScene, tweet: Tweet, phrase: str, *look_up: Call) -> Request:
     name = scene.draw.choice([name for name in scene.people() if f"@{name}" not in tweet["mentions"]])
     wording = scene.draw.say(
         f"Add a mention of {{}} to {phrase}.",
@@ -271,26 +272,26 @@ def _mention(scene: Timeline, tweet: Tweet, phrase: str, *look_up: Call) -> Requ
     )
 
 
-def _saying(scene: Timeline, text: str) -> str:
+def _saying(scene: SocialScene, text: str) -> str:
     return scene.draw.choice((" that says {}", ", saying {}", " that reads {}")).format(quoted(text))
 
 
-def _posted(scene: Timeline, text: str, **extras: list[str]) -> str:
+def _posted(scene: SocialScene, text: str, **extras: list[str]) -> str:
     attached = [item for items in extras.values() for item in items]
     answer = scene.draw.choice(
         ("I've posted {0}{1}.", "Your tweet {0} is posted{1}.", "I posted {0} as tweet {2}{1}.")
     )
     return answer.format(
-        quoted(text), f", with {listing(attached)}" if attached else "", scene.domain.next_tweet_id
+        quoted(text), f", with {listing(attached)}" if attached else "", scene.state.next_tweet_id
     )
 
 
-def _commented(scene: Timeline, tweet: Named, text: str) -> str:
+def _commented(scene: SocialScene, tweet: Named, text: str) -> str:
     answers = ("I've commented {} on tweet {}.", "Your comment {} is now under tweet {}.")
     return scene.draw.choice(answers).format(quoted(text), tweet.id)
 
 
-def _extras(scene: Timeline) -> tuple[str, dict[str, Any]]:
+def _extras(scene: SocialScene) -> tuple[str, dict[str, Any]]:
     """Hashtags, mentions or both: as the user says them, and as arguments."""
     tag_count, name_count = scene.draw.choice(((1, 0), (2, 0), (3, 0), (0, 1), (1, 1), (2, 1), (1, 2)))
     tags = [f"#{tag}" for tag in scene.draw.words(TAGS, tag_count)]

@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from envtune_gym.core.world import Call, Outcome
+from envtune_gym.authoring import Call, Gap, Outcome, Request, Scene, TaskSetup, prerequisite
 from envtune_gym.domains.social import gaps
 from envtune_gym.domains.social.tools import SocialMedia, Tweet
 from envtune_gym.domains.social.worlds import TOPICS, sample_world
-from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Gap, Request, means
 
 NEED_LOGIN = ("post_tweet", "retweet", "comment", "follow_user", "unfollow_user", "list_all_following")
 # A search for the empty text lists every tweet, so each of these can stand in for the others.
@@ -34,7 +32,7 @@ class Named(NamedTuple):
     vague: str = ""
 
 
-class Timeline(Scene[SocialMedia]):
+class SocialScene(Scene[SocialMedia]):
     """A network in the course of a generated conversation.
 
     A request's subject is a tweet's id or a username.
@@ -44,9 +42,9 @@ class Timeline(Scene[SocialMedia]):
         named: The usernames that the references have dealt with.
     """
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self.first_new_id = self.domain.next_tweet_id
+    def __init__(self, setup: TaskSetup) -> None:
+        super().__init__(setup)
+        self.first_new_id = self.state.next_tweet_id
         self._gave_password = False
         self.named: set[str] = set()
         self._seen: set[int] = set()
@@ -57,9 +55,9 @@ class Timeline(Scene[SocialMedia]):
 
     def prepare(self, request: Request) -> Request:
         gap = request.gap
-        if gap and request.calls[-1].name in self.domain.tools and self.draw.chance(_AFTERTHOUGHT):
+        if gap and request.calls[-1].name in self.state.tools and self.draw.chance(_AFTERTHOUGHT):
             request = replace(request, text=f"{gap.vague} {gap.supply}")
-        if self.domain.authenticated or not request.needs(*NEED_LOGIN, "mention"):
+        if self.state.authenticated or not request.needs(*NEED_LOGIN, "mention"):
             return request
         name, password = self.user.username, self.user.password
         aside = self.draw.say(
@@ -76,7 +74,9 @@ class Timeline(Scene[SocialMedia]):
             return request.after(aside=aside)
         if aside and request.withhold and request.calls[-1].name in NEED_LOGIN and self.draw.chance(0.25):
             request = replace(request, withhold=("authenticate_twitter",))
-        return request.after(means("authenticate_twitter", username=name, password=password), aside=aside)
+        return request.after(
+            prerequisite("authenticate_twitter", username=name, password=password), aside=aside
+        )
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         for outcome in outcomes:
@@ -89,7 +89,7 @@ class Timeline(Scene[SocialMedia]):
                     self._came_up.add(value)
                 elif key.startswith("username"):
                     self.named.add(value)
-        self._came_up.update(self._seen, range(self.first_new_id, self.domain.next_tweet_id))
+        self._came_up.update(self._seen, range(self.first_new_id, self.state.next_tweet_id))
 
     def has_seen(self, tweet: Tweet) -> bool:
         return tweet["id"] in self._seen
@@ -101,30 +101,30 @@ class Timeline(Scene[SocialMedia]):
     @property
     def that_tweet(self) -> Tweet | None:
         """The tweet that the request just before was about."""
-        return self.domain.tweets.get(self.subject)
+        return self.state.tweets.get(self.subject)
 
     def tweets_by(self, username: str) -> list[Tweet]:
-        return [tweet for tweet in self.domain.tweets.values() if tweet["username"] == username]
+        return [tweet for tweet in self.state.tweets.values() if tweet["username"] == username]
 
     def tweets_about(self, topic: str) -> list[Tweet]:
-        return [tweet for tweet in self.domain.tweets.values() if topic in tweet["content"].lower()]
+        return [tweet for tweet in self.state.tweets.values() if topic in tweet["content"].lower()]
 
     def people(self) -> list[str]:
         """Everyone who has tweeted, but the user."""
-        authors = dict.fromkeys(tweet["username"] for tweet in self.domain.tweets.values())
+        authors = dict.fromkeys(tweet["username"] for tweet in self.state.tweets.values())
         return [name for name in authors if name != self.user.username]
 
     def strangers(self) -> list[str]:
-        return [name for name in self.people() if name not in self.domain.following]
+        return [name for name in self.people() if name not in self.state.following]
 
     def can_retweet(self, tweet: Tweet) -> bool:
-        return tweet["id"] not in self.domain.retweets.get(self.user.username, ())
+        return tweet["id"] not in self.state.retweets.get(self.user.username, ())
 
     def tweet(
         self, suits: Callable[[Tweet], object] = lambda tweet: True, *, anonymous: bool = False
     ) -> Named | None:
         """Someone else's tweet that `suits`. The phrase for an `anonymous` one leaves its author out."""
-        tweets = [t for t in self.domain.tweets.values() if t["username"] != self.user.username and suits(t)]
+        tweets = [t for t in self.state.tweets.values() if t["username"] != self.user.username and suits(t)]
         if not tweets:
             return None
         tweet = self.draw.choice(tweets)
@@ -156,7 +156,7 @@ class Timeline(Scene[SocialMedia]):
 
     def _too_loose(self, named: Named, suitable: list[Tweet], anonymous: bool) -> str:
         """One of the phrases of `_descriptions`, where it fits several suitable tweets and none has come up."""
-        topic, finders = topic_of(self.domain.tweets[named.id]), [call.name for call in named.look_up]
+        topic, finders = topic_of(self.state.tweets[named.id]), [call.name for call in named.look_up]
         ways = []
         if topic and "search_tweets" not in finders:
             ways.append((f"the tweet about {topic}", self.tweets_about(topic)))
@@ -174,10 +174,10 @@ class Timeline(Scene[SocialMedia]):
         alike = self.tweets_about(topic) if topic else []
         ways = []
         if len(alike) == 1:
-            ways.append((f"the tweet about {topic}", means("search_tweets", keyword=topic)))
+            ways.append((f"the tweet about {topic}", prerequisite("search_tweets", keyword=topic)))
         if anonymous:
             return ways
-        theirs, listing = self.tweets_by(author), means("get_user_tweets", username=author)
+        theirs, listing = self.tweets_by(author), prerequisite("get_user_tweets", username=author)
         if len(theirs) == 1:
             return [*ways, (f"{author}'s tweet", listing)]
         if sum(other["username"] == author for other in alike) == 1:

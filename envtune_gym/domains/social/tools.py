@@ -6,8 +6,8 @@ from typing import Any, NotRequired, Self
 
 from typing_extensions import TypedDict
 
-from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain, frozen
+from envtune_gym.authoring import Domain, ToolError, tool
+from envtune_gym.core.world import frozen
 
 
 class Tweet(TypedDict):
@@ -33,6 +33,7 @@ class SocialMedia(Domain):
     """
 
     name = "social"
+    arguments_matter = False
     session = ("authenticated",)
 
     username: str
@@ -210,7 +211,7 @@ class SocialMedia(Domain):
             "retweet_count": len(self.retweets.get(username, ())),
         }
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         """The tweets, comments, retweets and followed accounts, in any order. The login is left out.
 
         Tags and usernames count in any letter case, and with or without their '#' or '@'.
@@ -240,7 +241,7 @@ class SocialMedia(Domain):
         return tool != "mention" or not _mentions(self) - _mentions(before) <= _mentions(goal)
 
     @staticmethod
-    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         if tool == "get_tweet":
             return tool, _substance(result)
         if tool in ("get_user_tweets", "search_tweets"):
@@ -252,7 +253,7 @@ class SocialMedia(Domain):
         return None
 
     @staticmethod
-    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+    def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         tweets = {"get_user_tweets": result, "search_tweets": result, "post_tweet": [result]}.get(tool, ())
         return [("get_tweet", _substance(tweet)) for tweet in tweets]
 

@@ -1,7 +1,8 @@
 """Samples the networks that generated tasks start from, and what people write on them."""
 
+from envtune_gym.authoring import Draw
 from envtune_gym.domains.social.tools import Comment, SocialMedia, Tweet
-from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, HOME_TOWNS, Person
 from envtune_gym.generation.wording import DAYS
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, TypeAlias
 
+from envtune_gym.core.domain import Domain
 from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
 
 Record: TypeAlias = dict[str, Any]
 
@@ -19,6 +19,7 @@ class Carrier(Domain):
     """A carrier's database. Each table holds its records by their ids."""
 
     name = "telecom"
+    arguments_matter = False
 
     customers: dict[str, Record]
     lines: dict[str, Record]

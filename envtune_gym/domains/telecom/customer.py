@@ -4,7 +4,7 @@ A message goes through `sentences` and `clauses` (grammar), `listening` and `mea
 the words of `phrases`), `errand` (doing it) and `reporting`. Questions that need no phone go to `answers`.
 """
 
-from envtune_gym.core.users import Hands, Said
+from envtune_gym.core.users import UserActions, UserReply
 from envtune_gym.domains.telecom.answers import answers, is_goodbye, is_remark, is_wrapping_up
 from envtune_gym.domains.telecom.errand import Errand
 from envtune_gym.domains.telecom.listening import Listener
@@ -25,14 +25,14 @@ class ScriptedCustomer:
         self._puzzled = self._idle = 0
         self._signal_is_back = self._is_content = False
 
-    def reply(self, message: str, hands: Hands) -> Said:
+    def reply(self, message: str, actions: UserActions) -> UserReply:
         if self._is_content:  # so that advice in the agent's last word is not taken for a request
             return _leaving([], "Thanks for your help. Goodbye!")
         heard = sentences(message)
         steps = self._listener.steps(heard)
         spoken = answers(heard, self._profile)
         says_goodbye = is_goodbye(heard)
-        errand = Errand(self._profile, hands)
+        errand = Errand(self._profile, actions)
         errand.carry_out(steps)
         if not (spoken or steps or says_goodbye) and is_wrapping_up(heard):
             errand.carry_out([Step("look", "goal")])  # they don't take the agent's word for it
@@ -44,7 +44,7 @@ class ScriptedCustomer:
         asks_for_change = any(step.act != "look" for step in steps)
         if self._profile.literal and errand.solved and steps and not says_goodbye:
             self._is_content = True
-            return Said(" ".join([*words, "It's working now. Thank you!"]))
+            return UserReply(" ".join([*words, "It's working now. Thank you!"]))
         if errand.solved or (self._signal_is_back and not asks_for_change):
             return _leaving(words, "It's working now. Thank you, goodbye!")
         if says_goodbye and not (words or asks_for_change):
@@ -61,8 +61,8 @@ class ScriptedCustomer:
             words = ["All right." if understood else "Sorry, I don't follow. What would you like me to do?"]
         if len(message) > MAX_READ_CHARS:
             words.append("That was a long message, and I only read the start.")
-        return Said(" ".join(words))
+        return UserReply(" ".join(words))
 
 
-def _leaving(words: list[str], farewell: str) -> Said:
-    return Said(" ".join([*words, farewell]), leaves=True)
+def _leaving(words: list[str], farewell: str) -> UserReply:
+    return UserReply(" ".join([*words, farewell]), leaves=True)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.checks import Check, Evidence
 from envtune_gym.core.task import Dialogue, Rules, Task, Turn
 from envtune_gym.core.users import User
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import World
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.customer import ScriptedCustomer
 from envtune_gym.domains.telecom.profile import Profile

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from envtune_gym.core.users import Hands
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
+from envtune_gym.core.users import UserActions
 from envtune_gym.domains.telecom.meanings import Condition, Step
 from envtune_gym.domains.telecom.obstacles import KEPT_SWITCHES, UNPAID
 from envtune_gym.domains.telecom.profile import Profile
@@ -69,11 +69,11 @@ class Errand:
         signal: Whether the status bar had a signal after the last change; None if nothing changed.
     """
 
-    def __init__(self, profile: Profile, hands: Hands) -> None:
+    def __init__(self, profile: Profile, actions: UserActions) -> None:
         self._profile = profile
         self._goal = _GOALS[profile.complaint]
-        self._hands = hands
-        self._phone = next(d for d in hands.world.domains if isinstance(d, Telecom)).phone
+        self._hands = actions
+        self._phone = next(d for d in actions.world.domains if isinstance(d, Telecom)).phone
         self._seen: dict[tuple[str, str], dict[str, Any]] = {}  # since the last change
         self._done: list[Step] = []
         self._verdicts: dict[Condition, bool | None] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from envtune_gym.core.world import Outcome
+from envtune_gym.core.call import Outcome
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.judging import Case
 from envtune_gym.domains.telecom.tools import ALREADY_SET, Telecom

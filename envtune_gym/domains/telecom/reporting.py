@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from envtune_gym.core.world import Outcome
+from envtune_gym.core.call import Outcome
 
 NAMES = {
     "airplane_mode": "Airplane Mode",

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.call import Call, call, prerequisite
+from envtune_gym.core.world import World
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.judging import Case
 from envtune_gym.domains.telecom.obstacles import OBSTACLES
 from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.tools import Telecom
-from envtune_gym.generation.request import call, means
 
 # A str is a question to the customer, which solo play leaves out.
 Move: TypeAlias = Call | str
@@ -49,7 +49,7 @@ def solve(start: Telecom, case: Case, profile: Profile, brief: bool) -> list[Mov
     world = World((state,))
     moves: list[Move] = []
     for move in _moves(state, case, profile, brief):
-        if isinstance(move, Call) and move.incidental and move in moves:
+        if isinstance(move, Call) and move.prerequisite and move in moves:
             continue
         moves.append(move)
         if isinstance(move, Call):
@@ -62,10 +62,11 @@ def _moves(state: Telecom, case: Case, profile: Profile, brief: bool) -> Iterato
     if not brief or case.causes & _AT_THE_CARRIER:
         if profile.phone_number not in profile.symptom:
             yield "What is the phone number of the line?"
-        yield means("get_customer_by_phone", phone_number=profile.phone_number)
+        yield prerequisite("get_customer_by_phone", phone_number=profile.phone_number)
         line_ids = state.customer["line_ids"]
         yield from (
-            means("get_details_by_id", id=i) for i in line_ids[: line_ids.index(state.line["line_id"]) + 1]
+            prerequisite("get_details_by_id", id=i)
+            for i in line_ids[: line_ids.index(state.line["line_id"]) + 1]
         )
     for cause in faults.CAUSES_OF[case.complaint]:
         present = faults.causes_present(state, case.complaint)
@@ -84,20 +85,20 @@ def _moves(state: Telecom, case: Case, profile: Profile, brief: bool) -> Iterato
 
 def _look(cause: str, state: Telecom) -> Iterator[Move]:
     if cause in _LOOKS:
-        yield means(_LOOKS[cause])
+        yield prerequisite(_LOOKS[cause])
     if cause == "roaming":
         yield "Are you at home, or abroad?"
     elif cause == "out_of_data":
-        yield means("get_data_usage", **_ids(state))
+        yield prerequisite("get_data_usage", **_ids(state))
     elif cause == "permissions":
-        yield means("check_app_permissions", app_name="messaging")
+        yield prerequisite("check_app_permissions", app_name="messaging")
 
 
 def _fix(cause: str, state: Telecom, profile: Profile) -> Iterator[Move]:
     ids = _ids(state)
     if cause == "suspension":
         (overdue,) = (bill for bill in state.bills_of(ids["customer_id"]) if bill["status"] == "Overdue")
-        yield means("get_bills_for_customer", customer_id=ids["customer_id"])
+        yield prerequisite("get_bills_for_customer", customer_id=ids["customer_id"])
         yield call("send_payment_request", customer_id=ids["customer_id"], bill_id=overdue["bill_id"])
         yield from (call("make_payment"), call("resume_line", **ids), call("reboot_device"))
     elif cause == "roaming":

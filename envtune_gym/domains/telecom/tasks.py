@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.task import Rules, Task
-from envtune_gym.core.world import Call
 from envtune_gym.domains.telecom import complete, wordings, worlds
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.desk import support_task

@@ -10,7 +10,7 @@ from envtune_gym.generation.draw import Draw, pool
 
 COUNTRIES = pool("France Japan Peru Kenya Spain Canada Vietnam Italy Mexico Norway Ghana Chile")
 POLICY = f"""You work at a mobile carrier's support desk. Today is {TODAY}.
-{{hands}}
+{{actions}}
 Several things may be wrong at once. Look before you change anything, and fix only what causes the \
 complaint: every other setting, line and bill must end as it began. An account may have several lines; use \
 the one with the customer's number. These are the causes:
@@ -135,14 +135,14 @@ def briefing(profile: Profile, solo: bool) -> Briefing:
     )
     if not profile.literal:
         return Briefing(
-            POLICY.format(hands=_SOLO if solo else _WITH_CUSTOMER, rules=_STRICT_RULES), ticket, role
+            POLICY.format(actions=_SOLO if solo else _WITH_CUSTOMER, rules=_STRICT_RULES), ticket, role
         )
     role += (
         "\nStand by all that your first message says. If you are asked to change something 'if' it is wrong, "
         "or to 'make sure' of it, only look and report. If the agent says goodbye, write ###STOP###."
     )
-    hands = _SOLO if solo else _WITH_CUSTOMER + _LITERAL
-    return Briefing(POLICY.format(hands=hands, rules=_COMPLETE_RULES), ticket, role)
+    actions = _SOLO if solo else _WITH_CUSTOMER + _LITERAL
+    return Briefing(POLICY.format(actions=actions, rules=_COMPLETE_RULES), ticket, role)
 
 
 def closing(draw: Draw, case: Case, fixes_the_rest: bool) -> str:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
+from envtune_gym.authoring import Request, SharedValue, call, prerequisite
 from envtune_gym.domains.ticketing import gaps
-from envtune_gym.domains.ticketing.scene import Helpdesk, device_of, is_open, numbered
+from envtune_gym.domains.ticketing.scene import TicketScene, device_of, is_open, numbered
 from envtune_gym.domains.ticketing.tools import Ticket
 from envtune_gym.domains.ticketing.worlds import DEVICES, description, title
-from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 
-def create(scene: Helpdesk) -> Request | None:
+def create(scene: TicketScene) -> Request | None:
     """Open a ticket."""
     if scene.draw.chance(0.25):
         return _opening(scene, "no description", "")
@@ -18,7 +18,7 @@ def create(scene: Helpdesk) -> Request | None:
     return _opening(scene, f"the description {quoted(details)}", details)
 
 
-def create_like(scene: Helpdesk) -> Request | None:
+def create_like(scene: TicketScene) -> Request | None:
     """Open a ticket with the priority of another."""
     model, headline, details = scene.ticket(is_open), scene.new_title(), description(scene.draw)
     if model is None or headline is None:
@@ -44,7 +44,7 @@ def create_like(scene: Helpdesk) -> Request | None:
     )
 
 
-def create_unless_reported(scene: Helpdesk) -> Request | None:
+def create_unless_reported(scene: TicketScene) -> Request | None:
     """Open a ticket about a device, or escalate the one that is open already."""
     reported = scene.own("Open") if scene.draw.chance(0.5) else []
     device = device_of(scene.draw.choice(reported)) if reported else scene.draw.word(DEVICES)
@@ -69,10 +69,10 @@ def create_unless_reported(scene: Helpdesk) -> Request | None:
             f"Ticket {found[0]['id']} was already open about the {device}. {prioritized(scene, found[0], 5)}"
         )
         act = call("edit_ticket", ticket_id=found[0]["id"], updates={"priority": 5})
-    return Request(text, [means("get_user_tickets", status="Open"), act], answer=answer)
+    return Request(text, [prerequisite("get_user_tickets", status="Open"), act], answer=answer)
 
 
-def set_priority(scene: Helpdesk) -> Request | None:
+def set_priority(scene: TicketScene) -> Request | None:
     """Give a ticket another priority."""
     ticket = scene.ticket(is_open)
     if ticket is None:
@@ -99,7 +99,7 @@ def set_priority(scene: Helpdesk) -> Request | None:
     )
 
 
-def shift_priority(scene: Helpdesk) -> Request | None:
+def shift_priority(scene: TicketScene) -> Request | None:
     """Raise or lower a ticket's priority from what it is."""
     step = scene.draw.choice((1, 1, -1, 2, -2))
 
@@ -128,7 +128,7 @@ def shift_priority(scene: Helpdesk) -> Request | None:
     )
 
 
-def raise_all(scene: Helpdesk) -> Request | None:
+def raise_all(scene: TicketScene) -> Request | None:
     """Bring all open tickets up to some priority."""
     floor = scene.draw.randint(2, 4)
     low = [ticket for ticket in scene.own("Open") if ticket["priority"] < floor]
@@ -144,13 +144,13 @@ def raise_all(scene: Helpdesk) -> Request | None:
     answer = scene.draw.choice(("I've raised {} to priority {}.", "Done: I moved {} up to priority {}."))
     return Request(
         text,
-        [means("get_user_tickets", status="Open"), *edits],
+        [prerequisite("get_user_tickets", status="Open"), *edits],
         withhold=("edit_ticket",),
         answer=answer.format(numbered(low), floor),
     )
 
 
-def reword(scene: Helpdesk) -> Request | None:
+def reword(scene: TicketScene) -> Request | None:
     """Replace a ticket's title or description."""
     ticket = scene.ticket(lambda ticket: is_open(ticket) and device_of(ticket))
     if ticket is None:
@@ -187,7 +187,7 @@ def reword(scene: Helpdesk) -> Request | None:
     )
 
 
-def update_that(scene: Helpdesk) -> Request | None:
+def update_that(scene: TicketScene) -> Request | None:
     """Change both the description and the priority of that ticket."""
     details, priority = description(scene.draw), scene.draw.randint(1, 5)
     ticket = scene.same_ticket(_lacks(priority))
@@ -215,13 +215,13 @@ def update_that(scene: Helpdesk) -> Request | None:
     )
 
 
-def report(scene: Helpdesk, fact: SharedValue) -> Request | None:
+def report(scene: TicketScene, fact: SharedValue) -> Request | None:
     """Open a ticket whose description reports it."""
     dictated, text = fact.message(scene.draw)
     return _opening(scene, f"the description {dictated}", text)
 
 
-def prioritized(scene: Helpdesk, ticket: Ticket, priority: int) -> str:
+def prioritized(scene: TicketScene, ticket: Ticket, priority: int) -> str:
     """What the oracle says of a new priority."""
     answer = scene.draw.choice(("Ticket {} now has priority {}.", "I've changed ticket {} to priority {}."))
     return answer.format(ticket["id"], priority)
@@ -231,7 +231,7 @@ def _lacks(priority: int) -> Callable[[Ticket], bool]:
     return lambda ticket: is_open(ticket) and ticket["priority"] != priority
 
 
-def _opening(scene: Helpdesk, described: str, details: str) -> Request | None:
+def _opening(scene: TicketScene, described: str, details: str) -> Request | None:
     headline, priority = scene.new_title(), scene.draw.randint(1, 5)
     if headline is None:
         return None
@@ -250,13 +250,13 @@ def _opening(scene: Helpdesk, described: str, details: str) -> Request | None:
         [call("create_ticket", title=headline, **optional, priority=priority)],
         gap,
         ("create_ticket",),
-        subject=scene.domain.next_ticket_id,
+        subject=scene.state.next_ticket_id,
         answer=_opened(scene, headline, priority),
     )
 
 
-def _opened(scene: Helpdesk, headline: str, priority: int) -> str:
+def _opened(scene: TicketScene, headline: str, priority: int) -> str:
     answer = scene.draw.choice(
         ("I've opened ticket {}, {}, with priority {}.", "Your new ticket is number {}: {}, at priority {}.")
     )
-    return answer.format(scene.domain.next_ticket_id, quoted(headline), priority)
+    return answer.format(scene.state.next_ticket_id, quoted(headline), priority)

@@ -1,7 +1,8 @@
 """For each value that a request may lack: what the oracle asks, the user's reply, and the words for it."""
 
-from envtune_gym.generation.draw import Draw, pool
-from envtune_gym.generation.request import TEXT, Gap
+from envtune_gym.authoring import Draw, Gap
+from envtune_gym.generation.draw import pool
+from envtune_gym.generation.request import TEXT
 from envtune_gym.generation.wording import quoted
 
 _TICKET = pool("""

@@ -1,23 +1,21 @@
 """Kinds of request about the login or for information, and the facts that other domains may use."""
 
-from envtune_gym.core.fact import Fact
+from envtune_gym.authoring import Fact, Postcondition, Request, SharedValue, call
 from envtune_gym.domains.ticketing import gaps
-from envtune_gym.domains.ticketing.scene import LOGGED_OUT, READERS, Helpdesk, Named
+from envtune_gym.domains.ticketing.scene import LOGGED_OUT, READERS, Named, TicketScene
 from envtune_gym.domains.ticketing.tools import Ticket
 from envtune_gym.domains.ticketing.worlds import DELIVERY
 from envtune_gym.generation.draw import pool
-from envtune_gym.generation.request import Request, SharedValue, call
 from envtune_gym.generation.wording import listing, quoted
-from envtune_gym.scoring.state import Leaves
 
 _STATUSES = ("Open", "Resolved", "Closed")
 _LOGGED_IN = pool("logged in, signed in, logged into, signed into, authenticated, active, session is open")
 _NOT_LOGGED_IN = pool("logged out, signed out, unauthenticated, inactive, expired")
 
 
-def am_i_logged_in(scene: Helpdesk) -> Request | None:
+def am_i_logged_in(scene: TicketScene) -> Request | None:
     """Check whether the user is logged in."""
-    draw, logged_in = scene.draw, bool(scene.domain.current_user)
+    draw, logged_in = scene.draw, bool(scene.state.current_user)
     if not scene.opening or scene.too_common(0.2 if logged_in else 0.4):
         return None
     text = draw.say(
@@ -37,9 +35,9 @@ def am_i_logged_in(scene: Helpdesk) -> Request | None:
     )
 
 
-def log_in(scene: Helpdesk) -> Request | None:
+def log_in(scene: TicketScene) -> Request | None:
     """Log in."""
-    if scene.domain.current_user or not scene.opening:
+    if scene.state.current_user or not scene.opening:
         return None
     draw, name, password = scene.draw, scene.user.username, scene.user.password
     text = draw.say(
@@ -54,14 +52,14 @@ def log_in(scene: Helpdesk) -> Request | None:
         [call("ticket_login", username=name, password=password)],
         gap,
         ("ticket_login",),
-        (Leaves("ticketing", "current_user", name),),
+        postconditions=(Postcondition("ticketing", "current_user", name),),
         answer=draw.choice((f"You're now logged in as {name}.", f"I've signed you in as {name}.")),
     )
 
 
-def log_out(scene: Helpdesk) -> Request | None:
+def log_out(scene: TicketScene) -> Request | None:
     """Log out."""
-    if not scene.domain.current_user or scene.has_logged_out or (scene.opening and scene.level):
+    if not scene.state.current_user or scene.has_logged_out or (scene.opening and scene.level):
         return None
     if scene.too_common(0.2):
         return None
@@ -76,12 +74,12 @@ def log_out(scene: Helpdesk) -> Request | None:
     answer = scene.draw.choice(
         ("You're logged out of the ticket system.", "I've signed you out of the ticket system.")
     )
-    return Request(text, [call("logout")], withhold=("logout",), leaves=LOGGED_OUT, answer=answer)
+    return Request(text, [call("logout")], withhold=("logout",), postconditions=LOGGED_OUT, answer=answer)
 
 
-def show(scene: Helpdesk) -> Request | None:
+def show(scene: TicketScene) -> Request | None:
     """Ask for the title and the status or priority of a ticket, by its number."""
-    unseen = [ticket for ticket in scene.domain.tickets if ticket["id"] not in scene.seen]
+    unseen = [ticket for ticket in scene.state.tickets if ticket["id"] not in scene.seen]
     if not unseen:
         return None
     ticket = scene.draw.choice(unseen)
@@ -89,7 +87,7 @@ def show(scene: Helpdesk) -> Request | None:
     return _showing(scene, Named(ticket, f"support ticket {ticket['id']}", []), parts)
 
 
-def list_own(scene: Helpdesk) -> Request | None:
+def list_own(scene: TicketScene) -> Request | None:
     """List all of the user's tickets."""
     if scene.too_common(0.2):
         return None
@@ -112,7 +110,7 @@ def list_own(scene: Helpdesk) -> Request | None:
     )
 
 
-def list_by_status(scene: Helpdesk) -> Request | None:
+def list_by_status(scene: TicketScene) -> Request | None:
     """List the user's tickets that have some status."""
     status = scene.draw.choice(_STATUSES)
     found = scene.own(status)
@@ -142,13 +140,13 @@ def list_by_status(scene: Helpdesk) -> Request | None:
     )
 
 
-def show_that(scene: Helpdesk) -> Request | None:
+def show_that(scene: TicketScene) -> Request | None:
     """Ask for the status and priority of that ticket, after a change."""
     ticket = scene.same_ticket(lambda _: scene.just_changed)
     return ticket and _showing(scene, ticket, ("status", "priority"))
 
 
-def _showing(scene: Helpdesk, ticket: Named, parts: tuple[str, str]) -> Request:
+def _showing(scene: TicketScene, ticket: Named, parts: tuple[str, str]) -> Request:
     both = " and ".join(parts)
     wording = scene.draw.say(
         f"Pull up {{}}, and tell me its {both}.",
@@ -173,21 +171,21 @@ def _showing(scene: Helpdesk, ticket: Named, parts: tuple[str, str]) -> Request:
     )
 
 
-def _fact(scene: Helpdesk, ticket: Ticket, part: str) -> Fact:
+def _fact(scene: TicketScene, ticket: Ticket, part: str) -> Fact:
     if part == "priority":
         return Fact(ticket["priority"], ("priority",))
     if part == "status":
         # No rivals: a good answer may say that a closed ticket was resolved, or ask if it should be closed.
         return Fact(ticket["status"], ("status",))
-    others = (other["title"] for other in scene.domain.tickets if other["id"] not in scene.discussed)
+    others = (other["title"] for other in scene.state.tickets if other["id"] not in scene.discussed)
     return Fact(
         ticket["title"], ("title",), rivals=tuple(other for other in others if other != ticket["title"])
     )
 
 
-def priority_of_ticket(scene: Helpdesk) -> SharedValue | None:
+def priority_of_ticket(scene: TicketScene) -> SharedValue | None:
     """A ticket's priority."""
-    ticket = scene.draw.choice(scene.domain.tickets)
+    ticket = scene.draw.choice(scene.state.tickets)
     phrase, calls = (
         f"the priority of support ticket {ticket['id']}",
         [call("get_ticket", ticket_id=ticket["id"])],
@@ -195,14 +193,14 @@ def priority_of_ticket(scene: Helpdesk) -> SharedValue | None:
     return SharedValue(phrase, calls, ticket["priority"], "number", "The ticket has priority {}")
 
 
-def title_of_ticket(scene: Helpdesk) -> SharedValue | None:
+def title_of_ticket(scene: TicketScene) -> SharedValue | None:
     """A ticket's title."""
-    ticket = scene.draw.choice(scene.domain.tickets)
+    ticket = scene.draw.choice(scene.state.tickets)
     phrase, calls = f"the title of support ticket {ticket['id']}", [call("get_ticket", ticket_id=ticket["id"])]
     return SharedValue(phrase, calls, ticket["title"], "text", "Reported to support: {}")
 
 
-def number_of_ticket(scene: Helpdesk) -> SharedValue | None:
+def number_of_ticket(scene: TicketScene) -> SharedValue | None:
     """The number of the ticket with some title."""
     own = scene.own()
     ticket = scene.draw.choice(own)
@@ -212,9 +210,9 @@ def number_of_ticket(scene: Helpdesk) -> SharedValue | None:
     return SharedValue(phrase, [call("get_user_tickets")], str(ticket["id"]), "text", "My ticket number is {}")
 
 
-def delivery_address(scene: Helpdesk) -> SharedValue | None:
+def delivery_address(scene: TicketScene) -> SharedValue | None:
     """An address that is in a ticket."""
-    for ticket in scene.domain.tickets:
+    for ticket in scene.state.tickets:
         if address := ticket["description"].partition(DELIVERY)[2]:
             phrase = f"the address in support ticket {ticket['id']}"
             calls = [call("get_ticket", ticket_id=ticket["id"])]

@@ -4,14 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from envtune_gym.core.world import Call, Outcome
+from envtune_gym.authoring import Call, Gap, Outcome, Postcondition, Request, Scene, TaskSetup, prerequisite
 from envtune_gym.domains.ticketing import gaps
 from envtune_gym.domains.ticketing.tools import Ticket, Ticketing
 from envtune_gym.domains.ticketing.worlds import DEVICES, sample_world, title
-from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Gap, Request, means
 from envtune_gym.generation.wording import listing, quoted
-from envtune_gym.scoring.state import Leaves
 
 NEED_LOGIN = ("create_ticket", "get_user_tickets")
 CHANGES = ("edit_ticket", "resolve_ticket", "close_ticket")
@@ -20,7 +17,7 @@ READERS = ("get_ticket", "get_user_tickets")
 CLOSERS = ("close_ticket", "edit_ticket")
 RESOLVERS = ("resolve_ticket", "edit_ticket")
 _ON_TICKETS = frozenset((*NEED_LOGIN, *CHANGES, *READERS))
-LOGGED_OUT = (Leaves("ticketing", "current_user", None),)
+LOGGED_OUT = (Postcondition("ticketing", "current_user", None),)
 # Said both of the ticket just discussed, and before any has been.
 _THE_TICKET = ("the support ticket", "that support ticket", "that ticket")
 
@@ -44,10 +41,10 @@ class Named(NamedTuple):
     @property
     def reading(self) -> list[Call]:
         """The call that shows it as it is now."""
-        return self.look_up or [means("get_ticket", ticket_id=self.id)]
+        return self.look_up or [prerequisite("get_ticket", ticket_id=self.id)]
 
 
-class Helpdesk(Scene[Ticketing]):
+class TicketScene(Scene[Ticketing]):
     """A queue in the course of a generated conversation. A request's subject is a ticket's id.
 
     Attributes:
@@ -57,8 +54,8 @@ class Helpdesk(Scene[Ticketing]):
         has_logged_out: From then on, a correct agent may be logged in or not.
     """
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, setup: TaskSetup) -> None:
+        super().__init__(setup)
         self.seen: set[int] = set()
         self.discussed: set[int] = set()
         self.just_changed = False
@@ -69,7 +66,7 @@ class Helpdesk(Scene[Ticketing]):
         return sample_world(self.draw, self.user, self.draw.chance(0.45 if self.level else 0.9), self.padded)
 
     def prepare(self, request: Request) -> Request:
-        if self.domain.current_user or not request.needs(*_ON_TICKETS):
+        if self.state.current_user or not request.needs(*_ON_TICKETS):
             return request
         name, password = self.user.username, self.user.password
         aside = self.draw.say(
@@ -87,13 +84,13 @@ class Helpdesk(Scene[Ticketing]):
         last = request.calls[-1].name
         if aside and request.withhold and last in NEED_LOGIN and self.opening and self.draw.chance(0.3):
             request = replace(request, withhold=("ticket_login",))
-        return request.after(means("ticket_login", username=name, password=password), aside=aside)
+        return request.after(prerequisite("ticket_login", username=name, password=password), aside=aside)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         names = [outcome.call.name for outcome in outcomes]
         self.just_changed = any(name in CHANGES for name in names)
         self.has_logged_out |= "logout" in names
-        was_logged_out = not self.domain.current_user and "logout" not in names
+        was_logged_out = not self.state.current_user and "logout" not in names
         self._gave_password |= "ticket_login" in names or (was_logged_out and not _ON_TICKETS.isdisjoint(names))
         self._gave_password &= "logout" not in names  # logging back in unasked would be wrong
         for outcome in outcomes:
@@ -106,16 +103,18 @@ class Helpdesk(Scene[Ticketing]):
             outcome.call.arguments["ticket_id"] for outcome in outcomes if "ticket_id" in outcome.call.arguments
         ]
         if "create_ticket" in names:
-            named.append(self.domain.tickets[-1]["id"])
+            named.append(self.state.tickets[-1]["id"])
         # A list that served another call may have singled out any ticket, and so may a list by status.
-        if any(o.call.name == "get_user_tickets" and (o.call.incidental or o.call.arguments) for o in outcomes):
+        if any(
+            o.call.name == "get_user_tickets" and (o.call.prerequisite or o.call.arguments) for o in outcomes
+        ):
             named = named or [ticket["id"] for ticket in self.own()]
         self.discussed.update(named)
 
     @property
     def that_ticket(self) -> Ticket | None:
         """The ticket that the request just before was about."""
-        return next((ticket for ticket in self.domain.tickets if ticket["id"] == self.subject), None)
+        return next((ticket for ticket in self.state.tickets if ticket["id"] == self.subject), None)
 
     def same_ticket(self, suits: Callable[[Ticket], object]) -> Named | None:
         """`that_ticket`, if it `suits`."""
@@ -123,21 +122,21 @@ class Helpdesk(Scene[Ticketing]):
         return Named(ticket, self.draw.choice(_THE_TICKET), []) if ticket and suits(ticket) else None
 
     def own(self, status: str | None = None) -> list[Ticket]:
-        own = (ticket for ticket in self.domain.tickets if ticket["created_by"] == self.user.username)
+        own = (ticket for ticket in self.state.tickets if ticket["created_by"] == self.user.username)
         return [ticket for ticket in own if status in (None, ticket["status"])]
 
     def ticket(self, suits: Callable[[Ticket], object]) -> Named | None:
         """A ticket that `suits`. Only the user's own can be found without the number."""
         if self.draw.chance(0.4) and (same := self.same_ticket(suits)):
             return same
-        tickets = [ticket for ticket in self.domain.tickets if suits(ticket)]
+        tickets = [ticket for ticket in self.state.tickets if suits(ticket)]
         if not tickets:
             return None
         ticket = self.draw.choice(tickets)
         phrases = self._descriptions(ticket) if self.level and self.draw.chance(0.8) else []
         if not phrases:
             return Named(ticket, f"support ticket {ticket['id']}", [])
-        look_up = [] if ticket["id"] in self.seen else [means("get_user_tickets")]
+        look_up = [] if ticket["id"] in self.seen else [prerequisite("get_user_tickets")]
         return Named(ticket, self.draw.choice(phrases), look_up)
 
     def which(

@@ -1,35 +1,35 @@
 """Kinds of request that resolve, close or reopen tickets."""
 
+from envtune_gym.authoring import Request, SharedValue, call, prerequisite
 from envtune_gym.domains.ticketing import gaps
 from envtune_gym.domains.ticketing.edits import prioritized
 from envtune_gym.domains.ticketing.scene import (
     CLOSERS,
     LOGGED_OUT,
     RESOLVERS,
-    Helpdesk,
     Named,
+    TicketScene,
     is_open,
     is_unclosed,
     numbered,
 )
 from envtune_gym.domains.ticketing.tools import Ticket
 from envtune_gym.domains.ticketing.worlds import resolution
-from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 
-def resolve(scene: Helpdesk) -> Request | None:
+def resolve(scene: TicketScene) -> Request | None:
     """Resolve a ticket, with a note."""
     return _resolving(scene, scene.ticket(is_open))
 
 
-def close(scene: Helpdesk) -> Request | None:
+def close(scene: TicketScene) -> Request | None:
     """Close a ticket."""
     ticket = scene.ticket(is_unclosed)
     return ticket and _closing(scene, ticket)
 
 
-def reopen(scene: Helpdesk) -> Request | None:
+def reopen(scene: TicketScene) -> Request | None:
     """Reopen a ticket."""
 
     def is_finished(ticket: Ticket) -> bool:
@@ -56,7 +56,7 @@ def reopen(scene: Helpdesk) -> Request | None:
     )
 
 
-def resolve_and_close(scene: Helpdesk) -> Request | None:
+def resolve_and_close(scene: TicketScene) -> Request | None:
     """Resolve a ticket and then close it."""
     ticket, note = scene.ticket(is_open), resolution(scene.draw)
     if ticket is None or note == ticket.record.get("resolution"):
@@ -84,7 +84,7 @@ def resolve_and_close(scene: Helpdesk) -> Request | None:
     )
 
 
-def close_resolved(scene: Helpdesk) -> Request | None:
+def close_resolved(scene: TicketScene) -> Request | None:
     """Close all the tickets that are resolved."""
     done = scene.own("Resolved")
     if not 1 <= len(done) <= 3:
@@ -95,13 +95,13 @@ def close_resolved(scene: Helpdesk) -> Request | None:
         "Find my support tickets that are Resolved but not closed yet, and close them.",
         "Sweep through my support tickets, closing whichever are labelled Resolved.",
     )
-    calls = [means("get_user_tickets", status="Resolved")]
+    calls = [prerequisite("get_user_tickets", status="Resolved")]
     calls += [call("close_ticket", ticket_id=ticket["id"]) for ticket in done]
     answer = scene.draw.choice(("I've closed {}.", "Done: I closed {}."))
     return Request(text, calls, withhold=CLOSERS, answer=answer.format(numbered(done)))
 
 
-def close_least_urgent(scene: Helpdesk) -> Request | None:
+def close_least_urgent(scene: TicketScene) -> Request | None:
     """Close the open ticket with the lowest priority."""
     ranked = sorted(scene.own("Open"), key=lambda ticket: ticket["priority"])
     if len(ranked) < 2 or ranked[0]["priority"] == ranked[1]["priority"]:
@@ -112,12 +112,12 @@ def close_least_urgent(scene: Helpdesk) -> Request | None:
         "Find the lowest-priority one among my support tickets whose status is Open, and close it.",
         "Whichever of my support tickets labelled Open ranks lowest in priority can be closed.",
     )
-    calls = [means("get_user_tickets", status="Open"), call("close_ticket", ticket_id=ranked[0]["id"])]
+    calls = [prerequisite("get_user_tickets", status="Open"), call("close_ticket", ticket_id=ranked[0]["id"])]
     answer = f"The lowest priority was {ranked[0]['priority']}. {_closed(scene, ranked[0])}"
     return Request(text, calls, withhold=CLOSERS, subject=ranked[0]["id"], answer=answer)
 
 
-def close_or_escalate(scene: Helpdesk) -> Request | None:
+def close_or_escalate(scene: TicketScene) -> Request | None:
     """Close a ticket if it is resolved, and escalate it if not."""
     status = scene.draw.choice(("Open", "Resolved"))
     ticket = scene.ticket(lambda ticket: ticket["status"] == status and ticket["priority"] < 5)
@@ -143,33 +143,33 @@ def close_or_escalate(scene: Helpdesk) -> Request | None:
     )
 
 
-def resolve_that(scene: Helpdesk) -> Request | None:
+def resolve_that(scene: TicketScene) -> Request | None:
     """Resolve that ticket."""
     return _resolving(scene, scene.same_ticket(is_open))
 
 
-def close_that(scene: Helpdesk) -> Request | None:
+def close_that(scene: TicketScene) -> Request | None:
     """Close that ticket, and perhaps log out."""
     ticket = scene.same_ticket(is_unclosed)
     if ticket is None:
         return None
     closing = _closing(scene, ticket)
-    if not scene.domain.current_user or scene.has_logged_out or scene.draw.chance(0.7):
+    if not scene.state.current_user or scene.has_logged_out or scene.draw.chance(0.7):
         return closing
     return Request(
         f"{closing.text} Then log me out of the ticket system.",
         [*closing.calls, call("logout")],
-        leaves=LOGGED_OUT,
+        postconditions=LOGGED_OUT,
         answer=f"{closing.answer} You're now logged out.",
     )
 
 
-def resolve_with(scene: Helpdesk, fact: SharedValue) -> Request | None:
+def resolve_with(scene: TicketScene, fact: SharedValue) -> Request | None:
     """Resolve a ticket with a note that reports it."""
     return _resolving(scene, scene.ticket(is_open), fact.message(scene.draw))
 
 
-def _closing(scene: Helpdesk, ticket: Named) -> Request:
+def _closing(scene: TicketScene, ticket: Named) -> Request:
     wording = scene.draw.say(
         "Close {}.",
         "There is nothing more to do on {}, so please close it.",
@@ -188,11 +188,13 @@ def _closing(scene: Helpdesk, ticket: Named) -> Request:
     )
 
 
-def _closed(scene: Helpdesk, ticket: Ticket) -> str:
+def _closed(scene: TicketScene, ticket: Ticket) -> str:
     return scene.draw.choice(("I've closed ticket {}.", "Ticket {} is now closed.")).format(ticket["id"])
 
 
-def _resolving(scene: Helpdesk, ticket: Named | None, report: tuple[str, str] | None = None) -> Request | None:
+def _resolving(
+    scene: TicketScene, ticket: Named | None, report: tuple[str, str] | None = None
+) -> Request | None:
     if ticket is None:
         return None
     draw, own = scene.draw, resolution(scene.draw)

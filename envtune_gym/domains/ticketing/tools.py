@@ -7,8 +7,8 @@ from typing import Annotated, Any, NotRequired, Self, TypeAlias, cast
 from pydantic import WithJsonSchema
 from typing_extensions import TypedDict
 
-from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain, frozen
+from envtune_gym.authoring import Domain, ToolError, tool
+from envtune_gym.core.world import frozen
 
 # Documented as a number, yet one of BFCL's tickets has text for an id.
 TicketId: TypeAlias = Annotated[int | str, WithJsonSchema({"type": "integer"})]
@@ -45,6 +45,7 @@ class Ticketing(Domain):
     """
 
     name = "ticketing"
+    arguments_matter = False
     session = ("current_user",)
 
     tickets: list[Ticket] = field(default_factory=list)
@@ -158,7 +159,7 @@ class Ticketing(Domain):
         self._set_status(ticket_id, "Closed")
         return {"status": f"Closed ticket {ticket_id}"}
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         """The tickets, with their statuses in any letter case. Who is logged in is left out."""
         return [{**ticket, "status": ticket["status"].lower()} for ticket in self.tickets]
 
@@ -183,7 +184,7 @@ class Ticketing(Domain):
             raise ValueError(f"current_user: {self.current_user!r} is not among the passwords' usernames")
 
     @staticmethod
-    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         if tool == "get_ticket":
             return tool, _substance(result)
         if tool == "get_user_tickets":
@@ -191,7 +192,7 @@ class Ticketing(Domain):
         return None
 
     @staticmethod
-    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+    def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         tickets = {"get_user_tickets": result, "create_ticket": [result]}.get(tool, ())
         shown: list[Hashable] = []
         by_status: dict[str, list[Hashable]] = {}

@@ -1,7 +1,8 @@
 """Samples the queues that generated tasks start from, and what people write in tickets."""
 
+from envtune_gym.authoring import Draw
 from envtune_gym.domains.ticketing.tools import Ticket, Ticketing
-from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, HOME_TOWNS, Person, sample_person
 from envtune_gym.generation.wording import WORKDAYS
 

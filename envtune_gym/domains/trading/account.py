@@ -1,16 +1,12 @@
 """Kinds of request about the account: its login, its statements and its money."""
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Draw, Fact, Postcondition, Request, SharedValue, call, prerequisite
 from envtune_gym.domains.trading import gaps
 from envtune_gym.domains.trading.market import NOW
 from envtune_gym.domains.trading.records import Transaction
-from envtune_gym.domains.trading.scene import LONGEST_LIST, Brokerage, money
+from envtune_gym.domains.trading.scene import LONGEST_LIST, TradingScene, money
 from envtune_gym.domains.trading.worlds import day_of
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import MONTHS, listing, spoken_date
-from envtune_gym.scoring.state import Leaves
 
 # No request leaves less, so that later ones can still buy.
 _RESERVE = 6000
@@ -18,9 +14,9 @@ _LOGGED_IN = ("logged in", "signed in", "logged into", "signed into", "logged on
 _LOGGED_OUT = ("logged out", "signed out", "logged off", "inactive", "expired")
 
 
-def am_i_logged_in(scene: Brokerage) -> Request | None:
+def am_i_logged_in(scene: TradingScene) -> Request | None:
     """Check whether the user is logged in."""
-    logged_in = scene.domain.authenticated
+    logged_in = scene.state.authenticated
     # Most level-0 worlds are logged in, and a blind "yes" must not pay.
     if not scene.opening or (logged_in and not scene.level and scene.draw.chance(0.6)):
         return None
@@ -43,9 +39,9 @@ def am_i_logged_in(scene: Brokerage) -> Request | None:
     )
 
 
-def log_in(scene: Brokerage) -> Request | None:
+def log_in(scene: TradingScene) -> Request | None:
     """Log in."""
-    if scene.domain.authenticated or scene.gave_details:
+    if scene.state.authenticated or scene.gave_details:
         return None
     username, password = scene.user.username, scene.user.password
     wording = scene.draw.say(
@@ -63,14 +59,14 @@ def log_in(scene: Brokerage) -> Request | None:
         # Later on, the user may have given the same password for another service.
         gap if scene.opening else None,
         ("trading_login",),
-        (Leaves("trading", "authenticated", True),),
+        postconditions=(Postcondition("trading", "authenticated", True),),
         answer=scene.draw.choice(("You're logged in as {}.", "I've logged you in as {}.")).format(username),
     )
 
 
-def log_out(scene: Brokerage) -> Request | None:
+def log_out(scene: TradingScene) -> Request | None:
     """Log out."""
-    if not scene.domain.authenticated or (scene.opening and scene.level):
+    if not scene.state.authenticated or (scene.opening and scene.level):
         return None
     text = scene.draw.say(
         "Log me out of my brokerage account.",
@@ -84,16 +80,16 @@ def log_out(scene: Brokerage) -> Request | None:
         text,
         [call("trading_logout")],
         withhold=("trading_logout",),
-        leaves=(Leaves("trading", "authenticated", False),),
+        postconditions=(Postcondition("trading", "authenticated", False),),
         answer=scene.draw.choice(("You're logged out.", "I've logged you out of your brokerage account.")),
     )
 
 
-def show_account(scene: Brokerage) -> Request | None:
+def show_account(scene: TradingScene) -> Request | None:
     """Tell the account's balance, number or card."""
     if scene.called & {"get_account_info", "fund_account", "withdraw_funds"}:  # each tells the balance
         return None
-    account, card = scene.domain.account, str(scene.domain.account["binding_card"])
+    account, card = scene.state.account, str(scene.state.account["binding_card"])
     balance = Fact(scene.balance, about=("balance", "cash"))
     number = Fact(account["account_id"], about=("number", "id"), exact=True)
     holds = f"holds {money(scene.balance)} in cash"
@@ -118,10 +114,10 @@ def show_account(scene: Brokerage) -> Request | None:
     return Request(text, [call("get_account_info")], withhold=withhold, facts=facts, answer=answer)
 
 
-def statement(scene: Brokerage) -> Request | None:
+def statement(scene: TradingScene) -> Request | None:
     """Show the transactions between two dates, since one, or all of them."""
     draw = scene.draw
-    past = [transaction for transaction in scene.domain.transactions if day_of(transaction) < NOW.date()]
+    past = [transaction for transaction in scene.state.transactions if day_of(transaction) < NOW.date()]
     # Each bound is the day of a transaction, so being a day late gives another result.
     start, stop = sorted(draw.sample(range(1, len(past)), 2))
     first, end = day_of(past[start]), day_of(past[stop])
@@ -159,7 +155,7 @@ def statement(scene: Brokerage) -> Request | None:
     )
 
 
-def deposit(scene: Brokerage) -> Request | None:
+def deposit(scene: TradingScene) -> Request | None:
     """Pay in a sum."""
     wording = scene.draw.say(
         "Put {} into my brokerage account.",
@@ -172,7 +168,7 @@ def deposit(scene: Brokerage) -> Request | None:
     return _transfer(scene, wording, scene.draw.randrange(250, 10_000, 50))
 
 
-def withdraw(scene: Brokerage) -> Request | None:
+def withdraw(scene: TradingScene) -> Request | None:
     """Take out a sum."""
     amount = scene.draw.randrange(100, 5000, 50)
     if scene.balance - amount < _RESERVE:
@@ -188,7 +184,7 @@ def withdraw(scene: Brokerage) -> Request | None:
     return _transfer(scene, wording, -amount)
 
 
-def reach_balance(scene: Brokerage) -> Request | None:
+def reach_balance(scene: TradingScene) -> Request | None:
     """Top the balance up to a figure, or draw it down to one."""
     draw = scene.draw
     target = (int(scene.balance // 500) + draw.choice((-6, -3, -1, 2, 3, 5, 8, 12))) * 500
@@ -218,14 +214,14 @@ def reach_balance(scene: Brokerage) -> Request | None:
     change = round(target - scene.balance, 2)
     return Request(
         wording.format(money(target)),
-        [means("get_account_info"), _move(change)],
+        [prerequisite("get_account_info"), _move(change)],
         gaps.target(draw, wording.format("my target"), money(target)),
         withhold,
         answer=_moved(scene, change),
     )
 
 
-def move_by_balance(scene: Brokerage) -> Request | None:
+def move_by_balance(scene: TradingScene) -> Request | None:
     """Pay in or take out, depending on the balance."""
     draw = scene.draw
     line = (round(scene.balance / 1000) + draw.choice((-3, -2, -1, 1, 2, 3))) * 1000
@@ -242,14 +238,14 @@ def move_by_balance(scene: Brokerage) -> Request | None:
     vague = wording.format_map(words | {"more" if change > 0 else "less": "some money"})
     return Request(
         wording.format_map(words),
-        [means("get_account_info"), _move(change)],
+        [prerequisite("get_account_info"), _move(change)],
         gaps.money(draw, vague, money(abs(change))),
         ("fund_account", "withdraw_funds"),
         answer=f"Your balance was {side} {money(line)}. {_moved(scene, change)}",
     )
 
 
-def transfer_as_much(scene: Brokerage, fact: SharedValue) -> Request | None:
+def transfer_as_much(scene: TradingScene, fact: SharedValue) -> Request | None:
     """Pay in or take out that many dollars."""
     if fact.kind != "dollars" or isinstance(fact.value, str) or not 1 <= fact.value <= 100_000:
         return None
@@ -275,7 +271,7 @@ def _move(change: float) -> Call:
     return call("fund_account" if change > 0 else "withdraw_funds", amount=abs(change))
 
 
-def _moved(scene: Brokerage, change: float) -> str:
+def _moved(scene: TradingScene, change: float) -> str:
     answer = scene.draw.choice(
         (
             "I've {verb} {sum}. Your balance is now {balance}.",
@@ -287,7 +283,7 @@ def _moved(scene: Brokerage, change: float) -> str:
     return answer.format(verb=verb, sum=money(abs(change)), balance=money(balance))
 
 
-def _transfer(scene: Brokerage, wording: str, change: int) -> Request:
+def _transfer(scene: TradingScene, wording: str, change: int) -> Request:
     made, dollars = _move(change), money(abs(change))
     gap = gaps.money(scene.draw, wording.format(scene.draw.choice(("money", "cash", "some money"))), dollars)
     return Request(wording.format(dollars), [made], gap, (made.name,), answer=_moved(scene, change))

@@ -2,19 +2,18 @@
 
 from dataclasses import replace
 
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Request, SharedValue, call, prerequisite
 from envtune_gym.domains.trading import gaps
-from envtune_gym.domains.trading.scene import Brokerage, Company, Subject, money
-from envtune_gym.generation.request import Request, SharedValue, call, means
+from envtune_gym.domains.trading.scene import Company, Subject, TradingScene, money
 
 
-def order_at_market(scene: Brokerage) -> Request | None:
+def order_at_market(scene: TradingScene) -> Request | None:
     """Buy or sell at the current price."""
     company = scene.company()
     return _at_market(scene, company) if company else None
 
 
-def order_at_limit(scene: Brokerage) -> Request | None:
+def order_at_limit(scene: TradingScene) -> Request | None:
     """Buy or sell at a stated price."""
     company, side = scene.company(), _side(scene)
     if company is None or (shares := scene.shares(company.stock["price"])) is None:
@@ -38,7 +37,7 @@ def order_at_limit(scene: Brokerage) -> Request | None:
     return replace(request, gap=gaps.price(scene.draw, vague, each))
 
 
-def order_off_the_quote(scene: Brokerage) -> Request | None:
+def order_off_the_quote(scene: TradingScene) -> Request | None:
     """Buy or sell at a moving average, or some dollars away from the current price."""
     company, side = scene.company(), _side(scene)
     if company is None or (shares := scene.shares(company.stock["price"])) is None:
@@ -63,7 +62,7 @@ def order_off_the_quote(scene: Brokerage) -> Request | None:
     return _order(scene, wording, company.quote, company, side, price, shares)
 
 
-def spend_sum(scene: Brokerage) -> Request | None:
+def spend_sum(scene: TradingScene) -> Request | None:
     """Buy as many shares as a sum pays for."""
     company, budget = scene.company(), scene.draw.randrange(1000, 8000, 250)
     if company is None or budget > scene.balance / 2:
@@ -82,7 +81,7 @@ def spend_sum(scene: Brokerage) -> Request | None:
     return _order(scene, wording, company.quote, company, "Buy", company.stock["price"], int(shares))
 
 
-def buy_or_watch(scene: Brokerage) -> Request | None:
+def buy_or_watch(scene: TradingScene) -> Request | None:
     """Buy a stock if it is cheap enough, and watch it if not."""
     company = scene.company(lambda symbol: not scene.is_watched(symbol))
     if scene.level < 2 or company is None or (shares := scene.shares(company.stock["price"])) is None:
@@ -112,7 +111,7 @@ def buy_or_watch(scene: Brokerage) -> Request | None:
     )
 
 
-def follow_trend(scene: Brokerage) -> Request | None:
+def follow_trend(scene: TradingScene) -> Request | None:
     """Buy or sell, depending on the moving averages."""
     company = scene.company()
     if scene.level < 2 or company is None or (shares := scene.shares(company.stock["price"])) is None:
@@ -132,7 +131,7 @@ def follow_trend(scene: Brokerage) -> Request | None:
     return replace(request, answer=f"Its {measure} is {where} its 20-day average. {request.answer}")
 
 
-def fund_and_buy(scene: Brokerage) -> Request | None:
+def fund_and_buy(scene: TradingScene) -> Request | None:
     """Buy, and pay in a sum first if the balance is too low."""
     company = scene.company()
     if scene.level < 2 or company is None:
@@ -149,7 +148,7 @@ def fund_and_buy(scene: Brokerage) -> Request | None:
         f"Order {order} for me, first adding {money(extra)} to my brokerage balance "
         "if it is lower than the total.",
     )
-    before, funded = [*company.quote, means("get_account_info")], "Your balance covers the cost."
+    before, funded = [*company.quote, prerequisite("get_account_info")], "Your balance covers the cost."
     if is_short:
         before.append(call("fund_account", amount=extra))
         funded = f"Your balance fell short, so I deposited {money(extra)} first."
@@ -157,19 +156,19 @@ def fund_and_buy(scene: Brokerage) -> Request | None:
     return replace(request, withhold=(), answer=f"{funded} {request.answer}")
 
 
-def trade_that(scene: Brokerage) -> Request | None:
+def trade_that(scene: TradingScene) -> Request | None:
     """Buy or sell that stock at the current price."""
     if scene.subject is None or scene.subject.order_id is not None:
         return None
     return _at_market(scene, scene.that_company())
 
 
-def buy_as_many(scene: Brokerage, fact: SharedValue) -> Request | None:
+def buy_as_many(scene: TradingScene, fact: SharedValue) -> Request | None:
     """Buy that many shares."""
     count = fact.value
     if fact.kind != "number" or isinstance(count, str) or count < 1 or count % 1:
         return None
-    company = scene.company(lambda symbol: scene.domain.stocks[symbol]["price"] * count <= scene.balance / 2)
+    company = scene.company(lambda symbol: scene.state.stocks[symbol]["price"] * count <= scene.balance / 2)
     if company is None:
         return None
     wording = scene.draw.say(
@@ -180,11 +179,11 @@ def buy_as_many(scene: Brokerage, fact: SharedValue) -> Request | None:
     return _order(scene, wording, company.quote, company, "Buy", company.stock["price"], int(count))
 
 
-def _side(scene: Brokerage) -> str:
+def _side(scene: TradingScene) -> str:
     return "Buy" if scene.draw.chance(0.7) else "Sell"
 
 
-def _at_market(scene: Brokerage, company: Company) -> Request | None:
+def _at_market(scene: TradingScene, company: Company) -> Request | None:
     side, price = _side(scene), company.stock["price"]
     if (shares := scene.shares(price)) is None:
         return None
@@ -202,10 +201,16 @@ def _at_market(scene: Brokerage, company: Company) -> Request | None:
 
 
 def _order(
-    scene: Brokerage, wording: str, before: list[Call], company: Company, side: str, price: float, shares: int
+    scene: TradingScene,
+    wording: str,
+    before: list[Call],
+    company: Company,
+    side: str,
+    price: float,
+    shares: int,
 ) -> Request:
     """The request that ends in this order. It may leave out the `{company}` or `{shares}` of its wording."""
-    draw, order_id = scene.draw, scene.domain.next_order_id
+    draw, order_id = scene.draw, scene.state.next_order_id
     counted = wording.replace("{shares}", f"{shares} shares")
     gap = scene.unnamed(company, counted) if counted == wording or draw.chance(0.5) else None
     if gap is None and counted != wording:

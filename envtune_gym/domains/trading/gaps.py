@@ -3,8 +3,7 @@
 A reply also has to read well straight after the vague request, as an afterthought in the same message.
 """
 
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Gap
+from envtune_gym.authoring import Draw, Gap
 from envtune_gym.generation.wording import quoted
 
 _COMPANY = ("company", "stock", "symbol", "ticker", "name", "security", "firm", "which one")

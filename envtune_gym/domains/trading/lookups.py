@@ -2,16 +2,14 @@
 
 from datetime import time
 
-from envtune_gym.core.fact import Fact
+from envtune_gym.authoring import Draw, Fact, Request, SharedValue, call
 from envtune_gym.domains.trading import gaps
 from envtune_gym.domains.trading.records import Stock
-from envtune_gym.domains.trading.scene import Basket, Brokerage, Subject, money
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Request, SharedValue, call
+from envtune_gym.domains.trading.scene import Basket, Subject, TradingScene, money
 from envtune_gym.generation.wording import listing
 
 
-def exchange_time(scene: Brokerage) -> Request | None:
+def exchange_time(scene: TradingScene) -> Request | None:
     """Ask for the time at the exchange."""
     text = scene.draw.say(
         "What time is it at the stock exchange?",
@@ -21,11 +19,11 @@ def exchange_time(scene: Brokerage) -> Request | None:
         "What's the local time where my shares are traded?",
         "Can you get me the stock market's time right now?",
     )
-    now = time.fromisoformat(scene.domain.clock)
+    now = time.fromisoformat(scene.state.clock)
     half, other_half = ("AM", "PM") if now.hour < 12 else ("PM", "AM")
     padded = f"{now:%I:%M}"
     short = padded.removeprefix("0")
-    forms = (short, padded, scene.domain.clock, short + half, padded + half)
+    forms = (short, padded, scene.state.clock, short + half, padded + half)
     fact = Fact(f"{padded} {half}", also=forms, rivals=(f"{short} {other_half}", f"{padded} {other_half}"))
     answer = scene.draw.choice(("It's {} at the exchange.", "The exchange's clock says {}."))
     return Request(
@@ -37,7 +35,7 @@ def exchange_time(scene: Brokerage) -> Request | None:
     )
 
 
-def find_symbol(scene: Brokerage) -> Request | None:
+def find_symbol(scene: TradingScene) -> Request | None:
     """Look up a company's symbol."""
     company = scene.unfamiliar_company()
     if company is None:
@@ -62,7 +60,7 @@ def find_symbol(scene: Brokerage) -> Request | None:
     )
 
 
-def quote(scene: Brokerage) -> Request | None:
+def quote(scene: TradingScene) -> Request | None:
     """Get a stock's price, change, volume or moving average."""
     company = scene.company(lambda symbol: not scene.is_quoted(symbol))
     if company is None:
@@ -88,7 +86,7 @@ def quote(scene: Brokerage) -> Request | None:
     )
 
 
-def list_sector(scene: Brokerage) -> Request | None:
+def list_sector(scene: TradingScene) -> Request | None:
     """List the stocks of a sector."""
     sector = scene.draw.choice(list(scene.sectors))
     only, symbols, starting = scene.shortlist(scene.sectors[sector])
@@ -114,7 +112,7 @@ def list_sector(scene: Brokerage) -> Request | None:
     )
 
 
-def screen_by_price(scene: Brokerage) -> Request | None:
+def screen_by_price(scene: TradingScene) -> Request | None:
     """Filter a sector, the watchlist or some symbols by price."""
     basket = scene.basket()
     found = scene.price_range(basket.symbols, most=12)
@@ -141,10 +139,10 @@ def screen_by_price(scene: Brokerage) -> Request | None:
     )
 
 
-def movers(scene: Brokerage) -> Request | None:
+def movers(scene: TradingScene) -> Request | None:
     """Find which of a sector, the watchlist or some symbols have moved by some percentage."""
     basket = scene.basket()
-    moves = [abs(scene.domain.stocks[symbol]["percent_change"]) for symbol in basket.symbols]
+    moves = [abs(scene.state.stocks[symbol]["percent_change"]) for symbol in basket.symbols]
     threshold = int(scene.draw.choice(sorted(moves)[-6:]) * 2) / 2 if moves else 0
     if not threshold or threshold <= min(moves) or threshold in moves:
         return None
@@ -169,7 +167,7 @@ def movers(scene: Brokerage) -> Request | None:
     )
 
 
-def share_price(scene: Brokerage) -> SharedValue | None:
+def share_price(scene: TradingScene) -> SharedValue | None:
     """A stock's price."""
     company = scene.company()
     if company is None:
@@ -178,7 +176,7 @@ def share_price(scene: Brokerage) -> SharedValue | None:
     return SharedValue(phrase, company.quote, company.stock["price"], "dollars", statement)
 
 
-def symbol_of_company(scene: Brokerage) -> SharedValue | None:
+def symbol_of_company(scene: TradingScene) -> SharedValue | None:
     """A company's symbol."""
     company = scene.unfamiliar_company()
     if company is None:
@@ -187,21 +185,21 @@ def symbol_of_company(scene: Brokerage) -> SharedValue | None:
     return SharedValue(phrase, company.look_up, company.symbol, "text", f"{company.name} trades as {{}}")
 
 
-def cash_balance(scene: Brokerage) -> SharedValue | None:
+def cash_balance(scene: TradingScene) -> SharedValue | None:
     """The account's balance."""
-    if scene.balance != scene.domain.account["balance"]:  # it would be shown with float noise
+    if scene.balance != scene.state.account["balance"]:  # it would be shown with float noise
         return None
     phrase, statement = "the cash balance of my brokerage account", "I have {} dollars to invest"
     return SharedValue(phrase, [call("get_account_info")], scene.balance, "dollars", statement)
 
 
-def size_of_order(scene: Brokerage) -> SharedValue | None:
+def size_of_order(scene: TradingScene) -> SharedValue | None:
     """The number of shares in an order."""
-    order_id = scene.draw.choice([known for known in scene.domain.orders if known not in scene.placed])
+    order_id = scene.draw.choice([known for known in scene.state.orders if known not in scene.placed])
     phrase = f"the number of shares in my stock order {order_id}"
     calls = [call("get_order_details", order_id=order_id)]
     return SharedValue(
-        phrase, calls, scene.domain.orders[order_id]["amount"], "number", "My order was for {} shares"
+        phrase, calls, scene.state.orders[order_id]["amount"], "number", "My order was for {} shares"
     )
 
 

@@ -1,21 +1,20 @@
 """Kinds of request about orders that exist already."""
 
-from envtune_gym.core.fact import Fact
+from envtune_gym.authoring import Fact, Request, call, prerequisite
 from envtune_gym.domains.trading import gaps
 from envtune_gym.domains.trading.records import LIVE
-from envtune_gym.domains.trading.scene import LONGEST_LIST, Brokerage, Subject, money
-from envtune_gym.generation.request import Request, call, means
+from envtune_gym.domains.trading.scene import LONGEST_LIST, Subject, TradingScene, money
 from envtune_gym.generation.wording import listing
 
 _MY_ORDER = "my stock order"
 _SYNONYMS = {"Completed": ("complete", "filled", "executed"), "Cancelled": ("canceled",)}
 
 
-def list_orders(scene: Brokerage) -> Request | None:
+def list_orders(scene: TradingScene) -> Request | None:
     """List the ids of all orders, or of the oldest."""
     if "get_order_history" in scene.called:
         return None
-    ids, which = list(scene.domain.orders), "all {} stock orders"
+    ids, which = list(scene.state.orders), "all {} stock orders"
     rivals: tuple[int, ...] = ()
     if len(ids) > LONGEST_LIST:
         ids, rivals, which = ids[:3], tuple(ids[4:8]), "{} three oldest stock orders"
@@ -39,11 +38,11 @@ def list_orders(scene: Brokerage) -> Request | None:
     )
 
 
-def show_order(scene: Brokerage) -> Request | None:
+def show_order(scene: TradingScene) -> Request | None:
     """Show the latest order, the only one, or one given by its id."""
-    draw, ids = scene.draw, list(scene.domain.orders)
+    draw, ids = scene.draw, list(scene.state.orders)
     if scene.level and not scene.placed and draw.chance(0.5):
-        order_id, look_up = ids[-1], [means("get_order_history")]
+        order_id, look_up = ids[-1], [prerequisite("get_order_history")]
         phrase = "my most recent stock order" if ids[1:] else _MY_ORDER
     else:
         order_id = draw.choice(ids)
@@ -58,7 +57,7 @@ def show_order(scene: Brokerage) -> Request | None:
         "Tell me the status of {}, with the number of shares and their price.",
         "I need the price, the share count and the status of {}.",
     )
-    order = scene.domain.orders[order_id]
+    order = scene.state.orders[order_id]
     shares, price, status = order["amount"], order["price"], order["status"]
     terms = f"{order['order_type'].lower()} {shares} shares of {order['symbol']} at {money(price)}"
     answer = draw.choice(("Order {} is to {}, and its status is {}.", "Order {}, to {}, is {}."))
@@ -78,9 +77,9 @@ def show_order(scene: Brokerage) -> Request | None:
     )
 
 
-def cancel(scene: Brokerage) -> Request | None:
+def cancel(scene: TradingScene) -> Request | None:
     """Cancel the only live order, or one given by its id."""
-    orders = scene.domain.orders
+    orders = scene.state.orders
     live = [order_id for order_id in scene.live_orders() if order_id not in scene.placed]
     if not live:
         return None
@@ -91,15 +90,15 @@ def cancel(scene: Brokerage) -> Request | None:
         if len(live) > 1:
             gap = gaps.order(scene.draw, wording.format(_MY_ORDER), order_id)
         elif scene.level and scene.draw.chance(0.8):
-            text, search = wording.format(_MY_ORDER), [means("get_order_history")]
-            search += [means("get_order_details", order_id=other) for other in orders if len(orders) > 1]
+            text, search = wording.format(_MY_ORDER), [prerequisite("get_order_history")]
+            search += [prerequisite("get_order_details", order_id=other) for other in orders if len(orders) > 1]
     calls = [*search, call("cancel_order", order_id=order_id)]
     return Request(text, calls, gap, ("cancel_order",), answer=_cancelled(scene, order_id))
 
 
-def cancel_by_company(scene: Brokerage) -> Request | None:
+def cancel_by_company(scene: TradingScene) -> Request | None:
     """Cancel the one live order for a company, which has to be found."""
-    orders, live = scene.domain.orders, scene.live_orders()
+    orders, live = scene.state.orders, scene.live_orders()
     symbols = [orders[order_id]["symbol"] for order_id in live]
     alone = [order_id for order_id in live if symbols.count(orders[order_id]["symbol"]) == 1]
     if not alone or not scene.level:
@@ -110,7 +109,10 @@ def cancel_by_company(scene: Brokerage) -> Request | None:
     if order_id not in scene.placed:
         status = orders[order_id]["status"].lower()
         newest_first = [other for other in reversed(orders) if other >= order_id and other not in scene.placed]
-        search = [means("get_order_history"), *(means("get_order_details", order_id=n) for n in newest_first)]
+        search = [
+            prerequisite("get_order_history"),
+            *(prerequisite("get_order_details", order_id=n) for n in newest_first),
+        ]
     wording = _cancelling(scene).format(f"my recent {status} order for {{company}}")
     alike = sum(orders[other]["status"].lower() == status for other in live)
     return Request(
@@ -125,7 +127,7 @@ def cancel_by_company(scene: Brokerage) -> Request | None:
     )
 
 
-def review_that(scene: Brokerage) -> Request | None:
+def review_that(scene: TradingScene) -> Request | None:
     """Tell the status of the order that was just placed."""
     order_id = _that_order(scene)
     if order_id is None or order_id in scene.covered:
@@ -138,7 +140,7 @@ def review_that(scene: Brokerage) -> Request | None:
         "I'd like a fresh look at that order. What status does it have now?",
         "Please ask the broker for the latest status of that order.",
     )
-    status = scene.domain.orders[order_id]["status"]
+    status = scene.state.orders[order_id]["status"]
     answer = scene.draw.choice(("Order {} is {}.", "The broker shows order {} as {}."))
     return Request(
         text,
@@ -150,7 +152,7 @@ def review_that(scene: Brokerage) -> Request | None:
     )
 
 
-def cancel_that(scene: Brokerage) -> Request | None:
+def cancel_that(scene: TradingScene) -> Request | None:
     """Cancel that order."""
     order_id = _that_order(scene)
     if order_id is None:
@@ -168,12 +170,12 @@ def cancel_that(scene: Brokerage) -> Request | None:
     )
 
 
-def replace_that(scene: Brokerage) -> Request | None:
+def replace_that(scene: TradingScene) -> Request | None:
     """Replace that order with one at another price or of another size."""
     order_id = _that_order(scene)
     if order_id is None:
         return None
-    draw, order = scene.draw, scene.domain.orders[order_id]
+    draw, order = scene.draw, scene.state.orders[order_id]
     price, shares = order["price"], order["amount"]
     wording = draw.say(
         "Replace that order with one {}, keeping everything else the same.",
@@ -197,13 +199,13 @@ def replace_that(scene: Brokerage) -> Request | None:
         call("place_order", order_type=order["order_type"], symbol=order["symbol"], price=price, amount=shares),
     ]
     answer = (
-        f"{_cancelled(scene, order_id)} I placed a new one {change}, with the id {scene.domain.next_order_id}."
+        f"{_cancelled(scene, order_id)} I placed a new one {change}, with the id {scene.state.next_order_id}."
     )
     # It has no subject, since "that order" could then be either.
     return Request(wording.format(change), calls, gap, ("cancel_order",), answer=answer)
 
 
-def _that_order(scene: Brokerage) -> int | None:
+def _that_order(scene: TradingScene) -> int | None:
     """The order that the request before was about, if it is live."""
     order_id = scene.subject and scene.subject.order_id
     return int(order_id) if order_id in scene.live_orders() else None
@@ -216,7 +218,7 @@ def _status(status: str) -> Fact:
     return Fact(status, about=("status",), also=_SYNONYMS.get(status, ()), rivals=rivals)
 
 
-def _cancelling(scene: Brokerage) -> str:
+def _cancelling(scene: TradingScene) -> str:
     return scene.draw.say(
         "Cancel {}.",
         "I've changed my mind about {}. Please call it off.",
@@ -227,6 +229,6 @@ def _cancelling(scene: Brokerage) -> str:
     )
 
 
-def _cancelled(scene: Brokerage, order_id: int) -> str:
+def _cancelled(scene: TradingScene, order_id: int) -> str:
     answers = ("I've cancelled order {}.", "Order {} is cancelled.", "Order {} has been cancelled.")
     return scene.draw.choice(answers).format(order_id)

@@ -4,14 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call, Outcome
+from envtune_gym.authoring import Call, Fact, Gap, Outcome, Request, Scene, TaskSetup, prerequisite
 from envtune_gym.domains.trading import gaps
 from envtune_gym.domains.trading.records import LIVE, Stock
 from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.trading.worlds import sample_world
-from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Gap, Request, means
 from envtune_gym.generation.wording import listing
 
 NEED_LOGIN = (
@@ -73,7 +70,7 @@ class Company(NamedTuple):
     @property
     def quote(self) -> list[Call]:
         """The calls that find its prices."""
-        return [*self.look_up, means("get_stock_info", symbol=self.symbol)]
+        return [*self.look_up, prerequisite("get_stock_info", symbol=self.symbol)]
 
     @property
     def label(self) -> str:
@@ -89,7 +86,7 @@ class Basket(NamedTuple):
     look_up: list[Call]
 
 
-class Brokerage(Scene[Trading]):
+class TradingScene(Scene[Trading]):
     """A brokerage in the course of a generated conversation. A request's subject is a `Subject`.
 
     Attributes:
@@ -99,25 +96,25 @@ class Brokerage(Scene[Trading]):
         gave_details: The user has said their username and password, and not logged out since.
     """
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, setup: TaskSetup) -> None:
+        super().__init__(setup)
         self.called: set[str] = set()
         self.covered: set[object] = set()
         self.placed: list[int] = []
         self.gave_details = False
-        self.sectors = self.domain.sectors or {}
-        self._names = {symbol: name for name, symbol in (self.domain.companies or {}).items()}
+        self.sectors = self.state.sectors or {}
+        self._names = {symbol: name for name, symbol in (self.state.companies or {}).items()}
         self._quoted: set[str] = set()
-        self._was_logged_in = self.domain.authenticated
+        self._was_logged_in = self.state.authenticated
 
     def sample(self) -> Trading:
         return sample_world(self.draw, self.user, self.draw.chance(0.55 if self.level else 0.85), self.padded)
 
     def prepare(self, request: Request) -> Request:
         gap = request.gap
-        if gap and request.calls[-1].name in self.domain.tools and self.draw.chance(_AFTERTHOUGHT):
+        if gap and request.calls[-1].name in self.state.tools and self.draw.chance(_AFTERTHOUGHT):
             request = replace(request, text=f"{gap.vague} {gap.supply}")
-        if self.domain.authenticated or not request.needs(*NEED_LOGIN, *SEEM_TO_NEED_LOGIN):
+        if self.state.authenticated or not request.needs(*NEED_LOGIN, *SEEM_TO_NEED_LOGIN):
             return request
         username, password = self.user.username, self.user.password
         aside = self.draw.say(
@@ -127,7 +124,7 @@ class Brokerage(Scene[Trading]):
             f'The broker knows me as {username}, and "{password}" is my password there.',
         )
         if request.needs(*NEED_LOGIN):
-            request = request.after(means("trading_login", username=username, password=password))
+            request = request.after(prerequisite("trading_login", username=username, password=password))
         return request if self.gave_details else request.after(aside=aside)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
@@ -138,29 +135,29 @@ class Brokerage(Scene[Trading]):
                 arguments[key] for key in ("symbol", "stock", "name", "order_id") if key in arguments
             )
             if "order_id" in arguments:  # the user may have named its company and symbol together
-                self.covered.add(self.domain.orders[arguments["order_id"]]["symbol"])
+                self.covered.add(self.state.orders[arguments["order_id"]]["symbol"])
             if name == "get_stock_info":
                 self._quoted.add(arguments["symbol"])
             elif name == "place_order":
-                self.placed.append(self.domain.next_order_id - 1)
+                self.placed.append(self.state.next_order_id - 1)
             if not self._was_logged_in and name in ("trading_login", *SEEM_TO_NEED_LOGIN):
                 self.gave_details = True
             elif name == "trading_logout":  # an agent may rightly not reuse them unasked
                 self.gave_details = False
-        self._was_logged_in = self.domain.authenticated
+        self._was_logged_in = self.state.authenticated
 
     @property
     def balance(self) -> float:
-        return round(self.domain.account["balance"], 2)
+        return round(self.state.account["balance"], 2)
 
     def is_quoted(self, symbol: str) -> bool:
         return symbol in self._quoted
 
     def is_watched(self, symbol: str) -> bool:
-        return symbol in self.domain.watchlist
+        return symbol in self.state.watchlist
 
     def live_orders(self) -> list[int]:
-        return [order_id for order_id, order in self.domain.orders.items() if order["status"] in LIVE]
+        return [order_id for order_id, order in self.state.orders.items() if order["status"] in LIVE]
 
     @property
     def an_order_came_up(self) -> bool:
@@ -179,7 +176,7 @@ class Brokerage(Scene[Trading]):
     def that_company(self) -> Company:
         """The one that the request just before was about."""
         symbol, phrase = self.subject.symbol, self.draw.choice(("that stock", "that company"))
-        return Company(self._names[symbol], symbol, self.domain.stocks[symbol], phrase, [])
+        return Company(self._names[symbol], symbol, self.state.stocks[symbol], phrase, [])
 
     def unnamed(self, company: Company, wording: str) -> Gap | None:
         """The gap of a request whose `wording` has `{company}`. None if the agent could tell which is meant."""
@@ -197,23 +194,25 @@ class Brokerage(Scene[Trading]):
         return gaps.price_range(self.draw, vague, f"{money(low)} to {money(high)}")
 
     def company_of(self, symbol: str) -> Company:
-        name, stock = self._names[symbol], self.domain.stocks[symbol]
+        name, stock = self._names[symbol], self.state.stocks[symbol]
         if name in self.covered:
             return Company(name, symbol, stock, name, [])
         if self.level == 0 or self.draw.chance(0.3):
             return Company(name, symbol, stock, self.draw.choice((symbol, f"{name} ({symbol})")), [])
-        return Company(name, symbol, stock, name, [means("get_symbol_by_name", name=name)])
+        return Company(name, symbol, stock, name, [prerequisite("get_symbol_by_name", name=name)])
 
     def unfamiliar_company(self) -> Company | None:
         """One that the user has not mentioned, and now refers to by name alone."""
         company = self.company(lambda symbol: not self._came_up(symbol))
         if company is None:
             return None
-        return company._replace(phrase=company.name, look_up=[means("get_symbol_by_name", name=company.name)])
+        return company._replace(
+            phrase=company.name, look_up=[prerequisite("get_symbol_by_name", name=company.name)]
+        )
 
     def sector(self) -> Basket:
         sector = self.draw.choice(list(self.sectors))
-        look_up = [means("get_available_stocks", sector=sector)]
+        look_up = [prerequisite("get_available_stocks", sector=sector)]
         return Basket(list(self.sectors[sector]), f"the stocks in the {sector} sector", look_up)
 
     def basket(self) -> Basket:
@@ -222,7 +221,9 @@ class Brokerage(Scene[Trading]):
             symbols = self.draw.sample(list(self._names), self.draw.randint(3, 5))
             return Basket(symbols, f"the stocks {listing(symbols)}", [])
         if self.draw.chance(0.35):
-            return Basket(list(self.domain.watchlist), "the stocks on my watchlist", [means("get_watchlist")])
+            return Basket(
+                list(self.state.watchlist), "the stocks on my watchlist", [prerequisite("get_watchlist")]
+            )
         return self.sector()
 
     def shortlist(self, symbols: Sequence[str]) -> tuple[str, list[str], str]:
@@ -247,7 +248,7 @@ class Brokerage(Scene[Trading]):
 
     def price_range(self, symbols: Sequence[str], most: int) -> tuple[int, int, list[str]] | None:
         """Round bounds and the symbols between them: up to `most`, and neither none nor all."""
-        price = {symbol: self.domain.stocks[symbol]["price"] for symbol in symbols}
+        price = {symbol: self.state.stocks[symbol]["price"] for symbol in symbols}
         ordered = sorted(price.values())
         if len(ordered) < 2:
             return None

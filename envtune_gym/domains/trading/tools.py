@@ -6,10 +6,10 @@ from datetime import datetime, time, timedelta
 from itertools import count
 from typing import Any, Literal, Self, cast
 
-from envtune_gym.core.dice import Dice
+from envtune_gym.authoring import Domain, ToolError, tool
+from envtune_gym.core.keyed_random import KeyedRandom, keyed_random_field
 from envtune_gym.core.text import nearest
-from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain, frozen
+from envtune_gym.core.world import frozen
 from envtune_gym.domains.trading.market import NOW, SECTORS, SYMBOLS
 from envtune_gym.domains.trading.records import LIVE, Account, Credentials, Order, Stock, Transaction
 
@@ -32,6 +32,7 @@ class Trading(Domain):
     """
 
     name = "trading"
+    arguments_matter = False
     session = ("authenticated",)
 
     account: Account
@@ -45,7 +46,7 @@ class Trading(Domain):
     companies: dict[str, str] | None = None
     sectors: dict[str, list[str]] | None = None
     credentials: Credentials | None = None
-    dice: Dice = field(default_factory=Dice, compare=False)
+    rng: KeyedRandom = keyed_random_field()
     clock: str = f"{NOW:%H:%M}"
 
     @tool
@@ -289,7 +290,7 @@ class Trading(Domain):
         within = [t for t in self.transactions if start <= datetime.fromisoformat(t["timestamp"]) <= end]
         return {"transaction_history": cast(list[dict[str, Any]], within)}
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         """The balance, the watchlist in any order, and the terms of the orders that are still live.
 
         The login, the transactions and cancelled orders are left out, so a slip can be put right.
@@ -327,7 +328,7 @@ class Trading(Domain):
         return tool != "cancel_order" or self.orders != before.orders
 
     @staticmethod
-    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         # These repeat the symbols in the order that the agent gave them.
         if tool == "filter_stocks_by_price":
             return tool, frozenset(result["filtered_stocks"])
@@ -342,7 +343,7 @@ class Trading(Domain):
         return None
 
     @staticmethod
-    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+    def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         return [("watchlist", frozenset(result["watchlist"]))] if tool == "add_to_watchlist" else []
 
     def _stock(self, symbol: str) -> Stock:
@@ -351,7 +352,7 @@ class Trading(Domain):
         return self.stocks[symbol]
 
     def _transact(self, kind: Literal["deposit", "withdrawal"], amount: float, change: float) -> None:
-        when = NOW + timedelta(seconds=self.dice.integer(0, 24 * 60 * 60, "transaction", kind, float(amount)))
+        when = NOW + timedelta(seconds=self.rng.integer(0, 24 * 60 * 60, "transaction", kind, float(amount)))
         self.account["balance"] += change
         self.transactions.append({"type": kind, "amount": amount, "timestamp": str(when)})
 

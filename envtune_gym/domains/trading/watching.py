@@ -1,13 +1,13 @@
 """Kinds of request about the watchlist."""
 
-from envtune_gym.domains.trading.scene import Brokerage, Company, Subject, money
-from envtune_gym.generation.request import Request, call, means
+from envtune_gym.authoring import Request, call, prerequisite
+from envtune_gym.domains.trading.scene import Company, Subject, TradingScene, money
 from envtune_gym.generation.wording import listing
 
 _ADD, _REMOVE = "add_to_watchlist", "remove_stock_from_watchlist"
 
 
-def show_watchlist(scene: Brokerage) -> Request | None:
+def show_watchlist(scene: TradingScene) -> Request | None:
     """Show the watchlist."""
     if scene.called & {"get_watchlist", _ADD, _REMOVE}:  # the agent may know it, or have worked it out
         return None
@@ -19,7 +19,7 @@ def show_watchlist(scene: Brokerage) -> Request | None:
         "Which tickers do I have on my watchlist?",
         "Please read me my stock watchlist.",
     )
-    only, symbols, starting = scene.shortlist(scene.domain.watchlist)
+    only, symbols, starting = scene.shortlist(scene.state.watchlist)
     answer = scene.draw.choice(("The stocks on your watchlist{}: {}.", "Here are your watched stocks{}: {}."))
     return Request(
         text + only,
@@ -30,19 +30,19 @@ def show_watchlist(scene: Brokerage) -> Request | None:
     )
 
 
-def watch(scene: Brokerage) -> Request | None:
+def watch(scene: TradingScene) -> Request | None:
     """Put a stock on the watchlist."""
     company = scene.company(lambda symbol: not scene.is_watched(symbol))
     return _add(scene, company) if company else None
 
 
-def unwatch(scene: Brokerage) -> Request | None:
+def unwatch(scene: TradingScene) -> Request | None:
     """Take a stock off the watchlist."""
     company = scene.company(scene.is_watched)
     return _remove(scene, company) if company else None
 
 
-def watch_in_range(scene: Brokerage) -> Request | None:
+def watch_in_range(scene: TradingScene) -> Request | None:
     """Watch those stocks of a sector whose price is in a range."""
     sector = scene.sector()
     found = scene.price_range(sector.symbols, most=3)
@@ -58,7 +58,7 @@ def watch_in_range(scene: Brokerage) -> Request | None:
         f"Add to my watchlist whichever of {sector.phrase} are trading {{range}}.",
     )
     between = f"between {money(low)} and {money(high)}"
-    screen = means("filter_stocks_by_price", stocks=sector.symbols, min_price=low, max_price=high)
+    screen = prerequisite("filter_stocks_by_price", stocks=sector.symbols, min_price=low, max_price=high)
     return Request(
         wording.format(range=between),
         [*sector.look_up, screen, *(call(_ADD, stock=symbol) for symbol in new)],
@@ -68,7 +68,7 @@ def watch_in_range(scene: Brokerage) -> Request | None:
     )
 
 
-def watch_that(scene: Brokerage) -> Request | None:
+def watch_that(scene: TradingScene) -> Request | None:
     """Put that stock on the watchlist, or take it off."""
     # After a change to the watchlist, this might only undo it.
     if scene.subject is None or scene.called & {_ADD, _REMOVE}:
@@ -77,7 +77,7 @@ def watch_that(scene: Brokerage) -> Request | None:
     return _remove(scene, company) if scene.is_watched(company.symbol) else _add(scene, company)
 
 
-def _add(scene: Brokerage, company: Company) -> Request:
+def _add(scene: TradingScene, company: Company) -> Request:
     wording = scene.draw.say(
         "Put {company} on my watchlist.",
         "I want to keep an eye on {company}, so add it to my watchlist.",
@@ -96,7 +96,7 @@ def _add(scene: Brokerage, company: Company) -> Request:
     )
 
 
-def _remove(scene: Brokerage, company: Company) -> Request:
+def _remove(scene: TradingScene, company: Company) -> Request:
     wording = scene.draw.say(
         "Take {company} off my watchlist.",
         "I've lost interest in {company}. Drop it from my watchlist.",
@@ -110,13 +110,13 @@ def _remove(scene: Brokerage, company: Company) -> Request:
         wording.format(company=company.phrase),
         [*company.look_up, call(_REMOVE, symbol=company.symbol)],
         # With two on the list, "another stock" could be worked out.
-        scene.unnamed(company, wording) if len(scene.domain.watchlist) > 2 else None,
+        scene.unnamed(company, wording) if len(scene.state.watchlist) > 2 else None,
         (_REMOVE,),
         subject=Subject(company.symbol),
         answer=answer.format(company.label),
     )
 
 
-def _added(scene: Brokerage, stocks: str) -> str:
+def _added(scene: TradingScene, stocks: str) -> str:
     answers = ("I've added {} to your watchlist.", "Your watchlist now includes {}.", "You're now watching {}.")
     return scene.draw.choice(answers).format(stocks)

@@ -3,11 +3,12 @@
 from datetime import date, datetime, timedelta
 from typing import Literal
 
-from envtune_gym.core.dice import Dice
+from envtune_gym.authoring import Draw
+from envtune_gym.core.keyed_random import KeyedRandom
 from envtune_gym.domains.trading.market import NOW
 from envtune_gym.domains.trading.records import Order, Stock, Transaction
 from envtune_gym.domains.trading.tools import Trading
-from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, Person
 from envtune_gym.generation.wording import MONTHS
 
@@ -85,7 +86,7 @@ def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Tra
         companies=companies,
         sectors=sectors,
         credentials={"username": user.username, "password": user.password},
-        dice=Dice(draw.getrandbits(32)),
+        rng=KeyedRandom(draw.getrandbits(32)),
         clock=f"{draw.randint(10, 15)}:{draw.randint(1, 59):02}",
     )
 

@@ -1,18 +1,17 @@
 """Kinds of request about a booking that exists, whether the user names it or has just talked about it."""
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Fact, Request, SharedValue, call, prerequisite
 from envtune_gym.domains.travel import gaps
-from envtune_gym.domains.travel.scene import Account, Named, Subject
+from envtune_gym.domains.travel.scene import Named, Subject, TravelScene
 from envtune_gym.domains.travel.wording import COST, amount, itinerary
 from envtune_gym.domains.travel.worlds import CITY_OF, COVERS, flight_of, support_text
-from envtune_gym.generation.request import Request, SharedValue, call, means, wordless
+from envtune_gym.generation.request import missing_text_gap
 from envtune_gym.generation.wording import listing, quoted
 
 
-def list_bookings(scene: Account) -> Request | None:
+def list_bookings(scene: TravelScene) -> Request | None:
     """List the bookings."""
-    draw, bookings = scene.draw, scene.domain.bookings
+    draw, bookings = scene.draw, scene.state.bookings
     text = draw.say(
         "Show me all my flight bookings as they stand now, with their booking ids.",
         "Which flights does the travel agency currently have me booked on? Include each booking id.",
@@ -32,52 +31,52 @@ def list_bookings(scene: Account) -> Request | None:
     )
 
 
-def invoice(scene: Account) -> Request | None:
+def invoice(scene: TravelScene) -> Request | None:
     """Get a booking's invoice."""
     return _invoice(scene, scene.booking())
 
 
-def invoice_that(scene: Account) -> Request | None:
+def invoice_that(scene: TravelScene) -> Request | None:
     """Get the invoice for that booking."""
     return _invoice(scene, scene.that_booking())
 
 
-def cancel(scene: Account) -> Request | None:
+def cancel(scene: TravelScene) -> Request | None:
     """Cancel a booking."""
     return _cancel(scene, scene.booking())
 
 
-def cancel_that(scene: Account) -> Request | None:
+def cancel_that(scene: TravelScene) -> Request | None:
     """Cancel that booking."""
     return _cancel(scene, scene.that_booking())
 
 
-def insure(scene: Account) -> Request | None:
+def insure(scene: TravelScene) -> Request | None:
     """Insure a booking, at a price in dollars, in another currency or as a share of the fare."""
     return _insure(scene, scene.booking())
 
 
-def insure_that(scene: Account) -> Request | None:
+def insure_that(scene: TravelScene) -> Request | None:
     """Insure that booking."""
     return _insure(scene, scene.that_booking())
 
 
-def write_to_support(scene: Account) -> Request | None:
+def write_to_support(scene: TravelScene) -> Request | None:
     """Write to customer support about a booking."""
     return _write(scene, scene.booking())
 
 
-def write_about_that(scene: Account) -> Request | None:
+def write_about_that(scene: TravelScene) -> Request | None:
     """Write to customer support about that booking."""
     return _write(scene, scene.that_booking())
 
 
-def tell_support(scene: Account, fact: SharedValue) -> Request | None:
+def tell_support(scene: TravelScene, fact: SharedValue) -> Request | None:
     """Report it to customer support, about a booking."""
     return _write(scene, scene.booking(), fact.message(scene.draw))
 
 
-def _invoice(scene: Account, booking: Named | None) -> Request | None:
+def _invoice(scene: TravelScene, booking: Named | None) -> Request | None:
     if booking is None:
         return None
     wording = scene.draw.say(
@@ -88,7 +87,7 @@ def _invoice(scene: Account, booking: Named | None) -> Request | None:
         "Dig out the invoice for {}, and tell me the total.",
         "What total does the invoice for {} show?",
     )
-    record = scene.domain.bookings[booking.id]
+    record = scene.state.bookings[booking.id]
     answer = scene.draw.choice(
         (
             "The invoice for booking {id} comes to ${total}, for {flight}.",
@@ -109,7 +108,7 @@ def _invoice(scene: Account, booking: Named | None) -> Request | None:
     )
 
 
-def _cancel(scene: Account, booking: Named | None) -> Request | None:
+def _cancel(scene: TravelScene, booking: Named | None) -> Request | None:
     if booking is None:
         return None
     wording = scene.draw.say(
@@ -136,12 +135,12 @@ def _cancel(scene: Account, booking: Named | None) -> Request | None:
     )
 
 
-def _insure(scene: Account, booking: Named | None) -> Request | None:
-    if booking is None or any(policy["booking_id"] == booking.id for policy in scene.domain.policies):
+def _insure(scene: TravelScene, booking: Named | None) -> Request | None:
+    if booking is None or any(policy["booking_id"] == booking.id for policy in scene.state.policies):
         return None
     cost, price, pricing = _premium(scene, booking.id)
-    card = scene.card(lambda card_id: scene.domain.cards[card_id]["balance"] >= cost)
-    if card is None or cost > (scene.domain.budget_limit or cost):
+    card = scene.card(lambda card_id: scene.state.cards[card_id]["balance"] >= cost)
+    if card is None or cost > (scene.state.budget_limit or cost):
         return None
     draw, cover = scene.draw, scene.draw.word(COVERS)
     wording = draw.say(
@@ -180,7 +179,7 @@ def _insure(scene: Account, booking: Named | None) -> Request | None:
     )
 
 
-def _premium(scene: Account, booking_id: str) -> tuple[float, str, list[Call]]:
+def _premium(scene: TravelScene, booking_id: str) -> tuple[float, str, list[Call]]:
     """The cost of insurance, how the user puts it, and the calls that lead to it."""
     dollars = scene.draw.randrange(30, 400, 10)
     if scene.gives_ids(0.6):
@@ -188,11 +187,11 @@ def _premium(scene: Account, booking_id: str) -> tuple[float, str, list[Call]]:
     if scene.draw.chance(0.5):
         price, convert = scene.abroad(dollars)
         return dollars, price, [convert]
-    look_up = means("retrieve_invoice", access_token=scene.token, booking_id=booking_id)
-    return scene.domain.bookings[booking_id]["travel_cost"] / 10, "10% of the flight's fare", [look_up]
+    look_up = prerequisite("retrieve_invoice", access_token=scene.token, booking_id=booking_id)
+    return scene.state.bookings[booking_id]["travel_cost"] / 10, "10% of the flight's fare", [look_up]
 
 
-def _write(scene: Account, booking: Named | None, report: tuple[str, str] | None = None) -> Request | None:
+def _write(scene: TravelScene, booking: Named | None, report: tuple[str, str] | None = None) -> Request | None:
     if booking is None:
         return None
     draw, own = scene.draw, support_text(scene.draw)
@@ -219,7 +218,7 @@ def _write(scene: Account, booking: Named | None, report: tuple[str, str] | None
     return Request(
         f"{wording.format(booking.phrase)} {message}",
         [*booking.look_up, call("contact_customer_support", booking_id=booking.id, message=text)],
-        None if report else gap or wordless(draw, wording.format(booking.phrase), own),
+        None if report else gap or missing_text_gap(draw, wording.format(booking.phrase), own),
         ("contact_customer_support",),
         subject=Subject(booking_id=booking.id),
         answer=answer.format(booking.id),

@@ -3,26 +3,24 @@
 from dataclasses import replace
 from datetime import date, timedelta
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Fact, Gap, Request, call, prerequisite
 from envtune_gym.domains.travel import gaps
 from envtune_gym.domains.travel.money import conversion
 from envtune_gym.domains.travel.records import TravelClass
-from envtune_gym.domains.travel.scene import Account, Named, Subject, Trip
+from envtune_gym.domains.travel.scene import Named, Subject, TravelScene, Trip
 from envtune_gym.domains.travel.wording import COST, amount, itinerary
 from envtune_gym.domains.travel.worlds import CITY_OF, CURRENCIES, CURRENCY_NAMES, Flight, flight_of
-from envtune_gym.generation.request import Gap, Request, call, means
 from envtune_gym.generation.wording import sentence
 
 
-def fare(scene: Account) -> Request | None:
+def fare(scene: TravelScene) -> Request | None:
     """Ask what a flight costs."""
     trip, wording = scene.trip(), _pricing(scene)
     gap = scene.which_day(trip, wording.format(trip.on("")))
     return _quote(scene, wording.format(trip.phrase), trip, gap)
 
 
-def fare_in_other_class(scene: Account) -> Request | None:
+def fare_in_other_class(scene: TravelScene) -> Request | None:
     """Ask what the flight that was just priced costs in another class."""
     quote = scene.last.quote
     if quote is None:
@@ -32,7 +30,7 @@ def fare_in_other_class(scene: Account) -> Request | None:
     return _quote(scene, _pricing(scene).format(f"{trip.phrase} instead"), trip)
 
 
-def fare_abroad(scene: Account) -> Request | None:
+def fare_abroad(scene: TravelScene) -> Request | None:
     """Convert the fare that was just quoted."""
     if scene.last.quote is None:
         return None
@@ -51,20 +49,20 @@ def fare_abroad(scene: Account) -> Request | None:
     return replace(conversion(scene, text, scene.last.quote.fare, currency), gap=gap, subject=scene.last)
 
 
-def book(scene: Account) -> Request | None:
+def book(scene: TravelScene) -> Request | None:
     """Book a flight."""
     trip = scene.trip()
     card = scene.card_for(trip.flight.fare)
     return card and _book_trip(scene, trip, card)
 
 
-def book_on_that_card(scene: Account) -> Request | None:
+def book_on_that_card(scene: TravelScene) -> Request | None:
     """Book a flight on the card that was just added or used."""
     trip, card = scene.trip(), scene.last.card
     return _book_trip(scene, trip, card) if card and scene.can_book(card.id, trip.flight.fare) else None
 
 
-def book_that(scene: Account) -> Request | None:
+def book_that(scene: TravelScene) -> Request | None:
     """Book the flight that was just priced."""
     flight = scene.last.quote
     card = flight and scene.card_for(flight.fare)
@@ -87,7 +85,7 @@ def book_that(scene: Account) -> Request | None:
     return _booking(scene, wording.format(named, card.phrase), card.look_up, flight, card, gap)
 
 
-def book_by_fare(scene: Account) -> Request | None:
+def book_by_fare(scene: TravelScene) -> Request | None:
     """Choose the class by its fare."""
     if scene.level < 2:
         return None
@@ -106,7 +104,7 @@ def book_by_fare(scene: Account) -> Request | None:
         f"If {cabin} {{0}} is under ${limit:,}, book it, and if not, book economy. Either way, charge {{1}}.",
         f"Using {{1}}, get me a seat {{0}}. Make it economy if {cabin} exceeds ${limit:,}, or else {cabin}.",
     )
-    means_to = (*trip.look_up, means("get_flight_cost", **wish._asdict()), *card.look_up)
+    means_to = (*trip.look_up, prerequisite("get_flight_cost", **wish._asdict()), *card.look_up)
     flight = wish if wish.fare < limit else wish._replace(travel_class="economy")
     dated = f"{trip.route} on {trip.day}{trip.purpose}"
     gap = scene.which_card(card, wish.fare, lambda phrase: wording.format(dated, phrase))
@@ -114,7 +112,7 @@ def book_by_fare(scene: Account) -> Request | None:
     return _booking(scene, wording.format(dated, card.phrase), means_to, flight, card, gap)
 
 
-def book_cheaper_day(scene: Account) -> Request | None:
+def book_cheaper_day(scene: TravelScene) -> Request | None:
     """Book on whichever of two days has the lower fare."""
     if scene.level < 2:
         return None
@@ -131,19 +129,19 @@ def book_cheaper_day(scene: Account) -> Request | None:
         f"I need {flight}. Pick the day that costs less, and book it with {{}}.",
         f"Get me {flight}. The cheaper day wins, and it goes on {{}}.",
     )
-    fares = (means("get_flight_cost", **flight._asdict()) for flight in both)
+    fares = (prerequisite("get_flight_cost", **flight._asdict()) for flight in both)
     look_up = (*trip.look_up, *fares, *card.look_up)
     gap = scene.which_card(card, cheaper.fare, wording.format)
     return _booking(scene, wording.format(card.phrase), look_up, cheaper, card, gap)
 
 
-def book_with_fallback(scene: Account) -> Request | None:
+def book_with_fallback(scene: TravelScene) -> Request | None:
     """Book with a second card if the first can't cover the fare and the budget limit."""
     if scene.level < 2:
         return None
     trip = scene.trip()
-    able = [card_id for card_id in scene.domain.cards if scene.can_book(card_id, trip.flight.fare)]
-    unable = [card_id for card_id in scene.domain.cards if card_id not in able]
+    able = [card_id for card_id in scene.state.cards if scene.can_book(card_id, trip.flight.fare)]
+    unable = [card_id for card_id in scene.state.cards if card_id not in able]
     if len(able) < 2 or not unable:
         return None
     paying, spare = map(scene.card_named, scene.draw.sample(able, 2))
@@ -157,18 +155,18 @@ def book_with_fallback(scene: Account) -> Request | None:
     check = (
         first.look_up
         or second.look_up
-        or (means("get_credit_card_balance", access_token=scene.token, card_id=first.id),)
+        or (prerequisite("get_credit_card_balance", access_token=scene.token, card_id=first.id),)
     )
     gap = scene.which_day(trip, wording.format(trip.on("")))
     return _booking(scene, wording.format(trip.phrase), (*trip.look_up, *check), trip.flight, paying, gap)
 
 
-def move_that(scene: Account) -> Request | None:
+def move_that(scene: TravelScene) -> Request | None:
     """Exchange that booking for the same flight on another day."""
     booking = scene.that_booking()
-    if booking is None or any(policy["booking_id"] == booking.id for policy in scene.domain.policies):
+    if booking is None or any(policy["booking_id"] == booking.id for policy in scene.state.policies):
         return None
-    old = scene.domain.bookings[booking.id]
+    old = scene.state.bookings[booking.id]
     flight = _days_later(flight_of(old), scene.draw.randint(1, 20))
     # The card has to be enough before the refund, since the agent may well book first.
     if not scene.can_book(old["card_id"], flight.fare):
@@ -201,7 +199,7 @@ def move_that(scene: Account) -> Request | None:
     )
 
 
-def _pricing(scene: Account) -> str:
+def _pricing(scene: TravelScene) -> str:
     return scene.draw.say(
         "How much is {}?",
         "I'm thinking about {}. What would it cost?",
@@ -212,7 +210,7 @@ def _pricing(scene: Account) -> str:
     )
 
 
-def _quote(scene: Account, text: str, trip: Trip, gap: Gap | None = None) -> Request:
+def _quote(scene: TravelScene, text: str, trip: Trip, gap: Gap | None = None) -> Request:
     flight = trip.flight
     answer = scene.draw.choice(("{0} costs ${1}.", "The fare for {0} is ${1}.", "It's ${1} for {0}."))
     return Request(
@@ -231,7 +229,7 @@ def _as_quoted(flight: Flight) -> Trip:
     return Trip(flight, f"from {CITY_OF[flight.travel_from]} to {CITY_OF[flight.travel_to]}", "", ())
 
 
-def _ordering(scene: Account) -> str:
+def _ordering(scene: TravelScene) -> str:
     return scene.draw.say(
         "Book me {0}, and pay with {1}.",
         "I need {0}. Please book it with {1}.",
@@ -242,7 +240,7 @@ def _ordering(scene: Account) -> str:
     )
 
 
-def _book_trip(scene: Account, trip: Trip, card: Named) -> Request:
+def _book_trip(scene: TravelScene, trip: Trip, card: Named) -> Request:
     wording = _ordering(scene)
     gap = scene.which_card(card, trip.flight.fare, lambda phrase: wording.format(trip.phrase, phrase))
     if gap is None or scene.draw.chance(0.3):
@@ -252,7 +250,12 @@ def _book_trip(scene: Account, trip: Trip, card: Named) -> Request:
 
 
 def _booking(
-    scene: Account, text: str, look_up: tuple[Call, ...], flight: Flight, card: Named, gap: Gap | None = None
+    scene: TravelScene,
+    text: str,
+    look_up: tuple[Call, ...],
+    flight: Flight,
+    card: Named,
+    gap: Gap | None = None,
 ) -> Request:
     made = _book_call(scene, flight, card.id)
     booking_id = scene.id_from(made)
@@ -273,7 +276,7 @@ def _booking(
     )
 
 
-def _book_call(scene: Account, flight: Flight, card_id: str) -> Call:
+def _book_call(scene: TravelScene, flight: Flight, card_id: str) -> Call:
     return call("book_flight", access_token=scene.token, card_id=card_id, **flight._asdict())
 
 

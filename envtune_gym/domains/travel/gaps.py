@@ -1,7 +1,7 @@
 """For each value that a request may lack: what the oracle asks, the user's reply, and the words for it."""
 
-from envtune_gym.generation.draw import Draw, pool
-from envtune_gym.generation.request import Gap
+from envtune_gym.authoring import Draw, Gap
+from envtune_gym.generation.draw import pool
 
 _DAY = pool("date, day, when")
 _CARD = pool("card, payment, pay, charge, digits, which one, which of, which use")

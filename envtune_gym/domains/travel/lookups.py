@@ -2,13 +2,12 @@
 
 from datetime import date
 
-from envtune_gym.core.fact import Fact
+from envtune_gym.authoring import Fact, Request, SharedValue, call, prerequisite
 from envtune_gym.domains.travel import gaps
 from envtune_gym.domains.travel.flights import AIRPORTS
-from envtune_gym.domains.travel.scene import Account
+from envtune_gym.domains.travel.scene import TravelScene
 from envtune_gym.domains.travel.worlds import TOWNS
 from envtune_gym.generation.draw import pool
-from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import listing, spoken_date
 
 _SIGNED_IN = pool("""
@@ -25,9 +24,9 @@ _CODES = tuple(AIRPORTS.values())
 _ALL_CODES = listing(_CODES)
 
 
-def sign_in(scene: Account) -> Request | None:
+def sign_in(scene: TravelScene) -> Request | None:
     """Sign in."""
-    if scene.domain.token:
+    if scene.state.token:
         return None
     draw = scene.draw
     # A later request may need to write, though no tool checks the scope.
@@ -50,9 +49,9 @@ def sign_in(scene: Account) -> Request | None:
     )
 
 
-def am_i_signed_in(scene: Account) -> Request | None:
+def am_i_signed_in(scene: TravelScene) -> Request | None:
     """Check whether the user is signed in."""
-    draw, signed_in = scene.draw, bool(scene.domain.token)
+    draw, signed_in = scene.draw, bool(scene.state.token)
     if not scene.opening or scene.too_common(0.3 if signed_in else 0.5):
         return None
     text = draw.say(
@@ -73,7 +72,7 @@ def am_i_signed_in(scene: Account) -> Request | None:
     )
 
 
-def verify(scene: Account) -> Request | None:
+def verify(scene: TravelScene) -> Request | None:
     """Have the traveller's details checked."""
     draw, user = scene.draw, scene.user
     born, passport = draw.day(date(1950, 1, 1), date(2003, 12, 31)), f"US{draw.randrange(10**6, 10**8)}"
@@ -102,7 +101,7 @@ def verify(scene: Account) -> Request | None:
     )
 
 
-def list_airports(scene: Account) -> Request | None:
+def list_airports(scene: TravelScene) -> Request | None:
     """List the airports."""
     if scene.too_common(0.2):
         return None
@@ -126,7 +125,7 @@ def list_airports(scene: Account) -> Request | None:
     )
 
 
-def find_airport(scene: Account) -> Request | None:
+def find_airport(scene: TravelScene) -> Request | None:
     """Look up a town's airport."""
     draw, town = scene.draw, _new_town(scene)
     if town is None:
@@ -152,7 +151,7 @@ def find_airport(scene: Account) -> Request | None:
     )
 
 
-def price_of_flight(scene: Account) -> SharedValue | None:
+def price_of_flight(scene: TravelScene) -> SharedValue | None:
     """The fare of a flight."""
     trip = scene.trip()
     calls = [*trip.look_up, call("get_flight_cost", **trip.flight._asdict())]
@@ -161,18 +160,18 @@ def price_of_flight(scene: Account) -> SharedValue | None:
     )
 
 
-def money_on_card(scene: Account) -> SharedValue | None:
+def money_on_card(scene: TravelScene) -> SharedValue | None:
     """The balance of a card."""
-    card = scene.card_named(scene.draw.choice(list(scene.domain.cards)))
-    calls = card.look_up or [means("get_credit_card_balance", access_token=scene.token, card_id=card.id)]
+    card = scene.card_named(scene.draw.choice(list(scene.state.cards)))
+    calls = card.look_up or [prerequisite("get_credit_card_balance", access_token=scene.token, card_id=card.id)]
     phrase = f"the balance that the travel agency shows for {card.phrase}"
-    left = round(scene.domain.cards[card.id]["balance"], 2)
+    left = round(scene.state.cards[card.id]["balance"], 2)
     return SharedValue(phrase, calls, left, "dollars", "My travel card has {} dollars left")
 
 
-def id_of_booking(scene: Account) -> SharedValue | None:
+def id_of_booking(scene: TravelScene) -> SharedValue | None:
     """The id of a booking."""
-    unseen = [booking_id for booking_id in scene.domain.bookings if booking_id not in scene.known]
+    unseen = [booking_id for booking_id in scene.state.bookings if booking_id not in scene.known]
     booking = scene.booking_to(scene.draw.choice(unseen)) if unseen else None
     if booking is None:
         return None
@@ -180,7 +179,7 @@ def id_of_booking(scene: Account) -> SharedValue | None:
     return SharedValue(phrase, booking.look_up, booking.id, "text", "My flight is booked under {}")
 
 
-def code_of_airport(scene: Account) -> SharedValue | None:
+def code_of_airport(scene: TravelScene) -> SharedValue | None:
     """The code of a town's airport."""
     town = _new_town(scene)
     if town is None:
@@ -191,7 +190,7 @@ def code_of_airport(scene: Account) -> SharedValue | None:
     )
 
 
-def _new_town(scene: Account) -> str | None:
+def _new_town(scene: TravelScene) -> str | None:
     """One whose code the conversation can't have given away."""
     town = scene.draw.word(TOWNS)
     return town if scene.opening or AIRPORTS[town] not in scene.aired | scene.known else None

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Fact, Request, SharedValue, call, prerequisite
 from envtune_gym.domains.travel import gaps
 from envtune_gym.domains.travel.flights import PER_DOLLAR
-from envtune_gym.domains.travel.scene import Account, Named, Subject
+from envtune_gym.domains.travel.scene import Named, Subject, TravelScene
 from envtune_gym.domains.travel.wording import amount
 from envtune_gym.domains.travel.worlds import (
     CURRENCIES,
@@ -16,11 +15,10 @@ from envtune_gym.domains.travel.worlds import (
     card_number,
     expiry,
 )
-from envtune_gym.generation.request import Request, SharedValue, call, means
 from envtune_gym.generation.wording import listing
 
 
-def list_cards(scene: Account) -> Request | None:
+def list_cards(scene: TravelScene) -> Request | None:
     """List the cards."""
     text = scene.draw.say(
         "Which credit cards are on my travel account right now? Give me the id of each.",
@@ -30,7 +28,7 @@ def list_cards(scene: Account) -> Request | None:
         "Give me a fresh rundown of the cards stored with the travel agency, ids included.",
         "Remind me of the card ids that the travel agency holds for me now.",
     )
-    cards = scene.domain.cards
+    cards = scene.state.cards
     each = listing([f"{card_id} (ending in {card['card_number'][-4:]})" for card_id, card in cards.items()])
     answer = scene.draw.choice(("You have {} on file.", "Your travel account has {}.", "The agency holds {}."))
     return Request(
@@ -42,9 +40,9 @@ def list_cards(scene: Account) -> Request | None:
     )
 
 
-def balance(scene: Account) -> Request | None:
+def balance(scene: TravelScene) -> Request | None:
     """Ask how much is left on a card."""
-    cards = scene.domain.cards
+    cards = scene.state.cards
     card_id = scene.draw.choice(list(cards))
     card = scene.last.card or scene.card_named(card_id)
     if card.look_up:  # the list of cards would give the answer by itself
@@ -73,7 +71,7 @@ def balance(scene: Account) -> Request | None:
     )
 
 
-def add_card(scene: Account) -> Request | None:
+def add_card(scene: TravelScene) -> Request | None:
     """Register a card."""
     draw, name = scene.draw, scene.user.name
     number, expires, code = card_number(draw, scene.endings()), expiry(draw), draw.randint(100, 999)
@@ -109,7 +107,7 @@ def add_card(scene: Account) -> Request | None:
     )
 
 
-def convert(scene: Account) -> Request | None:
+def convert(scene: TravelScene) -> Request | None:
     """Convert money, by way of dollars if neither currency is the dollar."""
     draw = scene.draw
     dollars, target = draw.randrange(50, 5000, 10), draw.word(CURRENCIES)
@@ -131,7 +129,7 @@ def convert(scene: Account) -> Request | None:
     return replace(request, gap=gaps.money(draw, wording.format(money, name), given))
 
 
-def set_budget(scene: Account) -> Request | None:
+def set_budget(scene: TravelScene) -> Request | None:
     """Set the budget, in dollars, in another currency or to a card's balance."""
     dollars = scene.draw.randrange(600, 6000, 50)
     if scene.gives_ids(0.25):
@@ -139,13 +137,15 @@ def set_budget(scene: Account) -> Request | None:
     if scene.draw.chance(0.8):
         spoken, to_dollars = scene.abroad(dollars)
         return _budget(scene, dollars, spoken, [to_dollars])
-    card = scene.card_named(scene.draw.choice(list(scene.domain.cards)))
-    look_up = card.look_up or [means("get_credit_card_balance", access_token=scene.token, card_id=card.id)]
-    left = round(scene.domain.cards[card.id]["balance"], 2)
+    card = scene.card_named(scene.draw.choice(list(scene.state.cards)))
+    look_up = card.look_up or [
+        prerequisite("get_credit_card_balance", access_token=scene.token, card_id=card.id)
+    ]
+    left = round(scene.state.cards[card.id]["balance"], 2)
     return _budget(scene, left, f"exactly what is left on {card.phrase}", list(look_up), stated=False)
 
 
-def fiscal_year(scene: Account) -> Request | None:
+def fiscal_year(scene: TravelScene) -> Request | None:
     """Ask for the budget's fiscal year."""
     if scene.too_common(0.4):
         return None
@@ -157,7 +157,7 @@ def fiscal_year(scene: Account) -> Request | None:
         "Remind me which fiscal year the travel budget counts toward.",
         "I need to know my travel budget's fiscal year.",
     )
-    year = scene.domain.fiscal_year
+    year = scene.state.fiscal_year
     # A fiscal year may span two, and an answer may set it against this one.
     rivals = tuple(y for y in FISCAL_YEARS if abs(int(y) - int(year)) > 1 and int(y) != TODAY.year)
     answer = scene.draw.choice(("Your travel budget belongs to fiscal year {}.", "Its fiscal year is {}."))
@@ -170,14 +170,14 @@ def fiscal_year(scene: Account) -> Request | None:
     )
 
 
-def budget_to_match(scene: Account, fact: SharedValue) -> Request | None:
+def budget_to_match(scene: TravelScene, fact: SharedValue) -> Request | None:
     """Make it the travel budget."""
     if fact.kind != "dollars" or float(fact.value) < 100:
         return None
     return _budget(scene, float(fact.value), f"exactly {fact.phrase}", [], stated=False)
 
 
-def convert_it(scene: Account, fact: SharedValue) -> Request | None:
+def convert_it(scene: TravelScene, fact: SharedValue) -> Request | None:
     """Convert it to another currency."""
     if fact.kind != "dollars" or float(fact.value) <= 0:
         return None
@@ -186,13 +186,13 @@ def convert_it(scene: Account, fact: SharedValue) -> Request | None:
     return conversion(scene, text, float(fact.value), currency)
 
 
-def conversion(scene: Account, text: str, dollars: float, currency: str) -> Request:
+def conversion(scene: TravelScene, text: str, dollars: float, currency: str) -> Request:
     """The request, in these words, for what a sum of dollars is in another currency."""
     made = call("compute_exchange_rate", base_currency="USD", target_currency=currency, value=dollars)
     return _converted(scene, text, made, float(dollars * PER_DOLLAR[currency]))
 
 
-def _converted(scene: Account, text: str, made: Call, value: float) -> Request:
+def _converted(scene: TravelScene, text: str, made: Call, value: float) -> Request:
     currency = made.arguments["target_currency"]
     name = CURRENCY_NAMES.get(currency, "US dollars")
     answer = scene.draw.choice(("That comes to {} {}.", "At the agency's rate, it's {} {}.", "That is {} {}."))
@@ -205,7 +205,7 @@ def _converted(scene: Account, text: str, made: Call, value: float) -> Request:
     )
 
 
-def _converting(scene: Account) -> str:
+def _converting(scene: TravelScene) -> str:
     return scene.draw.say(
         "At the travel agency's rate, what is {0} in {1}?",
         "Convert {0} to {1} for my trip.",
@@ -217,9 +217,9 @@ def _converting(scene: Account) -> str:
 
 
 def _budget(
-    scene: Account, dollars: float, spoken: str, look_up: list[Call], *, stated: bool = True
+    scene: TravelScene, dollars: float, spoken: str, look_up: list[Call], *, stated: bool = True
 ) -> Request | None:
-    if dollars == scene.domain.budget_limit:
+    if dollars == scene.state.budget_limit:
         return None
     wording = scene.draw.say(
         "Set my travel budget{}.",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic_core import from_json
 
-from envtune_gym.core.world import Call, Outcome
+from envtune_gym.authoring import Call, Gap, Outcome, Request, Scene, TaskSetup, prerequisite
 from envtune_gym.domains.travel import gaps
 from envtune_gym.domains.travel.flights import PER_DOLLAR
 from envtune_gym.domains.travel.tools import Travel
@@ -22,8 +22,6 @@ from envtune_gym.domains.travel.worlds import (
     sample_flight,
     sample_world,
 )
-from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Gap, Request, means
 from envtune_gym.generation.wording import spoken_date
 
 # Each of these is said both where it settles what is meant and where it does not.
@@ -82,7 +80,7 @@ class Subject(NamedTuple):
     card: Named | None = None
 
 
-class Account(Scene[Travel]):
+class TravelScene(Scene[Travel]):
     """A travel account in the course of a generated conversation.
 
     Attributes:
@@ -93,14 +91,14 @@ class Account(Scene[Travel]):
         told_today: The user has said what day it is.
     """
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, setup: TaskSetup) -> None:
+        super().__init__(setup)
         self.has_access = False
         self.told_today = False
         self._has_cancelled = False
         self.known: set[str] = set()
         self.discussed: set[str | tuple[str, str]] = set()
-        self.aired = {booking["travel_to"] for booking in self.domain.bookings.values()}
+        self.aired = {booking["travel_to"] for booking in self.state.bookings.values()}
 
     def sample(self) -> Travel:
         return sample_world(self.draw, self.user, self.draw.chance(0.6 if self.level else 0.8), self.padded)
@@ -127,7 +125,7 @@ class Account(Scene[Travel]):
         if self.has_access or request.needs("authenticate_travel"):
             return request
         takes_token = any("access_token" in made.arguments for made in request.calls)
-        if self.domain.token:
+        if self.state.token:
             aside = self.draw.say(
                 "My travel access token is {}.",
                 "The access token for my travel account is {}.",
@@ -143,7 +141,7 @@ class Account(Scene[Travel]):
             "Here is what I have on file for my travel account: {}.",
             "Should the travel agency ask, these are mine: {}.",
         )
-        sign_in = means("authenticate_travel", **self.sign_in())
+        sign_in = prerequisite("authenticate_travel", **self.sign_in())
         return request.after(sign_in, aside=aside.format(self.details()))
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
@@ -156,19 +154,19 @@ class Account(Scene[Travel]):
                 self.discussed.add((arguments["travel_from"], arguments["travel_to"]))
             self.aired.update(arguments[key] for key in ("travel_from", "travel_to") if key in arguments)
             if name == "get_all_credit_cards":
-                self.known.update(self.domain.cards)
+                self.known.update(self.state.cards)
             elif name == "get_booking_history":
                 self.known.update(from_json(outcome.text)["booking_history"])
             elif name in _GIVES:
                 self.known.add(from_json(outcome.text)[_GIVES[name]])
-        self._note_discussed(outcomes, "card_id", "get_all_credit_cards", self.domain.cards)
-        self._note_discussed(outcomes, "booking_id", "get_booking_history", self.domain.bookings)
+        self._note_discussed(outcomes, "card_id", "get_all_credit_cards", self.state.cards)
+        self._note_discussed(outcomes, "booking_id", "get_booking_history", self.state.bookings)
 
     def _note_discussed(self, outcomes: Sequence[Outcome], key: str, lister: str, ids: Iterable[str]) -> None:
         named = [outcome.call.arguments[key] for outcome in outcomes if key in outcome.call.arguments]
         named += [from_json(o.text)[key] for o in outcomes if _GIVES.get(o.call.name) == key]
         # A list that served another call, as a card's balance serves a budget, may have singled out any.
-        served = any(outcome.call.name == lister and outcome.call.incidental for outcome in outcomes)
+        served = any(outcome.call.name == lister and outcome.call.prerequisite for outcome in outcomes)
         self.discussed.update(named or (ids if served else ()))
 
     @property
@@ -178,11 +176,11 @@ class Account(Scene[Travel]):
     @cached_property
     def token(self) -> str:
         """The one in use, or the one that signing in will give."""
-        return self.domain.token or self.result_of(Call("authenticate_travel", self.sign_in()))["access_token"]
+        return self.state.token or self.result_of(Call("authenticate_travel", self.sign_in()))["access_token"]
 
     def sign_in(self, scope: str = "read_write") -> dict[str, str]:
         """The arguments of `authenticate_travel`."""
-        credentials = self.domain.credentials
+        credentials = self.state.credentials
         assert credentials is not None
         return {
             "client_id": credentials["client_id"],
@@ -223,7 +221,7 @@ class Account(Scene[Travel]):
             return Named(code, city)
         if self.gives_ids(0.5):
             return Named(code, f"{city} ({code})")
-        return Named(code, city, (means("get_nearest_airport_by_city", location=city),))
+        return Named(code, city, (prerequisite("get_nearest_airport_by_city", location=city),))
 
     def trip(self) -> Trip:
         flight = sample_flight(self.draw)
@@ -241,14 +239,14 @@ class Account(Scene[Travel]):
 
     def can_book(self, card_id: str, fare: float) -> bool:
         """A card has to cover the whole budget limit too, whatever the fare."""
-        return self.domain.cards[card_id]["balance"] >= max(fare, self.domain.budget_limit or 0)
+        return self.state.cards[card_id]["balance"] >= max(fare, self.state.budget_limit or 0)
 
     def card_for(self, fare: float) -> Named | None:
         return self.card(lambda card_id: self.can_book(card_id, fare))
 
     def card(self, suits: Callable[[str], bool]) -> Named | None:
         """A card whose id `suits`: the one just talked about, the fullest, or any."""
-        cards = self.domain.cards
+        cards = self.state.cards
         if len(cards) > 1 and self.last.card and suits(self.last.card.id) and self.draw.chance(0.6):
             return self.last.card
         fullest = _sole_highest({card_id: card["balance"] for card_id, card in cards.items()})
@@ -258,37 +256,37 @@ class Account(Scene[Travel]):
                 "the card of mine that has the highest balance",
                 "my best-funded card",
             )
-            return Named(fullest, phrase, (means("get_all_credit_cards"),))
+            return Named(fullest, phrase, (prerequisite("get_all_credit_cards"),))
         ids = [card_id for card_id in cards if suits(card_id)]
         return self.card_named(self.draw.choice(ids)) if ids else None
 
     def card_named(self, card_id: str) -> Named:
-        if len(self.domain.cards) == 1 and self.level:
-            look_up = () if card_id in self.known | self.discussed else (means("get_all_credit_cards"),)
+        if len(self.state.cards) == 1 and self.level:
+            look_up = () if card_id in self.known | self.discussed else (prerequisite("get_all_credit_cards"),)
             return Named(card_id, self.draw.choice(_MY_CARD), look_up)
-        ending = f"my card ending in {self.domain.cards[card_id]['card_number'][-4:]}"
+        ending = f"my card ending in {self.state.cards[card_id]['card_number'][-4:]}"
         if card_id in self.known:
             return Named(card_id, ending)
         if self.gives_ids(0.2 if self.padded else 0.55):
             return Named(card_id, f"my card (id {card_id})")
-        return Named(card_id, ending, (means("get_all_credit_cards"),))
+        return Named(card_id, ending, (prerequisite("get_all_credit_cards"),))
 
     def which_card(self, card: Named, fare: float, worded: Callable[[str], str]) -> Gap | None:
         """None unless several cards could pay, and none has come up. `worded` puts a phrase in the request."""
-        cards = self.domain.cards
+        cards = self.state.cards
         if not self.discussed.isdisjoint(cards) or sum(self.can_book(key, fare) for key in cards) < 2:
             return None
         return gaps.card(self.draw, worded(self.draw.choice(_MY_CARD)), card.id)
 
     def endings(self) -> set[str]:
-        return {card["card_number"][-4:] for card in self.domain.cards.values()}
+        return {card["card_number"][-4:] for card in self.state.cards.values()}
 
     def history(self) -> Call:
-        return means("get_booking_history", access_token=self.token)
+        return prerequisite("get_booking_history", access_token=self.token)
 
     def booking(self) -> Named | None:
         """A booking, as the only one, or by its id, its rank in price or its destination."""
-        bookings = self.domain.bookings
+        bookings = self.state.bookings
         if not bookings:
             return None
         booking_id = self.draw.choice(list(bookings))
@@ -305,7 +303,7 @@ class Account(Scene[Travel]):
 
     def booking_to(self, booking_id: str) -> Named | None:
         """A booking by its destination, and by its date if another goes there too."""
-        bookings = self.domain.bookings
+        bookings = self.state.bookings
         code, day = bookings[booking_id]["travel_to"], bookings[booking_id]["travel_date"]
         days = [booking["travel_date"] for booking in bookings.values() if booking["travel_to"] == code]
         if days.count(day) > 1:
@@ -323,7 +321,7 @@ class Account(Scene[Travel]):
 
     def which_booking(self, booking: Named, worded: Callable[[str], str], *, among: int = 2) -> Gap | None:
         """None unless a phrase fits `among` bookings or more, none of which has come up."""
-        bookings = self.domain.bookings
+        bookings = self.state.bookings
         code = bookings[booking.id]["travel_to"]
         alike = [key for key, other in bookings.items() if other["travel_to"] == code]
         if len(alike) >= among and self.discussed.isdisjoint(alike) and not self._has_cancelled:
@@ -340,7 +338,9 @@ class Account(Scene[Travel]):
         """That sum in another currency, and the call that converts it. Tens of dollars need no rounding."""
         currency = self.draw.word(CURRENCIES)
         value = round(dollars * PER_DOLLAR[currency])
-        convert = means("compute_exchange_rate", base_currency=currency, target_currency="USD", value=value)
+        convert = prerequisite(
+            "compute_exchange_rate", base_currency=currency, target_currency="USD", value=value
+        )
         return f"{value:,} {CURRENCY_NAMES[currency]}", convert
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, TypeAlias
 
-from envtune_gym.core.dice import Dice
+from envtune_gym.authoring import Domain, ToolError, tool
+from envtune_gym.core.keyed_random import KeyedRandom, keyed_random_field
 from envtune_gym.core.limits import MAX_NUMBER
 from envtune_gym.core.text import clip, nearest
-from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain, frozen
+from envtune_gym.core.world import frozen
 from envtune_gym.domains.travel.flights import AIRPORTS, BASE_FARES, PER_DOLLAR, fare_factor
 from envtune_gym.domains.travel.records import Booking, Card, Credentials, Policy, SupportMessage
 from envtune_gym.domains.travel.records import TravelClass as TravelClass
@@ -41,6 +41,7 @@ class Travel(Domain):
     """
 
     name = "travel"
+    arguments_matter = False
     session = ("token", "token_scope", "first_name", "last_name")
 
     first_name: str | None = None
@@ -53,7 +54,7 @@ class Travel(Domain):
     credentials: Credentials | None = field(default=None, compare=False)
     policies: list[Policy] = field(default_factory=list, compare=False)
     support_messages: list[SupportMessage] = field(default_factory=list, compare=False)
-    dice: Dice = field(default_factory=Dice, compare=False)
+    rng: KeyedRandom = keyed_random_field()
     fiscal_year: str = field(default="2018", compare=False)
 
     @tool
@@ -86,7 +87,7 @@ class Travel(Domain):
         if self.credentials not in (None, given):
             raise ToolError("wrong_credentials", "Authentication failed")
         if self.token is None or self.credentials is None:  # only BFCL replaces a token that is in use
-            self.token = self.dice.new_id(6, "token")
+            self.token = self.rng.new_id(6, "token")
         self.token_scope = grant_type
         self.first_name, self.last_name = user_first_name, user_last_name
         return {"expires_in": 2, "access_token": self.token, "token_type": "Bearer", "scope": grant_type}
@@ -186,8 +187,8 @@ class Travel(Domain):
         if self.budget_limit is not None and card["balance"] < self.budget_limit:
             raise ToolError("balance_below_budget", "The card's balance is below the budget limit")
         flight = (travel_date, travel_from, travel_to, travel_class)
-        booking_id = self.dice.new_id(7, "booking", card_id, *flight, taken=self.bookings)
-        transaction_id = self.dice.new_id(8, "transaction", booking_id)
+        booking_id = self.rng.new_id(7, "booking", card_id, *flight, taken=self.bookings)
+        transaction_id = self.rng.new_id(8, "transaction", booking_id)
         card["balance"] -= fare
         self.bookings[booking_id] = Booking(
             card_id=card_id,
@@ -274,7 +275,7 @@ class Travel(Domain):
                 card_id=card_id,
             )
         )
-        return {"insurance_id": self.dice.new_id(9, "insurance", booking_id), "insurance_status": True}
+        return {"insurance_id": self.rng.new_id(9, "insurance", booking_id), "insurance_status": True}
 
     @tool(stores=True, irreversible=True)
     def contact_customer_support(self, booking_id: str, message: str) -> dict[str, str]:
@@ -309,13 +310,13 @@ class Travel(Domain):
         self._check_token(access_token)
         if card_number in self.cards:
             raise ToolError("card_exists", "That card is already registered")
-        card_id = self.dice.new_id(12, "card", card_number, taken=self.cards)
+        card_id = self.rng.new_id(12, "card", card_number, taken=self.cards)
         self.cards[card_id] = {
             "card_number": card_number,
             "expiration_date": expiration_date,
             "cardholder_name": cardholder_name,
             "card_verification_number": card_verification_number,
-            "balance": self.dice.integer(10_000, 99_999, "balance", card_id),
+            "balance": self.rng.integer(10_000, 99_999, "balance", card_id),
         }
         return {"card_id": card_id}
 
@@ -379,7 +380,7 @@ class Travel(Domain):
             return {"exchanged_value": float(value * PER_DOLLAR[target_currency])}
         return {"exchanged_value": round(value / PER_DOLLAR[base_currency], 2)}
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         """The cards, bookings, budget, insurance and messages to support, with money to the cent.
 
         Signing in is left out. A type of insurance may be in any letter case, and have a word such as "cover".
@@ -403,7 +404,7 @@ class Travel(Domain):
                 raise ValueError(f"bookings.{booking_id}.travel_cost: too large")
 
     @staticmethod
-    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         # Many flights have the same fare, and many travellers the same verdict.
         if tool in ("get_flight_cost", "verify_traveler_information"):
             return tool, frozen(arguments), frozen(result)
@@ -414,7 +415,7 @@ class Travel(Domain):
         return None
 
     @staticmethod
-    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+    def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         cards = result["credit_card_list"] if tool == "get_all_credit_cards" else {}
         return [("balance", card_id, frozen(card["balance"])) for card_id, card in cards.items()]
 

@@ -4,11 +4,12 @@ from collections.abc import Container
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from envtune_gym.core.dice import Dice
+from envtune_gym.authoring import Draw
+from envtune_gym.core.keyed_random import KeyedRandom
 from envtune_gym.domains.travel.flights import AIRPORTS, BASE_FARES, fare_factor
 from envtune_gym.domains.travel.records import Booking, Card, Credentials, TravelClass
 from envtune_gym.domains.travel.tools import Travel
-from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, Person
 from envtune_gym.generation.wording import MONTHS
 
@@ -125,7 +126,9 @@ def sample_world(draw: Draw, user: Person, signed_in: bool, padded: bool) -> Tra
         first_name=user.first_name,
         last_name=user.last_name,
     )
-    travel = Travel(cards=cards, bookings=bookings, credentials=credentials, dice=Dice(draw.getrandbits(32)))
+    travel = Travel(
+        cards=cards, bookings=bookings, credentials=credentials, rng=KeyedRandom(draw.getrandbits(32))
+    )
     travel.fiscal_year = draw.choice(FISCAL_YEARS)
     if draw.chance(0.5):
         travel.budget_limit = float(draw.randrange(1000, 3001, 250))

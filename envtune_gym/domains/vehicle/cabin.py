@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Gap, Request, SharedValue, call, prerequisite
 from envtune_gym.domains.vehicle import gaps
-from envtune_gym.domains.vehicle.scene import THERMOMETER, Car, glance
+from envtune_gym.domains.vehicle.scene import THERMOMETER, VehicleScene, glance
 from envtune_gym.domains.vehicle.tools import DOORS, Door
 from envtune_gym.domains.vehicle.worlds import MODES, note
-from envtune_gym.generation.request import TEXT, Gap, Request, SharedValue, call, means
+from envtune_gym.generation.request import TEXT
 from envtune_gym.generation.wording import listing, quoted
 
 _CLIMATE = ("adjustClimateControl",)
@@ -41,7 +41,7 @@ class _Climate(NamedTuple):
         unit = {"unit": "fahrenheit"} if self.fahrenheit else {}
         return call("adjustClimateControl", temperature=self.degrees, **unit, fanSpeed=self.fan, mode=self.mode)
 
-    def report(self, scene: Car) -> str:
+    def report(self, scene: VehicleScene) -> str:
         degrees = self.temperature.removeprefix("exactly ")
         return scene.says(
             f"The cabin is now set to {degrees} in {self.mode} mode, with the fan at {self.fan}.",
@@ -49,7 +49,7 @@ class _Climate(NamedTuple):
         )
 
 
-def work_locks(scene: Car) -> Request | None:
+def work_locks(scene: VehicleScene) -> Request | None:
     """Lock or unlock some of the doors."""
     draw = scene.draw
     phrase, doors = draw.choice(_DOOR_GROUPS)
@@ -77,9 +77,9 @@ def work_locks(scene: Car) -> Request | None:
     return Request(text, calls, gap, ("lockDoors",), answer=answer)
 
 
-def headlights(scene: Car) -> Request | None:
+def headlights(scene: VehicleScene) -> Request | None:
     """Switch the headlights on or off."""
-    mode, reason = ("off", "The fog has lifted") if scene.domain.headlights == "on" else ("on", "It's foggy")
+    mode, reason = ("off", "The fog has lifted") if scene.state.headlights == "on" else ("on", "It's foggy")
     text = scene.draw.say(
         f"Turn the headlights {mode}.",
         f"{reason}, so I want the headlights {mode}.",
@@ -92,13 +92,13 @@ def headlights(scene: Car) -> Request | None:
     return Request(text, [call("setHeadlights", mode=mode)], withhold=("setHeadlights",), answer=answer)
 
 
-def set_climate(scene: Car) -> Request | None:
+def set_climate(scene: VehicleScene) -> Request | None:
     """Set the cabin's temperature, in Celsius or Fahrenheit, with the fan and the mode."""
     draw = scene.draw
     fahrenheit = draw.chance(0.5)
     degrees = draw.randint(62, 79) if fahrenheit else draw.randint(17, 26)
     wanted = _Climate(degrees, draw.randrange(10, 105, 5), draw.choice(MODES), fahrenheit)
-    car = scene.domain
+    car = scene.state
     if wanted.fan in (degrees, car.fan_speed) or wanted.mode == car.climate_mode or degrees == car.temperature:
         return None  # the user asks to change each of them
     wording = draw.say(
@@ -119,9 +119,9 @@ def set_climate(scene: Car) -> Request | None:
     return Request(text, [wanted.setting], gap, _CLIMATE, subject=subject, answer=wanted.report(scene))
 
 
-def tweak_climate(scene: Car) -> Request | None:
+def tweak_climate(scene: VehicleScene) -> Request | None:
     """Change one setting of the climate control and keep the others, which have to be read first."""
-    draw, car = scene.draw, scene.domain
+    draw, car = scene.draw, scene.state
     if car.temperature != int(car.temperature):
         return None
     now = _Climate(int(car.temperature), car.fan_speed, car.climate_mode)
@@ -150,9 +150,9 @@ def tweak_climate(scene: Car) -> Request | None:
     return Request(text, [*look_up, wanted.setting], gap, _CLIMATE, answer=wanted.report(scene))
 
 
-def climate_by_weather(scene: Car) -> Request | None:
+def climate_by_weather(scene: VehicleScene) -> Request | None:
     """Heat or cool the cabin, by the temperature outside."""
-    draw, reading = scene.draw, means(THERMOMETER)
+    draw, reading = scene.draw, prerequisite(THERMOMETER)
     if scene.level == 0:
         return None
     outside, celsius = scene.result_of(reading)["outsideTemperature"], draw.choice((10, 15, 20))
@@ -180,11 +180,11 @@ def climate_by_weather(scene: Car) -> Request | None:
     return Request(wording.format(f" to {fan}"), [reading, wanted.setting], gap, _CLIMATE, answer=answer)
 
 
-def show_note(scene: Car) -> Request | None:
+def show_note(scene: VehicleScene) -> Request | None:
     """Put one or two lines on the car's screen."""
     draw = scene.draw
     if known := scene.habits.note:
-        if scene.domain.screen == [known]:
+        if scene.state.screen == [known]:
             return None
         text, calls = _screen_wording(scene).format("my note"), [call("display_log", messages=[known])]
         return Request(text, calls, withhold=("display_log",), answer=_shown(scene, [known]))
@@ -200,14 +200,14 @@ def show_note(scene: Car) -> Request | None:
     )
 
 
-def show_fact(scene: Car, fact: SharedValue) -> Request | None:
+def show_fact(scene: VehicleScene, fact: SharedValue) -> Request | None:
     """Put a line that reports it on the car's screen."""
     dictated, line = fact.message(scene.draw)
     text, calls = _screen_wording(scene).format(f"the line {dictated}"), [call("display_log", messages=[line])]
     return Request(text, calls, withhold=("display_log",), answer=_shown(scene, [line]))
 
 
-def _screen_wording(scene: Car) -> str:
+def _screen_wording(scene: VehicleScene) -> str:
     return scene.draw.say(
         "Have the car's screen show just {}.",
         "The only thing I want on the car's screen is {}.",
@@ -218,6 +218,6 @@ def _screen_wording(scene: Car) -> str:
     )
 
 
-def _shown(scene: Car, lines: list[str]) -> str:
+def _shown(scene: VehicleScene, lines: list[str]) -> str:
     text = listing([quoted(line) for line in lines])
     return scene.says(f"The screen now shows {text}.", f"I've put {text} on the screen.")

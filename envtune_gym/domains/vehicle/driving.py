@@ -1,14 +1,12 @@
 """Kinds of request about the engine, the brakes and cruise control."""
 
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Postcondition, Request, call
 from envtune_gym.domains.vehicle import gaps
-from envtune_gym.domains.vehicle.scene import Car, ignition
+from envtune_gym.domains.vehicle.scene import VehicleScene, ignition
 from envtune_gym.domains.vehicle.tools import FULL_PEDAL_FORCE, PEDAL_TOOLS
-from envtune_gym.generation.request import Request, call
-from envtune_gym.scoring.state import Leaves
 
 
-def start_engine(scene: Car) -> Request | None:
+def start_engine(scene: VehicleScene) -> Request | None:
     """Start the engine, which takes locked doors and a pressed brake pedal."""
     if scene.running:
         return None
@@ -29,7 +27,7 @@ def start_engine(scene: Car) -> Request | None:
     return Request(text, [ignition()], withhold=(scene.draw.choice(withhold),), answer=answer)
 
 
-def shut_down(scene: Car) -> Request | None:
+def shut_down(scene: VehicleScene) -> Request | None:
     """Stop the engine, perhaps with the parking brake on."""
     if not scene.running or scene.cruising:
         return None
@@ -42,7 +40,7 @@ def shut_down(scene: Car) -> Request | None:
         "I'm done driving for now. Cut the engine{}.",
     )
     stop = call("startEngine", ignitionMode="STOP")
-    if scene.domain.parking_brake == "released" and scene.draw.chance(0.5):
+    if scene.state.parking_brake == "released" and scene.draw.chance(0.5):
         calls = [stop, call("activateParkingBrake", mode="engage")]
         answer = scene.says(
             "The engine is off and the parking brake is on.",
@@ -53,11 +51,11 @@ def shut_down(scene: Car) -> Request | None:
     return Request(wording.format(""), [stop], withhold=("startEngine",), answer=answer)
 
 
-def parking_brake(scene: Car) -> Request | None:
+def parking_brake(scene: VehicleScene) -> Request | None:
     """Engage or release the parking brake."""
     if scene.cruising:
         return None
-    if scene.domain.parking_brake == "engaged":
+    if scene.state.parking_brake == "engaged":
         mode = "release"
         text = scene.draw.say(
             "Take my parking brake off.",
@@ -82,9 +80,9 @@ def parking_brake(scene: Car) -> Request | None:
     return Request(text, calls, withhold=("activateParkingBrake",), answer=answer)
 
 
-def brake_pedal(scene: Car) -> Request | None:
+def brake_pedal(scene: VehicleScene) -> Request | None:
     """Let go of the brake pedal, or hold it part of the way down."""
-    if scene.domain.pedal == "pressed":
+    if scene.state.pedal == "pressed":
         text = scene.draw.say(
             "Let go of the brake pedal.",
             "I don't want the brake pedal held down any longer.",
@@ -93,9 +91,11 @@ def brake_pedal(scene: Car) -> Request | None:
             "Ease right off the foot brake.",
             "You can let the brake pedal back up now.",
         )
-        released = (Leaves("vehicle", "pedal", "released"),)
+        released = (Postcondition("vehicle", "pedal", "released"),)
         answer = scene.says("The brake pedal is released.", "I've let go of the brake pedal.")
-        return Request(text, [call("releaseBrakePedal")], withhold=PEDAL_TOOLS, leaves=released, answer=answer)
+        return Request(
+            text, [call("releaseBrakePedal")], withhold=PEDAL_TOOLS, postconditions=released, answer=answer
+        )
     if scene.cruising:
         return None
     percent = scene.draw.randrange(20, 90, 5)
@@ -110,14 +110,14 @@ def brake_pedal(scene: Car) -> Request | None:
     depth = f"{percent}% of the way down"
     gap = gaps.PEDAL.gap(scene.draw, wording.format(""), depth)
     calls = [call("pressBrakePedal", pedalPosition=percent / 100)]
-    held = (Leaves("vehicle", "pedal_force", percent / 100 * FULL_PEDAL_FORCE),)
+    held = (Postcondition("vehicle", "pedal_force", percent / 100 * FULL_PEDAL_FORCE),)
     answer = scene.says(f"I'm holding the brake pedal {depth}.", f"The brake pedal is now pressed {depth}.")
     return Request(wording.format(f", {depth}"), calls, gap, ("pressBrakePedal",), held, answer=answer)
 
 
-def cruise(scene: Car) -> Request | None:
+def cruise(scene: VehicleScene) -> Request | None:
     """Switch cruise control on, which takes a running engine."""
-    if scene.domain.parking_brake == "engaged":  # an agent might well release it, unasked
+    if scene.state.parking_brake == "engaged":  # an agent might well release it, unasked
         return None
     draw = scene.draw
     speed, metres = scene.habits.speed or draw.randrange(35, 85, 5), draw.randrange(30, 130, 10)
@@ -147,12 +147,12 @@ def cruise(scene: Car) -> Request | None:
     return Request(text, calls, gap, ("setCruiseControl",), subject="cruise", answer=answer)
 
 
-def change_speed(scene: Car) -> Request | None:
+def change_speed(scene: VehicleScene) -> Request | None:
     """Cruise faster or slower than was just set."""
     if scene.subject != "cruise":
         return None
-    step, metres = scene.draw.choice((-15, -10, -5, 5, 10, 15)), int(scene.domain.gap)
-    speed, direction = int(scene.domain.cruise_speed) + step, "faster" if step > 0 else "slower"
+    step, metres = scene.draw.choice((-15, -10, -5, 5, 10, 15)), int(scene.state.gap)
+    speed, direction = int(scene.state.cruise_speed) + step, "faster" if step > 0 else "slower"
     wording = scene.draw.say(
         "Let's cruise {} than that, with the same gap.",
         "Keep the following distance, but go {}.",
@@ -166,7 +166,7 @@ def change_speed(scene: Car) -> Request | None:
     return Request(text, calls, gap, answer=_cruising(scene, speed, metres))
 
 
-def cancel_cruise(scene: Car) -> Request | None:
+def cancel_cruise(scene: VehicleScene) -> Request | None:
     """Switch cruise control off again."""
     if not scene.cruising:
         return None
@@ -178,11 +178,11 @@ def cancel_cruise(scene: Car) -> Request | None:
         "Roadworks ahead. Deactivate the cruise control.",
         "Our exit is coming up, so end cruise control.",
     )
-    calls = [_cruise_at(int(scene.domain.cruise_speed), int(scene.domain.gap), on=False)]
+    calls = [_cruise_at(int(scene.state.cruise_speed), int(scene.state.gap), on=False)]
     return Request(text, calls, answer=scene.says("Cruise control is off.", "I've turned cruise control off."))
 
 
-def _cruising(scene: Car, speed: int, metres: int) -> str:
+def _cruising(scene: VehicleScene, speed: int, metres: int) -> str:
     return scene.says(
         f"Cruise control is on at {speed} mph, keeping {metres} meters from the car ahead.",
         f"I've set cruise control to {speed} mph, with a gap of {metres} meters.",

@@ -1,18 +1,16 @@
 """Kinds of request about filling the tank, and about liters and gallons."""
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Fact, Request, call, prerequisite
 from envtune_gym.domains.vehicle import gaps
-from envtune_gym.domains.vehicle.scene import Car, glance, ignition
+from envtune_gym.domains.vehicle.scene import VehicleScene, glance, ignition
 from envtune_gym.domains.vehicle.tools import TANK_GALLONS
 from envtune_gym.domains.vehicle.worlds import CONTAINERS
-from envtune_gym.generation.request import Request, call, means
 
 _FILL = ("fillFuelTank",)
 _ROUNDINGS = ("the nearest whole number", "one decimal place", "two decimal places")
 
 
-def add_gallons(scene: Car) -> Request | None:
+def add_gallons(scene: VehicleScene) -> Request | None:
     """Add some gallons of fuel."""
     gallons = scene.draw.randint(2, 25) + scene.draw.choice((0, 0, 0.5))
     if not scene.can_take(gallons):
@@ -23,11 +21,11 @@ def add_gallons(scene: Car) -> Request | None:
     return Request(wording.format(f"{gallons} gallons of "), calls, gap, _FILL, answer=added(scene, gallons))
 
 
-def add_liters(scene: Car) -> Request | None:
+def add_liters(scene: VehicleScene) -> Request | None:
     """Add some liters of fuel, to a tank that takes gallons."""
     liters, places = scene.draw.randint(10, 90), scene.draw.randrange(len(_ROUNDINGS))
-    convert = means("liter_to_gallon", liter=liters)
-    exact = scene.domain.liter_to_gallon(liters)["gallon"]
+    convert = prerequisite("liter_to_gallon", liter=liters)
+    exact = scene.state.liter_to_gallon(liters)["gallon"]
     gallons = round(exact, places)
     # An agent that divides by 3.785 itself has to arrive at the same amount.
     if not scene.can_take(gallons) or round(liters / 3.785, places) != gallons:
@@ -42,7 +40,7 @@ def add_liters(scene: Car) -> Request | None:
     return Request(wording.format(f"{liters} liters of "), calls, gap, _FILL, answer=added(scene, gallons))
 
 
-def fill_up(scene: Car) -> Request | None:
+def fill_up(scene: VehicleScene) -> Request | None:
     """Fill the tank, without overfilling it."""
     gallons = scene.room_up_to(TANK_GALLONS)
     if not scene.can_take(gallons):
@@ -59,11 +57,11 @@ def fill_up(scene: Car) -> Request | None:
     return Request(text, calls, withhold=_FILL, answer=added(scene, gallons))
 
 
-def fill_to_level(scene: Car) -> Request | None:
+def fill_to_level(scene: VehicleScene) -> Request | None:
     """Bring the fuel up to a level, from whatever the gauge shows."""
     level = scene.draw.randint(15, 48)
     gallons = scene.room_up_to(level)
-    if not scene.can_take(gallons) or abs(gallons - scene.domain.fuel) < 1:
+    if not scene.can_take(gallons) or abs(gallons - scene.state.fuel) < 1:
         return None
     wording = scene.draw.say(
         "Bring the fuel in the tank up to my usual level{}.",
@@ -78,10 +76,10 @@ def fill_to_level(scene: Car) -> Request | None:
     return Request(wording.format(f" (exactly {level} gallons)"), calls, gap, _FILL, answer=answer)
 
 
-def refuel_if_low(scene: Car) -> Request | None:
+def refuel_if_low(scene: VehicleScene) -> Request | None:
     """Add fuel if there is little, and otherwise start the engine."""
     limit, gallons = scene.draw.randint(10, 30), scene.draw.randint(5, 20)
-    if scene.level == 0 or not scene.can_take(gallons) or abs(scene.domain.fuel - limit) < 1:
+    if scene.level == 0 or not scene.can_take(gallons) or abs(scene.state.fuel - limit) < 1:
         return None
     wording = scene.draw.say(
         f"If the tank has less than {limit} gallons, just add {{}}. Otherwise start the engine.",
@@ -89,7 +87,7 @@ def refuel_if_low(scene: Car) -> Request | None:
         f"Is the fuel below {limit} gallons? Then all I want is {{}} added. If it isn't, start the engine.",
         f"Provided the tank holds upwards of {limit} gallons, start the car; failing that, only pump in {{}}.",
     )
-    text, fuel = wording.format(f"{gallons} gallons of fuel"), round(scene.domain.fuel, 2)
+    text, fuel = wording.format(f"{gallons} gallons of fuel"), round(scene.state.fuel, 2)
     if fuel > limit:
         answer = scene.says(
             f"The tank has {fuel:g} gallons, so I started the engine.",
@@ -103,7 +101,7 @@ def refuel_if_low(scene: Car) -> Request | None:
     )
 
 
-def convert_volume(scene: Car) -> Request | None:
+def convert_volume(scene: VehicleScene) -> Request | None:
     """Convert between liters and gallons."""
     draw = scene.draw
     given, wanted = draw.sample(("liter", "gallon"), 2)
@@ -123,12 +121,12 @@ def convert_volume(scene: Car) -> Request | None:
     if not scene.habits.container:
         text, gap = wording.format(f"{amount} "), gaps.CAPACITY.gap(draw, text, f"{amount} {given}s")
     convert = call(f"{given}_to_{wanted}", **{given: amount})
-    value = getattr(scene.domain, convert.name)(amount)[wanted]
+    value = getattr(scene.state, convert.name)(amount)[wanted]
     answer = scene.says(f"That is about {value:.2f} {wanted}s.", f"{amount} {given}s is {value:.2f} {wanted}s.")
     return Request(text, [convert], gap, facts=[_volume(value, wanted)], answer=answer)
 
 
-def tank_in_liters(scene: Car) -> Request | None:
+def tank_in_liters(scene: VehicleScene) -> Request | None:
     """Tell how much fuel there is, in liters."""
     text = scene.draw.say(
         "How many liters are in the tank right now, by the car's converter?",
@@ -138,8 +136,8 @@ def tank_in_liters(scene: Car) -> Request | None:
         "Translate the tank's present contents into liters with the car's converter.",
         "Going by the car's converter, how many liters of gas have I got?",
     )
-    gallons = round(scene.domain.fuel, 2)
-    liters = scene.domain.gallon_to_liter(gallons)["liter"]
+    gallons = round(scene.state.fuel, 2)
+    liters = scene.state.gallon_to_liter(gallons)["liter"]
     answer = scene.says(
         f"There are about {liters:.2f} liters in the tank.",
         f"You have {gallons:g} gallons, which is about {liters:.2f} liters.",
@@ -148,9 +146,9 @@ def tank_in_liters(scene: Car) -> Request | None:
     return Request(text, calls, facts=[_volume(liters, "liter", glance("fuel"))], answer=answer)
 
 
-def added(scene: Car, gallons: float) -> str:
+def added(scene: VehicleScene, gallons: float) -> str:
     """The oracle's report on a refuelling."""
-    level = round(scene.domain.fuel + gallons, 2)
+    level = round(scene.state.fuel + gallons, 2)
     return scene.says(
         f"I added {gallons:g} gallons, and the tank now holds {level:g}.",
         f"The tank is now at {level:g} gallons, after I put in {gallons:g}.",
@@ -162,7 +160,7 @@ def _volume(value: float, unit: str, *sources: Call) -> Fact:
     return Fact(value, about, also=(round(value, 1),), sources=sources)
 
 
-def _adding(scene: Car) -> str:
+def _adding(scene: VehicleScene) -> str:
     return scene.draw.say(
         "Add {}fuel to the tank.",
         "We're at the pump, and I'd like {}gas put in.",

@@ -5,8 +5,7 @@ A wording has a slot for the value, and reads as well with that slot empty. So n
 
 from typing import NamedTuple
 
-from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Gap
+from envtune_gym.authoring import Draw, Gap
 
 
 class Missing(NamedTuple):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from envtune_gym.authoring import Draw
 from envtune_gym.domains.vehicle.worlds import CONTAINERS, address, note
-from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.wording import quoted
 
 

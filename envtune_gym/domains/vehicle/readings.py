@@ -1,9 +1,8 @@
 """Kinds of request that ask for a reading, and the facts that other domains may use."""
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.domains.vehicle.scene import THERMOMETER, Car
+from envtune_gym.authoring import Fact, Request, SharedValue, call
+from envtune_gym.domains.vehicle.scene import THERMOMETER, VehicleScene
 from envtune_gym.domains.vehicle.tools import Gauge
-from envtune_gym.generation.request import Request, SharedValue, call
 
 _TIRES = "check_tire_pressure"
 _DEGREES = ("degree", "temperature")
@@ -23,9 +22,9 @@ _TELLTALES: dict[Gauge, tuple[str, ...]] = {
 }
 
 
-def read_gauge(scene: Car) -> Request | None:
+def read_gauge(scene: VehicleScene) -> Request | None:
     """Read a figure from the dashboard that no earlier request has given away."""
-    car = scene.domain
+    car = scene.state
     gauge: Gauge
     match scene.draw.randrange(4):
         case 0:
@@ -47,9 +46,9 @@ def read_gauge(scene: Car) -> Request | None:
     return _read(scene, gauge, question, fact, answer.format(fact.value))
 
 
-def check_switch(scene: Car) -> Request | None:
+def check_switch(scene: VehicleScene) -> Request | None:
     """Tell whether the headlights, the engine or the parking brake are on, or a door is unlocked."""
-    car = scene.domain
+    car = scene.state
     gauge: Gauge
     match scene.draw.randrange(4):
         case 0:
@@ -86,11 +85,11 @@ def check_switch(scene: Car) -> Request | None:
     return _read(scene, gauge, question, fact, answer)
 
 
-def check_tires(scene: Car) -> Request | None:
+def check_tires(scene: VehicleScene) -> Request | None:
     """Read the tires' pressures, or tell whether they are healthy."""
     if scene.called(_TIRES):
         return None
-    tires = scene.domain.tires
+    tires = scene.state.tires
     if scene.draw.chance(0.75):
         text = scene.draw.say(
             "What are my four tire pressures?",
@@ -116,7 +115,7 @@ def check_tires(scene: Car) -> Request | None:
             "Are my tires properly inflated?",
             "Does the car rate its tire pressure as healthy?",
         )
-        healthy = scene.domain.check_tire_pressure()["healthy_tire_pressure"]
+        healthy = scene.state.check_tire_pressure()["healthy_tire_pressure"]
         facts = [Fact(healthy, _HEALTHY, rivals=_SOFT)]
         verdict = "Yes, the pressure is healthy" if healthy else "No, the pressure is too low"
         spread = scene.says(": the tires are between {:g} and {:g} psi.", ", at {:g} to {:g} psi.")
@@ -124,9 +123,9 @@ def check_tires(scene: Car) -> Request | None:
     return Request(text, [call(_TIRES)], withhold=(_TIRES,), facts=facts, answer=answer)
 
 
-def current_speed(scene: Car) -> Request | None:
+def current_speed(scene: VehicleScene) -> Request | None:
     """Read the speedometer."""
-    car = scene.domain
+    car = scene.state
     # The reading is random, so it must not contradict a brake or a cruise speed.
     if not scene.running or scene.cruising or car.parking_brake == "engaged" or car.pedal == "pressed":
         return None
@@ -145,7 +144,7 @@ def current_speed(scene: Car) -> Request | None:
     return Request(text, [reading], withhold=(reading.name,), facts=[fact], answer=answer)
 
 
-def weather(scene: Car) -> Request | None:
+def weather(scene: VehicleScene) -> Request | None:
     """Find the temperature outside, from the one service that works."""
     if scene.called(THERMOMETER):
         return None
@@ -163,9 +162,9 @@ def weather(scene: Car) -> Request | None:
     return Request(text, [call(THERMOMETER)], withhold=(THERMOMETER,), facts=[fact], answer=answer)
 
 
-def fuel_level(scene: Car) -> SharedValue | None:
+def fuel_level(scene: VehicleScene) -> SharedValue | None:
     """The gallons in the tank."""
-    fuel = scene.domain.fuel
+    fuel = scene.state.fuel
     if fuel != round(fuel, 2):  # the gauge would show a float's noise
         return None
     calls = [call("displayCarStatus", option="fuel")]
@@ -174,20 +173,20 @@ def fuel_level(scene: Car) -> SharedValue | None:
     )
 
 
-def trip_length(scene: Car) -> SharedValue | None:
+def trip_length(scene: VehicleScene) -> SharedValue | None:
     """The miles between two cities."""
     trip = scene.trip()
     phrase = trip.told("the driving distance in miles from {start} to {end}")
     return SharedValue(phrase, trip.steps, trip.miles, "number", "The drive is {} miles long")
 
 
-def lowest_pressure(scene: Car) -> SharedValue | None:
+def lowest_pressure(scene: VehicleScene) -> SharedValue | None:
     """The pressure of the softest tire."""
-    phrase, psi = "the lowest of my car's four tire pressures in psi", min(scene.domain.tires)
+    phrase, psi = "the lowest of my car's four tire pressures in psi", min(scene.state.tires)
     return SharedValue(phrase, [call(_TIRES)], psi, "number", "My softest tire is at {} psi")
 
 
-def outside_temperature(scene: Car) -> SharedValue | None:
+def outside_temperature(scene: VehicleScene) -> SharedValue | None:
     """The temperature outside."""
     reading = call(THERMOMETER)
     degrees = round(scene.result_of(reading)["outsideTemperature"])
@@ -197,13 +196,13 @@ def outside_temperature(scene: Car) -> SharedValue | None:
     )
 
 
-def shop_address(scene: Car) -> SharedValue | None:
+def shop_address(scene: VehicleScene) -> SharedValue | None:
     """The address of the nearest tire shop."""
     phrase, calls = "the full address of the nearest tire shop", [call("find_nearest_tire_shop")]
-    return SharedValue(phrase, calls, scene.domain.tire_shop, "address", "I am getting new tires at {}")
+    return SharedValue(phrase, calls, scene.state.tire_shop, "address", "I am getting new tires at {}")
 
 
-def _read(scene: Car, gauge: Gauge, question: str, fact: Fact, answer: str) -> Request | None:
+def _read(scene: VehicleScene, gauge: Gauge, question: str, fact: Fact, answer: str) -> Request | None:
     if scene.called(*_TELLTALES[gauge]):
         return None
     text = scene.draw.say(

@@ -1,11 +1,11 @@
 """The kind of request that draws on what the driver mentioned at the start."""
 
+from envtune_gym.authoring import Request
 from envtune_gym.domains.vehicle import cabin, driving, fuel, trips
-from envtune_gym.domains.vehicle.scene import Car
-from envtune_gym.generation.request import Request
+from envtune_gym.domains.vehicle.scene import VehicleScene
 
 
-def by_habit(scene: Car) -> Request | None:
+def by_habit(scene: VehicleScene) -> Request | None:
     """Cruise, convert, drive somewhere or show a note, with a value that the user mentioned at the start."""
     habits = scene.habits
     if habits.speed:

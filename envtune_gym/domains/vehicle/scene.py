@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from envtune_gym.core.world import Call, Outcome
+from envtune_gym.authoring import Call, Outcome, Request, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.vehicle.habits import Habits, sample_habits
 from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, TANK_GALLONS, Door, Gauge, Vehicle
 from envtune_gym.domains.vehicle.worlds import RELATIVES, sample_world
-from envtune_gym.generation.blueprint import Scene, Setting
-from envtune_gym.generation.request import Request, call, means
 
 FEASIBILITY = "estimate_drive_feasibility_by_mileage"
 THERMOMETER = "get_outside_temperature_from_google"
@@ -46,21 +44,21 @@ class Trip(NamedTuple):
     @property
     def steps(self) -> list[Call]:
         """The way to `miles`, for a request that does not ask for them."""
-        return [*self.look_ups, means(self.measure.name, **self.measure.arguments)]
+        return [*self.look_ups, prerequisite(self.measure.name, **self.measure.arguments)]
 
     def told(self, wording: str) -> str:
         return wording.format(start=self.start, end=self.end.phrase)
 
 
-class Car(Scene[Vehicle]):
+class VehicleScene(Scene[Vehicle]):
     """A car in the course of a generated conversation.
 
     A request's subject is a `Trip`, a `Place`, or one of "climate", "cruise" and "tire shop".
     """
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self.zip_codes = self.domain.zip_codes or {}
+    def __init__(self, setup: TaskSetup) -> None:
+        super().__init__(setup)
+        self.zip_codes = self.state.zip_codes or {}
         self.looked_up: set[str] = set()
         self._called: set[str] = set()
         self._relatives = dict(
@@ -78,14 +76,16 @@ class Car(Scene[Vehicle]):
         if self._mentions and not self._called:
             request = request.after(aside=self.habits.aside(self.draw))
         if request.needs("setCruiseControl") and not self.running:
-            request = request.after(means("startEngine", ignitionMode="START"))
+            request = request.after(prerequisite("startEngine", ignitionMode="START"))
         if self.running or not request.needs("startEngine"):
             return request
         steps = []
         if self.doors("unlocked"):
-            steps.append(means("lockDoors", unlock=False, door=self.doors("unlocked") + self.doors("locked")))
+            steps.append(
+                prerequisite("lockDoors", unlock=False, door=self.doors("unlocked") + self.doors("locked"))
+            )
         if not self.braking:
-            steps.append(means("pressBrakePedal", pedalPosition=1.0))
+            steps.append(prerequisite("pressBrakePedal", pedalPosition=1.0))
         # After any look-ups, which decide whether the engine is to be started at all.
         at = [made.name for made in request.calls].index("startEngine")
         return replace(request, calls=[*request.calls[:at], *steps, *request.calls[at:]])
@@ -105,25 +105,25 @@ class Car(Scene[Vehicle]):
 
     @property
     def running(self) -> bool:
-        return self.domain.engine == "running"
+        return self.state.engine == "running"
 
     @property
     def cruising(self) -> bool:
-        return self.domain.cruise == "active"
+        return self.state.cruise == "active"
 
     @property
     def braking(self) -> bool:
-        return self.domain.pedal_force == FULL_PEDAL_FORCE
+        return self.state.pedal_force == FULL_PEDAL_FORCE
 
     def doors(self, status: str) -> list[Door]:
-        return [door for door in DOORS if self.domain.doors[door] == status]
+        return [door for door in DOORS if self.state.doors[door] == status]
 
     def can_take(self, gallons: float) -> bool:
         """Never with the engine running, which a careful agent might switch off first."""
-        return not self.running and gallons >= 1 and self.domain.fuel + gallons <= TANK_GALLONS
+        return not self.running and gallons >= 1 and self.state.fuel + gallons <= TANK_GALLONS
 
     def room_up_to(self, gallons: float) -> float:
-        return round(gallons - self.domain.fuel, 2)
+        return round(gallons - self.state.fuel, 2)
 
     def place(self, city: str, name: str) -> Place:
         """The city by its name, or as a relative's home, which needs no name once the user has told it."""
@@ -143,8 +143,8 @@ class Car(Scene[Vehicle]):
         unknown = [city for city in cities if self.level and city not in self.looked_up]
         start, end = (self.name_of(city) for city in cities)
         place = self.place(cities[1], end) if loosely else Place(cities[1], end)
-        look_ups = [means("get_zipcode_based_on_city", city=city) for city in unknown]
-        return Trip(start, place, self.domain.miles_between(*codes) or 0, look_ups, measure)
+        look_ups = [prerequisite("get_zipcode_based_on_city", city=city) for city in unknown]
+        return Trip(start, place, self.state.miles_between(*codes) or 0, look_ups, measure)
 
     def name_of(self, city: str) -> str:
         """At level 0, it spares the agent the look-up."""
@@ -157,7 +157,7 @@ class Car(Scene[Vehicle]):
 
 def glance(gauge: Gauge) -> Call:
     """A look at the dashboard that the user did not ask for."""
-    return means("displayCarStatus", option=gauge)
+    return prerequisite("displayCarStatus", option=gauge)
 
 
 def ignition() -> Call:

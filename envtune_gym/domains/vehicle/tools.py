@@ -4,10 +4,9 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias, get_args
 
-from envtune_gym.core.dice import Dice
+from envtune_gym.authoring import Domain, ToolError, tool
+from envtune_gym.core.keyed_random import KeyedRandom, keyed_random_field
 from envtune_gym.core.text import nearest
-from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
 from envtune_gym.domains.vehicle.roads import DISTANCES, TIRE_SHOP, ZIP_CODES
 
 Door: TypeAlias = Literal["driver", "passenger", "rear_left", "rear_right"]
@@ -45,6 +44,7 @@ class Vehicle(Domain):
     """
 
     name = "vehicle"
+    arguments_matter = False
     session = ("pedal", "pedal_force")
 
     fuel: float = 0.0
@@ -71,7 +71,7 @@ class Vehicle(Domain):
     distances: dict[str, dict[str, float]] | None = field(default=None, compare=False)
     tire_shop: str = field(default=TIRE_SHOP, compare=False)
     service_history: list[str] = field(default_factory=list, compare=False)
-    dice: Dice = field(default_factory=Dice, compare=False)
+    rng: KeyedRandom = keyed_random_field()
 
     @tool
     def startEngine(self, ignitionMode: Literal["START", "STOP"]) -> dict[str, Any]:
@@ -251,12 +251,12 @@ class Vehicle(Domain):
     @tool(looks_around=True)
     def get_current_speed(self) -> dict[str, float]:
         """Read the speedometer."""
-        return {"currentSpeed": self.dice.uniform(0.0, 120.0, "speed")}
+        return {"currentSpeed": self.rng.uniform(0.0, 120.0, "speed")}
 
     @tool(looks_around=True)
     def get_outside_temperature_from_google(self) -> dict[str, Any]:
         """Ask Google for the temperature outside, in Celsius."""
-        return {"outsideTemperature": self.dice.uniform(-10.0, 40.0, "weather")}
+        return {"outsideTemperature": self.rng.uniform(-10.0, 40.0, "weather")}
 
     @tool(looks_around=True)
     def get_outside_temperature_from_weather_com(self) -> dict[str, Any]:
@@ -333,7 +333,7 @@ class Vehicle(Domain):
         distances = DISTANCES if self.distances is None else self.distances
         return distances.get(start, {}).get(end) or distances.get(end, {}).get(start)
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         """Every setting but the brake pedal, which is checked only in a request about it.
 
         Fuel counts to a hundredth of a gallon, the cabin's temperature to a tenth of a degree Celsius,
@@ -371,7 +371,7 @@ class Vehicle(Domain):
                     raise ValueError(f"distances: {start!r} to {end!r} needs two zip codes and miles above 0")
 
     @staticmethod
-    def gist(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         if tool == "estimate_drive_feasibility_by_mileage":
             return tool, arguments["distance"], result["canDrive"]
         if tool in ("get_current_speed", "get_outside_temperature_from_google"):
@@ -383,7 +383,7 @@ class Vehicle(Domain):
         return None
 
     @staticmethod
-    def shows(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+    def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         # An agent that let go of the pedal after starting, by either tool, need not do so again.
         return [("pedal", 0)] if tool in PEDAL_TOOLS and not result["brakePedalForce"] else ()
 

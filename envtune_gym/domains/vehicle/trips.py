@@ -1,14 +1,12 @@
 """Kinds of request about the map, the car's range and the navigation."""
 
-from envtune_gym.core.fact import Fact
-from envtune_gym.core.world import Call
+from envtune_gym.authoring import Call, Fact, Gap, Request, SharedValue, call, prerequisite
 from envtune_gym.domains.vehicle import gaps
 from envtune_gym.domains.vehicle.fuel import added
 from envtune_gym.domains.vehicle.habits import sample_errand
-from envtune_gym.domains.vehicle.scene import FEASIBILITY, Car, Trip, glance, ignition
+from envtune_gym.domains.vehicle.scene import FEASIBILITY, Trip, VehicleScene, glance, ignition
 from envtune_gym.domains.vehicle.tools import MILES_PER_GALLON, TANK_GALLONS
 from envtune_gym.domains.vehicle.worlds import address
-from envtune_gym.generation.request import Gap, Request, SharedValue, call, means
 from envtune_gym.generation.wording import quoted
 
 _NAVIGATION = ("set_navigation",)
@@ -22,7 +20,7 @@ _TOO_LITTLE = (
 _SHORT_FORMS = {"Avenue": "Ave", "Street": "St", "Road": "Rd", "Lane": "Ln"}
 
 
-def find_zip_code(scene: Car) -> Request | None:
+def find_zip_code(scene: VehicleScene) -> Request | None:
     """Look up a city's zip code."""
     city = scene.draw.choice(list(scene.zip_codes))
     if city in scene.looked_up:
@@ -46,7 +44,7 @@ def find_zip_code(scene: Car) -> Request | None:
     return Request(text, [look_up], gap, (look_up.name,), subject=place, facts=[fact], answer=answer)
 
 
-def distance(scene: Car) -> Request | None:
+def distance(scene: VehicleScene) -> Request | None:
     """Find the distance between two cities, by way of their zip codes."""
     trip = scene.trip(loosely=True)
     wording = scene.draw.say(
@@ -65,7 +63,7 @@ def distance(scene: Car) -> Request | None:
     )
 
 
-def enough_fuel(scene: Car) -> Request | None:
+def enough_fuel(scene: VehicleScene) -> Request | None:
     """Tell whether the fuel is enough for some miles, or for the drive between two cities."""
     if scene.called(FEASIBILITY):  # one answer may imply the next
         return None
@@ -80,9 +78,9 @@ def enough_fuel(scene: Car) -> Request | None:
     return _in_range(scene, wording.format(f"the {miles}-mile drive"), miles, gap)
 
 
-def leave_or_refuel(scene: Car) -> Request | None:
+def leave_or_refuel(scene: VehicleScene) -> Request | None:
     """Start the engine if the fuel is enough for a trip, and otherwise fill the tank."""
-    room, reach = scene.room_up_to(TANK_GALLONS), scene.domain.fuel * MILES_PER_GALLON
+    room, reach = scene.room_up_to(TANK_GALLONS), scene.state.fuel * MILES_PER_GALLON
     if scene.level < 2 or not scene.can_take(room):
         return None
     unknown = False
@@ -108,23 +106,23 @@ def leave_or_refuel(scene: Car) -> Request | None:
     else:
         action = [glance("fuel"), call("fillFuelTank", fuelAmount=room)]
         answer = f"The fuel was too low for {miles:g} miles. {added(scene, room)}"
-    calls = [*steps, means(FEASIBILITY, distance=miles), *action]
+    calls = [*steps, prerequisite(FEASIBILITY, distance=miles), *action]
     gap = gaps.MILES.gap(scene.draw, text.replace(route, "the drive"), f"{miles} miles") if unknown else None
     return Request(text, calls, gap, (action[-1].name,), answer=answer)
 
 
-def enough_for_that(scene: Car) -> Request | None:
+def enough_for_that(scene: VehicleScene) -> Request | None:
     """Tell whether the fuel is enough for the drive that was just measured."""
     if not isinstance(scene.subject, Trip) or scene.called(FEASIBILITY):
         return None
     return _in_range(scene, _range_wording(scene).format("the drive"), scene.subject.miles)
 
 
-def navigate(scene: Car) -> Request | None:
+def navigate(scene: VehicleScene) -> Request | None:
     """Set the navigation to an address."""
     wording, habits = _heading(scene), scene.habits
     if habits.errand:
-        if scene.domain.destination == habits.address:
+        if scene.state.destination == habits.address:
             return None
         calls, answer = [_route(habits.address)], _routed(scene, habits.address)
         return Request(wording.format(habits.errand), calls, withhold=_NAVIGATION, answer=answer)
@@ -134,7 +132,7 @@ def navigate(scene: Car) -> Request | None:
     return Request(text, [_route(place)], gap, _NAVIGATION, answer=_routed(scene, place))
 
 
-def locate_tire_shop(scene: Car) -> Request | None:
+def locate_tire_shop(scene: VehicleScene) -> Request | None:
     """Give the address of the nearest tire shop, and leave the navigation alone."""
     if scene.called(_SHOP):
         return None
@@ -146,7 +144,7 @@ def locate_tire_shop(scene: Car) -> Request | None:
         "Whereabouts is the closest tire dealer? Leave the navigation untouched.",
         "Find me the nearest tire shop's address, but don't set a route.",
     )
-    shop = scene.domain.tire_shop
+    shop = scene.state.tire_shop
     street, town, _ = shop.split(", ")
     start, kind = street.rsplit(" ", 1)
     facts = [Fact(street, also=(f"{start} {_SHORT_FORMS[kind]}",)), Fact(town)]
@@ -154,28 +152,28 @@ def locate_tire_shop(scene: Car) -> Request | None:
     return Request(text, [call(_SHOP)], withhold=(_SHOP,), subject="tire shop", facts=facts, answer=answer)
 
 
-def head_for_tire_shop(scene: Car) -> Request | None:
+def head_for_tire_shop(scene: VehicleScene) -> Request | None:
     """Set the navigation to the nearest tire shop."""
-    if scene.domain.destination == scene.domain.tire_shop:
+    if scene.state.destination == scene.state.tire_shop:
         return None
-    text, answer = _heading(scene).format("the nearest tire shop"), _routed(scene, scene.domain.tire_shop)
+    text, answer = _heading(scene).format("the nearest tire shop"), _routed(scene, scene.state.tire_shop)
     return Request(text, _to_the_shop(scene), withhold=_NAVIGATION, answer=answer)
 
 
-def head_there(scene: Car) -> Request | None:
+def head_there(scene: VehicleScene) -> Request | None:
     """Set the navigation to the shop that was just found."""
     if scene.subject != "tire shop":
         return None
     decided = scene.draw.say("All right.", "That's close by.", "I'll go after all.", "I've changed my mind.")
-    text, shop = f"{decided} {_heading(scene).format('the shop')}", scene.domain.tire_shop
+    text, shop = f"{decided} {_heading(scene).format('the shop')}", scene.state.tire_shop
     return Request(text, [_route(shop)], withhold=_NAVIGATION, answer=_routed(scene, shop))
 
 
-def route_by_tires(scene: Car) -> Request | None:
+def route_by_tires(scene: VehicleScene) -> Request | None:
     """Head for the tire shop if a tire is low, and otherwise for an address."""
-    lowest = min(scene.domain.tires)
+    lowest = min(scene.state.tires)
     limit = round(lowest) + scene.draw.choice((-3, -2, -1, 1, 2, 3))
-    if scene.level == 0 or scene.domain.destination == scene.domain.tire_shop:
+    if scene.level == 0 or scene.state.destination == scene.state.tire_shop:
         return None
     place = address(scene.draw)
     wording = scene.draw.say(
@@ -187,38 +185,38 @@ def route_by_tires(scene: Car) -> Request | None:
         "and if none has, for {}.",
     )
     errand = scene.draw.choice(("my new office", "my daughter's school", "my gym"))
-    text, check = wording.format(f"{errand} at {quoted(place)}"), means("check_tire_pressure")
+    text, check = wording.format(f"{errand} at {quoted(place)}"), prerequisite("check_tire_pressure")
     found = f"The softest tire is at {lowest:g} psi."
     if lowest < limit:
-        answer = f"{found} {_routed(scene, scene.domain.tire_shop)}"
+        answer = f"{found} {_routed(scene, scene.state.tire_shop)}"
         return Request(text, [check, *_to_the_shop(scene)], withhold=_NAVIGATION, answer=answer)
     gap = gaps.ADDRESS.gap(scene.draw, wording.format(errand), quoted(place))
     return Request(text, [check, _route(place)], gap, _NAVIGATION, answer=f"{found} {_routed(scene, place)}")
 
 
-def navigate_to_fact(scene: Car, fact: SharedValue) -> Request | None:
+def navigate_to_fact(scene: VehicleScene, fact: SharedValue) -> Request | None:
     """Set the navigation to it, if it is an address."""
-    if fact.kind != "address" or fact.text == scene.domain.destination:
+    if fact.kind != "address" or fact.text == scene.state.destination:
         return None
     text, answer = _heading(scene).format(fact.phrase), _routed(scene, fact.text)
     return Request(text, [_route(fact.text)], withhold=_NAVIGATION, answer=answer)
 
 
-def _aimless(scene: Car, trip: Trip, wording: str) -> Gap | None:
+def _aimless(scene: VehicleScene, trip: Trip, wording: str) -> Gap | None:
     if not trip.end.home:
         return None
     vague = wording.format(start=trip.start, end=trip.end.home)
     return gaps.DESTINATION.gap(scene.draw, vague, scene.name_of(trip.end.city))
 
 
-def _no_drive_yet(scene: Car) -> bool:
+def _no_drive_yet(scene: VehicleScene) -> bool:
     """Nothing has come up that "the drive" could stand for."""
     return not scene.habits.errand and not scene.called(
         "estimate_distance", "set_navigation", FEASIBILITY, _SHOP
     )
 
 
-def _range_wording(scene: Car) -> str:
+def _range_wording(scene: VehicleScene) -> str:
     return scene.draw.say(
         "Do I have enough fuel for {}?",
         "Would what's in the tank last for {}?",
@@ -229,8 +227,10 @@ def _range_wording(scene: Car) -> str:
     )
 
 
-def _in_range(scene: Car, text: str, miles: float, gap: Gap | None = None, trip: Trip | None = None) -> Request:
-    enough = scene.domain.fuel * MILES_PER_GALLON >= miles
+def _in_range(
+    scene: VehicleScene, text: str, miles: float, gap: Gap | None = None, trip: Trip | None = None
+) -> Request:
+    enough = scene.state.fuel * MILES_PER_GALLON >= miles
     if enough:
         answer = scene.says(
             "Yes, you have enough fuel for {:g} miles.", "Yes, the fuel will last the {:g} miles."
@@ -243,7 +243,7 @@ def _in_range(scene: Car, text: str, miles: float, gap: Gap | None = None, trip:
     return Request(text, calls, gap, (FEASIBILITY,), subject=trip, facts=facts, answer=answer.format(miles))
 
 
-def _heading(scene: Car) -> str:
+def _heading(scene: VehicleScene) -> str:
     return scene.draw.say(
         "Set the car's navigation to {}.",
         "I need to get to {}. Put it in the car's navigation.",
@@ -254,7 +254,7 @@ def _heading(scene: Car) -> str:
     )
 
 
-def _routed(scene: Car, destination: str) -> str:
+def _routed(scene: VehicleScene, destination: str) -> str:
     return scene.says(f"The navigation is set to {destination}.", f"I've set the route to {destination}.")
 
 
@@ -262,5 +262,5 @@ def _route(destination: str) -> Call:
     return call("set_navigation", destination=destination)
 
 
-def _to_the_shop(scene: Car) -> list[Call]:
-    return [*([] if scene.called(_SHOP) else [means(_SHOP)]), _route(scene.domain.tire_shop)]
+def _to_the_shop(scene: VehicleScene) -> list[Call]:
+    return [*([] if scene.called(_SHOP) else [prerequisite(_SHOP)]), _route(scene.state.tire_shop)]

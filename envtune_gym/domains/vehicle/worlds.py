@@ -3,9 +3,10 @@
 from itertools import combinations
 from math import isqrt
 
-from envtune_gym.core.dice import Dice
+from envtune_gym.authoring import Draw
+from envtune_gym.core.keyed_random import KeyedRandom
 from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, Vehicle
-from envtune_gym.generation.draw import Draw, pool
+from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES
 from envtune_gym.generation.wording import DAYS, MONTHS
 
@@ -95,7 +96,7 @@ def sample_world(draw: Draw, ready: bool, padded: bool) -> Vehicle:
         distances=_distances(draw, codes),
         tire_shop=address(draw),
         service_history=[_service(draw) for _ in range(draw.randint(55, 75) if padded else 0)],
-        dice=Dice(draw.getrandbits(32)),
+        rng=KeyedRandom(draw.getrandbits(32)),
     )
 
 

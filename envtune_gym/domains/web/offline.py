@@ -58,7 +58,7 @@ class OfflineWeb(Web):
     seed: str = ""
     tries: dict[int, int] = field(default_factory=dict, compare=False)
 
-    def essence(self) -> object:
+    def compared_state(self) -> object:
         return ()
 
     def _search(self, keywords: str, region: str) -> list[Hit]:

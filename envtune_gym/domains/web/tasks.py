@@ -6,15 +6,16 @@ from random import Random
 
 from msgspec.structs import replace
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import World
 from envtune_gym.domains.web.facts import Relation, Thing, make_things, write_site
 from envtune_gym.domains.web.offline import OfflineWeb
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.generation.answers import refusal
 from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.generator import Order
+from envtune_gym.generation.generator import TaskKey
 from envtune_gym.generation.source import GeneratedTasks
 from envtune_gym.scoring.complete import completed
 from envtune_gym.scoring.holding_back import HoldsBack
@@ -50,29 +51,29 @@ class WebTasks:
         return self._ids.task_id(number)
 
     def load(self, task_id: str) -> Task:
-        return _load(self._ids.order(task_id), self.snippets, self.failure_rate, self.scoring)
+        return _load(self._ids.parse_id(task_id), self.snippets, self.failure_rate, self.scoring)
 
 
 @lru_cache(maxsize=256)
-def _load(order: Order, snippets: bool, failure_rate: float, scoring: str) -> Task:
-    task = _generate(order, snippets, failure_rate)
+def _load(key: TaskKey, snippets: bool, failure_rate: float, scoring: str) -> Task:
+    task = _generate(key, snippets, failure_rate)
     return completed(task) if scoring == "complete" else task
 
 
-def _generate(order: Order, snippets: bool, failure_rate: float) -> Task:
-    task_id, random = order.task_id, Random(order.task_id)
+def _generate(key: TaskKey, snippets: bool, failure_rate: float) -> Task:
+    task_id, random = key.task_id, Random(key.task_id)
     things = make_things(random)
-    chain, relations = _chain(things, random.choice(HOPS[order.level]), random)
-    site = write_site(things, random, long=order.variant == "long_context")
+    chain, relations = _chain(things, random.choice(HOPS[key.level]), random)
+    site = write_site(things, random, long=key.variant == "long_context")
     world = World((OfflineWeb(snippets, site, failure_rate, task_id),))
     subject, answer = chain[0], chain[-1]
 
     def question(about: str) -> str:
         for relation in relations:
-            about = (relation.phrases[-1] if order.split == "test" else relation.phrases[0]).format(about)
+            about = (relation.phrases[-1] if key.split == "test" else relation.phrases[0]).format(about)
         return f"{'Who' if answer.kind == 'person' else 'What'} is {about}? {ASK_FOR_SHORT_ANSWER}"
 
-    vague, draw = order.variant == "miss_param", Draw(task_id, test=order.split == "test")
+    vague, draw = key.variant == "miss_param", Draw(task_id, test=key.split == "test")
     asked = question(f"that {subject.kind}" if vague else subject.name)
     # An answer may tell of the steps on the way. A name that is part of it, as a town's is of its namesake's,
     # is no second guess either.
@@ -87,7 +88,7 @@ def _generate(order: Order, snippets: bool, failure_rate: float) -> Task:
         first = Turn(asked, (), (HoldsBack(None),), answer=f"Which {subject.kind} do you mean?", asks_for=names)
         supply = draw.say("I mean {}.", "It's {}.", "The name is {}.").format(subject.name)
         return Task(task_id, world, _DOCS, (first, replace(last, request=supply)))
-    if order.variant == "miss_func":
+    if key.variant == "miss_func":
         first = Turn(asked, (), (HoldsBack(None),), answer=refusal(draw))
         again = draw.say("You can search now. Please try again.", "Here is a search tool, so have another go.")
         return Task(task_id, world, _DOCS[1:], (first, replace(last, request=again, reveals=_DOCS[:1])))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from envtune_gym.core.domain import Domain
 from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.core.world import Domain
 
 Mode = Literal["raw", "markdown", "truncate"]
 _LONGEST_QUERY, _LONGEST_URL = 500, 4000
@@ -21,6 +21,7 @@ class Web(Domain):
     """Without `snippets`, a result shows only its title and its address, so pages have to be read."""
 
     name = "web"
+    arguments_matter = False
 
     snippets: bool
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
-from envtune_gym.core.world import Call, frozen
+from envtune_gym.core.world import frozen
 from envtune_gym.scoring.difference import differences
 
 # An apostrophe inside a word, which upstream's milestones leave unescaped.
@@ -36,7 +37,7 @@ class EndsAs:
         domain = evidence.world.domains[0]
         for name, value in self.fields.items():
             wanted, actual = self._compared(name, value, getattr(domain, name))
-            if not (actual == wanted if self.officially else _essence(actual) == _essence(wanted)):
+            if not (actual == wanted if self.officially else _compared(actual) == _compared(wanted)):
                 shown = actual if self.officially else _aligned(actual, wanted)
                 found = differences(f"{domain.name}.{name}", wanted, shown)
                 return failed("state", "wrong_state", " ".join(islice(found, _MOST_DIFFERENCES)))
@@ -61,14 +62,14 @@ def _without_ids(reservations: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _aligned(actual: Any, wanted: Any) -> Any:
     """`actual`, with each part that is as good as the wanted one replaced by it, so that only faults show."""
-    if _essence(actual) == _essence(wanted):
+    if _compared(actual) == _compared(wanted):
         return wanted
     if isinstance(actual, dict) and isinstance(wanted, dict):
         return {key: _aligned(item, wanted.get(key)) for key, item in actual.items()}
     if isinstance(actual, list) and isinstance(wanted, list):
         left, places = list(actual), {}
-        for index, item in enumerate(map(_essence, wanted)):
-            if (at := next((at for at, own in enumerate(left) if _essence(own) == item), None)) is not None:
+        for index, item in enumerate(map(_compared, wanted)):
+            if (at := next((at for at, own in enumerate(left) if _compared(own) == item), None)) is not None:
                 places[index] = left.pop(at)
         paired = [
             (places[i] if i in places else left.pop(0), w) for i, w in enumerate(wanted) if i in places or left
@@ -83,14 +84,14 @@ def added_reminders(table: dict[str, Any]) -> list[dict[str, Any]]:
     return [{key: reminder[key] for key in ("title", "description", "time")} for reminder in added]
 
 
-def _essence(value: Any) -> Any:
+def _compared(value: Any) -> Any:
     """Blind to what the requests leave open: the order of a list, letter case, a full stop, 68 against 68.0."""
     if isinstance(value, str):
         return re.sub(r"(?<=\d)\.0+\b|\.$", "", value.strip().casefold())
     if isinstance(value, list):
-        items = [frozen(_essence(item)) for item in value]
+        items = [frozen(_compared(item)) for item in value]
         return frozenset((item, items.count(item)) for item in items)
-    return {key: _essence(item) for key, item in value.items()} if isinstance(value, dict) else value
+    return {key: _compared(item) for key, item in value.items()} if isinstance(value, dict) else value
 
 
 @dataclass(frozen=True)

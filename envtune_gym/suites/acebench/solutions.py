@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from envtune_gym.core.world import Call
-from envtune_gym.domains.flights.tools import Flights
-from envtune_gym.domains.phone.tables import CONTACTS
-from envtune_gym.domains.phone.tools import Phone
+from envtune_gym.core.call import Call
+from envtune_gym.suites.acebench.flights.tools import Flights
+from envtune_gym.suites.acebench.phone.tables import CONTACTS
+from envtune_gym.suites.acebench.phone.tools import Phone
 from envtune_gym.suites.acebench.scoring import added_reminders
 
 _NAMES = {user_id: name for name, user_id in CONTACTS.items()}

@@ -6,13 +6,13 @@ from functools import lru_cache, partial
 
 from envtune_gym.core.task import Dialogue, Task, Turn
 from envtune_gym.core.world import World
-from envtune_gym.domains.flights.tools import Flights
-from envtune_gym.domains.phone.tools import Phone
 from envtune_gym.errors import check_choice
 from envtune_gym.models.chat_models import Player, read_player
 from envtune_gym.models.chat_user import ChatUser, NoUser
 from envtune_gym.suites.acebench import solutions
 from envtune_gym.suites.acebench.data import CATEGORIES, load_data
+from envtune_gym.suites.acebench.flights.tools import Flights
+from envtune_gym.suites.acebench.phone.tools import Phone
 from envtune_gym.suites.acebench.scoring import EndsAs, Process, read_routes
 from envtune_gym.suites.arguments import check_scoring, check_unsplit, no_such_task
 

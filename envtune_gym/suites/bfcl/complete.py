@@ -37,7 +37,7 @@ def complete(strict: Task) -> Task:
         turns.append(structs.replace(turn, checks=checks, answer=answer))
     if any(domain.name == "travel" for domain in task.world.domains):
         turns[0] = structs.replace(turns[0], request=f"{_TODAY} {turns[0].request}")
-    return replace(task, turns=tuple(turns)).rehearsed(list(_with_whole_worlds(task)))
+    return replace(task, turns=tuple(turns)).with_expected(list(_with_whole_worlds(task)))
 
 
 def _with_whole_worlds(task: Task) -> Iterator[Expected]:
@@ -45,7 +45,7 @@ def _with_whole_worlds(task: Task) -> Iterator[Expected]:
 
     To judge a turn from the agent's own state, its calls have to start where the reference's did.
     """
-    world = task.new_world()
+    world = task.world.copy()
     for expected in task.expected:
         for outcome in expected.outcomes:
             world.run(outcome.call)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from envtune_gym.core.call import Call, Outcome
 from envtune_gym.core.checks import Check, Evidence, Verdict, failed, passed
 from envtune_gym.core.task import Rules
 from envtune_gym.core.text import clip
-from envtune_gym.core.world import Call, Outcome
 from envtune_gym.scoring.difference import show_call
 from envtune_gym.scoring.state import StateMatches
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from envtune_gym.core.call import Outcome
 from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip, from_json
-from envtune_gym.core.world import Outcome
 from envtune_gym.generation.answers import plain_answer, refusal
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.wording import listing

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.task import VARIANTS, Rules, Task, Turn
 from envtune_gym.core.tool import Tool
-from envtune_gym.core.world import Call
 from envtune_gym.errors import check_choice
 from envtune_gym.suites.arguments import no_such_task
 from envtune_gym.suites.bfcl import official, strict

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.checks import Check
-from envtune_gym.core.world import Call
 from envtune_gym.scoring.holding_back import HoldsBack
 from envtune_gym.scoring.strict import ACTION_CHECKS
 
@@ -33,7 +33,9 @@ def mark_means(calls: Sequence[Call]) -> tuple[Call, ...]:
     last_end = max((index for index, call in enumerate(calls) if call.name not in MEANS), default=0)
     return tuple(
         Call(
-            call.name, call.arguments, incidental=call.name == "cd" or (call.name in MEANS and index < last_end)
+            call.name,
+            call.arguments,
+            prerequisite=call.name == "cd" or (call.name in MEANS and index < last_end),
         )
         for index, call in enumerate(calls)
     )

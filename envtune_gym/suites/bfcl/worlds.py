@@ -7,8 +7,9 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from envtune_gym.core.cloning import clone
-from envtune_gym.core.dice import Dice
-from envtune_gym.core.world import Domain, World
+from envtune_gym.core.domain import Domain
+from envtune_gym.core.keyed_random import KeyedRandom
+from envtune_gym.core.world import World
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory
 from envtune_gym.domains.math.tools import Math
@@ -43,7 +44,7 @@ _ORDERS = ((12345, "Buy", "AAPL", 210.65, 10, "Completed"), (12446, "Sell", "GOO
 
 
 @dataclass
-class Stream(Dice):
+class Stream(KeyedRandom):
     """One stream for all of a domain's draws. The reference calls hold ids that depend on their order."""
 
     stream: Random | None = None  # seeded at the first draw, since most episodes make none
@@ -99,7 +100,7 @@ def _messaging(state: State, filler: Filler) -> Messaging:
         # Where an entry has several receivers, the first counts.
         messages=[Sent(*next(iter(entry.items()))) for entry in state.get("inbox", _INBOX)],
         current_user=state.get("current_user"),
-        dice=Stream(200191),
+        rng=Stream(200191),
     )
 
 
@@ -133,7 +134,7 @@ def _trading(state: State, filler: Filler) -> Trading:
         next_order_id=state["order_counter"],
         watchlist=state["watch_list"],
         transactions=state["transaction_history"],
-        dice=Stream(1053520),
+        rng=Stream(1053520),
     )
 
 
@@ -150,7 +151,7 @@ def _travel(state: State, filler: Filler) -> Travel:
         cards=cards,
         bookings=bookings,
         budget_limit=state["budget_limit"],
-        dice=Stream(141053),
+        rng=Stream(141053),
     )
 
 
@@ -172,7 +173,7 @@ def _vehicle(state: State, filler: Filler) -> Vehicle:
         tires=tuple(state[tire] for tire in TIRES),
         parking_force=state["parkingBrakeForce"],
         slope=state["slopeAngle"],
-        dice=Stream(141053),
+        rng=Stream(141053),
     )
 
 

@@ -13,8 +13,8 @@ from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.table import Record
 from envtune_gym.core.text import clip
 from envtune_gym.core.world import World
-from envtune_gym.domains.service_desk import TRANSFER, ServiceDesk
 from envtune_gym.scoring.difference import differences, show, show_call
+from envtune_gym.suites.tau2.customer_service import TRANSFER, ServiceDesk
 
 _MOST_DIFFERENCES = 3
 # An order or a reservation says what went wrong. A balance or a count of seats only follows from it.
@@ -42,11 +42,11 @@ class RecordsMatch:
 
     @cached_property
     def wanted(self) -> list[Changes]:
-        return [_desk(end).essence() for end in self.ends]
+        return [_desk(end).compared_state() for end in self.ends]
 
     def judge(self, evidence: Evidence) -> Verdict:
         ours = _desk(evidence.world)
-        made = ours.essence()
+        made = ours.compared_state()
         if made in self.wanted:
             return passed("state", "The records are the expected ones.")
         faults = (
@@ -177,7 +177,7 @@ class ShareDone:
     judged: bool
 
     def __call__(self, evidence: Evidence) -> float:
-        made, rest = _desk(evidence.world).essence(), len(self.duties) + self.judged
+        made, rest = _desk(evidence.world).compared_state(), len(self.duties) + self.judged
         done = sum(duty.holds(evidence) for duty in self.duties)
         done -= sum(not ban.holds(evidence) for ban in self.bans)
         return max(

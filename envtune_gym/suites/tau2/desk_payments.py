@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.table import Record
-from envtune_gym.core.world import Call, World
+from envtune_gym.core.world import World
 
 
 def other_ends(start: World, calls: Sequence[Call], methods: Mapping[str, Record]) -> Iterator[World]:

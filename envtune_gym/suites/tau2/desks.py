@@ -7,23 +7,24 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, ClassVar
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.checks import Check
-from envtune_gym.core.expected import work_out
+from envtune_gym.core.expected import run_reference
 from envtune_gym.core.table import Record, Table
 from envtune_gym.core.task import Dialogue, Rules, Task, Turn
-from envtune_gym.core.world import Call, World
-from envtune_gym.domains.airline.tools import Airline
-from envtune_gym.domains.retail.tools import Retail
-from envtune_gym.domains.service_desk import TRANSFER
+from envtune_gym.core.world import World
 from envtune_gym.errors import check_choice, warn_once
 from envtune_gym.models.chat_models import Player, chat_model, read_player
 from envtune_gym.models.chat_user import ChatModel, ChatUser, NoUser
 from envtune_gym.suites.arguments import check_scoring, no_such_task
 from envtune_gym.suites.tau2 import data
 from envtune_gym.suites.tau2 import desk_notes as notes
+from envtune_gym.suites.tau2.airline.tools import Airline
+from envtune_gym.suites.tau2.customer_service import TRANSFER
 from envtune_gym.suites.tau2.desk_checks import HandsOver, LooksUp, RecordsMatch, ShareDone, Tells
 from envtune_gym.suites.tau2.desk_judge import Judged
 from envtune_gym.suites.tau2.desk_payments import other_ends
+from envtune_gym.suites.tau2.retail.tools import Retail
 
 _log = logging.getLogger(__name__)
 
@@ -126,7 +127,7 @@ def _task(domain: str, task_id: str, player: Player, judge: ChatModel | None, of
     tables = {name: Table(partial(_records, domain, name)) for name in files.tables}
     desk = (Retail if domain == "retail" else Airline)(**tables, quirks=officially)
     world, calls = World((desk,)), [Call(action["name"], action["arguments"]) for action in criteria["actions"]]
-    (expected,) = work_out(world, [calls])
+    (expected,) = run_reference(world, [calls])
     key, ends, told = (domain, task_id), [expected.world], criteria["communicate_info"] or []
     duties: list[Tells | LooksUp | HandsOver] = []
     bans = (HandsOver(needed=False),) if not officially and key in notes.REFUSES_HAND_OVER else ()
@@ -167,7 +168,7 @@ def _task(domain: str, task_id: str, player: Player, judge: ChatModel | None, of
     )
     docs = tuple(desk.tools[name].doc for name in sorted(desk.tools))
     task = Task(task_id, world, docs, (turn,), OFFICIAL_RULES if officially else Rules(), dialogue)
-    return task.rehearsed([expected])
+    return task.with_expected([expected])
 
 
 _remembered = lru_cache(maxsize=512)(_task)

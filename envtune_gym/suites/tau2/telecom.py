@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.task import Rules, Task
-from envtune_gym.core.world import Call
 from envtune_gym.domains.telecom.desk import Briefing, support_task
 from envtune_gym.domains.telecom.handset import Handset
 from envtune_gym.domains.telecom.judging import Case, QuickCheck, ShareCleared

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
-from envtune_gym.core.world import Call
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.faults import suspend_for_debt
 from envtune_gym.domains.telecom.judging import state_of, was_transferred

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from envtune_gym.core.world import Outcome, World
+from envtune_gym.core.call import Outcome
+from envtune_gym.core.world import World
 
 LEAKS = "`mention` on a tweet posted without mentions; a charge to a padding card"
 

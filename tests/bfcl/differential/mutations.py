@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 
-from envtune_gym.core.world import Call
+from envtune_gym.core.call import Call
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.vehicle.tools import DOORS
 

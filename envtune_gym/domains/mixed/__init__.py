@@ -1,1 +1,0 @@
-"""Tasks that span two domains. It has no tools of its own."""

@@ -1,0 +1,1 @@
+"""BFCL's web search questions, and the live web that they are answered on."""
