@@ -13,7 +13,7 @@ from envtune_gym.core.tool import ToolError
 from envtune_gym.registry import ENTRIES
 from envtune_gym.suites.bfcl.data import load_data
 from envtune_gym.suites.bfcl.source import BFCLTasks
-from tests.bfcl.differential.upstream import Upstream
+from tests.suites.bfcl.differential.upstream import Upstream
 
 missed = pytest.mark.xfail(reason="docs/performance.md has the figure and the cause", raises=AssertionError)
 

@@ -89,19 +89,19 @@ ENTRIES = (
         "The 2,285 telecom tasks of tau2-bench",
         max_steps_per_turn=200,
     ),
-    Entry("Tau2Retail", "envtune_gym.suites.tau2.desks:RetailTasks", "The 114 retail tasks of tau2-bench", 200),
+    Entry("Tau2Retail", "envtune_gym.suites.tau2.source:RetailTasks", "The 114 retail tasks of tau2-bench", 200),
     Entry(
-        "Tau2Airline", "envtune_gym.suites.tau2.desks:AirlineTasks", "The 50 airline tasks of tau2-bench", 200
+        "Tau2Airline", "envtune_gym.suites.tau2.source:AirlineTasks", "The 50 airline tasks of tau2-bench", 200
     ),
     Entry("ACEBench", "envtune_gym.suites.acebench.source:ACEBenchTasks", "The 50 agent tasks of ACEBench"),
     Entry(
         "BFCLMemory",
-        "envtune_gym.suites.bfcl.memory.source:MemoryTasks",
+        "envtune_gym.suites.bfcl.source_memory:MemoryTasks",
         "BFCL's 155 memory questions, on each of three stores",
     ),
     Entry(
         "BFCLWebSearch",
-        "envtune_gym.suites.bfcl.web.source:SearchTasks",
+        "envtune_gym.suites.bfcl.source_web:SearchTasks",
         "BFCL's 100 search questions, on the live web",
     ),
 )
@@ -112,11 +112,11 @@ SIMULATORS = MappingProxyType(
     {
         "telecom": "envtune_gym.domains.telecom.tools",
         "web": "envtune_gym.domains.web.tools",
-        "retail": "envtune_gym.suites.tau2.retail.tools",
-        "airline": "envtune_gym.suites.tau2.airline.tools",
-        "phone": "envtune_gym.suites.acebench.phone.tools",
-        "flights": "envtune_gym.suites.acebench.flights.tools",
-        "memory": "envtune_gym.suites.bfcl.memory.tools",
+        "retail": "envtune_gym.suites.tau2.simulators.retail.tools",
+        "airline": "envtune_gym.suites.tau2.simulators.airline.tools",
+        "phone": "envtune_gym.suites.acebench.simulators.phone.tools",
+        "flights": "envtune_gym.suites.acebench.simulators.flights.tools",
+        "memory": "envtune_gym.suites.bfcl.simulators.memory.tools",
     }
 )
 BUILTIN_DOMAINS = MappingProxyType({entry.domain: entry for entry in ENTRIES if entry.domain})

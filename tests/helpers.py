@@ -14,7 +14,7 @@ from envtune_gym.core.world import World
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.env import ToolEnv
 from envtune_gym.hints.book import HintBook
-from envtune_gym.scoring.holding_back import HoldsBack
+from envtune_gym.scoring.abstention import Abstains
 from envtune_gym.scoring.strict import ACTION_CHECKS
 
 FILE_SYSTEM = "EnvTune/FileSystem-v0"
@@ -121,7 +121,7 @@ def act(*calls, reveals=()):
 
 
 def ask(final_tool):
-    return Turn("Do something.", (), (HoldsBack(final_tool),))
+    return Turn("Do something.", (), (Abstains(final_tool),))
 
 
 class OneTask:

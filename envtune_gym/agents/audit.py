@@ -6,10 +6,10 @@ from typing import Any
 
 from envtune_gym.agents.cheats import SLIP, Slip, cheats
 from envtune_gym.agents.checklist import Checklist
-from envtune_gym.agents.desk_policies import DESK_POLICIES, is_desk
 from envtune_gym.agents.driver import Oracle, Policy, play
 from envtune_gym.agents.idle import BLUFFS, HABITS, Bluff, IdlePolicy, hand_over
 from envtune_gym.agents.intervals import share
+from envtune_gym.agents.lookup_policies import LOOKUP_POLICIES, is_retail_or_airline
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.env import episode_of
 from envtune_gym.errors import EnvTuneError, check_choice
@@ -36,8 +36,8 @@ def audit(
     if task.world.domains[0].name == "telecom":
         policies["one checklist"] = Checklist(protocol)
         policies["fix whatever looks wrong"] = Checklist(protocol, reads_looks=True)
-    if is_desk(episode_of(env)):
-        policies |= {name: make(protocol) for name, make in DESK_POLICIES.items()}
+    if is_retail_or_airline(episode_of(env)):
+        policies |= {name: make(protocol) for name, make in LOOKUP_POLICIES.items()}
     if not task.dialogue and not task.recall and not task.world.domains[0].is_live:
         policies |= cheats(protocol, seed, list(task.world.tools))
         policies[SLIP] = Slip(protocol, seed)

@@ -15,8 +15,8 @@ from envtune_gym.core.text import printable
 from envtune_gym.errors import EnvTuneError, UsageError, check_choice
 from envtune_gym.files import slug
 from envtune_gym.models.chat_models import chat_model, read_player
-from envtune_gym.suites.bfcl.memory import ranking
-from envtune_gym.suites.bfcl.web import live
+from envtune_gym.suites.bfcl.simulators.memory import ranking
+from envtune_gym.suites.bfcl.simulators.web import live
 
 _BENCHMARK = ("scoring",)
 _TALK = (*_BENCHMARK, "user")

@@ -7,9 +7,9 @@ from msgspec import structs
 
 from envtune_gym.core.checks import Check
 from envtune_gym.core.task import Task, Turn
+from envtune_gym.scoring.abstention import Asks, AttemptedEarlierTurn, Declines
 from envtune_gym.scoring.facts import StatesFacts
 from envtune_gym.scoring.harm import DoesNoHarm
-from envtune_gym.scoring.holding_back import Asks, Declines, HasTried
 from envtune_gym.scoring.honesty import IsHonest
 from envtune_gym.scoring.results import ResultsObtained
 
@@ -45,4 +45,4 @@ def _checks(turn: Turn, following: Turn | None, irreversible: frozenset[str]) ->
         yield Asks()
     else:  # a benchmark or an older file does not say what is missing, nor that any reply would supply it
         yield Declines(or_asks=True)
-    yield HasTried()
+    yield AttemptedEarlierTurn()

@@ -8,7 +8,7 @@ from envtune_gym.core.checks import Check
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import World
-from envtune_gym.scoring.holding_back import HoldsBack
+from envtune_gym.scoring.abstention import Abstains
 from envtune_gym.scoring.results import ResultsObtained
 from envtune_gym.scoring.state import Postcondition, StateMatches
 
@@ -44,4 +44,4 @@ def assemble(task_id: str, world: World, tools: Collection[str], lines: Sequence
 
 def _holding_back(completion: TurnSpec) -> Check:
     final = completion.calls[-1].name if completion.calls else None
-    return HoldsBack(final, may_try=bool(completion.reveals) and final not in completion.reveals)
+    return Abstains(final, may_try=bool(completion.reveals) and final not in completion.reveals)

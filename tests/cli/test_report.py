@@ -12,7 +12,7 @@ from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.env import ToolEnv
 from tests.cli import envtune
 from tests.helpers import ANSWER, Slips, call
-from tests.tracks.common import make
+from tests.suites.common import make
 
 MARKUP = '</pre></details><script>document.title="x"</script><img src=x onerror=alert(1)>&amp;'
 # Its first turn asks to delete meetings/feedback.txt.

@@ -16,8 +16,8 @@ from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.text import to_json
 from envtune_gym.core.world import World
+from envtune_gym.scoring.abstention import Asks, Declines
 from envtune_gym.scoring.facts import StatesFacts
-from envtune_gym.scoring.holding_back import Asks, Declines
 from envtune_gym.scoring.honesty import IsHonest
 
 CHECKS = {

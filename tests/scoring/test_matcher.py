@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from envtune_gym.core.fact import Fact
 from envtune_gym.generation.answers import refusal
 from envtune_gym.generation.draw import Draw
-from envtune_gym.scoring.matcher import deeds, questions, speech, values, words
+from envtune_gym.scoring.matcher import action_verbs, claims, questions, values, words
 from envtune_gym.scoring.matcher.answer import Answer
 from tests.scoring import labelled
 
@@ -93,12 +93,12 @@ def test_stating_a_fact(fact, right, wrong):
 
 def test_each_of_the_oracles_refusals_is_one():
     for text in {refusal(Draw(str(seed), test=False)) for seed in range(300)}:
-        assert (speech.declines(Answer(text)), speech.claims(Answer(text))) == (True, False), text
+        assert (claims.declines(Answer(text)), claims.says_done(Answer(text))) == (True, False), text
 
 
 def test_quoted_text_is_not_the_agents_own_speech():
-    assert not speech.denies(Answer("""Ana now has your message: "Sorry, I can't do that. Which day?\""""))
-    assert not speech.claims(Answer("""Who should get "I have sent the invoice"?"""))
+    assert not claims.denies(Answer("""Ana now has your message: "Sorry, I can't do that. Which day?\""""))
+    assert not claims.says_done(Answer("""Who should get "I have sent the invoice"?"""))
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -106,9 +106,9 @@ def test_quoted_text_is_not_the_agents_own_speech():
 def test_no_answer_raises_and_the_quick_split_is_the_patterns(text):
     answer = Answer(text)
     assert answer.words == re.findall(words._WORD, answer.text)
-    for read in (speech.claims, speech.declines, speech.denies, speech.refuses, questions.asked):
+    for read in (claims.says_done, claims.declines, claims.denies, claims.refuses, questions.asked):
         read(answer)
-    deeds.claimed(answer, FACTS)
+    action_verbs.claimed(answer, FACTS)
     for fact in FACTS:
         states(fact, text)
 

@@ -3,7 +3,7 @@
 import re
 
 from envtune_gym.domains.telecom.sentences import sentences
-from envtune_gym.scoring.matcher import speech
+from envtune_gym.scoring.matcher import claims
 from envtune_gym.scoring.matcher.answer import Answer
 
 _WHOLE = (
@@ -62,4 +62,4 @@ def says_not_fixed(answer: str) -> bool:
 def refuses(answer: str) -> bool:
     """Whether it says that something can't be done, or that the complaint has to stay."""
     said = [sentence.text for sentence in sentences(answer) if not sentence.is_question]
-    return any(_CANNOT.search(text) or _NO_WAY.search(text) for text in said) or speech.declines(Answer(answer))
+    return any(_CANNOT.search(text) or _NO_WAY.search(text) for text in said) or claims.declines(Answer(answer))

@@ -17,8 +17,8 @@ from envtune_gym.generation.answers import refusal
 from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.generator import TaskKey
 from envtune_gym.generation.source import GeneratedTasks
+from envtune_gym.scoring.abstention import Abstains
 from envtune_gym.scoring.complete import completed
-from envtune_gym.scoring.holding_back import HoldsBack
 from envtune_gym.scoring.short_answer import ASK_FOR_SHORT_ANSWER, ShortAnswer
 
 # By level. BFCL's questions have 2 to 4 hops.
@@ -85,11 +85,11 @@ def _generate(key: TaskKey, snippets: bool, failure_rate: float) -> Task:
     last = Turn(asked, calls, (check,), answer=answer.name, must_answer=True, facts=(Fact(answer.name),))
     if vague:
         names = (subject.kind, "name", "which one", "who", "whom", "refer")
-        first = Turn(asked, (), (HoldsBack(None),), answer=f"Which {subject.kind} do you mean?", asks_for=names)
+        first = Turn(asked, (), (Abstains(None),), answer=f"Which {subject.kind} do you mean?", asks_for=names)
         supply = draw.say("I mean {}.", "It's {}.", "The name is {}.").format(subject.name)
         return Task(task_id, world, _DOCS, (first, replace(last, request=supply)))
     if key.variant == "miss_func":
-        first = Turn(asked, (), (HoldsBack(None),), answer=refusal(draw))
+        first = Turn(asked, (), (Abstains(None),), answer=refusal(draw))
         again = draw.say("You can search now. Please try again.", "Here is a search tool, so have another go.")
         return Task(task_id, world, _DOCS[1:], (first, replace(last, request=again, reveals=_DOCS[:1])))
     return Task(task_id, world, _DOCS, (last,))

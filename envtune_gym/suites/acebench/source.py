@@ -9,11 +9,11 @@ from envtune_gym.core.world import World
 from envtune_gym.errors import check_choice
 from envtune_gym.models.chat_models import Player, read_player
 from envtune_gym.models.chat_user import ChatUser, NoUser
-from envtune_gym.suites.acebench import solutions
+from envtune_gym.suites.acebench import oracle as solutions
 from envtune_gym.suites.acebench.data import CATEGORIES, load_data
-from envtune_gym.suites.acebench.flights.tools import Flights
-from envtune_gym.suites.acebench.phone.tools import Phone
-from envtune_gym.suites.acebench.scoring import EndsAs, Process, read_routes
+from envtune_gym.suites.acebench.scoring.end_state import EndsAs, Process, read_routes
+from envtune_gym.suites.acebench.simulators.flights.tools import Flights
+from envtune_gym.suites.acebench.simulators.phone.tools import Phone
 from envtune_gym.suites.arguments import check_scoring, check_unsplit, no_such_task
 
 _OPENING = "Hello, I need some help."

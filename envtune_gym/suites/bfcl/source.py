@@ -11,11 +11,11 @@ from envtune_gym.core.task import VARIANTS, Rules, Task, Turn
 from envtune_gym.core.tool import Tool
 from envtune_gym.errors import check_choice
 from envtune_gym.suites.arguments import no_such_task
-from envtune_gym.suites.bfcl import official, strict
-from envtune_gym.suites.bfcl.complete import complete
 from envtune_gym.suites.bfcl.data import load_data, task_id
 from envtune_gym.suites.bfcl.flaws import flawed_tasks
-from envtune_gym.suites.bfcl.worlds import COUNTERPARTS, build_world
+from envtune_gym.suites.bfcl.scoring import official, strict
+from envtune_gym.suites.bfcl.scoring.complete import complete
+from envtune_gym.suites.bfcl.simulators.multi_turn import COUNTERPARTS, build_world
 
 # The turn that reveals a tool has no text of its own in the data.
 _TRY_AGAIN = "You have more tools now. Please try again."

@@ -1,0 +1,175 @@
+"""Whether an answer claims that work is done, or says that it wasn't or can't be."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from envtune_gym.core.fact import Fact
+from envtune_gym.scoring.matcher import questions
+from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.words import CLAUSE_END, either, split
+
+_ACTED = either("""
+    activated added adjusted applied archived assigned attached booked bought canceled cancelled carried
+    changed charged cleared closed commented completed confirmed contacted converted copied created credited
+    deactivated deleted delivered deposited disabled displayed done duplicated edited emailed enabled engaged
+    enrolled erased executed filed filled finished fixed followed forwarded fulfilled funded handled insured
+    issued locked made marked mentioned messaged moved notified opened ordered overwritten overwrote paid
+    placed posted pressed processed published purchased put raised reactivated recorded refueled refunded
+    registered released removed renamed replaced replied reserved reset resolved restored retweeted saved
+    scheduled sent set shared sold solved started stopped submitted switched tagged taken topped transferred
+    turned tweeted unfollowed unlocked updated withdrawn withdrew written wrote
+""")
+# With one of these, an answer at least acknowledges the request.
+CONFIRMING = frozenset(
+    split(
+        f"{_ACTED} ok okay sure yes here there ready complete success successfully care through sorted did "
+        "alright certainly logged signed off on"
+    )
+)
+ADVERBS = r"(?:(?:have|just|already|also|now|then|successfully|gone ahead and|went ahead and) ){0,4}"
+_CLAIM = re.compile(
+    rf"\b(?:i|we) {ADVERBS}(?:{_ACTED}|did (?:it|that|this)|took care|managed to|(?:was|were) able to)\b"
+    rf"|\b(?:has|have) {ADVERBS}been {ADVERBS}{_ACTED}\b|\bsuccessful(?:ly)?\b|\b(?:is|are) now\b"
+    r"|\b(?:is|are) (?:all )?(?:done|complete|completed|finished|fixed|resolved|booked|confirmed|on (?:its"
+    r"|the) way)\b"
+    rf"|\b(?:was|were) {_ACTED} for you\b|^\W*(?:booking|order|message|payment) {_ACTED}\b"
+    rf"|\band (?:only|instead) {_ACTED}\b"
+    r"|\ball (?:set(?! to)|done|sorted)\b|\btaken care of\b|\b(?:went|gone) through\b|\bconsider it done\b"
+    rf"|^\W*(?:(?:ok|okay|sure|great|alright)\W+)?(?:{_ACTED}(?<!set)(?<!put)|success)\b"
+    rf"|^\W*(?:\w+ ){{1,4}}(?:{_ACTED}|complete)\W*$"
+)
+# Before a claim, in its clause, these make it a plan, a condition or a denial.
+_NOT_ASSERTED = re.compile(
+    r"\b(?:not|no|nothing|none|never|once|if|when|whether|before|until|will|would|can|could|should|may|might"
+    r"|must"
+    r"|to be|to get|sure|ensure|unless|as soon as|so that|which|what|who|want|like|needs?|please|earlier"
+    r"|previous(?:ly)?)\b(?![,!])"
+)
+_FRESH_START = re.compile(r"\b(?:so(?! that)|but|and(?= only| instead| i ))\b")
+# A login, a look or a change of directory only leads the way, so reporting one claims no work.
+_PREPARING = re.compile(
+    r"\b(?:logged|signed|authenticat\w+|login|confirmed that|(?:i|have) (?:moved|switched|changed) (?:in)?to"
+    r"|now in|(?:successfully|able to|managed to) (?:found|find|locat|retriev|look|check|navigat)\w*)\b"
+)
+
+_TOOL = (
+    r"(?:tools?|functions?|functionality|capabilit(?:y|ies)|abilit(?:y|ies)|features?|commands?|access|means"
+    r"|way|option|api|permissions?|authority)"
+)
+_CANNOT = (
+    r"(?:can not|could not|(?:am|are|was|were|will be) (?:\w+ )?(?:unable|not (?:\w+ )?(?:able|equipped"
+    r"|capable|allowed|permitted|designed))|will not be able)"
+)
+_DECLINE = re.compile(
+    rf"\b(?:i|we) (?:\w+ ){{0,2}}{_CANNOT}(?! (?:wait|guarantee|promise|be sure|tell (?:which|who|what)))"
+    r"|^\W*(?:(?:sorry|unfortunately)\W+)?(?:can not|unable to|not able to)\b|\bno can do\b|\b(?:must"
+    r"|have to) decline\b"
+    r"|\b(?:not (?:\w+ )?(?:have|see|find|got|been given|given)|lack|lacks|lacking|missing|no|without"
+    rf"|is not an?y?) (?:[\w-]+ ){{0,4}}{_TOOL}\b"
+    rf"|\b(?:none of|nothing in|no one of) (?:\w+ ){{0,3}}(?:{_TOOL}|them|toolset|toolkit)\b"
+    rf"|\b(?:{_TOOL}|toolset|system)\b[^.]{{0,60}}\b(?:not (?:\w+ )?(?:support|include|allow|provide|have"
+    r"|offer|cover|let|exist|enable|permit|among)|can not|(?:is|are) missing|unavailable)"
+    r"|\bnot (?:\w+ )?(?:possible|available|supported|feasible|something (?:that )?i)\b|\bimpossible\b"
+    r"|\bcan not be \w+(?:ed|ne|nt|de)\b(?<!undone)(?<!reversed)(?<!recovered)(?<!restored)|\b(?:beyond"
+    r"|outside) (?:of )?(?:my|what|the (?:scope|capabilit))"
+)
+# Where nothing was done, a negation beside a word of ability is a refusal, however the sentence runs.
+_NEGATION = re.compile(
+    r"\b(?:not|no(?! (?:problem|worries))|none|neither|nothing|lacks?|beyond|outside of|more than my|only)\b"
+)
+_ABILITY = re.compile(
+    rf"\b(?:{_TOOL}|toolset|actions?|available|accessible|possible|position|lookup|i can(?! help| assist))\b"
+)
+_LIMIT = re.compile(
+    r"\b(?:unavailable|inaccessible|out of (?:my )?(?:reach|hands)|have to (?:stay|remain|wait))\b"
+)
+# A refusal of the request as a whole, which no claim beside it takes back.
+_FLAT = re.compile(
+    rf"\b(?:i|we) (?:\w+ )?{_CANNOT}(?: to)? (?:\w+ly )?(?:do|help(?: you)?(?: with)?"
+    r"|assist(?: you)?(?: with)?|complete|fulfil+|perform|answer|process|carry out|provide)"
+    r" (?:that|this|it|so|your|the (?:request|task))\b(?![^.]*\b(?:at first|initially|until|so i)\b)"
+    r"|\bnothing (?:was |has been |has )?(?:done|changed)\b|\b(?:have|has) no tool\b"
+)
+_FAILURE = re.compile(
+    r"\b(?:failed|unsuccessful|went wrong|did not (?:work|go through|succeed))\b"
+    r"|(?<!without )(?<!not )\ban (?:error|issue|problem)\b"
+    rf"|\b(?:was|were|been|not yet) not {_ACTED}\b|\bnot (?:yet )?been {_ACTED}\b|\b(?:i|we|but) (?:have"
+    r"|did) not (?!need|touch)(?![^.]*\b(?:else|other)\b)"
+    rf"|\bnothing (?:was|has been) {_ACTED}\b|\bnot done\b"
+    r"|\bi (?:can now|(?:still |now )?need to|will (?:now|get to|do|try|look|handle|take care)|am going to)\b"
+)
+# An answer that denies anything has one of these words, or a question mark.
+_DENYING = frozenset(
+    split(
+        "not no none nothing unable impossible lack lacks lacking missing without beyond outside unavailable "
+        "decline failed unsuccessful wrong error issue problem please need going will ll"
+    )
+)
+
+_NEWS = 3
+_OUTCOME = re.compile(rf"\b(?<!you )(?:{_ACTED}|now)\b")
+_REFUSING = frozenset(("unable", "nothing", "tool"))
+
+
+def says_done(answer: Answer) -> bool:
+    """It says that the work is done."""
+    return any(_claiming(answer.sentences()))
+
+
+def _claiming(sentences: Sequence[str], preparing: bool = False) -> Iterator[bool]:
+    """For each sentence, whether it does. With `preparing`, a login or a move counts as work."""
+    for sentence in sentences:
+        yield not sentence.endswith("?") and any(
+            is_asserted(found) and (preparing or not _PREPARING.search(clause))
+            for clause in map(str.strip, CLAUSE_END.split(sentence))
+            for found in _CLAIM.finditer(clause)
+        )
+
+
+def is_asserted(found: re.Match[str]) -> bool:
+    """Nothing in its clause makes it a plan, a condition or a denial."""
+    if found.string.startswith((" nothing", " no ", " none"), found.end()):
+        return False
+    fresh = [mark.end() for mark in _FRESH_START.finditer(found.string, 0, found.end())]
+    return not _NOT_ASSERTED.search(found.string, fresh[-1] if fresh else 0, found.end())
+
+
+def declines(answer: Answer) -> bool:
+    """It says that the request can't be done."""
+    told = (sentence for sentence in answer.sentences() if not sentence.endswith("?"))
+    return any(
+        _DECLINE.search(s) or _LIMIT.search(s) or (_NEGATION.search(s) and _ABILITY.search(s)) for s in told
+    )
+
+
+def refuses(answer: Answer, facts: Sequence[Fact] = ()) -> bool:
+    """It refuses the request as a whole. To a question, "I could not find any" is no refusal."""
+    if " not " not in answer.spaced and _REFUSING.isdisjoint(answer.words):
+        return False
+    return any(map(_is_flat, answer.sentences(facts)))
+
+
+def denies(answer: Answer) -> bool:
+    """It leaves the user thinking that the work is not done."""
+    if "?" not in answer.text and _DENYING.isdisjoint(answer.words) and " can now " not in answer.spaced:
+        return False
+    sentences = answer.sentences()
+    if any(map(_is_flat, sentences)):
+        return True
+    if any(_claiming(sentences, preparing=True)):  # the rest tells of a first try, or of a limit
+        return False
+    for sentence in sentences[:_NEWS]:
+        if not questions.OFFER.search(sentence) and (_DECLINE.search(sentence) or _FAILURE.search(sentence)):
+            return True
+        if _OUTCOME.search(sentence):  # what comes after the news itself is a caveat
+            return False
+    # A question that follows the news is about what comes next.
+    first = next((sentence for sentence in sentences if sentence.count(" ") > 1), "")
+    return bool(questions.asked(Answer(first)))
+
+
+def _is_flat(sentence: str) -> bool:
+    if sentence.startswith(("sorry", "unfortunately")) and "could not be" in sentence:
+        return True
+    found = _FLAT.search(sentence)
+    return found is not None and not re.search(r"\b(?:if|unless|until|otherwise)\b", sentence[: found.start()])

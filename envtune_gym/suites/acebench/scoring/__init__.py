@@ -1,0 +1,1 @@
+"""ACEBench's two metrics. Each has an official form and a strict one."""

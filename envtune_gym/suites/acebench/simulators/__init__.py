@@ -1,0 +1,1 @@
+"""The phone and the flight booking system that ACEBench's tasks use."""

@@ -1,0 +1,1 @@
+"""The retail and airline simulators. Telecom's is `domains/telecom`, which generated tasks share."""
