@@ -2,16 +2,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -p no:benchmark
+# A file stays in one process, so its tests share their fixtures. tests/conftest.py sets the order of the files.
+TWO_WORKERS := --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: train test test-isolated test-verl test-openenv test-install test-release bench lint docs setup
+# Packages are installed uncompiled. Without a bytecode cache, every process would compile torch anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: train test test-slow test-isolated test-verl test-openenv test-install test-wheel test-release
+.PHONY: bench lint docs setup
 
 # Flags go in ARGS, as in: make train ARGS="--steps 20"
 train: $(READY)
 	$(BIN)/envtune train granite $(ARGS)
 
-# A file stays in one process, whose tests share the tasks that they generate. Each process gets one thread.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -p no:benchmark --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) $(TWO_WORKERS) -m "not slow" $(ARGS)
+
+# With ARGS, which select among the slow tests, it leaves out the isolated ones.
+test-slow: $(READY) $(if $(ARGS),,test-isolated)
+	$(PYTEST) $(TWO_WORKERS) -m slow $(ARGS)
 
 # These need environments of their own.
 test-isolated: test-verl test-openenv test-install
@@ -20,11 +30,15 @@ test-verl test-openenv: test-%: .venv-%/.installed
 	OMP_NUM_THREADS=1 .venv-$*/bin/python -m pytest tests/isolated/test_$*.py $(ARGS)
 
 test-install: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -p no:benchmark tests/isolated/test_install.py $(ARGS)
+	$(PYTEST) tests/isolated/test_install.py $(ARGS)
 
-# Installs torch twice more, which is too slow for CI.
+# The part of test-install that CI runs.
+test-wheel: $(READY)
+	$(PYTEST) tests/isolated/test_install.py -m "not slow" $(ARGS)
+
+# Installs torch twice more, which takes several GB.
 test-release: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -p no:benchmark tests/isolated/test_release.py $(ARGS)
+	$(PYTEST) tests/isolated/test_release.py $(ARGS)
 
 # Wants a machine that does nothing else. ARGS="-k 'not trainer'" leaves out the slowest.
 bench: $(READY)
@@ -42,13 +56,9 @@ docs: $(READY)
 setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed. Name one, as in: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[train,memory,search,dev]"
+	$(PYTHON) .ci/make_venv.py .venv constraints.txt --editable ".[train,memory,search,dev]"
 	@touch $@
 
 .venv-%/.installed: pyproject.toml tests/isolated/constraints-%.txt
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --no-compile --constraint tests/isolated/constraints-$*.txt \
-		--editable ".[$*]" hypothesis psutil pytest
+	$(PYTHON) .ci/make_venv.py $(@D) tests/isolated/constraints-$*.txt --editable ".[$*]" hypothesis psutil pytest
 	@touch $@

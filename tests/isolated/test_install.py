@@ -1,10 +1,12 @@
 """The package without extras, as a user installs it."""
 
+import zipfile
+
 import pytest
 
 from envtune_gym.registry import ENTRIES
 from tests.helpers import samples
-from tests.isolated.installing import ROOT, build, install, oldest, run, run_tests, source_files
+from tests.isolated.installing import ROOT, build, install, oldest, package_files, run, run_tests
 from tests.mock_server import with_server
 
 
@@ -13,20 +15,22 @@ def built(tmp_path_factory):
     return build(tmp_path_factory.mktemp("build"))
 
 
-@pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
+def expected_files():
+    """By their path in the installed package. Recipes, hints, templates and py.typed are among them."""
+    return {name.removeprefix("envtune_gym/") for name in package_files()}
+
+
+@pytest.mark.parametrize(
+    "way", ["wheel", *(pytest.param(way, marks=pytest.mark.slow) for way in ("sdist", "git"))]
+)
 def test_it_works_without_torch(built, tmp_path, server, way):
     commands = install(tmp_path, "--constraint", ROOT / "constraints.txt", built[way])
     python, envtune = commands / "python", commands / "envtune"
     (site,) = commands.parent.glob("lib/*/site-packages")
     assert not {"torch", "wrappers", "baselines", "tests"} & {path.name for path in site.iterdir()}
-    # Recipes, hints, templates and py.typed are among them.
-    expected = {
-        name.removeprefix("envtune_gym/")
-        for name in source_files()
-        if name.startswith(("envtune_gym/", "wrappers/", "baselines/")) and (ROOT / name).is_file()
-    }
     package = site / "envtune_gym"
-    assert {str(path.relative_to(package)) for path in package.rglob("*") if path.is_file()} == expected
+    installed = {str(path.relative_to(package)) for path in package.rglob("*") if path.is_file()}
+    assert installed == expected_files()
 
     run(python, "-W", "error", "-c", with_server(samples("README.md")[0], server), cwd=tmp_path)
     assert [body["messages"][-1]["role"] for *_, body in server.requests[:2]] == ["user", "tool"]
@@ -38,6 +42,13 @@ def test_it_works_without_torch(built, tmp_path, server, way):
     assert not (tmp_path / "runs").exists()
 
 
+def test_a_checkout_without_symlinks_gives_a_whole_wheel(tmp_path):
+    with zipfile.ZipFile(build(tmp_path, symlinks=False)["wheel"]) as wheel:
+        held = {name.removeprefix("envtune_gym/") for name in wheel.namelist() if ".dist-info/" not in name}
+    assert held == expected_files()
+
+
+@pytest.mark.slow
 def test_the_oldest_dependencies(built, tmp_path):
     commands = install(tmp_path, built["wheel"], *oldest("search"), "pip", "pytest", "hypothesis")
     files = ["test_wrappers.py", "test_task_files.py", "test_stored_formats.py", "test_cache.py"]
