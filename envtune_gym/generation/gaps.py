@@ -1,0 +1,44 @@
+"""Templates for a `Gap`: how the oracle asks for a missing value, and how the user replies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.request import Gap
+
+# Replies that say which thing is meant. The second set also reads well straight after the vague request.
+CLARIFICATIONS = ("I mean {}.", "It's {}.", "That would be {}.", "Sorry, {}.", "I meant {}.", "Oh, that's {}.")
+AFTERTHOUGHTS = (
+    "I mean {}.",
+    "It's {}.",
+    "That would be {}.",
+    "The one I want is {}.",
+    "I'm talking about {}.",
+    "I'm referring to {}.",
+)
+
+
+class GapTemplate(NamedTuple):
+    """One kind of missing value, such as a file's name.
+
+    Attributes:
+        questions: The ways in which the oracle asks for it.
+        replies: The ways in which the user gives it, each with `{}` for the value.
+        asks_for: See `Gap`.
+    """
+
+    questions: Sequence[str]
+    replies: Sequence[str]
+    asks_for: Sequence[str]
+
+    def gap(self, draw: Draw, vague: str, value: object, also_asks_for: Sequence[str] = ()) -> Gap:
+        """The gap of the request `vague`, which lacks `value`."""
+        question, reply = draw.choice(self.questions), draw.say(*self.replies)
+        return Gap(vague, question, reply.format(value), (*self.asks_for, *also_asks_for))
+
+
+PASSWORD = GapTemplate(
+    questions=("What is your password?", "Could you give me your password?"),
+    replies=("The password is {}.", "Use the password {}.", "My password is {}."),
+    asks_for=("password", "passcode", "passphrase", "credentials"),
+)
