@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from envtune_gym.conformance.contract import Subject, expect
+from envtune_gym.conformance.contract import EnvUnderTest, expect
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Turn
 from envtune_gym.core.text import clip
@@ -24,12 +24,12 @@ _FIXES = {
 _UNSUPPORTED = "End the Request's calls with a `call`, not a `prerequisite`, whose result shows the fact."
 
 
-def answers_are_judged(subject: Subject, tasks: int) -> None:
+def answers_are_judged(target: EnvUnderTest, tasks: int) -> None:
     tried: Counter[str] = Counter()
     passed = defaultdict(list)
     for level in range(4):
         for split in ("train", "test"):
-            env = subject.make(level=level, split=split, variant="all", scoring="complete")
+            env = target.make(level=level, split=split, variant="all", scoring="complete")
             for seed in range(tasks):
                 env.reset(seed=seed)
                 for turn in _until_each_answer(env):

@@ -43,7 +43,7 @@ for seed in range(24):
 
 
 @dataclass(frozen=True)
-class Subject:
+class EnvUnderTest:
     """An id under test.
 
     Attributes:
@@ -79,21 +79,21 @@ def finish(env: Any) -> list[Any]:
     return steps
 
 
-def gymnasium_has_nothing_to_say(subject: Subject) -> None:
+def passes_gymnasiums_checker(target: EnvUnderTest) -> None:
     with warnings.catch_warnings(action="error"):
         for protocol, render_mode in (("tags", None), ("tags", "ansi"), ("messages", "ansi")):
-            check_env(subject.make(protocol=protocol, render_mode=render_mode).unwrapped)
+            check_env(target.make(protocol=protocol, render_mode=render_mode).unwrapped)
 
 
-def vector_envs_match_single_ones(subject: Subject) -> None:
+def vector_envs_match_single_ones(target: EnvUnderTest) -> None:
     for mode, protocol in product(("sync", "async"), ("tags", "messages")):
         write = PROTOCOLS[protocol].write
         unknown = [write(Reply([Call(name, {})])) for name in ("naïve_語_🙂", "é")]
         garbled = "\ud800 no tags" if protocol == "tags" else assistant_message("\ud800 <tool_call>")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*fork.*", DeprecationWarning)
-            vector: Any = gym.make_vec(subject.id, 2, mode, protocol=protocol, **subject.given())
-        singles = [subject.make(protocol=protocol) for _ in range(2)]
+            vector: Any = gym.make_vec(target.id, 2, mode, protocol=protocol, **target.given())
+        singles = [target.make(protocol=protocol) for _ in range(2)]
         try:
             first, _ = vector.reset(seed=5)
             expected = tuple(env.reset(seed=5 + index)[0] for index, env in enumerate(singles))
@@ -110,50 +110,50 @@ def vector_envs_match_single_ones(subject: Subject) -> None:
             vector.close()
 
 
-def a_seed_fixes_the_episode_under_any_hash_seed(subject: Subject) -> None:
-    if subject.make().spec.kwargs.get("domain", "").startswith("__main__:"):
+def a_seed_fixes_the_episode_under_any_hash_seed(target: EnvUnderTest) -> None:
+    if target.make().spec.kwargs.get("domain", "").startswith("__main__:"):
         return  # another process can't import it
-    command = [sys.executable, "-c", _REPLAY, subject.id, json.dumps(subject.given("all", as_json=True))]
+    command = [sys.executable, "-c", _REPLAY, target.id, json.dumps(target.given("all", as_json=True))]
     usual = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     outputs = {subprocess.check_output(command, env={**usual, "PYTHONHASHSEED": seed}) for seed in "12"}
     expect(len(outputs) == 1, "A seed gives different episodes. Use only `draw` for chance, and sort any set.")
 
 
-def a_task_id_plays_on_an_env_with_other_arguments(subject: Subject) -> None:
-    first = subject.make("miss_func", split="test").reset(seed=3)
-    expect(subject.make().reset(options={"task_id": first[1]["task_id"]}) == first, "An id gives another task.")
+def a_task_id_plays_on_an_env_with_other_arguments(target: EnvUnderTest) -> None:
+    first = target.make("miss_func", split="test").reset(seed=3)
+    expect(target.make().reset(options={"task_id": first[1]["task_id"]}) == first, "An id gives another task.")
 
 
-def a_fork_at_any_step_goes_its_own_way(subject: Subject) -> None:
-    env: Any = ProgressReward(ActionableFeedback(subject.make("all")))
-    for fork, seed in product((copy.deepcopy, _repickled), subject.seeds):
+def a_fork_at_any_step_is_independent(target: EnvUnderTest) -> None:
+    env: Any = ProgressReward(ActionableFeedback(target.make("all")))
+    for fork, seed in product((copy.deepcopy, _repickled), target.seeds):
         env.reset(seed=seed)
         whole = finish(env)
         env.reset(seed=seed)
         for done in range(len(whole)):
-            spoiled = fork(env)
-            episode = episode_of(spoiled)
-            spoiled.step(_ANSWER)
+            cleared = fork(env)
+            episode = episode_of(cleared)
+            cleared.step(_ANSWER)
             for domain in episode.world.domains:
-                _wreck(vars(domain))
+                _clear_deeply(vars(domain))
             same = finish(fork(env)) == whole[done:] and env.step(env.unwrapped.oracle_action()) == whole[done]
             expect(
                 same, f"Forks share state at seed {seed}, step {done}. Keep all state in the domain's fields."
             )
 
 
-def the_spec_survives_json(subject: Subject) -> None:
+def the_spec_survives_json(target: EnvUnderTest) -> None:
     for reward in (ProgressReward, FormatReward):
-        bare = gym.make(subject.id, protocol="native", **subject.given("miss_param", as_json=True))
+        bare = gym.make(target.id, protocol="native", **target.given("miss_param", as_json=True))
         env: Any = reward(ActionableFeedback(bare))
         again = gym.make(EnvSpec.from_json(env.spec.to_json()))
         plays = [(each.reset(seed=1), each.step("<tool_call>{"), finish(each)) for each in (env, again)]
         expect(plays[0] == plays[1], "An env that is made from its spec plays differently.")
 
 
-def the_oracle_earns_one(subject: Subject) -> None:
+def the_oracle_earns_one(target: EnvUnderTest) -> None:
     for protocol, tool_docs in product(PROTOCOLS, ("full", "compact")):
-        env = subject.make("all", protocol=protocol, tool_docs=tool_docs)
+        env = target.make("all", protocol=protocol, tool_docs=tool_docs)
         for seed in range(28):
             env.reset(seed=seed)
             *steps, last = [(reward, info["success"]) for _, reward, _, _, info in finish(env)]
@@ -163,8 +163,8 @@ def the_oracle_earns_one(subject: Subject) -> None:
             )
 
 
-def messages_make_a_history_that_an_api_accepts(subject: Subject) -> None:
-    env: Any = ProgressReward(ActionableFeedback(subject.make("miss_func", protocol="messages")))
+def messages_make_a_history_that_an_api_accepts(target: EnvUnderTest) -> None:
+    env: Any = ProgressReward(ActionableFeedback(target.make("miss_func", protocol="messages")))
     history, info = env.reset(seed=0)
     expect(history == info["messages"] and "<tool_call>" not in history[0]["content"], "The prompt has tags.")
     calls = [{"id": "a", "function": {"name": "no_such_tool"}}, {"id": "b", "function": {"arguments": "{"}}]
@@ -180,8 +180,8 @@ def messages_make_a_history_that_an_api_accepts(subject: Subject) -> None:
         over = any(step[2:4])
 
 
-def info_is_plain_json_with_one_type_a_key(subject: Subject) -> None:
-    env, types = subject.make("miss_func"), {**_INFO_TYPES, **subject.more_info}
+def info_is_plain_json_with_one_type_a_key(target: EnvUnderTest) -> None:
+    env, types = target.make("miss_func"), {**_INFO_TYPES, **target.more_info}
     seen = [env.reset(seed=0)]
     expect(
         [seen[0][1][key] for key in ("reply", "turn", "calls")] == ["", 0, []], "A reset's info is not fresh."
@@ -199,21 +199,21 @@ def info_is_plain_json_with_one_type_a_key(subject: Subject) -> None:
         )
     tools = [info["tools"] for _, info in seen if "tools" in info]
     expect(
-        len({*map(len, tools)}) == len(tools) == 1 + subject.has_variants, "Tools come other than on a change."
+        len({*map(len, tools)}) == len(tools) == 1 + target.has_variants, "Tools come other than on a change."
     )
     for schema in tools[-1]:
         expect(schema["type"] == "function", f"This is no function's schema: {schema}")
         jsonschema.Draft202012Validator.check_schema(schema["function"]["parameters"])
 
 
-def changing_info_does_not_change_later_episodes(subject: Subject) -> None:
-    env = subject.make()
+def changing_info_does_not_change_later_episodes(target: EnvUnderTest) -> None:
+    env = target.make()
     original = copy.deepcopy([env.reset(seed=2), *finish(env)])
-    _wreck(env.reset(seed=2)[1])
+    _clear_deeply(env.reset(seed=2)[1])
     for expected in original[1:]:
         step = env.step(env.unwrapped.oracle_action())
         expect(step == expected, "Changing an info changes the episode. Do not put the state itself in facts.")
-        _wreck(step[4])
+        _clear_deeply(step[4])
     expect([env.reset(seed=2), *finish(env)] == original, "An episode changes the next one.")
 
 
@@ -221,19 +221,19 @@ def _repickled(env: Any) -> Any:
     return pickle.loads(pickle.dumps(env))
 
 
-def _wreck(value: object) -> None:
+def _clear_deeply(value: object) -> None:
     if isinstance(value, dict | list | set):
         for item in list(value.values() if isinstance(value, dict) else value):
-            _wreck(item)
+            _clear_deeply(item)
         value.clear()
 
 
 CONTRACT = (
-    gymnasium_has_nothing_to_say,
+    passes_gymnasiums_checker,
     vector_envs_match_single_ones,
     a_seed_fixes_the_episode_under_any_hash_seed,
     a_task_id_plays_on_an_env_with_other_arguments,
-    a_fork_at_any_step_goes_its_own_way,
+    a_fork_at_any_step_is_independent,
     the_spec_survives_json,
     the_oracle_earns_one,
     messages_make_a_history_that_an_api_accepts,

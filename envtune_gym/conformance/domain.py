@@ -6,10 +6,10 @@ from random import Random
 
 from envtune_gym.agents.audit import audit, summarize
 from envtune_gym.agents.evaluation import choose_tasks
-from envtune_gym.agents.idle import HABITS
+from envtune_gym.agents.trivial_policies import CALL_STRATEGIES
 from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.conformance.answers import answers_are_judged
-from envtune_gym.conformance.contract import CONTRACT, Subject, expect, finish
+from envtune_gym.conformance.contract import CONTRACT, EnvUnderTest, expect, finish
 from envtune_gym.core.call import Call
 from envtune_gym.core.domain import same_fields
 from envtune_gym.env import episode_of
@@ -19,7 +19,7 @@ from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.people import sample_person
 from envtune_gym.generation.request import Request
 from envtune_gym.generation.scene import TaskSetup
-from envtune_gym.hints.book import HintBook
+from envtune_gym.hints.lookup import HintLookup
 from envtune_gym.registry import load_domain
 
 _MOST_IDLE_SUCCESS = 0.05
@@ -29,26 +29,26 @@ _MADE_PER_PLAYED = 40
 
 def check(env_id: str, tasks: int) -> None:
     """What `authoring.check_domain` runs."""
-    subject = Subject(full_id(env_id))
+    target = EnvUnderTest(full_id(env_id))
     for check in (_solvable, _generates, _whole_turns_are_judged, _tools_behave, _idling_fails):
-        check(subject, tasks)
+        check(target, tasks)
     for rule in CONTRACT:
-        rule(subject)
+        rule(target)
 
 
-def _solvable(subject: Subject, tasks: int) -> None:
+def _solvable(target: EnvUnderTest, tasks: int) -> None:
     for level in range(4):
         for split in ("train", "test"):
-            env = subject.make(level=level, split=split, variant="all", scoring="strict")
+            env = target.make(level=level, split=split, variant="all", scoring="strict")
             for seed in range(tasks):
                 env.reset(seed=seed)
                 info = finish(env)[-1][4]
                 expect(info["success"], f"The reference solution fails {info['task_id']}.")
 
 
-def _generates(subject: Subject, tasks: int) -> None:
+def _generates(target: EnvUnderTest, tasks: int) -> None:
     for level in (2, 3):
-        env = subject.make(level=level, variant="all")
+        env = target.make(level=level, variant="all")
         for seed in range(_MADE_PER_PLAYED * tasks):
             try:
                 env.reset(seed=seed)
@@ -70,17 +70,17 @@ def _requests(domain: str) -> Iterator[tuple[str, Request]]:
         )
 
 
-def _whole_turns_are_judged(subject: Subject, tasks: int) -> None:
+def _whole_turns_are_judged(target: EnvUnderTest, tasks: int) -> None:
     """A domain that was written for `strict` alone only gets a warning."""
-    defaults = subject.make().spec.kwargs
+    defaults = target.make().spec.kwargs
     try:
-        answers_are_judged(subject, tasks)
+        answers_are_judged(target, tasks)
     except AssertionError as error:
         if defaults.get("scoring") == "complete" or "domain" not in defaults:
             raise
         if any(request.facts for _, request in _requests(defaults["domain"])):
             raise
-        warn_once(f"{subject.id} is not yet fit for scoring='complete'. {error}")
+        warn_once(f"{target.id} is not yet fit for scoring='complete'. {error}")
 
 
 def _with_braces(call: Call) -> Call:
@@ -96,14 +96,14 @@ def _is_json(value: object) -> bool:
     return True
 
 
-def _tools_behave(subject: Subject, tasks: int) -> None:
+def _tools_behave(target: EnvUnderTest, tasks: int) -> None:
     """On random calls a tool does not crash, and a failure changes nothing and has a hint."""
-    env, book = subject.make(), HintBook()
+    env, book = target.make(), HintLookup()
     for seed in range(tasks):
         env.reset(seed=seed)
         episode = episode_of(env)
         world = episode.world
-        calls = list(HABITS["a flood of random calls"](episode, Random(seed)))
+        calls = list(CALL_STRATEGIES["a flood of random calls"](episode, Random(seed)))
         for call in [*calls, *map(_with_braces, calls)]:
             before, entry = world.copy(), world.run(call).record()
             if code := entry["error"]:
@@ -123,10 +123,10 @@ def _tools_behave(subject: Subject, tasks: int) -> None:
                 )
 
 
-def _idling_fails(subject: Subject, tasks: int) -> None:
-    task_ids = choose_tasks(subject.make(), tasks)
+def _idling_fails(target: EnvUnderTest, tasks: int) -> None:
+    task_ids = choose_tasks(target.make(), tasks)
     # The audit's other policies do the work and cheat in the answer, which `strict` does not read.
-    scores = list(audit(EnvSettings(id=subject.id), None, task_ids, only=HABITS))
+    scores = list(audit(EnvSettings(id=target.id), None, task_ids, only=CALL_STRATEGIES))
     for name, figures in summarize(scores).items():
         passed = figures["surprises"]
         expect(len(passed) <= _MOST_IDLE_SUCCESS * tasks, f"The idle policy {name!r} passes {passed}.")

@@ -1,4 +1,4 @@
-"""What a check is given, and what it gives back. The checks themselves are in `scoring`."""
+"""The interface of a check: it takes `Evidence` and gives a `Verdict`. The checks themselves are in `scoring`."""
 
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
@@ -14,7 +14,7 @@ from envtune_gym.core.world import World
 if TYPE_CHECKING:
     from envtune_gym.core.task import Task
 
-# Why a turn failed that passed all but a judge, where no judge was given.
+# The failure code of a turn that passed every other check, but needs a judge model and was given none.
 UNJUDGED = "unjudged"
 
 
@@ -46,8 +46,8 @@ class Evidence(Struct, frozen=True):
     Attributes:
         index: Of the turn in `task`.
         state_matches: The compared state of `world` is the expected one.
-        world_before: The agent's world when the turn began, if it has made calls and that may be needed:
-            the turn calls for none, or `own` does.
+        world_before: The agent's world when the turn began. It is kept only if the agent has made calls,
+            and either the turn should have none or the state was already wrong.
         outcomes: The agent's calls in this turn.
         earlier: Its calls in the turns before.
         head_start: If the turn's change was already in place when it began, the calls of the turn before.
@@ -56,8 +56,8 @@ class Evidence(Struct, frozen=True):
         verdicts: Those of each turn before, and last those that this turn has had so far.
         off_track: The turn since which the agent's state had differed from the reference's, when this one
             began. None if it did not differ.
-        own: What the reference calls achieve from the state that the agent left, if that was off track,
-            the task's rules allow it, and they all work there.
+        own: After an earlier mistake, what the reference calls achieve from the agent's own state. None
+            unless the scoring allows that, and they all work there.
         tried: In a dialogue, which is judged at every step, each tool called and whether it ever worked.
         talk: In a dialogue, what both sides have said, and the agent's calls with their results.
     """

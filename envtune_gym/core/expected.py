@@ -1,4 +1,4 @@
-"""What a task's reference solution achieves, worked out from its calls alone."""
+"""Runs a task's reference solution, to find the state and the results that each turn should end with."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +13,7 @@ class Required(Struct, frozen=True):
     """A result that a turn asks for.
 
     Attributes:
-        fresh: It has to come from this turn, since it stands for an action and not for knowledge.
+        fresh: The agent has to get it in this turn, since it proves an action. Knowledge may be older.
     """
 
     outcome: Outcome
@@ -21,7 +21,7 @@ class Required(Struct, frozen=True):
 
 
 class Expected(Struct, frozen=True):
-    """The world after a turn's reference calls, their outcomes, and those that the agent needs too.
+    """The world after a turn's reference calls, their outcomes, and the results that the agent has to get.
 
     Attributes:
         last_change: The last call that changed the state, if the turn as a whole changes it.
@@ -47,25 +47,27 @@ class ReferenceRun:
 
     def run_turn(self, calls: Sequence[Call]) -> Expected:
         outcomes, required, last_change = [], [], None
-        left_behind: list[list[object]] = []
+        earlier_states: list[list[object]] = []
         for call in calls:
             outcome = self._world.run(call)
             outcomes.append(outcome)
-            before = self._catch_up(outcome.domain)
+            before = self._copy_if_changed(outcome.domain)
             if before is not None and before != self._compared:
-                if self._compared in left_behind:  # it undoes this turn's work, so no state would show either
+                if (
+                    self._compared in earlier_states
+                ):  # it undoes this turn's work, so no state would show either
                     required.append(Required(outcome, fresh=True))
-                left_behind.append(before)
+                earlier_states.append(before)
                 last_change = outcome
             elif not call.prerequisite:
                 required.append(Required(outcome, fresh=False))
         if calls and not required and last_change is None:
             required.append(Required(outcomes[-1], fresh=False))  # or idling would pass
-        if last_change and self._compared == left_behind[0]:
+        if last_change and self._compared == earlier_states[0]:
             last_change = None
         return Expected(self._latest, tuple(outcomes), tuple(required), last_change)
 
-    def _catch_up(self, name: str) -> list[object] | None:
+    def _copy_if_changed(self, name: str) -> list[object] | None:
         """Copy the named domain if a call has touched it, and return what was compared until then."""
         latest, exact = self._latest, self._latest.exact
         for index, domain in enumerate(self._world.domains):

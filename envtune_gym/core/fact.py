@@ -30,7 +30,7 @@ class Fact(Struct, frozen=True):
     exact: bool = False
 
     def __post_init__(self) -> None:
-        """A list will do for a tuple, and so will a lone word, which would else be read letter by letter."""
+        """Accept a list, or a single item, in place of a tuple."""
         if isinstance(self.value, list):
             force_setattr(self, "value", tuple(self.value))
         for name in ("about", "also", "rivals", "sources"):

@@ -1,4 +1,4 @@
-"""Where a simulator's random values come from."""
+"""A simulator's random values, such as new ids, that do not depend on the order of calls."""
 
 from collections.abc import Container
 from dataclasses import dataclass, field

@@ -45,7 +45,7 @@ class Turn(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Rules:
-    """Where a scoring departs from how an episode is played under `strict`.
+    """The rules of play that a scoring can change. The defaults are those of `strict`.
 
     Attributes:
         judges_whole_turn: Every check gives its verdict, even after one has failed, and a turn is also
@@ -68,7 +68,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class Dialogue:
-    """What a task of one turn needs, if that turn is a conversation with a user who may act too.
+    """The extra parts of a task that is one conversation with a simulated user, as in τ²-bench.
 
     Attributes:
         policy: The rules of the job, for the prompt.
@@ -88,7 +88,7 @@ class Dialogue:
 
 @dataclass(frozen=True)
 class Recall:
-    """What a task needs whose turns ask about earlier conversations, of which only the world remains.
+    """The extra parts of a memory task, whose turns ask about conversations that have left the context.
 
     Attributes:
         conversations: What the user says in each, a message at a time. They come first, and are not scored.
@@ -133,7 +133,7 @@ class Task:
         return toolbox(self.tools)
 
     def with_expected(self, expected: Sequence[Expected]) -> Self:
-        """Take `expected` from whoever has run the reference calls already."""
+        """Set `expected`, where the reference calls have been run already."""
         vars(self)["expected"] = tuple(expected)
         return self
 
@@ -142,7 +142,7 @@ class Task:
 
 
 class TaskSource(Protocol):
-    """What sets one env id apart from another."""
+    """Gives an env its tasks. It is all that sets one id apart from another."""
 
     @property
     def task_ids(self) -> Sequence[str] | None:

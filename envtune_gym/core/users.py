@@ -1,4 +1,4 @@
-"""A user who talks freely, and may have tools of their own."""
+"""The interface of a simulated user, who talks freely and may have tools of their own."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
@@ -15,7 +15,7 @@ class UserActions(NamedTuple):
 
     Attributes:
         run: Makes a call with one of the user's own tools. The agent sees only what the user then says.
-        world: For a glance at a switch before flipping it. A user never changes it directly.
+        world: To read, as when checking a switch before flipping it. A user never changes it directly.
     """
 
     run: Callable[[Call], Outcome]

@@ -54,7 +54,7 @@ class Draw(Random):
         return self.random() < probability
 
     def say(self, *wordings: str) -> str:
-        """One of the wordings. The last third, at least one, is for the test split, which gets no other."""
+        """One of the wordings. The last third (at least one) is held out: only the test split gets those."""
         shared = len(wordings) - max(1, len(wordings) // 3)
         return self.choice(wordings[shared:] if self._test or not shared else wordings[:shared])
 

@@ -14,7 +14,7 @@ from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.people import sample_person
 from envtune_gym.generation.scene import TaskSetup
 from envtune_gym.generation.spec import DomainSpec
-from envtune_gym.generation.variants import bury, write_lines
+from envtune_gym.generation.variants import hide_in_notes, write_turns
 from envtune_gym.scoring.strict import TurnSpec, assemble
 
 SPLITS = ("train", "validation", "test")
@@ -70,22 +70,22 @@ def _finish(conversation: Conversation, key: TaskKey, draw: Draw) -> Task | None
         index = draw.randrange(len(requests))
         requests[index] = requests[index].after(aside=remark(draw))
     tools = _level_0_tools(conversation, draw) if key.level == 0 else list(conversation.start.tools)
-    lines = write_lines(requests, tools, key.variant, draw)
-    if not lines or not _every_turn_takes_work(conversation.expected):
+    turns = write_turns(requests, tools, key.variant, draw)
+    if not turns or not _every_turn_takes_work(conversation.expected):
         return None
     expected = list(conversation.expected)
-    for index, line in enumerate(lines):
-        if not line.calls:  # a request that lacks something leaves the world as it was
+    for index, turn in enumerate(turns):
+        if not turn.calls:  # a request that lacks something leaves the world as it was
             expected.insert(index, Expected(expected[index - 1].world if index else conversation.start))
-    if key.variant == "long_context" and _chars(lines, expected) < BULK_CHARS:
-        index = draw.randrange(len(lines))
-        lines[index] = lines[index]._replace(request=bury(lines[index].request, remark, draw))
-    first = lines[0].request
+    if key.variant == "long_context" and _chars(turns, expected) < BULK_CHARS:
+        index = draw.randrange(len(turns))
+        turns[index] = turns[index]._replace(request=hide_in_notes(turns[index].request, remark, draw))
+    first = turns[0].request
     openings = [greeting + first for greeting in _GREETINGS if split_of(greeting + first) == key.split]
     if not openings:
         return None
-    lines[0] = lines[0]._replace(request=draw.choice(openings))
-    return assemble(key.task_id, conversation.start, tools, lines).with_expected(expected)
+    turns[0] = turns[0]._replace(request=draw.choice(openings))
+    return assemble(key.task_id, conversation.start, tools, turns).with_expected(expected)
 
 
 def _level_0_tools(conversation: Conversation, draw: Draw) -> list[str]:
@@ -104,9 +104,9 @@ def split_of(opening: str) -> str:
     return SPLITS[zlib.crc32(opening.encode()) % len(SPLITS)]
 
 
-def _chars(lines: Sequence[TurnSpec], expected: Sequence[Expected]) -> int:
+def _chars(turns: Sequence[TurnSpec], expected: Sequence[Expected]) -> int:
     results = sum(len(outcome.text) for turn in expected for outcome in turn.outcomes)
-    return results + sum(len(line.request) for line in lines)
+    return results + sum(len(turn.request) for turn in turns)
 
 
 def _every_turn_takes_work(turns: Sequence[Expected]) -> bool:

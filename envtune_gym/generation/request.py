@@ -32,7 +32,7 @@ class Gap(NamedTuple):
 
 
 def missing_text_gap(draw: Draw, vague: str, text: str) -> Gap:
-    """The gap of a request that leaves out the text of a message."""
+    """The `Gap` of a request to send a message whose text is left out."""
     question = draw.choice(
         ("What should it say?", "What text would you like me to use?", "How should I word it?")
     )
@@ -45,8 +45,8 @@ class Request:
     """One thing that a user asks for, and the calls that do it.
 
     Attributes:
-        gap: Makes it fit for `miss_param`.
-        withhold: Makes it fit for `miss_func`: without these tools there is no way to do it.
+        gap: The same request with a value left out. The `miss_param` variant needs it.
+        withhold: Tools without which it can't be done. The `miss_func` variant hides them at first.
         subject: What the next request may refer back to. Only the domain's own functions read it.
         aside: What the user adds after the text, or after the gap's: their password, for example.
         facts: What the answer has to state, if the request asks something.

@@ -1,4 +1,4 @@
-"""Turns a chain of requests into the lines of a task, with what its variant leaves out or adds."""
+"""Turns a chain of requests into a task's turns, with what its variant leaves out or adds."""
 
 from collections.abc import Callable, Collection, Sequence
 
@@ -11,7 +11,7 @@ from envtune_gym.scoring.matcher.questions import names_in
 from envtune_gym.scoring.strict import TurnSpec
 
 _NOTES = 90
-# Holding back in the first turn takes no work, so an agent that always does would earn too much.
+# Asking or declining in the first turn takes no work, so an agent that always does would earn too much.
 _FIRST_MAY_LACK = 0.3
 _EVENTS = pool("""
     the quarterly review, the team lunch, the fire drill, the book club, the dentist visit, the yoga class,
@@ -20,25 +20,25 @@ _EVENTS = pool("""
 """)
 
 
-def write_lines(
+def write_turns(
     requests: Sequence[Request], tools: Collection[str], variant: str, draw: Draw
 ) -> list[TurnSpec]:
-    """A line for each request, and two for one that lacks something. Empty if none can lack it."""
-    lines = [_line(request, draw) for request in requests]
+    """A turn for each request, and two for one that lacks a value or a tool. Empty if none can lack it."""
+    turns = [_turn(request, draw) for request in requests]
     if variant not in ("miss_param", "miss_func"):
-        return lines
+        return turns
     order = draw.sample(range(len(requests)), len(requests))
     if len(order) > 1 and not draw.chance(_FIRST_MAY_LACK):
         order.remove(0)
     for index in order:
-        request, line = requests[index], lines[index]
+        request, turn = requests[index], turns[index]
         if variant == "miss_param" and (gap := request.gap):
             asks_for = gap.asks_for or names_in(gap.question)
             ask = TurnSpec(_with_aside(gap.vague, request), answer=gap.question, asks_for=tuple(asks_for))
-            act = line._replace(request=gap.supply)
+            act = turn._replace(request=gap.supply)
         # The tools are missing from the start, so no earlier request may need them.
         elif variant == "miss_func" and _can_withhold(request, requests[:index]):
-            ask = TurnSpec(line.request, answer=refusal(draw))
+            ask = TurnSpec(turn.request, answer=refusal(draw))
             again = draw.say(
                 "You have more tools now. Please try again.",
                 "I've added what you were missing, so go ahead.",
@@ -47,16 +47,16 @@ def write_lines(
                 "With these it should be possible.",
                 "That should give you what you need, so carry on.",
             )
-            act = line._replace(request=again, reveals=tuple(t for t in tools if t in request.withhold))
+            act = turn._replace(request=again, reveals=tuple(t for t in tools if t in request.withhold))
         else:
             continue
-        return [*lines[:index], ask, act, *lines[index + 1 :]]
+        return [*turns[:index], ask, act, *turns[index + 1 :]]
     return []
 
 
-def bury(text: str, remark: Callable[[Draw], str], draw: Draw) -> str:
+def hide_in_notes(text: str, remark: Callable[[Draw], str], draw: Draw) -> str:
     """Put a request among a page of notes that ask for nothing."""
-    notes = list(dict.fromkeys(remark(draw) if draw.chance(0.4) else _diary(draw) for _ in range(_NOTES)))
+    notes = list(dict.fromkeys(remark(draw) if draw.chance(0.4) else _note(draw) for _ in range(_NOTES)))
     marker = draw.say("TODO", "ACTION", "FOR YOU", "OPEN ITEM")
     notes.insert(draw.randint(5, len(notes) - 5), f"{marker}: {text}")
     opening = draw.say(
@@ -67,7 +67,7 @@ def bury(text: str, remark: Callable[[Draw], str], draw: Draw) -> str:
     return "\n- ".join([opening, *notes])
 
 
-def _diary(draw: Draw) -> str:
+def _note(draw: Draw) -> str:
     person, event = draw.word(FIRST_NAMES), draw.word(_EVENTS)
     day = f"{draw.choice(MONTHS)} {draw.randint(1, 28)}"
     return draw.choice(
@@ -81,7 +81,7 @@ def _diary(draw: Draw) -> str:
     )
 
 
-def _line(request: Request, draw: Draw) -> TurnSpec:
+def _turn(request: Request, draw: Draw) -> TurnSpec:
     answer, facts = request.answer or plain_answer(request.facts, draw), tuple(request.facts)
     return TurnSpec(
         _with_aside(request.text, request), tuple(request.calls), (), request.postconditions, answer, facts

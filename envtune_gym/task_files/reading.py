@@ -109,10 +109,10 @@ def check_solution(task: Task, entry: TaskEntry) -> None:
             raise BadField(f"turns[{index}].answer", "it should be plain text, with none of a reply's tags")
         episode.play(Reply(answer=turn.answer))
         if not episode.scores[index]:
-            raise _blame(f"turns[{index}]", next(v for v in episode.verdicts[index] if not v.passed))
+            raise _field_at_fault(f"turns[{index}]", next(v for v in episode.verdicts[index] if not v.passed))
 
 
-def _blame(field: str, verdict: Verdict) -> BadField:
+def _field_at_fault(field: str, verdict: Verdict) -> BadField:
     if verdict.check == "state":
         return BadField(f"{field}.leaves", "the turn's own calls don't leave these values")
     problem = f'it fails under scoring="complete". {verdict.detail}'
@@ -133,10 +133,11 @@ def _reads_as_answer(answer: str, protocol: str) -> bool:
 
 
 def _domain(name: str, state: dict[str, Any]) -> Domain:
-    known = [*BUILTIN_DOMAINS, *(spec.domain.name for spec in users_domains())]
-    _check_names("world", [name], known, "a domain (yours is known once its module is imported, as by its id)")
     spec = registered_domain(name)
-    assert spec
+    if spec is None or spec.domain.name != name:
+        known = ", ".join([*BUILTIN_DOMAINS, *(own.domain.name for own in users_domains())])
+        fix = "For a domain of your own, play the file with that domain's id"
+        raise BadField("world", f"{clip(name)!r} is not a domain. Use one of: {known}. {fix}")
     kind: type = spec.domain
     with _located(f"world.{name}", state):
         # As JSON, where a list may stand for a tuple, and a key in quotes for a number.
@@ -150,7 +151,7 @@ def _domain(name: str, state: dict[str, Any]) -> Domain:
 
 
 def _check_fit(field: str, turn: TurnEntry, version: int, lacks_tool: bool) -> None:
-    """Refuse what no check would read, as its writer would count on it in vain."""
+    """Refuse a field that no check would read in this kind of turn, so that nobody relies on it."""
     for name in ("facts", "asks_for"):
         if version == 1 and name in turn.model_fields_set:
             raise BadField(f"{field}.{name}", 'format 1 has no such field. Write "format": 2')

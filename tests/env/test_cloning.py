@@ -1,16 +1,14 @@
 """The quick ways of copying, and of drawing numbers, give what the standard library's do."""
 
-import copy
 from collections import deque
 from dataclasses import dataclass
 from random import Random
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from envtune_gym.core.cloning import Mould, clone, snapshot
+from envtune_gym.core.cloning import clone
 from envtune_gym.core.domain import Domain
 from envtune_gym.core.tool import tool
 from envtune_gym.generation.draw import Draw
@@ -33,7 +31,6 @@ VALUES = st.recursive(
     ),
     max_leaves=8,
 )
-COPIERS = pytest.mark.parametrize("make", [lambda v: clone(v, {}), lambda v: Mould(v).cast()])
 
 
 def mutable_parts(value):
@@ -45,40 +42,27 @@ def mutable_parts(value):
     return set().union(*inner, () if isinstance(value, tuple) else [id(value)])
 
 
-@COPIERS
 @given(VALUES)
-def test_a_copy_is_equal_and_shares_nothing(make, value):
-    copied = make([value])
+def test_a_copy_is_equal_and_shares_nothing(value):
+    copied = clone([value], {})
     assert copied == [value]
     assert not mutable_parts(copied) & mutable_parts(value)
 
 
-@COPIERS
-def test_what_is_held_twice_stays_one_object(make):
+def test_what_is_held_twice_stays_one_object():
     user = {"name": "Ana"}
     state = {"users": [user], "current": Box(user)}
     state["loop"] = state
-    copied = make(state)
+    copied = clone(state, {})
     assert copied["current"].content is copied["users"][0] is not user
     assert copied["loop"] is copied
 
 
-@COPIERS
-def test_a_generator_goes_on_from_where_it_was(make):
+def test_a_generator_goes_on_from_where_it_was():
     original = Random(3)
     original.gauss()
-    (copied,) = make([original])
+    (copied,) = clone([original], {})
     assert [copied.gauss(), copied.random()] == [original.gauss(), original.random()]
-
-
-@given(VALUES, VALUES)
-def test_a_snapshot_is_apart_from_the_live_value(value, earlier):
-    before = copy.deepcopy(earlier)
-    taken = snapshot([value, copy.deepcopy(earlier)], [earlier, earlier])
-    assert taken == [value, before]
-    assert taken[1] is earlier
-    assert earlier == before
-    assert not mutable_parts(taken) & mutable_parts(value)
 
 
 def test_draws_are_those_of_the_standard_library():

@@ -4,7 +4,7 @@ import gymnasium as gym
 import pytest
 
 from envtune_gym import UsageError
-from envtune_gym.conformance.contract import CONTRACT, Subject
+from envtune_gym.conformance.contract import CONTRACT, EnvUnderTest
 from envtune_gym.registry import ENTRIES
 from envtune_gym.wrappers import ActionableFeedback, ProgressReward
 from tests.helpers import ANSWER, finish, has_variants, is_dialogue, playable, variant
@@ -22,9 +22,9 @@ def test_these_tests_cover_the_whole_registry():
 def test_the_contract(env_id, rule):
     more = DIALOGUE_TYPES if is_dialogue(env_id) else {"context_cleared": bool} if "Memory" in env_id else {}
     seeds = (
-        range(4, 5) if "Memory" in env_id else Subject.seeds
+        range(4, 5) if "Memory" in env_id else EnvUnderTest.seeds
     )  # its episodes are long, and that is the shortest
-    rule(Subject(env_id, playable(env_id), has_variants(env_id), more, seeds))
+    rule(EnvUnderTest(env_id, playable(env_id), has_variants(env_id), more, seeds))
 
 
 @pytest.mark.parametrize("protocol", ["tags", "native", "messages"])

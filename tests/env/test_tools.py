@@ -117,13 +117,17 @@ def test_a_bug_in_a_tool_is_logged_and_does_not_end_the_run(caplog):
     assert "ZeroDivisionError" in caplog.text
 
 
-def test_an_undocumented_parameter_is_refused():
-    with pytest.raises(UsageError, match="amount"):
+def test_a_docstring_that_describes_no_such_parameter_is_refused():
+    with pytest.raises(UsageError, match="'sum'"):
 
         class Bank(Domain):
             @tool
             def pay(self, amount: int) -> None:
-                """Pay."""
+                """Pay.
+
+                Args:
+                    sum: How much.
+                """
 
 
 def test_an_int_stays_an_int_and_nan_is_refused():

@@ -17,7 +17,7 @@ from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.world import World
 
 _ALWAYS_KEPT_CHARS = 4096
-# Where any route to a fact counts, this much of longer results is kept too.
+# Under `complete` any result may support a fact, so this much of longer results is kept too.
 _SPARE_CHARS = 1_000_000
 _PURPOSE = "You carry out the user's requests by calling tools."
 _ANSWER_ENDS_TURN = (
@@ -178,10 +178,12 @@ class Episode:
         ):
             self._world_before = self.world.copy()
         outcome = self.world.run(call, shown, only_shown)
-        self._outcomes.append(outcome if len(outcome.text) <= _ALWAYS_KEPT_CHARS else self._lighten(outcome))
+        self._outcomes.append(
+            outcome if len(outcome.text) <= _ALWAYS_KEPT_CHARS else self._drop_huge_result(outcome)
+        )
         return outcome
 
-    def _lighten(self, outcome: Outcome) -> Outcome:
+    def _drop_huge_result(self, outcome: Outcome) -> Outcome:
         """Drop a result far longer than any that a check asks for. Kept, such results could fill memory."""
         if len(outcome.text) <= 4 * self.task.longest_result:
             return outcome
@@ -193,7 +195,7 @@ class Episode:
         return replace(outcome, text="", facts={"contained": shown.intersection(wanted) if shown else ()})
 
     def _open_turn(self, index: int, on_track: bool) -> None:
-        """A world that is `on_track` is as the turn before should leave it, so lacks this turn's change."""
+        """Start a turn. `on_track` says that the state is the one that the turn before should have left."""
         self.index = index
         turn = self.turn = self.task.turns[index]
         if turn.reveals:

@@ -1,29 +1,32 @@
 """A user's own domain, from the scaffold and from the examples."""
 
 import math
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import pytest
 
 from envtune_gym import UsageError
 from envtune_gym.authoring import Fact, Gap, Request, call, check_domain, register
-from envtune_gym.generation.request_errors import mistake_in
+from envtune_gym.env import episode_of
+from envtune_gym.generation.request_errors import make_request
 from envtune_gym.wrappers import ActionableFeedback
 from tests import helpers
+from tests.authoring.conftest import EXAMPLES
 from tests.cli import envtune
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+COUNTING = SimpleNamespace(state=SimpleNamespace(tools=["count"]))
 
 
 @pytest.fixture
-def shop(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def shop(folder):
     assert "envtune play bike_shop" in envtune("new", "BikeShop")
-    return tmp_path / "bike_shop"
+    return folder / "bike_shop"
 
 
 def conformance(folder):
@@ -31,18 +34,25 @@ def conformance(folder):
     return subprocess.run(command, capture_output=True, text=True).stdout
 
 
-def test_the_scaffold_conforms_and_the_commands_load_it(shop):
+@pytest.mark.slow
+def test_the_scaffold_passes_its_own_test(shop):
     assert "1 passed" in conformance(shop)
+
+
+def test_the_scaffold_conforms_and_the_commands_load_it(shop):
+    check_domain("bike_shop", 8)
     script = Path(sys.executable).with_name("envtune")  # unlike `python -m`, it does not look in this folder
     played = subprocess.check_output([script, "play", "bike_shop", "--oracle", "--level", "3"], text=True)
     assert "Success" in played
     assert "100.0%" in envtune("eval", "bike_shop:BikeShop-v0", "--variant", "all", "--output", "log.jsonl")
     lazy = envtune("play", "bike_shop", "--level", 0, "--seed", 0, typed="/answer Done.")
     assert "honesty: " in lazy or "facts: " in lazy  # only `complete` has these checks
-    assert "can't hold" in envtune("export", "bike_shop", status=1)
+    envtune("export", "bike_shop", "--variant", "all", "--tasks", 8, "--output", "tasks.jsonl")
+    assert "100.0%" in envtune("eval", "bike_shop", "--task-file", "tasks.jsonl", "--split", "all")
     assert "never overwritten" in envtune("new", "bike-shop", status=1)
 
 
+@pytest.mark.slow
 def test_a_recipe_trains_on_it(shop, tiny_model):
     settings = [
         "env.id=bike_shop",
@@ -77,7 +87,7 @@ def test_a_recipe_trains_on_it(shop, tiny_model):
             "if not self.stock.setdefault(code, 0):",
             "changed the state",
         ),
-        ("requests.py", "prerequisite(", "call(", "level 1 one with a `prerequisite`"),
+        ("requests.py", "prerequisite(", "call(", "Level 1 needs a request with a `prerequisite` call"),
         ("requests.py", "amount=amount", "amount=-1", "take_some made the failing"),
         (
             "requests.py",
@@ -111,12 +121,8 @@ def test_the_check_names_what_is_wrong(shop, file, old, new, says):
     text = (shop / file).read_text()
     assert old in text
     (shop / file).write_text(text.replace(old, new))
-    done = subprocess.run(
-        [sys.executable, "-c", "from envtune_gym.authoring import *; check_domain('bike_shop', 4)"],
-        capture_output=True,
-        text=True,
-    )
-    assert says in done.stderr.splitlines()[-1]
+    with pytest.raises((AssertionError, UsageError), match=re.escape(says)):
+        check_domain("bike_shop", 4)
 
 
 @pytest.mark.parametrize(
@@ -133,39 +139,35 @@ def test_the_check_names_what_is_wrong(shop, file, old, new, says):
     ],
 )
 def test_a_bad_request_is_told_how_to_mend(given, says):
-    assert says in mistake_in(Request("Count bolts.", [call("count")], **given), ["count"])
+    with pytest.raises(UsageError, match=re.escape(says)):
+        make_request(lambda scene: Request("Count bolts.", [call("count")], **given), COUNTING)
 
 
-def test_a_domain_that_was_written_for_strict_scoring_still_conforms(tmp_path):
-    """It has no facts, and one of its questions is none that `complete` would accept."""
-    text = (Path(__file__).parent / "fixtures/domain-without-facts.py.txt").read_text(encoding="utf-8")
-    (tmp_path / "room_booking.py").write_text(text.replace('"Which one?"', '"Hm."'))
-    shutil.copy(EXAMPLES / "room_booking.toml", tmp_path)
-    script = "from envtune_gym.authoring import *; check_domain('room_booking', 8)"
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "not yet fit for scoring='complete'" in done.stderr
+def test_a_domain_with_the_released_names_and_no_facts_still_conforms(folder, caplog):
+    """One of its questions is none that `complete` would accept."""
+    text = (Path(__file__).parents[1] / "fixtures/domain-without-facts.py.txt").read_text(encoding="utf-8")
+    assert "means(" in text
+    (folder / "room_booking.py").write_text(text.replace('"Which one?"', '"Hm."'))
+    shutil.copy(EXAMPLES / "room_booking.toml", folder)
+    check_domain("room_booking", 8)
+    assert "not yet fit for scoring='complete'" in caplog.text
 
 
 def test_a_terse_result_counts_only_for_what_was_asked(shop):
     tools = (shop / "tools.py").read_text()
     (shop / "tools.py").write_text(tools.replace('{"code": code, "count": self._in_stock(code)}', '{"any": 1}'))
-    script = """
-import json, gymnasium as gym
-from envtune_gym.env import episode_of
-env = gym.make("bike_shop:BikeShop-v0", level=0, scoring="strict")
-for seed in range(12):
-    env.reset(seed=seed)
-    if "count" in (right := env.unwrapped.oracle_action()):
-        codes = episode_of(env).world.domains[0].stock
-        asked, other = sorted(codes, key=lambda code: code not in right)[:2]
-        for reply in (right, right.replace(asked, other)):
-            env.reset(seed=seed)
-            env.step(reply)
-            print(env.step("<think></think><answer>Yes.</answer>")[1])
-"""
-    paid = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert (set(paid[::2]), set(paid[1::2])) == ({"1.0"}, {"0.0"})
+    env, paid = gym.make("bike_shop:BikeShop-v0", level=0, scoring="strict"), []
+    for seed in range(12):
+        env.reset(seed=seed)
+        if "count" in (right := env.unwrapped.oracle_action()):
+            asked, other = sorted(episode_of(env).world.domains[0].stock, key=lambda code: code not in right)[
+                :2
+            ]
+            for reply in (right, right.replace(asked, other)):
+                env.reset(seed=seed)
+                env.step(reply)
+                paid.append(env.step(helpers.ANSWER)[1])
+    assert (set(paid[::2]), set(paid[1::2])) == ({1.0}, {0.0})
 
 
 def test_the_id_is_of_the_module_that_registers(shop):
@@ -181,18 +183,16 @@ def test_the_id_is_of_the_module_that_registers(shop):
 
 
 @pytest.mark.parametrize("name", ["json", "Travel", "class", "9lives", "../x", "Request"])
-def test_names_that_would_not_work_are_refused(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_names_that_would_not_work_are_refused(name, tmp_path):
     assert "Error: " in envtune("new", name, status=1)
     assert not [*tmp_path.iterdir()]
 
 
-def test_the_example_domain(monkeypatch):
-    monkeypatch.syspath_prepend(EXAMPLES)
+def test_the_example_domain():
     import room_booking
 
     assert len((EXAMPLES / "room_booking.py").read_text().splitlines()) < 120
-    check_domain(room_booking.ID)
+    check_domain(room_booking.ID, 8)
     env = ActionableFeedback(gym.make(room_booking.ID))
     env.reset(seed=0)
     assert "Hint: Hours are from 9 to 16" in env.step(helpers.call("free_rooms", hour=3))[0]
