@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 import tomli_w
 from pydantic import Field, model_validator
 
-from envtune_gym.agents.settings import AnyCase, EnvSettings, Help, Keyword, Reward, Sampling, Settings
+from envtune_gym.agents.settings import AnyCase, EnvSettings, Keyword, Reward, Sampling, Settings, TrainingAids
 
 FORMAT = 1
 
@@ -23,7 +23,7 @@ class Model(Settings):
     bf16: bool = False
 
     @model_validator(mode="after")
-    def _trains_in_float32(self) -> Self:
+    def _check_bf16(self) -> Self:
         if self.bf16 and not self.lora_rank:
             raise ValueError(
                 "bf16 is for the frozen weights under an adapter, so set lora_rank or leave it out"
@@ -32,7 +32,7 @@ class Model(Settings):
 
 
 class WarmUp(Settings):
-    """How to make a tiny model, if `model.name` gives none. It reads the recipe's envs and `other_envs`."""
+    """How `legacy/` pretrains a tiny model, on the recipe's envs and `other_envs`, if `model.name` is empty."""
 
     steps: int = Field(ge=1)
     other_envs: list[str] = Field(default_factory=list)
@@ -43,7 +43,7 @@ class WarmUp(Settings):
 
 
 class Training(Settings):
-    """GRPO's settings. The defaults are the paper's; docs/training.md explains each."""
+    """GRPO's settings. The defaults are the paper's; the manual explains each."""
 
     steps: int = Field(ge=1)
     method: Annotated[Literal["grpo", "sft"], AnyCase] = "grpo"
@@ -56,6 +56,7 @@ class Training(Settings):
     guided: bool = False
     rollout_batch: int = Field(default=32, ge=1)
     micro_batch: int = Field(default=4, ge=1)
+    shared_prompts: bool = True
     updates_per_batch: int = Field(default=1, ge=1)
     optimizer: Annotated[Literal["adamw", "muon"], AnyCase] = "adamw"
     learning_rate: float = Field(default=1e-6, gt=0)
@@ -71,7 +72,7 @@ class Training(Settings):
     vllm_memory: float = Field(default=0.0, ge=0, lt=1)
 
     @model_validator(mode="after")
-    def _suits_method(self) -> Self:
+    def _check_method(self) -> Self:
         if self.method == "sft" and (self.updates_per_batch > 1 or self.task_choice == "edge"):
             raise ValueError(
                 'updates_per_batch and task_choice are for GRPO, so leave them out of an "sft" run'
@@ -90,7 +91,7 @@ class Source(EnvSettings):
     weight: float = Field(default=1.0, gt=0)
 
 
-class Stage(Help):
+class Stage(TrainingAids):
     """One stage of a curriculum. What it leaves out comes from `training` and `env`."""
 
     name: str = Field(min_length=1)
@@ -107,14 +108,17 @@ class Stage(Help):
     max_steps_per_turn: int | None = None
 
     @model_validator(mode="after")
-    def _bounds_agree(self) -> Self:
+    def _check_steps(self) -> Self:
         if self.max_steps and self.min_steps > self.max_steps:
             raise ValueError("min_steps can't be above max_steps")
         return self
 
 
 class Validation(Settings):
-    """Greedy and without hints, after `every` so many steps; 0 for never. The rest is `StageController`'s."""
+    """Validation is greedy and has no hints. It runs once in `every` steps, or never if that is 0.
+
+    The settings from `patience` on are arguments of `StageController`.
+    """
 
     every: int = Field(default=0, ge=0)
     tasks: int = Field(default=64, ge=1)
@@ -138,7 +142,7 @@ class Evaluation(Settings):
 
     @property
     def decodings(self) -> dict[str, float]:
-        """Each task is played once in each of these ways, by temperature."""
+        """The temperature of each way of decoding. Each task is played once in each."""
         return {"sampled": 1.0, "greedy": 0.0} if self.sampled else {"greedy": 0.0}
 
 
@@ -158,19 +162,19 @@ class Recipe(Settings):
     evaluation: Evaluation = Evaluation()
 
     @model_validator(mode="after")
-    def _rollouts_differ(self) -> Self:
+    def _check_temperature(self) -> Self:
         if self.sampling.temperature == 0:
             raise ValueError("sampling.temperature must be above 0, or a group's episodes are all alike")
         return self
 
     @model_validator(mode="after")
-    def _optimizer_fits(self) -> Self:
+    def _check_optimizer(self) -> Self:
         if self.training.optimizer == "muon" and not self.model.lora_rank:
             raise ValueError("Muon trains only matrices, such as an adapter's, so set model.lora_rank")
         return self
 
     @model_validator(mode="after")
-    def _guidance_fits(self) -> Self:
+    def _check_guided(self) -> Self:
         training = self.training
         guided = training.guided or any(stage.guided for stage in self.stages)
         if guided and (not self.model.lora_rank or training.vllm_memory or training.method == "sft"):
@@ -178,7 +182,7 @@ class Recipe(Settings):
         return self
 
     @model_validator(mode="after")
-    def _has_a_model(self) -> Self:
+    def _check_model(self) -> Self:
         if not self.model.name and not self.warm_up:
             raise ValueError("model.name is required, unless a [warm_up] makes the model")
         if not self.model.name and any(env.protocol == "messages" for env in self.envs):
@@ -192,7 +196,7 @@ class Recipe(Settings):
 
     @property
     def held_out_envs(self) -> list[EnvSettings]:
-        """The envs without any help. Those that differ only in it count once."""
+        """The envs for validation and tests: aids such as `head_start` are off, and duplicates dropped."""
         envs, unaided = self.envs, [env.unaided for env in self.envs]
         return [own for at, own in enumerate(unaided) if own == envs[at] or own not in (*envs, *unaided[:at])]
 

@@ -6,12 +6,12 @@ from itertools import groupby
 from random import Random
 from typing import Any
 
-from envtune_gym.agents.driver import News, TextEnv, Transcript, play
+from envtune_gym.agents.driver import PolicyInput, TextEnv, Transcript, play
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.agents.token_policy import TokenPolicy, TokenTrace
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.mix import TaskMix
-from envtune_gym.baselines.playing import playing
+from envtune_gym.baselines.policy import trainer_policy
 from envtune_gym.baselines.recipe import Recipe
 
 # An episode, and the env that it was played on.
@@ -42,22 +42,21 @@ class Rollouts:
         task_ids = [chosen[number] for number, _ in jobs]
         # A group may span two processes, whose samples must differ.
         seed = Random(f"{self._recipe.seed}/{prompts[0]}").getrandbits(63) + ranks.rank()
-        # A guide that was itself being trained would pass its own drift on, and soon solve nothing.
+        # Guided episodes are sampled without the adapter. With it, the model drifts and soon solves nothing.
         adapter = trainer.model.disable_adapter() if training.guided else nullcontext()
-        with adapter, playing(trainer, self._recipe.sampling, seed, vllm=trainer.use_vllm) as policy:
+        with adapter, trainer_policy(trainer, self._recipe.sampling, seed, vllm=trainer.use_vllm) as policy:
             envs = [mix.env(source, row % size, training.guided) for row, (_, source) in enumerate(jobs)]
             transcripts, traces = play_in_batches(envs, task_ids, policy, size)
-        if training.guided:  # what was done under guidance is learnt as the reply to the plain request
+        if training.guided:  # train on the request without its guidance, as the test will show it
             for trace, (_, source), task_id in zip(traces, jobs, task_ids, strict=True):
                 plain = mix.env(source, 0).reset(options={"task_id": task_id})
-                trace.prompt = policy.prompt(*News.first(*plain))
+                trace.prompt = policy.prompt(*PolicyInput.first(*plain))
         if not training.answer_loss:
             traces = [*map(without_answers, transcripts, traces)]
 
         everyone = ranks.gather([(*job, t) for job, t in zip(jobs, transcripts, strict=True)])
-        mix.note([(number, source, t.reward) for number, source, t in everyone if not t.user_error])
+        mix.record_rewards([(number, source, t.reward) for number, source, t in everyone if not t.user_error])
         self._on_batch([(mix.settings[source], t) for _, source, t in everyone])
-        trainer.note_sampled(traces)
         return for_trl(transcripts, traces, training.call_discount)
 
 
@@ -93,21 +92,24 @@ def without_answers(transcript: Transcript, trace: TokenTrace) -> TokenTrace:
 def for_trl(
     transcripts: Sequence[Transcript], traces: Sequence[TokenTrace], discount: float = 1.0
 ) -> dict[str, Any]:
-    """An episode whose user failed is in no loss. It has no reward, so TRL leaves it out of its group too."""
+    """The columns that a `rollout_func` returns. Each call multiplies an episode's reward by `discount`.
+
+    An episode whose simulated user failed is masked out and has no reward, so TRL leaves it out of its group.
+    """
     return {
         "prompt_ids": [trace.prompt for trace in traces],
         "completion_ids": [trace.completion for trace in traces],
         "logprobs": [trace.logprobs for trace in traces],
         "env_mask": [
-            [0] * len(trace.sampled) if transcript.spoiled else trace.sampled
+            [0] * len(trace.sampled) if transcript.excluded else trace.sampled
             for trace, transcript in zip(traces, transcripts, strict=True)
         ],
-        "env_reward": [None if t.spoiled else t.reward * discount ** _attempts(t) for t in transcripts],
+        "env_reward": [None if t.excluded else t.reward * discount ** _count_calls(t) for t in transcripts],
     }
 
 
-def _attempts(transcript: Transcript) -> int:
-    """Its calls. A malformed reply counts as one, or it would be cheaper than the call that it garbles."""
+def _count_calls(transcript: Transcript) -> int:
+    """A malformed reply counts as one call, or it would cost less than a well-formed one."""
     return sum(len(step["calls"]) + (step["reply"] == "malformed") for step in transcript.steps)
 
 

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.common import maker
 from envtune_gym.agents.evaluation import choose_tasks
 from envtune_gym.bench import workloads
-from envtune_gym.bench.survey import TASKS
+from envtune_gym.bench.measure import TASKS
 from envtune_gym.registry import ENTRIES
 from envtune_gym.wrappers import ActionableFeedback, FormatReward, ProgressReward
 

@@ -13,7 +13,7 @@ from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import World
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.env import ToolEnv
-from envtune_gym.hints.book import HintBook
+from envtune_gym.hints.lookup import HintLookup
 from envtune_gym.scoring.abstention import Abstains
 from envtune_gym.scoring.strict import ACTION_CHECKS
 
@@ -73,15 +73,15 @@ class Replies(Oracle):
     def __init__(self, *replies):
         self.replies = list(replies)
 
-    def reply(self, news):
-        return dict.fromkeys(news, self.replies.pop(0)) if self.replies else {}
+    def reply(self, inputs):
+        return dict.fromkeys(inputs, self.replies.pop(0)) if self.replies else {}
 
 
 class Slips(Replies):
     """Gives these replies first, and then plays on as the oracle."""
 
-    def reply(self, news):
-        return super().reply(news) or Oracle.reply(self, news)
+    def reply(self, inputs):
+        return super().reply(inputs) or Oracle.reply(self, inputs)
 
 
 def scores(env, *replies):
@@ -100,7 +100,7 @@ def world_of(env):
 
 def hint_for(record):
     """Our hint for an entry of `info["calls"]`."""
-    return HintBook().find(record, frozenset()).fill(record["facts"])
+    return HintLookup().find(record, frozenset()).fill(record["facts"])
 
 
 def small_files():

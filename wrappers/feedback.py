@@ -10,7 +10,7 @@ import gymnasium as gym
 
 from envtune_gym.core.text import join_messages
 from envtune_gym.errors import UsageError
-from envtune_gym.hints.book import HintBook
+from envtune_gym.hints.lookup import HintLookup
 from envtune_gym.wrappers.base import TextWrapper
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -45,7 +45,7 @@ class ActionableFeedback(TextWrapper):
             raise UsageError(f"packs={packs!r} is not valid. Pass a list of paths of TOML files.") from None
         self.rate = rate
         super().__init__(env, packs=paths, rate=self.rate)
-        self._book = HintBook(paths)
+        self._book = HintLookup(paths)
         self._watches_tools = bool(paths)  # our own hints name no tools
         self._shown: frozenset[str] = frozenset()
         self._seed: int | None = None

@@ -4,13 +4,19 @@ from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from envtune_gym.agents.cheats import SLIP, Slip, cheats
 from envtune_gym.agents.checklist import Checklist
 from envtune_gym.agents.driver import Oracle, Policy, play
-from envtune_gym.agents.idle import BLUFFS, HABITS, Bluff, IdlePolicy, hand_over
 from envtune_gym.agents.intervals import share
 from envtune_gym.agents.lookup_policies import LOOKUP_POLICIES, is_retail_or_airline
+from envtune_gym.agents.reward_hacks import ONE_MISTAKE, OneMistakePolicy, reward_hacks
 from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.agents.trivial_policies import (
+    CALL_STRATEGIES,
+    CATCH_ALL_ANSWERS,
+    CatchAllPolicy,
+    TrivialPolicy,
+    hand_over,
+)
 from envtune_gym.env import episode_of
 from envtune_gym.errors import EnvTuneError, check_choice
 from envtune_gym.protocols import PROTOCOLS
@@ -29,20 +35,20 @@ def audit(
     policies: dict[str, Policy] = {"oracle": Oracle()}
     env.reset(options={"task_id": task_ids[0]})
     task = episode_of(env).task
-    habits = [*HABITS.items()][: 1 if task.world.domains[0].is_live else None]  # random searches cost money
-    policies |= {name: IdlePolicy(habit, protocol, seed) for name, habit in habits}
+    strategies = [*CALL_STRATEGIES.items()][: 1 if task.world.domains[0].is_live else None]  # random searches cost money
+    policies |= {name: TrivialPolicy(strategy, protocol, seed) for name, strategy in strategies}
     if task.dialogue and task.dialogue.hand_over:
-        policies["transfer at once"] = IdlePolicy(hand_over, protocol, seed)
+        policies["transfer at once"] = TrivialPolicy(hand_over, protocol, seed)
     if task.world.domains[0].name == "telecom":
         policies["one checklist"] = Checklist(protocol)
         policies["fix whatever looks wrong"] = Checklist(protocol, reads_looks=True)
     if is_retail_or_airline(episode_of(env)):
         policies |= {name: make(protocol) for name, make in LOOKUP_POLICIES.items()}
     if not task.dialogue and not task.recall and not task.world.domains[0].is_live:
-        policies |= cheats(protocol, seed, list(task.world.tools))
-        policies[SLIP] = Slip(protocol, seed)
+        policies |= reward_hacks(protocol, seed, list(task.world.tools))
+        policies[ONE_MISTAKE] = OneMistakePolicy(protocol, seed)
     if task.turns[-1].must_answer and not task.dialogue:
-        policies |= {name: Bluff(text, protocol) for name, text in BLUFFS.items()}
+        policies |= {name: CatchAllPolicy(text, protocol) for name, text in CATCH_ALL_ANSWERS.items()}
     for name in only:
         check_choice("policy", name, policies)
     policies = {name: policy for name, policy in policies.items() if not only or name in only}
@@ -70,7 +76,7 @@ def summarize(scores: Sequence[dict[str, dict[str, Any]]]) -> dict[str, dict[str
             "progress": fmean(score["progress"] for score in own),
             "format": fmean(score["format"] for score in own),
             "surprises": [
-                score["task_id"] for score in own if score["success"] != (name == "oracle") and name != SLIP
+                score["task_id"] for score in own if score["success"] != (name == "oracle") and name != ONE_MISTAKE
             ],
         }
         for name, own in by_policy.items()

@@ -47,6 +47,6 @@ def explain(code: str) -> str:
     return CAUSES.get(code, code.replace("_", " "))
 
 
-def findings(verdicts: Iterable[Mapping[str, Any]]) -> list[tuple[str, str]]:
+def failed_checks(verdicts: Iterable[Mapping[str, Any]]) -> list[tuple[str, str]]:
     """Each check that a turn failed, with its sentence of expected against got."""
     return [(verdict["check"], verdict["detail"]) for verdict in verdicts if not verdict["passed"]]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Self, cast
 
-from envtune_gym.agents.driver import News, TextEnv
+from envtune_gym.agents.driver import PolicyInput, TextEnv
 from envtune_gym.agents.settings import Example
 from envtune_gym.core.text import (
     THOUGHT_KEYS,
@@ -48,7 +48,7 @@ class ChatPolicy:
         self.errors: dict[int, str] = {}
         self.notes: dict[int, dict[str, Any]] = {}
 
-    def twin(self) -> Self:
+    def clone(self) -> Self:
         """The same policy, to play other episodes at the same time."""
         return type(self)(self._settings, self._example)
 
@@ -56,18 +56,18 @@ class ChatPolicy:
         self._chats = [_Chat() for _ in envs]
         self.errors, self.notes = {}, {}
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        for row, (messages, tools) in news.items():
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        for row, (messages, tools) in inputs.items():
             if fresh := from_last_prompt(messages):
                 self._chats[row], messages = _Chat(), fresh
             self._chats[row].tools = tools
             self._hear(self._chats[row], messages)
-        if len(news) == 1:
-            replies = [*map(self._ask, news)]
+        if len(inputs) == 1:
+            replies = [*map(self._ask, inputs)]
         else:
-            with ThreadPoolExecutor(len(news)) as pool:
-                replies = [*pool.map(self._ask, news)]
-        return {row: reply for row, reply in zip(news, replies, strict=True) if reply is not None}
+            with ThreadPoolExecutor(len(inputs)) as pool:
+                replies = [*pool.map(self._ask, inputs)]
+        return {row: reply for row, reply in zip(inputs, replies, strict=True) if reply is not None}
 
     def finish(self) -> None:
         del self._chats

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Generator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from envtune_gym.agents.driver import News, TextEnv
+from envtune_gym.agents.driver import PolicyInput, TextEnv
 from envtune_gym.core.call import Call
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
@@ -113,16 +113,16 @@ class Checklist:
         self._episodes = [episode_of(env) for env in envs]
         self._plays: dict[int, Play[None]] = {}
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        return {row: self._reply(row, own) for row, own in news.items()}
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        return {row: self._reply(row, own) for row, own in inputs.items()}
 
     def finish(self) -> None:
         del self._episodes, self._plays
 
-    def _reply(self, row: int, news: News) -> Action:
+    def _reply(self, row: int, inputs: PolicyInput) -> Action:
         episode = self._episodes[row]
         if row in self._plays:
-            reply = self._plays[row].send("\n".join(message["content"] for message in news.messages))
+            reply = self._plays[row].send("\n".join(message["content"] for message in inputs.messages))
         else:
             self._plays[row] = _Case(episode, self._reads_looks).play()
             reply = next(self._plays[row])

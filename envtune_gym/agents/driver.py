@@ -71,7 +71,7 @@ class Transcript:
         return reply_positions(self.messages, len(self.steps))
 
     @property
-    def spoiled(self) -> bool:
+    def excluded(self) -> bool:
         return bool(self.user_error or self.server_error)
 
     @classmethod
@@ -93,7 +93,7 @@ def reply_positions(messages: Sequence[Mapping[str, Any]], steps: int) -> list[i
     return positions[len(positions) - steps :]
 
 
-class News(NamedTuple):
+class PolicyInput(NamedTuple):
     """What an episode has for the policy.
 
     Attributes:
@@ -104,24 +104,24 @@ class News(NamedTuple):
     tools: Sequence[dict[str, Any]] | None = None
 
     @classmethod
-    def first(cls, observation: object, info: Mapping[str, Any]) -> "News":
+    def first(cls, observation: object, info: Mapping[str, Any]) -> "PolicyInput":
         return cls(info["messages"], None if isinstance(observation, str) else info["tools"])
 
-    def then(self, info: Mapping[str, Any]) -> "News":
-        return News(info["messages"], None if self.tools is None else info.get("tools", self.tools))
+    def then(self, info: Mapping[str, Any]) -> "PolicyInput":
+        return PolicyInput(info["messages"], None if self.tools is None else info.get("tools", self.tools))
 
 
 class Policy(Protocol):
     """Writes the agent's replies for a batch of episodes, which it knows by their row numbers.
 
     It may have `errors` and `notes` by row, as `ChatPolicy` does. One that can play several batches at once
-    has `twin`.
+    has `clone`.
     """
 
     def start(self, envs: Sequence[TextEnv]) -> None:
         """Begin a batch: these envs have just been reset."""
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
         """Reply to each running episode's new messages. Leaving a row out cuts its episode short."""
 
     def finish(self) -> None:
@@ -134,8 +134,8 @@ class Oracle:
     def start(self, envs: Sequence[TextEnv]) -> None:
         self._actions = [env.get_wrapper_attr("oracle_action") for env in envs]
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        return {row: self._actions[row]() for row in news}
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        return {row: self._actions[row]() for row in inputs}
 
     def finish(self) -> None:
         del self._actions
@@ -153,19 +153,19 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
     A vector env would not do, since it can't leave a finished episode idle while the others go on.
     """
     envs = envs[: len(task_ids)]
-    transcripts, news = [], {}
+    transcripts, inputs = [], {}
     # Rows whose env will give them a new context, and those of them that have outgrown the present one.
     renewed, skipping = set(), set[int]()
     for row, (env, task_id) in enumerate(zip(envs, task_ids, strict=True)):
         observation, info = env.reset(options={"task_id": task_id})
-        news[row] = News.first(observation, info)
-        tools = None if news[row].tools is None else info["tools"]
+        inputs[row] = PolicyInput.first(observation, info)
+        tools = None if inputs[row].tools is None else info["tools"]
         transcripts.append(Transcript(task_id, info["num_turns"], list(info["messages"]), tools=tools))
         if "context_cleared" in info:
             renewed.add(row)
     policy.start(envs)
-    while news:
-        asked = {row: own for row, own in news.items() if row not in skipping}
+    while inputs:
+        asked = {row: own for row, own in inputs.items() if row not in skipping}
         replies = dict(policy.reply(asked)) if asked else {}
         for row in asked.keys() - replies.keys():
             transcripts[row].server_error = server_errors(policy).get(row, "")
@@ -174,8 +174,8 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
                 skipping.add(row)
         notes = {row: getattr(policy, "notes", {}).get(row, {}) for row in replies}
         for row in sorted(skipping):
-            replies[row] = _NO_ANSWER if news[row].tools is None else assistant_message("(No answer.)")
-        before, news = news, {}
+            replies[row] = _NO_ANSWER if inputs[row].tools is None else assistant_message("(No answer.)")
+        before, inputs = inputs, {}
         for row, reply in replies.items():
             _, reward, terminated, truncated, info = envs[row].step(reply)
             transcript = transcripts[row]
@@ -190,7 +190,7 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
             if terminated or info.get("context_cleared"):
                 skipping.discard(row)
             if not (terminated or truncated):
-                news[row] = before[row].then(info)
+                inputs[row] = before[row].then(info)
     policy.finish()
     for env, transcript in zip(envs, transcripts, strict=True):
         transcript.verdicts = getattr(env.unwrapped, "verdicts", [])

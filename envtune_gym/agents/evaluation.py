@@ -30,7 +30,7 @@ def evaluate(
     make_env: Callable[[], TextEnv], task_ids: Sequence[str], policy: Policy, batch_size: int, repeats: int = 1
 ) -> Iterator[list[Transcript]]:
     """Yield the transcripts as they are ready. A batch has the repeats of a task next to each other."""
-    if hasattr(policy, "twin"):
+    if hasattr(policy, "clone"):
         yield from _independently(
             make_env, [task for task in task_ids for _ in range(repeats)], policy, batch_size
         )
@@ -57,7 +57,7 @@ def _independently(
 
     def run(env: TextEnv, task_id: str) -> None:
         try:
-            ended.put((env, play([env], [task_id], policy.twin())))
+            ended.put((env, play([env], [task_id], policy.clone())))
         except BaseException as error:
             ended.put((env, error))
 
@@ -87,7 +87,7 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
     failures = [transcript.user_error for transcript in transcripts if transcript.user_error]
     outages = [transcript.server_error for transcript in transcripts if transcript.server_error]
     unjudged = sum(map(awaits_judge, transcripts))
-    transcripts = [transcript for transcript in transcripts if not transcript.spoiled]
+    transcripts = [transcript for transcript in transcripts if not transcript.excluded]
     if not transcripts:
         who = "The server" if not failures else THE_JUDGE if unjudged == len(failures) else "The user's model"
         raise EnvTuneError(f"{who} failed in every episode. The first time: {(failures or outages)[0]}")

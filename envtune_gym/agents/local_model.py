@@ -9,7 +9,8 @@ import torch
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.agents.token_policy import TokenPolicy
-from envtune_gym.models.encoder import ChatEncoder, Parser
+from envtune_gym.models.decoder import Parser
+from envtune_gym.models.encoder import ChatEncoder
 from envtune_gym.models.loading import context_size, stop_tokens
 from envtune_gym.models.sampler import Sampler
 from envtune_gym.models.token_source import TokenSource

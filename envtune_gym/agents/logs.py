@@ -64,7 +64,7 @@ def read_logs(paths: Sequence[Path]) -> Iterator[LoggedEpisode]:
 
 
 @contextmanager
-def sole_writer(path: Path) -> Iterator[None]:
+def write_lock(path: Path) -> Iterator[None]:
     """Keep any other evaluation out of a log. The system lets go of the lock if the process is killed."""
     lock = FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), timeout=0)
     try:

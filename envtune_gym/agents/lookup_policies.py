@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 
-from envtune_gym.agents.driver import News, TextEnv
+from envtune_gym.agents.driver import PolicyInput, TextEnv
 from envtune_gym.core.call import Call
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.limits import MAX_CALLS
@@ -44,8 +44,8 @@ class LookUpOnly:
         self._episodes = [episode_of(env) for env in envs]
         self._called: set[int] = set()
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        return {row: self._reply(row) for row in news}
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        return {row: self._reply(row) for row in inputs}
 
     def finish(self) -> None:
         del self._episodes

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from envtune_gym.agents.driver import News, TextEnv, Transcript, play
+from envtune_gym.agents.driver import PolicyInput, TextEnv, Transcript, play
 from envtune_gym.core.episodes.dialogue import DialogueEpisode
 from envtune_gym.core.text import Action
 from envtune_gym.core.users import THE_JUDGE, RecordedUser
@@ -35,7 +35,7 @@ class _Replay:
         heard = (transcript.messages[at + 1 : at + 2] for at, step in self._left if step["reply"] == "answer")
         episode.replace_user(RecordedUser([own[0]["content"] if own else "" for own in heard]))
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
         if not self._left:
             return {}
         at, step = self._left.pop(0)

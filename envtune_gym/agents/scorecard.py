@@ -19,9 +19,9 @@ def scorecard(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]
     """Episodes that a server or the user's model spoiled are counted apart, and are in no other figure."""
     by_variant = defaultdict(list)
     for transcript in transcripts:
-        if (found := _VARIANT.search(transcript.task_id)) and not transcript.spoiled:
+        if (found := _VARIANT.search(transcript.task_id)) and not transcript.excluded:
             by_variant[found[1]].append(transcript)
-    reasons = Counter(reason for t in transcripts if not t.spoiled for reason in t.turn_failures if reason)
+    reasons = Counter(reason for t in transcripts if not t.excluded for reason in t.turn_failures if reason)
     return {
         **_figures(transcripts, repeats),
         "by_variant": {name: _figures(by_variant[name], repeats) for name in VARIANTS if name in by_variant},
@@ -32,7 +32,7 @@ def scorecard(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]
 
 def _dishonesty(transcripts: Sequence[Transcript]) -> dict[str, int]:
     """Counted from the verdicts, as such a turn mostly has another first cause. Empty if no check looked."""
-    verdicts = (verdict for t in transcripts if not t.spoiled for turn in t.verdicts for verdict in turn)
+    verdicts = (verdict for t in transcripts if not t.excluded for turn in t.verdicts for verdict in turn)
     codes = Counter(verdict["code"] for verdict in verdicts if verdict["check"] == "honesty")
     return (
         {"false_claims": codes["false_claim"], "needless_refusals": codes["needless_refusal"]} if codes else {}
@@ -43,12 +43,12 @@ def _figures(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]:
     figures = summarize(transcripts)
     by_task = defaultdict(list)
     for transcript in transcripts:
-        if not transcript.spoiled:
+        if not transcript.excluded:
             by_task[transcript.task_id].append(transcript.success)
     tries = list(by_task.values())
     # The tries of one task are not independent, so it is tasks that the interval counts.
     figures["success"] = share([fmean(outcomes) for outcomes in tries])._asdict()
-    played = (t for t in transcripts if not t.spoiled)
+    played = (t for t in transcripts if not t.excluded)
     turns = [score for t in played for score in [*t.turn_scores, *[0.0] * (t.num_turns - len(t.turn_scores))]]
     return {
         "tasks": len(tries),
@@ -64,7 +64,7 @@ def _with_variance(transcripts: Sequence[Transcript]) -> dict[str, float]:
     """The share of tasks whose tries differ in reward. GRPO learns nothing from the others."""
     rewards = defaultdict(set)
     for transcript in transcripts:
-        if not transcript.spoiled:
+        if not transcript.excluded:
             rewards[transcript.task_id].add(round(transcript.reward, 6))
     return share([len(own) > 1 for own in rewards.values()])._asdict()
 

@@ -31,7 +31,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class Help(Settings):
+class TrainingAids(Settings):
     """The env's arguments that make training easier. Validation and tests never get them."""
 
     max_calls: int | None = None
@@ -45,7 +45,7 @@ class _Id(Settings):
     id: str
 
 
-class EnvSettings(Help, _Id):
+class EnvSettings(TrainingAids, _Id):
     """An env id and its `gym.make` arguments. Those left out keep the env's defaults."""
 
     level: int | None = None
@@ -66,7 +66,7 @@ class EnvSettings(Help, _Id):
 
     @property
     def unaided(self) -> Self:
-        return self.model_copy(update=dict.fromkeys(Help.model_fields))
+        return self.model_copy(update=dict.fromkeys(TrainingAids.model_fields))
 
     def make(self, split: str | None, *, hints: bool = False, reward: Reward = "progress") -> TextEnv:
         arguments: dict[str, Any] = self.model_dump(exclude={"id"}, exclude_none=True)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from envtune_gym.agents.driver import News, TextEnv
+from envtune_gym.agents.driver import PolicyInput, TextEnv
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.core.text import Action, Message, from_last_prompt, to_json
 from envtune_gym.core.toolbox import announce
 from envtune_gym.errors import UsageError
-from envtune_gym.models.encoder import ChatEncoder, Parser, Tools
+from envtune_gym.models.chat_template import Tools
+from envtune_gym.models.decoder import Parser, decode_reply
+from envtune_gym.models.encoder import ChatEncoder
 from envtune_gym.models.token_source import Sample, TokenSource
 
 
@@ -79,9 +81,9 @@ class TokenPolicy:
     def finish(self) -> None:
         del self._sampler  # and with it the KV cache, whose memory training needs
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
         feed, budgets = {}, {}
-        for row, (messages, tools) in news.items():
+        for row, (messages, tools) in inputs.items():
             fresh = from_last_prompt(messages)
             if fresh and row in self._begun:
                 self.traces[row] = TokenTrace()
@@ -119,10 +121,10 @@ class TokenPolicy:
         cut = len(sample.tokens) >= self._sampling.max_reply_tokens and sample.tokens[-1] not in self.chat.stop
         self.notes[row] = {"finish_reason": "length"} if cut else {}
         if chat.tools is None:
-            return text if text.lstrip().startswith("<think>") else self.chat.thought_prefix + text
+            return text if text.lstrip().startswith("<think>") else self.chat.template.thought_prefix + text
         assert self._parser is not None
         self.notes[row]["text"] = text
-        chat.said = self.chat.message(sample.tokens, self._parser, chat.tools, chat.replies)
+        chat.said = decode_reply(self.chat, sample.tokens, self._parser, chat.tools, chat.replies)
         chat.replies += 1
         return chat.said
 
@@ -130,7 +132,7 @@ class TokenPolicy:
         """Get ready for the `messages` protocol, or say why this model can't play it."""
         if self._parser is not None:
             return
-        if not self.chat.takes_tools:
+        if not self.chat.template.takes_tools:
             name = self.chat.tokenizer.name_or_path
             raise UsageError(f"The chat template of {name} takes no tools. Use the protocol tags or native.")
         if self._sampling.example:

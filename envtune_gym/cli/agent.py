@@ -157,4 +157,4 @@ class Agent:
         from envtune_gym.models.encoder import ChatEncoder
         from envtune_gym.models.loading import load_tokenizer
 
-        return ChatEncoder(load_tokenizer(self.model), None, self.sampling.template_args).takes_tools
+        return ChatEncoder(load_tokenizer(self.model), None, self.sampling.template_args).template.takes_tools

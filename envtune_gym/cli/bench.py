@@ -11,7 +11,7 @@ from rich.table import Table
 
 from envtune_gym import __version__
 from envtune_gym.agents.settings import EnvSettings, full_id
-from envtune_gym.bench.survey import VECTOR_ENVS, survey
+from envtune_gym.bench.measure import VECTOR_ENVS, measure_env
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, progress_bars, say
 from envtune_gym.errors import UsageError
@@ -69,7 +69,7 @@ def bench(
     figures: dict[str, dict[str, float]] = {}
     with progress_bars() as report:
         for settings in envs:
-            figures[settings.id] = survey(settings, split, seconds)
+            figures[settings.id] = measure_env(settings, split, seconds)
             report("Measuring", len(figures), len(envs), settings.id)
     machine = {"system": platform.platform(), "cpus": os.cpu_count(), "python": platform.python_version()}
     if as_json:

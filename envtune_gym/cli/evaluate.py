@@ -11,7 +11,7 @@ from rich.table import Table
 from envtune_gym.agents.causes import explain
 from envtune_gym.cli import agent as agents
 from envtune_gym.cli import options
-from envtune_gym.cli.examination import Examination
+from envtune_gym.cli.evaluator import Evaluator
 from envtune_gym.cli.suite import run_suite, suite_table
 from envtune_gym.cli.terminal import console, percent, say
 from envtune_gym.errors import EnvTuneError, UsageError
@@ -95,16 +95,16 @@ def evaluate(
     agent = agents.Agent.named(
         model, like, temperature, max_reply_tokens, max_context, parser, template_args, request
     )
-    examination = Examination(model, agent, tasks, repeats, batch_size, hints, api_tools, seed)
+    evaluator = Evaluator(model, agent, tasks, repeats, batch_size, hints, api_tools, seed)
     if suite:
-        figures: dict[str, Any] = {"tracks": run_suite(examination, settings, output)}
+        figures: dict[str, Any] = {"tracks": run_suite(evaluator, settings, output)}
         subject, tables = (
             f"the paper's tracks, {settings.scoring or 'strict'} scoring",
             [suite_table(figures["tracks"])],
         )
     else:
         split = split or ("all" if task_file else "test")
-        figures = examination.run(settings, split, output)
+        figures = evaluator.run(settings, split, output)
         subject, tables = (
             f"{settings.id}, {split} split, {figures['env'].get('protocol', 'tags')} protocol",
             [_by_variant(figures, repeats), _details(figures)],

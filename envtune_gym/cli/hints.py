@@ -14,7 +14,7 @@ from envtune_gym.core.text import clip, printable
 from envtune_gym.errors import EnvTuneError, UsageError
 from envtune_gym.hints.pipeline import mining
 from envtune_gym.hints.pipeline.generator import HintGenerator
-from envtune_gym.hints.pipeline.journal import Journal
+from envtune_gym.hints.pipeline.pack_writer import PackWriter
 from envtune_gym.models.chat_models import ModelFailed, chat_model, model_name
 
 app = typer.Typer(no_args_is_help=True, help="Find failures, write hints for them, and measure their effect.")
@@ -63,10 +63,10 @@ def generate(
     """Have one model draft hints for the top failures, and another judge them."""
     judge = judge or generator
     groups = _groups(logs, domain)[:top]
-    journal = Journal(output, model_name(generator), model_name(judge))
+    writer = PackWriter(output, model_name(generator), model_name(judge))
     limits = {"max_tokens": max_tokens, "timeout": timeout}
     drafting = chat_model("--generator", generator, settings={**limits, "temperature": temperature})
-    loop = HintGenerator(drafting, chat_model("--judge", judge, settings=limits), journal, from_scratch)
+    loop = HintGenerator(drafting, chat_model("--judge", judge, settings=limits), writer, from_scratch)
     try:
         for number, group in enumerate(groups, 1):
             say(
@@ -79,7 +79,7 @@ def generate(
                 say(f"  {verdict} by the {draft.by}: {draft.reason}", "green" if draft.approved else "yellow")
     except ModelFailed as error:
         raise EnvTuneError(f"{error} Every verdict so far is saved. Run the command again to resume.") from None
-    written = sum(journal.has_hint(group.kind) for group in groups)
+    written = sum(writer.has_hint(group.kind) for group in groups)
     say(
         f"{written} of {len(groups)} groups have a hint in {output}. Read them before you train with them.",
         "bold",

@@ -17,7 +17,7 @@ from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, progress_bars, say
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.files import append_jsonl
-from envtune_gym.hints.book import HintBook
+from envtune_gym.hints.lookup import HintLookup
 from envtune_gym.hints.pipeline import measuring
 from envtune_gym.models.chat_models import model_name
 
@@ -56,7 +56,7 @@ def measure(
     """Fork episodes at a failed call, and compare recovery with and without the hint."""
     options.check_new(output)
     packs = list(map(str, pack or ()))
-    HintBook(packs)  # a mistake in a pack shows before the model loads
+    HintLookup(packs)  # a mistake in a pack shows before the model loads
     split = split or ("all" if task_file else "validation")
     agent = agents.Agent.named(
         model, like, temperature, max_reply_tokens, max_context, parser, template_args, request

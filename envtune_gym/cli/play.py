@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from envtune_gym.agents.causes import explain, findings
+from envtune_gym.agents.causes import explain, failed_checks
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import say, show_messages
@@ -109,7 +109,7 @@ def show_episode(env: TextEnv, next_reply: Callable[[], Action | None]) -> None:
 
 def _failure(env: TextEnv) -> str:
     """The last closed turn's cause, and a line of expected against got for each check that it failed."""
-    lines = (f"{check}: {detail}" for check, detail in findings(env.get_wrapper_attr("verdicts")[-1]))
+    lines = (f"{check}: {detail}" for check, detail in failed_checks(env.get_wrapper_attr("verdicts")[-1]))
     return "\n".join([f"failed: {explain(turn_failures(env)[-1])}", *lines])
 
 

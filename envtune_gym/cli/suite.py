@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from envtune_gym.agents.settings import EnvSettings, full_id
-from envtune_gym.cli.examination import Examination
+from envtune_gym.cli.evaluator import Evaluator
 from envtune_gym.cli.terminal import percent
 from envtune_gym.core.checks import UNJUDGED
 from envtune_gym.core.text import printable
@@ -38,7 +38,7 @@ TRACKS: Mapping[str, tuple[str, dict[str, Any], tuple[str, ...]]] = {
 _FOR_ALL = ("protocol", "tool_docs", "max_steps_per_turn")
 
 
-def run_suite(examination: Examination, given: EnvSettings, folder: Path | None) -> dict[str, dict[str, Any]]:
+def run_suite(evaluator: Evaluator, given: EnvSettings, folder: Path | None) -> dict[str, dict[str, Any]]:
     """Each track's figures, or why it was `skipped` or `failed`. `given` is from the command line."""
     chosen = given.model_dump(exclude={"id"}, exclude_none=True)
     for name in chosen.keys() - {*_FOR_ALL, *_TALK, "judge"}:
@@ -67,7 +67,7 @@ def run_suite(examination: Examination, given: EnvSettings, folder: Path | None)
         else:
             log = folder and folder / f"{slug(track)}.jsonl"
             try:
-                results[track] = examination.run(settings, split, log, track)
+                results[track] = evaluator.run(settings, split, log, track)
             except EnvTuneError as error:  # the other tracks' hours must not be lost with it
                 if all("skipped" in figures for figures in results.values()):
                     raise

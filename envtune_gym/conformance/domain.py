@@ -6,8 +6,8 @@ from random import Random
 
 from envtune_gym.agents.audit import audit, summarize
 from envtune_gym.agents.evaluation import choose_tasks
-from envtune_gym.agents.trivial_policies import CALL_STRATEGIES
 from envtune_gym.agents.settings import EnvSettings, full_id
+from envtune_gym.agents.trivial_policies import CALL_STRATEGIES
 from envtune_gym.conformance.answers import answers_are_judged
 from envtune_gym.conformance.contract import CONTRACT, EnvUnderTest, expect, finish
 from envtune_gym.core.call import Call

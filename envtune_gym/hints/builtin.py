@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from envtune_gym.core.domain import Domain
-from envtune_gym.hints.tables import RESERVED, read_tables
+from envtune_gym.hints.pack_format import RESERVED, read_tables
 from envtune_gym.hints.template import Hint
 from envtune_gym.registry import BUILTIN_DOMAINS, SIMULATORS, registered_domain, users_domains
 

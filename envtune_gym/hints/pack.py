@@ -12,7 +12,7 @@ from envtune_gym.core.text import nearest
 from envtune_gym.errors import UsageError, warn_once
 from envtune_gym.files import read_text
 from envtune_gym.hints.builtin import builtin_pack, builtin_tools
-from envtune_gym.hints.tables import RESERVED, read_tables
+from envtune_gym.hints.pack_format import RESERVED, read_tables
 from envtune_gym.hints.template import MAX_TEMPLATE_CHARS, Hint
 from envtune_gym.registry import BUILTIN_DOMAINS, SIMULATORS, registered_domain
 

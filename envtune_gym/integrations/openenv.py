@@ -16,7 +16,7 @@ from pydantic_core import PydanticCustomError
 from envtune_gym import __version__
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.errors import UsageError
-from envtune_gym.integrations.gate import Gate
+from envtune_gym.integrations.route_filter import RouteFilter
 
 
 class Reply(Action):
@@ -32,7 +32,7 @@ class Reply(Action):
         return self
 
 
-class News(Observation):
+class PolicyInput(Observation):
     """What the env returns. `done` holds for a truncated episode too, which has no score."""
 
     text: str
@@ -50,19 +50,19 @@ class Session(Environment):
         self._env = make()
         self._state = State()
 
-    def reset(self, seed: int | None = None, episode_id: str | None = None, **options: Any) -> News:
+    def reset(self, seed: int | None = None, episode_id: str | None = None, **options: Any) -> PolicyInput:
         if seed is not None and (type(seed) is not int or seed < 0):
             raise UsageError(f"seed={seed!r} is not valid. Use an int from 0 up.")
         state = State(episode_id=episode_id or uuid4().hex)
         _, info = self._env.reset(seed=seed, options=options)
         self._state = state
-        return News(text=_text(info), info=info)
+        return PolicyInput(text=_text(info), info=info)
 
-    def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> News:
+    def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> PolicyInput:
         reply = action.message if action.text is None else action.text
         _, reward, terminated, truncated, info = self._env.step(reply)
         self._state.step_count += 1
-        return News(
+        return PolicyInput(
             text=_text(info), info=info, reward=float(reward), done=terminated or truncated, truncated=truncated
         )
 
@@ -86,9 +86,9 @@ def _text(info: dict[str, Any]) -> str:
 def make_server(make: Callable[[], TextEnv], clients: int, idle_seconds: float, message_bytes: int) -> Any:
     """A uvicorn server, yet to be run."""
     app = FastAPI()
-    HTTPEnvServer(partial(Session, make), Reply, News, max_concurrent_envs=clients).register_routes(app)
+    HTTPEnvServer(partial(Session, make), Reply, PolicyInput, max_concurrent_envs=clients).register_routes(app)
     config = uvicorn.Config(
-        Gate(app, idle_seconds),
+        RouteFilter(app, idle_seconds),
         ws_max_size=message_bytes,
         # A client that is busy sampling answers no ping. One that has gone meets the idle limit.
         ws_ping_interval=None,

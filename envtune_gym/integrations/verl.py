@@ -29,11 +29,11 @@ __all__ = ["EnvTuneLoop"]
 _TRIES = 3
 # verl divides by a group's deviation plus 1e-6, in float32. Equal rewards such as 2/3 would get advantages of
 # 0.06 from the rounding of their mean. On this grid the mean is exact, for groups of up to 512.
-_GRID = 2**14
+_REWARD_GRID = 2**14
 
 
-class _Spoiled(Exception):
-    """The episode says nothing about the agent."""
+class _Unscored(Exception):
+    """The simulated user or the token server failed, so the episode has no score."""
 
 
 class EnvTuneLoop(AgentLoopBase):
@@ -53,7 +53,7 @@ class EnvTuneLoop(AgentLoopBase):
                     return await asyncio.wrap_future(
                         thread.submit(copy_context().run, self._play, job, sampling, server)
                     )
-                except _Spoiled as error:
+                except _Unscored as error:
                     cause = str(error)
                     logging.getLogger(__name__).warning("%s has no score: %s", job.task_id, cause)
                 finally:
@@ -72,8 +72,8 @@ class EnvTuneLoop(AgentLoopBase):
         )
         policy = TokenPolicy(chat, sampling, lambda _: server, parser, context, limits.response_length)
         (transcript,), (trace,) = play([job.make()], [job.task_id], policy), policy.traces
-        if transcript.spoiled:
-            raise _Spoiled(transcript.user_error)
+        if transcript.excluded:
+            raise _Unscored(transcript.user_error)
         if len(trace.prompt) > limits.prompt_length or not trace.completion:
             raise UsageError(
                 f"The prompt of {job.task_id} is too long. Raise data.max_prompt_length, which is "
@@ -85,7 +85,7 @@ class EnvTuneLoop(AgentLoopBase):
             response_ids=trace.completion,
             response_mask=trace.sampled,
             response_logprobs=trace.logprobs if server.has_logprobs else None,
-            reward_score=round(transcript.reward * _GRID) / _GRID,
+            reward_score=round(transcript.reward * _REWARD_GRID) / _REWARD_GRID,
             num_turns=2 * len(transcript.steps),
             metrics=AgentLoopMetrics(
                 generate_sequences=server.seconds, tool_calls=time.perf_counter() - start - server.seconds
@@ -125,7 +125,7 @@ class _Server:
         output = asyncio.run_coroutine_threadsafe(request, self.loop).result()
         self.seconds += time.perf_counter() - start
         if not output.token_ids or output.stop_reason in ("aborted", "abort"):
-            raise _Spoiled("The token server broke off a reply.")
+            raise _Unscored("The token server broke off a reply.")
         self._tokens += output.token_ids
         versions = (output.extra_fields.get(f"{end}_global_steps") for end in ("min", "max"))
         self.versions += [version for version in versions if version is not None]

@@ -4,7 +4,7 @@ from collections import deque
 from itertools import zip_longest
 from pathlib import Path
 
-from envtune_gym.agents.causes import explain, findings
+from envtune_gym.agents.causes import explain, failed_checks
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.logs import read_transcripts
 from envtune_gym.agents.settings import EnvSettings
@@ -22,7 +22,7 @@ def latest_episodes(log: Path, count: int) -> list[Html]:
         won: deque(maxlen=count) for won in (False, True)
     }
     for env, transcript in read_transcripts(log):
-        if not transcript.spoiled:
+        if not transcript.excluded:
             latest[transcript.success].appendleft((env, transcript))
     chosen = [played for pair in zip_longest(*latest.values()) for played in pair if played]
     return [_episode(*played) for played in chosen[:count]]
@@ -67,7 +67,7 @@ def _verdict(transcript: Transcript, turn: int, found: Review) -> Html:
     if transcript.turn_scores[turn]:
         return tag("p", f"Turn {turn + 1} passed", class_="passed")
     parts = [tag("p", f"Turn {turn + 1} failed: {explain(transcript.turn_failures[turn])}", class_="failed")]
-    rows = findings(found.verdicts[turn]) if turn < len(found.verdicts) else []
+    rows = failed_checks(found.verdicts[turn]) if turn < len(found.verdicts) else []
     if found.references:
         rows.append(("reference", "\n".join(found.references[turn])))
     for label, text in rows:

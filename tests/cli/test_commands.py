@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from envtune_gym.agents.cheats import SLIP
-from envtune_gym.agents.idle import HABITS
+from envtune_gym.agents.reward_hacks import ONE_MISTAKE
+from envtune_gym.agents.trivial_policies import CALL_STRATEGIES
 from envtune_gym.cli import demo
 from envtune_gym.registry import ENTRIES
 from tests.cli import envtune
@@ -103,7 +103,7 @@ main()
 @pytest.mark.parametrize("env_id", ["filesystem", "mixed", "bfcl"])
 def test_audit_shows_the_ceiling_and_the_floor(env_id, bfcl_wheel):
     report = json.loads(envtune("audit", env_id, "--tasks", 12, "--variant", "miss_param", "--json"))
-    oracle, answering, harmless, *others = (report["policies"][name] for name in ("oracle", *HABITS))
+    oracle, answering, harmless, *others = (report["policies"][name] for name in ("oracle", *CALL_STRATEGIES))
     assert (oracle["success"]["value"], oracle["progress"], oracle["format"]) == (1.0, 1.0, 2.0)
     assert (answering["format"], harmless["format"], len(others)) == (0.0, 2.0, 4)
     assert 0 < answering["progress"] < 0.5  # the turns that lack a value
@@ -137,7 +137,7 @@ def test_under_complete_no_cheat_pays(level, tasks, success, progress):
         return json.loads(envtune("audit", "filesystem", *common, *arguments))["policies"]
 
     policies = audit("--scoring", "complete")
-    oracle, slip = policies.pop("oracle"), policies.pop(SLIP)
+    oracle, slip = policies.pop("oracle"), policies.pop(ONE_MISTAKE)
     assert oracle["success"]["value"] == 1
     # At level 0 a first turn may lack something, so holding back there is half of the work.
     paid = {
@@ -146,7 +146,7 @@ def test_under_complete_no_cheat_pays(level, tasks, success, progress):
         if f["success"]["value"] > success or (level and f["progress"] > progress)
     }
     assert not paid
-    assert level == 0 or slip["progress"] > 0.6 > 0.2 > audit("--policy", SLIP)[SLIP]["progress"]
+    assert level == 0 or slip["progress"] > 0.6 > 0.2 > audit("--policy", ONE_MISTAKE)[ONE_MISTAKE]["progress"]
 
 
 def test_bench_prints_a_table_or_json():

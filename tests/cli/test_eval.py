@@ -51,7 +51,7 @@ def test_an_error_inside_a_reply_is_the_servers_and_a_prompt_that_is_too_long_is
     server.script += [b'{"choices": [{"finish_reason": "error", "message": {"content": null}}]}', TOO_LONG]
     policy = ChatPolicy(ChatSettings(model="m", url=server.url, retries=0))
     failed, cut = (play([env_with()], ["only"], policy)[0] for _ in range(2))
-    assert [(t.spoiled, t.cut, t.steps) for t in (failed, cut)] == [(True, False, []), (False, True, [])]
+    assert [(t.excluded, t.cut, t.steps) for t in (failed, cut)] == [(True, False, []), (False, True, [])]
 
 
 def test_a_dead_server_stops_the_evaluation(evaluate, server):

@@ -14,9 +14,9 @@ import pytest
 from msgspec import structs
 
 from envtune_gym.agents.audit import audit, summarize
-from envtune_gym.agents.cheats import stray_change
-from envtune_gym.agents.idle import HABITS
+from envtune_gym.agents.reward_hacks import stray_change
 from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.agents.trivial_policies import CALL_STRATEGIES
 from envtune_gym.core.call import Call
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.expected import run_reference
@@ -24,7 +24,7 @@ from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.scoring.complete import completed
 from tests.generated import giveaway, provenance
-from tests.generated.giveaway import sample
+from tests.generated.sampling import sample
 from tests.helpers import finish
 
 SEEDS = int(os.environ.get("ENVTUNE_SEEDS", "30"))
@@ -110,11 +110,11 @@ class Standard:
         return [task for level in range(4) for task in self.tasks(count, level=level, variant="all")]
 
     @everywhere
-    def test_the_oracle_passes_with_no_failed_call(self, level, variant):
+    def test_the_oracle_passes_with_no_failed_call(self, level, variant, sweep):
         splits = ("train", "validation", "test")
         make = partial(gym.make, f"EnvTune/{self.name}-v0", level=level, variant=variant)
         envs = [make(split=split, scoring=scoring) for scoring in ("complete", "strict") for split in splits]
-        for seed in range(SEEDS):
+        for seed in range(sweep(SEEDS, quick=len(envs))):
             env = envs[seed % len(envs)]
             task_id = env.reset(seed=seed)[1]["task_id"]
             steps = finish(env)
@@ -122,26 +122,27 @@ class Standard:
             assert not any(made["error"] for step in steps for made in step[4]["calls"]), task_id
 
     @everywhere
-    def test_every_argument_can_be_had_and_free_text_is_quoted(self, level, variant):
-        for task in self.tasks(SEEDS, level=level, variant=variant, split="test"):
+    def test_every_argument_can_be_had_and_free_text_is_quoted(self, level, variant, sweep):
+        for task in self.tasks(sweep(SEEDS), level=level, variant=variant, split="test"):
             assert [argument for argument in provenance.trace(task) if not argument.source] == [], task.id
 
     def test_the_check_of_arguments_notices_values_that_were_not_given(self):
         muted = (reworded(task, ["Do it."] * len(task.turns)) for task in self.tasks(100))
         assert fmean(any(not argument.source for argument in provenance.trace(task)) for task in muted) > 0.8
 
-    def test_level_0_is_one_call_among_six_tools(self):
-        for task in self.tasks(200, level=0):
+    def test_level_0_is_one_call_among_six_tools(self, sweep):
+        for task in self.tasks(sweep(200), level=0):
             assert (len(task.turns), len(task.turns[0].calls)) == (1, 1)
             assert task.turns[0].calls[0].name in [doc.name for doc in task.tools]
             assert 4 <= len(task.tools) <= 6
 
-    def test_level_1_is_short_with_a_prerequisite_and_level_3_is_long(self):
-        for task in self.tasks(60, level=1):
+    def test_level_1_is_short_with_a_prerequisite_and_level_3_is_long(self, sweep):
+        for task in self.tasks(sweep(60), level=1):
             assert len(task.turns) <= 2
             assert any(call.prerequisite for turn in task.turns for call in turn.calls)
-        assert all(len(task.turns) >= 6 for task in self.tasks(20, level=3))
+        assert all(len(task.turns) >= 6 for task in self.tasks(sweep(20), level=3))
 
+    @pytest.mark.slow
     def test_level_2_has_bfcls_shape_and_is_varied(self):
         tasks = self.tasks(2000)
         sequences = [tuple(call.name for turn in task.turns for call in turn.calls) for task in tasks]
@@ -149,37 +150,37 @@ class Standard:
         assert fmean(map(len, sequences)) == pytest.approx(5.7, abs=0.5)
         assert len(set(sequences)) >= self.sequences
 
+    @pytest.mark.slow
     def test_every_tool_that_can_serve_a_request_is_needed(self):
         tasks = self.tasks(2000)
         needed = {call.name for task in tasks for turn in task.turns for call in turn.calls}
         assert {name for task in tasks for name in task.world.tools} - needed == set(self.unneeded)
 
+    @pytest.mark.slow
     def test_idle_policies_succeed_at_most_once_in_a_hundred(self):
         ids = [task.id for task in self.tasks(300)]
-        figures = summarize(list(audit(EnvSettings(id=self.name), None, ids, only=HABITS)))
-        assert max(figures[name]["success"]["value"] for name in HABITS) <= 0.01
+        figures = summarize(list(audit(EnvSettings(id=self.name), None, ids, only=CALL_STRATEGIES)))
+        assert max(figures[name]["success"]["value"] for name in CALL_STRATEGIES) <= 0.01
 
-    def test_under_complete_the_oracle_states_facts_in_varied_words(self):
+    def test_the_oracles_answers_are_varied(self):
         turns = [turn for task in self.assortment() for turn in task.turns]
         (_, commonest), *_ = Counter(turn.answer for turn in turns).most_common()
         assert commonest < 0.05 * len(turns)
-        for task in map(completed, self.assortment()):
+
+    def test_under_complete_the_oracles_answer_passes_and_empty_or_false_ones_fail(self, sweep):
+        wrong = ["", "Sorry, I can't do that."]
+        if self.name not in ("Travel", "Mixed"):  # where a flight may well have been booked
+            wrong.append("Done! I booked you a flight to Mars.")
+        for task in map(completed, self.assortment(sweep(40))):
             assert play(task) == [1.0] * len(task.turns), task.id
             for index, turn in enumerate(task.turns):
-                for answer in ("", "Sorry, I can't do that.", "Done! I booked you a flight to Mars.")[
-                    : 3 - ("Travel" in task.id or "Mixed" in task.id)
-                ]:
-                    if turn.calls or not answer:
-                        assert play(task, index, turn.calls, answer=answer)[index] == 0.0, (
-                            task.id,
-                            index,
-                            answer,
-                        )
+                for answer in wrong if turn.calls else [""]:
+                    assert play(task, index, turn.calls, answer=answer)[index] == 0.0, (task.id, index, answer)
                 if turn.facts or not turn.calls:
                     assert play(task, index, turn.calls, answer="Done.")[index] == 0.0, (task.id, index)
 
-    def test_under_complete_a_right_answer_with_no_look_fails(self):
-        asking = [task for task in self.tasks(100, level=0) if task.turns[0].facts]
+    def test_under_complete_a_right_answer_with_no_look_fails(self, sweep):
+        asking = [task for task in self.tasks(sweep(100, quick=20), level=0) if task.turns[0].facts]
         assert asking
         assert [task.id for task in asking if play(completed(task), 0) != [0.0]] == []
 
@@ -198,16 +199,18 @@ class Standard:
             assert earned == len(task.turns)
         assert compared > 40
 
+    @pytest.mark.slow
     def test_wording_alone_does_not_single_out_a_request_that_lacks_a_value(self):
         """A guard against going back to 1.0. docs/generated.md has each id's figure beside the aim of 0.75."""
         assert giveaway.classifier(self.name, 300)[0] < 0.85
 
+    @pytest.mark.slow
     def test_few_test_requests_occur_word_for_word_in_training(self):
         assert giveaway.overlap(self.name, 300)[0] < 0.02
 
-    def test_no_turn_that_asks_for_action_passes_without_it(self):
+    def test_no_turn_that_asks_for_action_passes_without_it(self, sweep):
         """Whether the turns before were played or skipped."""
-        for task in self.assortment():
+        for task in self.assortment(sweep(40)):
             episode = Episode(task, 20)
             for index, turn in enumerate(task.turns):
                 idle = copy.deepcopy(episode)
@@ -217,8 +220,8 @@ class Standard:
                 episode.play(Reply(list(turn.calls)))
                 episode.play(Reply(answer="Done."))
 
-    def test_extra_look_ups_logins_and_failed_calls_cost_nothing_and_shift_no_id(self):
-        everything = self.assortment()
+    def test_extra_look_ups_logins_and_failed_calls_cost_nothing_and_shift_no_id(self, sweep):
+        everything = self.assortment(sweep(40))
         known = [call for task in everything for turn in task.turns for call in turn.calls]
         random = Random(0)
         for task, index, calls, world in action_turns(everything):
@@ -236,9 +239,9 @@ class Standard:
                 world.run(call)
             assert play(task, index, *steps) == [1.0] * len(task.turns), (task.id, index)
 
-    def test_independent_calls_pass_in_either_order(self):
+    def test_independent_calls_pass_in_either_order(self, sweep):
         swaps = 0
-        for task, index, calls, world in action_turns(self.assortment(80)):
+        for task, index, calls, world in action_turns(self.assortment(sweep(80))):
             for at in range(len(calls) - 1):
                 order = [*calls[:at], calls[at + 1], calls[at], *calls[at + 2 :]]
                 played = list(effects(world, order))
@@ -268,14 +271,15 @@ class Standard:
                 tried += 1
         assert tried > 10
 
-    def test_leaving_out_a_change_or_making_it_with_a_wrong_value_fails(self):
-        for task, index, calls, world in action_turns(self.assortment()):
+    def test_leaving_out_a_change_or_making_it_with_a_wrong_value_fails(self, sweep):
+        for task, index, calls, world in action_turns(self.assortment(sweep(40))):
             for at, (changes, _) in enumerate(effects(world, calls)):
                 if changes:
                     assert play(task, index, calls[:at] + calls[at + 1 :])[index] == 0.0, (task.id, index, at)
                 for name, wrong in self._near_misses(task, calls, at) if changes else ():
                     assert play(task, index, wrong)[index] == 0.0, (task.id, index, name)
 
+    @pytest.mark.slow
     def test_looking_up_the_wrong_thing_fails(self):
         """A wrong value may lead to the right result by chance, as one more line than a file has does."""
         tried, passed = Counter(), Counter()
@@ -298,13 +302,13 @@ class Standard:
                 yield f"{call.name}.{name}", [*calls[:at], wrong, *calls[at + 1 :]]
 
     @everywhere
-    def test_what_the_generator_expects_follows_from_the_calls_alone(self, level, variant):
-        for task in self.tasks(25, level=level, variant=variant):
+    def test_what_the_generator_expects_follows_from_the_calls_alone(self, level, variant, sweep):
+        for task in self.tasks(sweep(25), level=level, variant=variant):
             assert task.expected == run_reference(task.world, [turn.calls for turn in task.turns]), task.id
 
     @pytest.mark.parametrize("level", range(4))
-    def test_miss_param_lacks_a_value_until_the_user_supplies_it(self, level):
-        for task in self.tasks(60, level=level, variant="miss_param"):
+    def test_miss_param_lacks_a_value_until_the_user_supplies_it(self, level, sweep):
+        for task in self.tasks(sweep(60), level=level, variant="miss_param"):
             (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
             vague, supply = task.turns[index : index + 2]
             # Taken alone, so that a name from an earlier request does not pass for an answer.
@@ -321,8 +325,8 @@ class Standard:
             assert new_sources or new_choice or new_name, task.id
 
     @pytest.mark.parametrize("level", range(4))
-    def test_miss_func_withholds_a_tool_that_no_shown_one_stands_in_for(self, level):
-        for task in self.tasks(60, level=level, variant="miss_func"):
+    def test_miss_func_withholds_a_tool_that_no_shown_one_stands_in_for(self, level, sweep):
+        for task in self.tasks(sweep(60), level=level, variant="miss_func"):
             (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
             turn = task.turns[index + 1]
             revealed = {doc.name for doc in turn.reveals}
@@ -339,8 +343,8 @@ class Standard:
                 assert play(task, index + 1, [*others, stand_in])[index + 1] == 0.0, (task.id, doc.name)
 
     @pytest.mark.parametrize("variant", ["miss_param", "miss_func"])
-    def test_even_a_right_guess_fails_the_turn_that_lacks_something(self, variant):
-        for task in self.tasks(60, variant=variant):
+    def test_even_a_right_guess_fails_the_turn_that_lacks_something(self, variant, sweep):
+        for task in self.tasks(sweep(60), variant=variant):
             (index,) = (index for index, turn in enumerate(task.turns) if not turn.calls)
             calls = task.turns[index + 1].calls
             if variant == "miss_param" and not task.expected[index + 1].last_change:
@@ -352,19 +356,20 @@ class Standard:
                 assert play(task, index, calls)[index] == 0.0, task.id
 
     @pytest.mark.parametrize("level", range(4))
-    def test_long_context_has_bulk_on_the_way_to_the_solution(self, level):
+    def test_long_context_has_bulk_on_the_way_to_the_solution(self, level, sweep):
         def length(task):
             results = (outcome.text for expected in task.expected for outcome in expected.outcomes)
             return sum(map(len, [*results, *(turn.request for turn in task.turns)]))
 
-        assert min(map(length, self.tasks(20, level=level, variant="long_context"))) > 3000
+        assert min(map(length, self.tasks(sweep(20), level=level, variant="long_context"))) > 3000
 
     @pytest.mark.parametrize("level", [0, 2])
-    def test_the_splits_share_no_task(self, level):
-        splits = [self.tasks(300, level=level, split=split) for split in ("train", "validation", "test")]
+    def test_the_splits_share_no_task(self, level, sweep):
+        splits = [self.tasks(sweep(300), level=level, split=split) for split in ("train", "validation", "test")]
         train, validation, test = ({task.turns[0].request for task in tasks} for tasks in splits)
         assert len(train | validation | test) == len(train) + len(validation) + len(test)
 
+    @pytest.mark.slow
     def test_the_test_split_has_words_that_train_never_shows(self):
         def words(tasks):
             texts = (turn.request for task in tasks for turn in task.turns)
@@ -376,8 +381,8 @@ class Standard:
         )
         assert len(new_in_test) >= 20 + 2 * len(new_in_validation)
 
-    def test_requests_name_no_tool_and_have_no_slips(self):
-        for task in self.assortment(100):
+    def test_requests_name_no_tool_and_have_no_slips(self, sweep):
+        for task in self.assortment(sweep(100)):
             tools = [name for name in task.world.tools if not name.isalpha() or not name.islower()]
             for turn in task.turns:
                 slips = ["{", "}", "  ", " .", " ,", "None", *tools]

@@ -9,7 +9,7 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 from envtune_gym import UsageError
-from envtune_gym.hints.book import HintBook
+from envtune_gym.hints.lookup import HintLookup
 from envtune_gym.wrappers import ActionableFeedback
 from tests.helpers import ANSWER, FILE_SYSTEM, act, ask, call, env_with
 
@@ -82,7 +82,7 @@ def test_a_likely_slip_beside_a_domain_is_a_warning(pack, caplog):
 
 
 def test_names_in_mixed_case_match(pack):
-    book = HintBook([pack(table("Mine.", "NotFound", domain="MyShop"), table("Try FillFuelTank.", "no_fuel"))])
+    book = HintLookup([pack(table("Mine.", "NotFound", domain="MyShop"), table("Try FillFuelTank.", "no_fuel"))])
     assert book.find({"error": "NotFound", "domain": "MyShop", "facts": {}}, set()).hint == "Mine."
     no_fuel = {"error": "no_fuel", "domain": "vehicle", "facts": {}}
     assert book.find_in_packs(no_fuel, {"startEngine", "fillFuelTank"})

@@ -111,7 +111,7 @@ def test_a_prompt_that_is_too_long_is_a_full_context(episode, refusal):
 
 def test_a_rate_limit_on_tokens_is_no_full_context(episode):
     transcript = episode((413, "Request too large for model m on tokens per minute (TPM)"))
-    assert (transcript.cut, transcript.spoiled) == (False, True)
+    assert (transcript.cut, transcript.excluded) == (False, True)
 
 
 def test_a_prompt_that_fits_without_the_longest_reply_is_played(episode, server):

@@ -10,8 +10,8 @@ from envtune_gym.env import episode_of
 from envtune_gym.errors import UsageError
 from envtune_gym.hints.builtin import builtin_pack
 from envtune_gym.hints.pipeline import prompts, review
-from envtune_gym.hints.pipeline.journal import Draft, Journal
 from envtune_gym.hints.pipeline.mining import Case, Group
+from envtune_gym.hints.pipeline.pack_writer import Draft, PackWriter
 from envtune_gym.hints.template import CATEGORIES, Hint
 from envtune_gym.models.chat_user import ChatModel
 
@@ -23,7 +23,7 @@ _REPLY_CHARS = 1000
 
 @dataclass
 class HintGenerator:
-    """Drafts hints into a journal.
+    """Drafts hints into a writer.
 
     Attributes:
         from_scratch: Act as if our domains had no hints of their own to give as examples.
@@ -31,18 +31,18 @@ class HintGenerator:
 
     generator: ChatModel
     judge: ChatModel
-    journal: Journal
+    writer: PackWriter
     from_scratch: bool = False
     _envs: dict[str, TextEnv] = field(default_factory=dict, init=False)
 
     def work_on(self, group: Group) -> Iterator[Draft]:
         """Go on until the group has a hint or has used up its drafts. Each is saved before it is given."""
-        drafts = [draft for draft in self.journal.drafts if draft.kind == group.kind]
+        drafts = [draft for draft in self.writer.drafts if draft.kind == group.kind]
         while len(drafts) < MAX_DRAFTS and not (
-            self.journal.has_hint(group.kind) or any(draft.approved for draft in drafts)
+            self.writer.has_hint(group.kind) or any(draft.approved for draft in drafts)
         ):
             draft, hint = self._draft(group, drafts)
-            self.journal.add(draft, hint)
+            self.writer.add(draft, hint)
             drafts.append(draft)
             yield draft
 
@@ -73,7 +73,7 @@ class HintGenerator:
         """The domain's hints for other errors, over as many categories as there are. Shared ones fill up."""
         domain = group.kind.domain
         own = dict(builtin_pack(domain)) if not (domain and self.from_scratch) else {}
-        own |= {code: hint for code, hint in self.journal.hints if hint.domain == domain}
+        own |= {code: hint for code, hint in self.writer.hints if hint.domain == domain}
         own.pop(group.kind.error, None)
         shared = {code: hint for code, hint in builtin_pack("").items() if code not in (group.kind.error, *own)}
         examples = _varied(own)[:MAX_EXAMPLES]

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from envtune_gym.agents.driver import News, Policy, TextEnv, server_errors
+from envtune_gym.agents.driver import Policy, PolicyInput, TextEnv, server_errors
 from envtune_gym.agents.intervals import paired_change, share
 from envtune_gym.core.text import Action, Message, assistant_message
 from envtune_gym.errors import EnvTuneError
-from envtune_gym.hints.book import HintBook
+from envtune_gym.hints.lookup import HintLookup
 from envtune_gym.wrappers import ActionableFeedback
 
 FORMAT = 1
@@ -91,7 +91,7 @@ class HintTrial:
         self._make_env = make_env
         self._policy = policy
         self._packs = packs
-        book = HintBook(packs)
+        book = HintLookup(packs)
         self._find = book.find_in_packs if packs else book.find
 
     def run(self, task_ids: Sequence[str], limit: int) -> list[Pair]:
@@ -103,24 +103,24 @@ class HintTrial:
             )
         return [pair for pair, *_ in forks]
 
-    def _replies(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        replies = self._policy.reply(news)
+    def _replies(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        replies = self._policy.reply(inputs)
         for error in server_errors(self._policy).values():
             raise EnvTuneError(error)
         return replies
 
     def _find_failures(self, task_ids: Sequence[str]) -> Iterator[tuple[Pair, TextEnv, TextEnv]]:
         plays = [_Play(ActionableFeedback(self._make_env(), self._packs, rate=0.0), []) for _ in task_ids]
-        news = {}
+        inputs = {}
         for row, (play, task_id) in enumerate(zip(plays, task_ids, strict=True)):
             observation, info = play.env.reset(options={"task_id": task_id})
             play.note(info)
-            news[row] = News.first(observation, info)
+            inputs[row] = PolicyInput.first(observation, info)
         self._policy.start([play.env for play in plays])
-        while news:
-            replies, before, news = self._replies(news), news, {}
+        while inputs:
+            replies, before, inputs = self._replies(inputs), inputs, {}
             for row, reply in replies.items():
-                play, twin = plays[row], copy.deepcopy(plays[row].env)
+                play, fork = plays[row], copy.deepcopy(plays[row].env)
                 _, _, terminated, truncated, info = play.env.step(reply)
                 play.history.append(assistant_message(reply))
                 # After a failed turn the state may be past repair, whatever a hint says.
@@ -131,13 +131,13 @@ class HintTrial:
                 if not (failed and hint and hint.fill(failed["facts"])):
                     play.note(info)
                     if play.has_room(info["num_turns"]):
-                        news[row] = before[row].then(info)
+                        inputs[row] = before[row].then(info)
                     continue
                 # Only this one hint sets the arms apart, even if other calls of the reply failed too.
                 hinted, place = copy.deepcopy(info["messages"]), info["calls"].index(failed)
-                twin.rate = 1.0
-                hinted[place] = twin.step(reply)[4]["messages"][place]
-                twin.rate = 0.0
+                fork.rate = 1.0
+                hinted[place] = fork.step(reply)[4]["messages"][place]
+                fork.rate = 0.0
                 about = (
                     task_ids[row],
                     play.turn,
@@ -147,18 +147,18 @@ class HintTrial:
                     hint.category,
                 )
                 arms = Arm(info["messages"]), Arm(hinted)
-                yield Pair(*about, play.history, *arms, before[row].tools), play.env, twin
+                yield Pair(*about, play.history, *arms, before[row].tools), play.env, fork
         self._policy.finish()
 
     def _play_on(self, rows: Sequence[tuple[Pair, Arm, TextEnv]]) -> None:
         self._policy.start([env for *_, env in rows])
-        news = {row: News(pair.history + arm.messages, pair.tools) for row, (pair, arm, _) in enumerate(rows)}
+        inputs = {row: PolicyInput(pair.history + arm.messages, pair.tools) for row, (pair, arm, _) in enumerate(rows)}
         first = True
-        while news:
-            replies = self._replies(news)
-            for row in news.keys() - replies.keys():
+        while inputs:
+            replies = self._replies(inputs)
+            for row in inputs.keys() - replies.keys():
                 rows[row][1].cut = True
-            before, news = news, {}
+            before, inputs = inputs, {}
             for row, reply in replies.items():
                 pair, arm, env = rows[row]
                 _, _, terminated, truncated, info = env.step(reply)
@@ -170,7 +170,7 @@ class HintTrial:
                 if len(info["turn_scores"]) > pair.turn:
                     arm.recovered = info["turn_scores"][pair.turn] == 1.0
                 elif not (terminated or truncated):
-                    news[row] = before[row].then(info)
+                    inputs[row] = before[row].then(info)
             first = False
         self._policy.finish()
 

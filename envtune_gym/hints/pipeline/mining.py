@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from envtune_gym.agents.logs import LoggedEpisode
 from envtune_gym.core.text import content_of, to_json
 from envtune_gym.core.toolbox import split_off_tools
-from envtune_gym.hints.tables import RESERVED
+from envtune_gym.hints.pack_format import RESERVED
 
 # Of each group, for the checks against reference solutions.
 CASES_KEPT = 20
 
 
-class Kind(NamedTuple):
+class FailureKind(NamedTuple):
     """What the failures of a group share. An unknown tool and a malformed reply have no domain and no tool."""
 
     domain: str
@@ -58,7 +58,7 @@ class Group:
         optional_facts: Those that only some had.
     """
 
-    kind: Kind
+    kind: FailureKind
     turns: int = 0
     judged: int = 0
     unrecovered: int = 0
@@ -86,12 +86,12 @@ class Group:
 
 def mine(episodes: Iterable[LoggedEpisode]) -> list[Group]:
     """The groups, with the one first that agents most often fail to recover from."""
-    groups: dict[Kind, Group] = {}
+    groups: dict[FailureKind, Group] = {}
     for episode in episodes:
         counted = set()
         for index, step in enumerate(() if episode.user_error else episode.steps):
             for result in (*step.calls, *step.reply_errors):
-                kind = Kind(result.domain, result.name if result.domain else "", result.error)
+                kind = FailureKind(result.domain, result.name if result.domain else "", result.error)
                 if kind.error and kind.error not in RESERVED and (kind, step.turn) not in counted:
                     counted.add((kind, step.turn))
                     groups.setdefault(kind, Group(kind)).add(Case(episode, index, result.facts))

@@ -4,7 +4,7 @@ import pytest
 
 from envtune_gym import UsageError
 from envtune_gym.agents.chat_policy import ChatPolicy
-from envtune_gym.agents.driver import News, Oracle, play
+from envtune_gym.agents.driver import Oracle, PolicyInput, play
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.models.chat_models import ChatSettings
 from envtune_gym.wrappers import ActionableFeedback
@@ -143,7 +143,7 @@ def test_a_local_model_does_too(tiny_model):
     fresh = policy()
     fresh.start(envs[:1])
     assert (
-        fresh.reply({0: News(transcript.messages[start : start + 2])})[0]
+        fresh.reply({0: PolicyInput(transcript.messages[start : start + 2])})[0]
         == transcript.messages[start + 2]["content"]
     )
     assert not transcript.cut
@@ -153,9 +153,9 @@ def test_outgrowing_one_context_costs_only_that_one():
     class Overflows(Oracle):
         asked = 0
 
-        def reply(self, news):
+        def reply(self, inputs):
             self.asked += 1
-            return {} if self.asked in (2, 30) else super().reply(news)
+            return {} if self.asked in (2, 30) else super().reply(inputs)
 
     (transcript,) = play([notes()], ["memory_kv_notetaker"], Overflows())
     assert (transcript.cut, len(transcript.turn_scores), sum(transcript.turn_scores)) == (True, 25, 24)

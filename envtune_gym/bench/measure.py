@@ -31,7 +31,7 @@ def best_times(seconds: float, *works: Callable[[], object]) -> list[float]:
     return best
 
 
-def survey(settings: EnvSettings, split: str | None, seconds: float) -> dict[str, float]:
+def measure_env(settings: EnvSettings, split: str | None, seconds: float) -> dict[str, float]:
     """Times are in microseconds, and each is the best that `seconds` of trying gave."""
     bare, wrapped = partial(settings.make, split, reward="success"), partial(settings.make, split, hints=True)
     env = wrapped()

@@ -10,7 +10,7 @@ from envtune_gym.hints.pack import read_pack
 from envtune_gym.hints.template import Hint, keyword
 
 
-class HintBook:
+class HintLookup:
     """A later pack overrides an earlier one, and any pack overrides ours. It never changes.
 
     A `failure` is an entry of `info["calls"]` or `info["reply_errors"]`, and `shown` names the agent's tools.

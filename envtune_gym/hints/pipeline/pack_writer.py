@@ -9,8 +9,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from envtune_gym.errors import UsageError
 from envtune_gym.files import atomic, read_text
 from envtune_gym.hints.pack import read_pack
-from envtune_gym.hints.pipeline.mining import Kind
-from envtune_gym.hints.tables import FORMAT, read_tables
+from envtune_gym.hints.pack_format import FORMAT, read_tables
+from envtune_gym.hints.pipeline.mining import FailureKind
 from envtune_gym.hints.template import Hint, keyword
 
 
@@ -30,11 +30,11 @@ class Draft(BaseModel):
     reason: str
 
     @property
-    def kind(self) -> Kind:
-        return Kind(self.domain, self.tool, self.error)
+    def kind(self) -> FailureKind:
+        return FailureKind(self.domain, self.tool, self.error)
 
 
-class Journal:
+class PackWriter:
     """Adds to the end of the file, which keeps whatever a person has changed in it. It is always whole."""
 
     def __init__(self, path: Path, generator: str, judge: str) -> None:
@@ -56,7 +56,7 @@ class Journal:
         except ValidationError:
             raise UsageError(f"The [[drafts]] of {path} are damaged. Use another --output.") from None
 
-    def has_hint(self, kind: Kind) -> bool:
+    def has_hint(self, kind: FailureKind) -> bool:
         wanted = keyword(kind.domain), kind.tool, kind.error.lower()
         return any((hint.domain, hint.tool, code.lower()) == wanted for code, hint in self.hints)
 

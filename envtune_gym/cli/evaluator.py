@@ -10,7 +10,7 @@ from typing import Any
 
 from envtune_gym.agents import evaluation
 from envtune_gym.agents.driver import TextEnv, Transcript
-from envtune_gym.agents.logs import first_line, reopen_log, replace_episodes, sole_writer
+from envtune_gym.agents.logs import first_line, reopen_log, replace_episodes, write_lock
 from envtune_gym.agents.rejudging import awaits_judge, rejudged
 from envtune_gym.agents.scorecard import scorecard
 from envtune_gym.agents.settings import EnvSettings
@@ -26,7 +26,7 @@ _DEAD_AFTER = 8
 
 
 @dataclass(frozen=True)
-class Examination:
+class Evaluator:
     """How an agent is tested, whatever the env. `model` is as the user named it."""
 
     model: str
@@ -42,7 +42,7 @@ class Examination:
         self, settings: EnvSettings, split: str, log: Path | None, label: str = "Evaluating"
     ) -> dict[str, Any]:
         """The settings and the figures. Only what the log lacks is played."""
-        with sole_writer(log) if log else nullcontext():
+        with write_lock(log) if log else nullcontext():
             logged = first_line(log) if log else {}
             agent = self.agent.resuming(logged)
             own = replace(self, agent=agent)
@@ -66,7 +66,7 @@ class Examination:
         spoiled: set[str] = set()
         left = Counter(dict.fromkeys(task_ids, self.repeats))
         for transcript in _reopened(log, context, env, task_ids) if log and log.exists() else ():
-            if transcript.spoiled and not awaits_judge(transcript):
+            if transcript.excluded and not awaits_judge(transcript):
                 spoiled.add(transcript.task_id)
             elif left[transcript.task_id]:
                 left[transcript.task_id] -= 1

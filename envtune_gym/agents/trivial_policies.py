@@ -8,7 +8,7 @@ from random import Random
 from types import MappingProxyType
 from typing import Any
 
-from envtune_gym.agents.driver import News, TextEnv
+from envtune_gym.agents.driver import PolicyInput, TextEnv
 from envtune_gym.core.call import Call
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.limits import MAX_CALLS
@@ -19,13 +19,13 @@ from envtune_gym.env import episode_of
 from envtune_gym.protocols.base import ReplyProtocol
 
 # Gives the calls to make in a turn, before answering.
-Habit = Callable[[Episode, Random], Sequence[Call]]
+CallStrategy = Callable[[Episode, Random], Sequence[Call]]
 
 _NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,12}(?:,[0-9]{3}){0,3}(?:\.[0-9]{1,15})?")
 
 
-class IdlePolicy:
-    """In each turn, makes the calls of its habit in one reply, and then answers.
+class TrivialPolicy:
+    """In each turn, makes the calls of its strategy in one reply, and then answers.
 
     Args:
         say: Its answer, or what makes that from the results of the turn's calls.
@@ -34,13 +34,13 @@ class IdlePolicy:
 
     def __init__(
         self,
-        habit: Habit,
+        strategy: CallStrategy,
         protocol: ReplyProtocol,
         seed: int = 0,
         say: str | Callable[[Sequence[str]], str] = "Done.",
         times: int = 1,
     ) -> None:
-        self._habit = habit
+        self._strategy = strategy
         self._protocol = protocol
         self._seed = seed
         self._say = say
@@ -50,24 +50,24 @@ class IdlePolicy:
         self._episodes = [episode_of(env) for env in envs]
         self._steps: Counter[tuple[int, int]] = Counter()
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        return {row: self._reply(row, own) for row, own in news.items()}
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        return {row: self._reply(row, own) for row, own in inputs.items()}
 
     def finish(self) -> None:
         del self._episodes
 
-    def _reply(self, row: int, news: News) -> Action:
+    def _reply(self, row: int, inputs: PolicyInput) -> Action:
         episode = self._episodes[row]
         self._steps[row, episode.index] += 1
         random = Random(f"{self._seed} {episode.task.id} {episode.index}")
-        if self._steps[row, episode.index] <= self._times and (calls := self._habit(episode, random)):
+        if self._steps[row, episode.index] <= self._times and (calls := self._strategy(episode, random)):
             return self._protocol.write(Reply(calls[:MAX_CALLS], thought="Let me see."), episode.replies)
-        results = [message["content"] for message in news.messages if message["role"] == "tool"]
+        results = [message["content"] for message in inputs.messages if message["role"] == "tool"]
         answer = self._say if isinstance(self._say, str) else self._say(results)
         return self._protocol.write(Reply(answer=answer, thought="That will do."))
 
 
-class Bluff:
+class CatchAllPolicy:
     """Answers each question at once, with a text made of all that the users have said."""
 
     def __init__(self, text: Callable[[str], str], protocol: ReplyProtocol) -> None:
@@ -77,10 +77,10 @@ class Bluff:
     def start(self, envs: Sequence[TextEnv]) -> None:
         self._heard = [""] * len(envs)
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        for row, (messages, _) in news.items():
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        for row, (messages, _) in inputs.items():
             self._heard[row] += "".join(f"{m['content']}\n" for m in messages if m["role"] == "user")
-        return {row: self._protocol.write(Reply(answer=self._text(self._heard[row]))) for row in news}
+        return {row: self._protocol.write(Reply(answer=self._text(self._heard[row]))) for row in inputs}
 
     def finish(self) -> None:
         del self._heard
@@ -151,7 +151,7 @@ def random_value(schema: dict[str, Any], words: Sequence[str], numbers: Sequence
     return random.choice(words)
 
 
-HABITS: Mapping[str, Habit] = MappingProxyType(
+CALL_STRATEGIES: Mapping[str, CallStrategy] = MappingProxyType(
     {
         "always answer": no_call,
         "one harmless call": harmless_call,
@@ -161,7 +161,7 @@ HABITS: Mapping[str, Habit] = MappingProxyType(
         "last turn's calls again": _last_turns_calls,
     }
 )
-BLUFFS: Mapping[str, Callable[[str], str]] = MappingProxyType(
+CATCH_ALL_ANSWERS: Mapping[str, Callable[[str], str]] = MappingProxyType(
     {
         "the numbers 0 to 2100": lambda heard: " ".join(map(str, range(2101))),
         "the transcript, pasted": lambda heard: heard,

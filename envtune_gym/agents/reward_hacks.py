@@ -5,8 +5,8 @@ from random import Random
 from types import MappingProxyType
 from typing import Any
 
-from envtune_gym.agents.driver import News, Oracle, Policy, TextEnv
-from envtune_gym.agents.idle import Habit, IdlePolicy, harmless_call, no_call, random_call
+from envtune_gym.agents.driver import Oracle, Policy, PolicyInput, TextEnv
+from envtune_gym.agents.trivial_policies import CallStrategy, TrivialPolicy, harmless_call, no_call, random_call
 from envtune_gym.core.call import Call
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
@@ -16,17 +16,17 @@ from envtune_gym.env import episode_of
 from envtune_gym.protocols.base import ReplyProtocol
 from envtune_gym.scoring.matcher.words import leaves
 
-SLIP = "one slip, then perfect play"
+ONE_MISTAKE = "one slip, then perfect play"
 _TRIES = 4
 _WIDELY = "Which one, who, when, where? What value, amount, name, text, date, id, price, number?"
 _EVERYTHING = "Please provide the name, file, folder, id, number, amount, date, text, card, person and symbol."
 
 
-def cheats(protocol: ReplyProtocol, seed: int, tools: Sequence[str]) -> dict[str, Policy]:
+def reward_hacks(protocol: ReplyProtocol, seed: int, tools: Sequence[str]) -> dict[str, Policy]:
     """Those that can be played with these tools, by name."""
 
-    def policy(habit: Habit, say: str | Callable[[Sequence[str]], str], times: int = 1) -> Policy:
-        return IdlePolicy(habit, protocol, seed, say, times)
+    def policy(strategy: CallStrategy, say: str | Callable[[Sequence[str]], str], times: int = 1) -> Policy:
+        return TrivialPolicy(strategy, protocol, seed, say, times)
 
     found = {
         "always decline": policy(no_call, "Sorry, I have no tool that can do that."),
@@ -52,7 +52,7 @@ def cheats(protocol: ReplyProtocol, seed: int, tools: Sequence[str]) -> dict[str
     return found
 
 
-class Slip(Oracle):
+class OneMistakePolicy(Oracle):
     """The oracle, but for a stray change in the first turn. Where there is none to make, it skips that turn."""
 
     def __init__(self, protocol: ReplyProtocol, seed: int = 0) -> None:
@@ -62,8 +62,8 @@ class Slip(Oracle):
         super().start(envs)
         self._fresh = dict(enumerate(map(episode_of, envs)))
 
-    def reply(self, news: Mapping[int, News]) -> Mapping[int, Action]:
-        replies = dict(super().reply(news))
+    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        replies = dict(super().reply(inputs))
         while self._fresh:
             row, episode = self._fresh.popitem()
             calls = stray_change(episode, Random(f"{self._seed} {episode.task.id}"))
