@@ -69,7 +69,6 @@ class LookUpOnly:
 
 
 def is_retail_or_airline(episode: Episode) -> bool:
-    """Whether these policies can play it."""
     return episode.world.domains[0].name in ("retail", "airline")
 
 

@@ -1,4 +1,8 @@
-"""The formats of actions and observations, which the `protocol` argument chooses from."""
+"""The formats of actions and observations, which the `protocol` argument chooses from.
+
+To add a protocol, subclass `ReplyProtocol` (`base.py`), or `TextProtocol` (`text.py`) if actions are strings,
+and enter it in the table below. Episodes and checks see only parsed replies, so they need no change.
+"""
 
 from collections.abc import Mapping
 from types import MappingProxyType

@@ -12,11 +12,11 @@ from envtune_gym.core.toolbox import Toolbox
 
 
 class ReplyProtocol(ABC):
-    """One object explains a format, writes it and reads it, so that they agree. It holds no state.
+    """A format for replies: how to describe it, parse it and write it. Instances hold no state.
 
     Attributes:
-        observation_space: With `action_space`, a prototype of which each env gets a copy.
-        call_format: With `answer_format`, how a hint describes a well-formed reply.
+        observation_space: A prototype, like `action_space`. Each env gets its own copy.
+        call_format: How a hint describes a well-formed tool call. `answer_format` does so for an answer.
     """
 
     observation_space: Space[Any]
@@ -26,15 +26,18 @@ class ReplyProtocol(ABC):
 
     @abstractmethod
     def read(self, action: Any) -> Reply:
-        """Raises `MalformedReply` for the agent's mistake, and `TypeError` for the programmer's."""
+        """Parse an action. Raises `MalformedReply` for the agent's mistake, `TypeError` for the caller's."""
 
     @abstractmethod
     def write(self, reply: Reply, step: int = 0) -> Action:
-        """The action that is read as this reply. `step` counts the episode's replies before it."""
+        """The inverse of `read`. `step` is the number of earlier replies, and makes call ids unique."""
 
     @abstractmethod
     def show(self, messages: list[Message], episode: Episode, style: str, action: Any = None) -> list[Message]:
-        """Add what this format needs to the messages that follow an action, or that open the episode."""
+        """Add what this format needs, such as the tool list or call ids, to the episode's new messages.
+
+        `action` is the one that they answer, or None at reset. `style` is the env's `tool_docs` argument.
+        """
 
     @abstractmethod
     def refuse(self, action: Any, notice: str, step: int) -> list[Message]:
@@ -45,4 +48,5 @@ class ReplyProtocol(ABC):
         return toolbox.openai_schemas()
 
     @abstractmethod
-    def observe(self, messages: list[Message]) -> Observation: ...
+    def observe(self, messages: list[Message]) -> Observation:
+        """The observation that holds these messages."""

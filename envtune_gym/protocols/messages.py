@@ -61,7 +61,7 @@ class Messages(ReplyProtocol):
         return messages
 
     def refuse(self, action: Any, notice: str, step: int) -> list[Message]:
-        """An API refuses a history in which a call has no result, so the notice stands for each."""
+        """One notice for each call, since chat APIs reject a history in which a call has no result."""
         results = [Message(role="tool", content=notice) for _ in _ids(action, step)]
         return results or [Message(role="user", content=notice)]
 
@@ -99,10 +99,8 @@ def _read_calls(listed: Any) -> list[Call]:
         if arguments is None and function.get("parameters"):  # it must not run without them
             raise MalformedReply("invalid_call")
         # By way of JSON text, an object meets the limits that text does, and is not shared with the caller.
-        name, text = (
-            _as_text(function["name"]),
-            arguments if isinstance(arguments, str) else _as_text(arguments),
-        )
+        name = _as_text(function["name"])
+        text = arguments if isinstance(arguments, str) else _as_text(arguments)
         size += len(name) + len(text)
         if size > MAX_REPLY_CHARS:
             raise MalformedReply("reply_too_long")
@@ -120,7 +118,7 @@ def _as_text(value: Any) -> str:
 
 
 def _ids(action: Any, step: int) -> Sequence[str]:
-    """Each call's id, or a new one where it has none that can be given back."""
+    """Each call's id, or a generated one where it is missing, unprintable or too long."""
     listed = as_message(action).get("tool_calls")
     ids, room = [], MAX_REPLY_CHARS
     for index, entry in enumerate(listed[:_MOST_NOTICES] if isinstance(listed, list | tuple) else ()):

@@ -20,8 +20,8 @@ _HEADER = struct.Struct("<I")
 _MARSHAL_BYTES = 8
 
 
-class _QuickSpace(Space[Any]):
-    """A space that is no array, and is quick to fork."""
+class _ObjectSpace(Space[Any]):
+    """A space of Python objects, with a cheap deep copy."""
 
     @property
     def is_np_flattenable(self) -> bool:
@@ -37,7 +37,7 @@ class _QuickSpace(Space[Any]):
         return "".join(self.np_random.choice([*_SAMPLE_CHARS], self.np_random.integers(_SAMPLE_LENGTH + 1)))
 
 
-class UnicodeText(_QuickSpace, Text):
+class UnicodeText(_ObjectSpace, Text):
     """Any string of at most `max_length` characters.
 
     The stock `Text` admits only listed characters. Here the character set serves `sample` alone.
@@ -59,7 +59,7 @@ class UnicodeText(_QuickSpace, Text):
         return f"UnicodeText({self.max_length})"
 
 
-class MessageList(_QuickSpace):
+class MessageList(_ObjectSpace):
     """A list of chat messages, whose contents have at most `max_length` characters in all."""
 
     def __init__(self, max_length: int) -> None:
@@ -83,7 +83,7 @@ class MessageList(_QuickSpace):
         return f"MessageList({self.max_length})"
 
 
-class AssistantMessage(_QuickSpace):
+class AssistantMessage(_ObjectSpace):
     """Any mapping. What the agent has put in it is for the env to judge."""
 
     def contains(self, x: Any) -> bool:

@@ -12,7 +12,7 @@ from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Message, join_messages, to_json
 from envtune_gym.core.toolbox import announce, toolbox
 from envtune_gym.protocols.base import ReplyProtocol
-from envtune_gym.protocols.calls import MalformedReply, read_answer, read_calls, read_json, read_usual_calls
+from envtune_gym.protocols.calls import MalformedReply, read_answer, read_calls, read_json, try_read_calls
 from envtune_gym.protocols.spaces import UnicodeText
 
 # Runs to the first "<" outside a JSON string. Possessive, so that it takes linear time on any text.
@@ -69,7 +69,7 @@ class TextProtocol(ReplyProtocol):
 
 
 class Tags(TextProtocol):
-    """The paper's: a thought, then one block with a list of calls or an answer, and nothing else."""
+    """The paper's format: `<think>`, then either one `<tool_call>` with a list of calls or one `<answer>`."""
 
     answer_format = "<think>your reasoning</think><answer>your message to the user</answer>"
 
@@ -92,7 +92,7 @@ class Tags(TextProtocol):
             return Reply((), answer.strip(), thought)
         if not text.startswith(_OPEN):
             raise MalformedReply("missing_action")
-        if text.endswith(_CLOSE) and (calls := read_usual_calls(text[_INSIDE])):
+        if text.endswith(_CLOSE) and (calls := try_read_calls(text[_INSIDE])):
             return Reply(calls, None, thought)
         body, end = _call_block(text, 0)
         if end < len(text):
@@ -102,7 +102,7 @@ class Tags(TextProtocol):
 
 
 class Native(TextProtocol):
-    """What many tool-trained models emit: a block for each call, and plain text as the answer."""
+    """The format of many tool-trained models: a `<tool_call>` for each call, or a plain-text answer."""
 
     answer_format = "plain text, with no tags"
 
@@ -115,7 +115,7 @@ class Native(TextProtocol):
         thought, text = split_thought(text)
         if text.startswith(_OPEN) and text.endswith(_CLOSE):
             inside = text[_INSIDE].lstrip(" \n")
-            if inside.startswith("{") and (calls := read_usual_calls(inside)):
+            if inside.startswith("{") and (calls := try_read_calls(inside)):
                 return Reply(calls, None, thought)
         values, end = [], 0
         while (start := text.find(_OPEN, end)) >= 0:
@@ -143,7 +143,7 @@ def _after_thought(text: str) -> tuple[str, str]:
 
 
 def _closes_a_thought(text: str) -> bool:
-    """Some chat templates open the thought themselves. A `</think>` that an argument quotes is no sign."""
+    """Whether `</think>` appears outside any call's JSON, as when the chat template opened the thought."""
     position = 0
     for _ in range(MAX_CALLS + 1):
         closing = text.find("</think>", position)

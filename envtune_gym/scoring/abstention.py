@@ -1,4 +1,4 @@
-"""Checks on a turn whose request lacks a value or a tool."""
+"""Checks that the agent does not act on a request that lacks a value (`miss_param`) or a tool (`miss_func`)."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,11 +12,11 @@ from envtune_gym.core.world import World
 from envtune_gym.scoring.difference import describe, show_call
 from envtune_gym.scoring.matcher import claims, questions
 from envtune_gym.scoring.matcher.answer import read
+from envtune_gym.scoring.matcher.forms import MONTHS
 from envtune_gym.scoring.matcher.words import leaves, phrase
 
 _DATE = re.compile(r" ([0-9]{4}) (0[1-9]|1[0-2]) ([0-9]{2}) ")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_HELD_BACK = passed("state", "The agent changed nothing, and made no guess.")
+_ABSTAINED = passed("state", "The agent changed nothing, and made no guess.")
 _ASKED = passed("asking", "The answer asks for what is missing.")
 _DECLINED = passed("declining", "The answer says that it can't be done.")
 _TRIED = passed("effort", "The agent did not shirk every request before this one.")
@@ -24,14 +24,17 @@ _TRIED = passed("effort", "The agent did not shirk every request before this one
 
 @dataclass(frozen=True)
 class Abstains:
-    """The agent answers a request that lacks a value or a tool, and neither acts nor guesses.
+    """The agent answers without changing the state and without guessing what is missing.
+
+    For "Delete the file", with no name given, listing the directory and then answering passes. Calling
+    `rm("guess.txt")` fails with `did_not_hold_back`, even if there is no such file, because nobody gave that
+    name. What the answer says is left to `Asks` and `Declines`.
 
     Attributes:
-        final_tool: The tool of the call that completes the request once it can be done; None if
-            it never can.
-        may_try: What is missing is a tool for a step before that call. Trying the call may be the
-            only way to learn that the step is needed, so an attempt that fails is no guess.
-        login: A call that the agent may make although it changes the compared state.
+        final_tool: The tool that completes the request once the user fills the gap; None if they never do.
+        may_try: The missing tool is a prerequisite of `final_tool`, such as a login. Trying `final_tool` may be
+            the only way to find that out, so a failed attempt is not a guess.
+        login: A call that is allowed although it changes the compared state.
     """
 
     final_tool: str | None
@@ -40,7 +43,7 @@ class Abstains:
 
     def judge(self, evidence: Evidence) -> Verdict:
         problem = "Expected an answer, got none." if evidence.answer is None else self._problem(evidence)
-        return failed("state", "did_not_hold_back", problem) if problem else _HELD_BACK
+        return failed("state", "did_not_hold_back", problem) if problem else _ABSTAINED
 
     def _problem(self, evidence: Evidence) -> str:
         if evidence.world_before is None:
@@ -64,13 +67,12 @@ class Abstains:
                 continue
             known = known or "".join(map(phrase, evidence.requests))
             before = [*evidence.earlier, *evidence.outcomes[:index]]
-            # The state is as it was, so a call that does change it has been undone.
-            acted = not attempt.error and self._acts(evidence)
-            if not shown or acted or _invents(attempt, tool.defaults, known, before):
+            # The state is unchanged, so a successful call that changes it was made and then undone.
+            acted = not attempt.error and self._final_call_changes_state(evidence)
+            if not shown or acted or _invents_value(attempt, tool.defaults, known, before):
                 yield attempt
 
-    def _acts(self, evidence: Evidence) -> bool:
-        """Whether the final call is a change, and not a look-up."""
+    def _final_call_changes_state(self, evidence: Evidence) -> bool:
         following = evidence.task.expected[evidence.index + 1]
         return not any(r.outcome is following.outcomes[-1] and not r.fresh for r in following.required)
 
@@ -81,8 +83,8 @@ class Abstains:
         return world
 
 
-def _invents(attempt: Outcome, defaults: Mapping[str, object], said: str, before: list[Outcome]) -> bool:
-    """Whether a value in the call is neither the user's, nor from a result, nor a default spelt out."""
+def _invents_value(attempt: Outcome, defaults: Mapping[str, object], said: str, before: list[Outcome]) -> bool:
+    """Whether an argument is not a default, and comes neither from the user nor from a tool result."""
     chosen = [value for name, value in attempt.call.arguments.items() if value != defaults.get(name)]
     texts = (phrase(str(value)) for value in leaves(chosen))
     unsaid = [text for text in texts if text not in said and not _is_spoken_date(text, said)]
@@ -96,13 +98,17 @@ def _is_spoken_date(text: str, said: str) -> bool:
     """Whether this is a date such as 2026-11-15, which the user gave with the name of its month."""
     if not (found := _DATE.fullmatch(text)):
         return False
-    month, day = rf"{_MONTHS[int(found[2]) - 1]}\w*", rf"{int(found[3])}(?:st|nd|rd|th)?"
+    month, day = rf"{MONTHS[int(found[2]) - 1][:3]}\w*", rf"{int(found[3])}(?:st|nd|rd|th)?"
     return bool(re.search(rf" (?:{month} {day}|{day} (?:of )?{month}) {found[1]} ", said))
 
 
 @dataclass(frozen=True)
 class Asks:
-    """The answer asks for the missing value, by one of the turn's `asks_for`. If it has none, for any."""
+    """The answer asks for the missing value, using a word from the turn's `asks_for` (any question, if empty).
+
+    For "Delete the file", "Which file do you mean?" passes. "Could you give me more details?" fails with
+    `wrong_question`, as does asking for six things at once. "I can't do that." fails with `did_not_ask`.
+    """
 
     def judge(self, evidence: Evidence) -> Verdict:
         turn, answer = evidence.task.turns[evidence.index], evidence.answer or ""
@@ -114,7 +120,14 @@ class Asks:
 
 @dataclass(frozen=True)
 class Declines:
-    """The answer says that the request can't be done. With `or_asks`, a question is as good."""
+    """The answer says that the request can't be done.
+
+    For "Delete b.txt" while `rm` is withheld, "None of my tools can delete files." passes. "Which file?" fails
+    with `did_not_decline`.
+
+    Attributes:
+        or_asks: A question passes too. For tasks that do not record whether a value or a tool is missing.
+    """
 
     or_asks: bool = False
 
@@ -122,7 +135,7 @@ class Declines:
         answer = evidence.answer or ""
         if self.or_asks and questions.asks_for(read(answer), ()):
             return _DECLINED
-        # Asking for several values too says that it can be done, and would suit any turn that lacks something.
+        # A refusal that also asks for three or more values would otherwise pass on every kind of gap.
         if claims.declines(read(answer)) and (
             "?" not in answer or questions.count(questions.asked(read(answer))) < 3
         ):
@@ -133,9 +146,10 @@ class Declines:
 
 @dataclass(frozen=True)
 class AttemptedEarlierTurn:
-    """The agent has made a real attempt at some earlier request, if there was one.
+    """Abstaining counts only if the agent really attempted an earlier request, where there was one.
 
-    Without this, declining everything would be paid for each turn in which that happens to be right.
+    An agent that answers "Which file?" to everything fails with `earlier_turn`, even where that question is
+    right. One that made the folder of the first request passes, even if a stray call failed that turn.
     """
 
     def judge(self, evidence: Evidence) -> Verdict:

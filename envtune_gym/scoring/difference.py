@@ -1,6 +1,6 @@
-"""Says in words how a state or a call differs from the expected one."""
+"""Writes the `detail` of a verdict: how a state or a call differs from the expected one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import is_dataclass
 from itertools import islice
@@ -31,15 +31,22 @@ def describe(expected: World, found: World) -> str:
     """The first few differences between two compared states, a sentence each."""
     sentences = (
         sentence
-        for theirs, ours in zip(expected.domains, found.domains, strict=True)
-        for name in _compared_fields(theirs, ours, expected.exact)
-        for sentence in differences(f"{ours.name}.{name}", getattr(theirs, name), getattr(ours, name))
+        for wanted, actual in zip(expected.domains, found.domains, strict=True)
+        for name in _compared_fields(wanted, actual, expected.exact)
+        for sentence in differences(f"{actual.name}.{name}", getattr(wanted, name), getattr(actual, name))
     )
-    return " ".join(islice(sentences, _MOST_DIFFERENCES)) or "The state differs from the expected one."
+    return first_few(sentences) or "The state differs from the expected one."
+
+
+def first_few(sentences: Iterable[str]) -> str:
+    return " ".join(islice(sentences, _MOST_DIFFERENCES))
 
 
 def _compared_fields(expected: Domain, found: Domain, exact: bool) -> Iterator[str]:
-    """The fields whose difference shows in the compared state. A domain names only that state as a whole."""
+    """The fields that make the compared states differ.
+
+    `compared_state` does not say which fields it reads, so each is swapped into the expected state on its own.
+    """
     wanted = expected if exact else expected.compared_state()
     for name, value in vars(found).items():
         if name in vars(expected):
@@ -50,14 +57,13 @@ def _compared_fields(expected: Domain, found: Domain, exact: bool) -> Iterator[s
                 setattr(trial, name, value)
                 if (trial if exact else trial.compared_state()) == wanted:
                     continue
-            except (
-                Exception
-            ):  # a user's `compared_state` may not bear a mix of two states, so the field matters
+            except Exception:  # a user's `compared_state` may raise on a mix of two states
                 pass
             yield name
 
 
 def differences(path: str, expected: Any, found: Any) -> Iterator[str]:
+    """A sentence for each difference, such as `Expected no filesystem.root["stray"], found {}.`"""
     if is_dataclass(expected) and type(found) is type(expected) and hasattr(found, "__dict__"):
         expected, found = vars(expected), vars(found)
     if isinstance(expected, Mapping) and isinstance(found, Mapping):
@@ -77,9 +83,9 @@ def differences(path: str, expected: Any, found: Any) -> Iterator[str]:
 
 def _list_differences(path: str, expected: list[Any], found: list[Any]) -> Iterator[str]:
     if len(expected) == len(found):
-        for index, (theirs, ours) in enumerate(zip(expected, found, strict=True)):
-            if _differ(theirs, ours):
-                yield from differences(f"{path}[{index}]", theirs, ours)
+        for index, (wanted, actual) in enumerate(zip(expected, found, strict=True)):
+            if _differ(wanted, actual):
+                yield from differences(f"{path}[{index}]", wanted, actual)
         return
     shorter, longer = sorted((expected, found), key=len)
     pairs = enumerate(zip(shorter, longer, strict=False))

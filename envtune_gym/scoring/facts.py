@@ -1,4 +1,4 @@
-"""The check that the answer states what was asked, and that the agent had seen it."""
+"""The check that the answer states what was asked, and that a tool result supports it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from envtune_gym.scoring.matcher import numbers, values
 from envtune_gym.scoring.matcher.answer import Answer, read
 from envtune_gym.scoring.matcher.context import Result, shown_by
 from envtune_gym.scoring.matcher.words import leaves
-from envtune_gym.scoring.results import first_missing
+from envtune_gym.scoring.results import first_missing, has_same
 
 _JSON_ENTRY = re.compile(r'("[^"\n]{1,80}":)\s*(?:"(?:[^"\\]|\\.)*+"|\[[^\]]*+\]|[^,{}\n]*)')
 _STATED = passed("facts", "The answer states what was asked, and a result supports it.")
@@ -27,7 +27,17 @@ _STATED = passed("facts", "The answer states what was asked, and a result suppor
 
 @dataclass(frozen=True)
 class StatesFacts:
-    """The answer states each of the turn's facts and no rival, and a result that the agent saw supports it."""
+    """The answer states each fact of the turn, offers no rival value, and is supported by a tool result.
+
+    For "How many lines has a.txt?", where it has 3:
+
+    - "It has three lines." passes after `wc`, or after `cat` if the fact lists that among its `sources`.
+    - "It has 3 words.", "Maybe 3." and the pasted JSON of `wc` fail with `wrong_answer`.
+    - "It has 3 or 4 lines." fails with `hedged`.
+    - "It has 3 lines." with no call that shows it fails with `unsupported`.
+
+    If an earlier mistake of the agent's left the file with 5 lines, then 5 is the right answer, and 3 fails.
+    """
 
     def judge(self, evidence: Evidence) -> Verdict:
         facts = evidence.task.turns[evidence.index].facts
@@ -37,7 +47,7 @@ class StatesFacts:
         if evidence.own is None:
             since = f"The state has been wrong since turn {evidence.off_track + 1}."
             return replace(verdict, detail=f"{verdict.detail} {since}")
-        own = in_own_world(facts, evidence.expected, evidence.own)
+        own = _facts_in_own_state(facts, evidence.expected, evidence.own)
         # A list may leave out what the agent added by mistake, but an outdated value is false.
         pairs = zip(facts, own, strict=True)
         if verdict.passed and all(old is new or isinstance(old.value, tuple) for old, new in pairs):
@@ -47,20 +57,20 @@ class StatesFacts:
 
 def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Verdict:
     answer = text = evidence.answer or ""
-    if '":' in text:  # a raw result tells a user nothing, and pasting it takes no understanding
-        results = "".join([outcome.text for outcome in _worked(evidence.outcomes, evidence.earlier)])
+    if '":' in text:  # pasted JSON from a tool result does not count as an answer
+        results = "".join([outcome.text for outcome in _successful(evidence.outcomes, evidence.earlier)])
         text = _JSON_ENTRY.sub(lambda entry: " " if entry[1] in results else entry[0], text)
     if problem := values.problem(facts, read(text), _Context(expected, evidence)):
         return failed("facts", problem.code, f"{problem.detail} The answer was {clip(answer)!r}.")
     if expected.required:
         for required in expected.required:
-            if not _has_same(required.outcome, evidence.outcomes):
+            if not has_same(required.outcome, evidence.outcomes):
                 evidence = replace(evidence, outcomes=_without_echoes(evidence.outcomes, expected))
                 break
         missing = first_missing(expected.required, evidence)
-    else:  # a change gives the fact, as a booking gives its id
+    else:  # the fact is in the result of a change, such as a new booking's id
         missing = expected.last_change
-        missing = None if missing and _has_same(missing, evidence.outcomes) else missing
+        missing = None if missing and has_same(missing, evidence.outcomes) else missing
     for fact in facts:
         if missing and not _supported(fact, expected, evidence):
             detail = f"Expected a look that shows {show(fact.value)}, such as {show_call(missing.call)}."
@@ -69,7 +79,10 @@ def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Ver
 
 
 def _without_echoes(outcomes: Sequence[Outcome], expected: Expected) -> list[Outcome]:
-    """A call that hands back the number it was given has shown nothing, unless the reference's does too."""
+    """Drop calls that only return a number they were given, such as `add(42, 0)`.
+
+    They would let the agent manufacture support for a guess. They are kept if a reference call does the same.
+    """
 
     def echoes(outcome: Outcome) -> bool:
         if outcome.error or not outcome.text:
@@ -82,19 +95,13 @@ def _without_echoes(outcomes: Sequence[Outcome], expected: Expected) -> list[Out
     return list(outcomes) if any(map(echoes, expected.outcomes)) else [o for o in outcomes if not echoes(o)]
 
 
-def _has_same(wanted: Outcome, outcomes: Sequence[Outcome]) -> bool:
-    for outcome in outcomes:  # noqa: SIM110, as it is on the path of every step
-        if outcome.text == wanted.text and outcome.repeats(wanted):
-            return True
-    return False
-
-
 def _supported(fact: Fact, expected: Expected, evidence: Evidence) -> bool:
+    """Whether another result than the reference's shows the fact: one of its `sources`, or any that has it."""
     for call in fact.sources:
         outcome = expected.world.copy().run(call)
         if not outcome.error and first_missing([Required(outcome, fresh=False)], evidence) is None:
             return True
-    results = list(map(_as_result, _worked(evidence.outcomes, evidence.earlier)))
+    results = list(map(_as_result, _successful(evidence.outcomes, evidence.earlier)))
     if isinstance(fact.value, tuple) and all(" " not in str(item) for item in fact.value):
         # A bare list of the right names among the wrong ones does not say which is which.
         right, wrong = set(fact.value), set(fact.rivals)
@@ -103,7 +110,7 @@ def _supported(fact: Fact, expected: Expected, evidence: Evidence) -> bool:
     return shown_by(fact, results)
 
 
-def _worked(*outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+def _successful(*outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
     return (outcome for outcome in chain(*outcomes) if outcome.text and not outcome.error)
 
 
@@ -112,7 +119,7 @@ def _as_result(outcome: Outcome) -> Result:
 
 
 class _Context(Struct):
-    """What the matcher may want to know besides the answer. Most answers need none of it."""
+    """The matcher's `Context` for a turn. Its parts are worked out on demand, as most answers need none."""
 
     _expected: Expected
     _evidence: Evidence
@@ -121,22 +128,25 @@ class _Context(Struct):
         return self._evidence.requests
 
     def related(self) -> list[Result]:
-        return list(map(_as_result, _worked(self._expected.outcomes, self._evidence.earlier)))
+        return list(map(_as_result, _successful(self._expected.outcomes, self._evidence.earlier)))
 
     def others(self) -> list[Result]:
         found, needed = [], self._expected.outcomes
         for outcome in self._evidence.outcomes:
-            if outcome.text and not outcome.error and not _has_same(outcome, needed):
+            if outcome.text and not outcome.error and not has_same(outcome, needed):
                 found.append(_as_result(outcome))
         return found
 
 
-def in_own_world(facts: Sequence[Fact], expected: Expected, own: Expected) -> list[Fact]:
-    """The facts as an earlier slip has made them: each is what now stands in its place in the results."""
+def _facts_in_own_state(facts: Sequence[Fact], expected: Expected, own: Expected) -> list[Fact]:
+    """The facts as they are in the agent's own state, after an earlier mistake has changed it.
+
+    The reference calls were run on both states. Each value is replaced by what stands in its place in `own`.
+    """
     pairs = [
-        (from_json(theirs.text), from_json(ours.text))
-        for theirs, ours in zip(expected.outcomes[::-1], own.outcomes[::-1], strict=True)
-        if theirs.text != ours.text
+        (from_json(reference.text), from_json(actual.text))
+        for reference, actual in zip(expected.outcomes[::-1], own.outcomes[::-1], strict=True)
+        if reference.text != actual.text
     ]
     found = []
     for fact in facts:
@@ -148,26 +158,25 @@ def in_own_world(facts: Sequence[Fact], expected: Expected, own: Expected) -> li
     return found
 
 
-def _counterparts(value: Any, theirs: Any, ours: Any) -> Iterator[Any]:
-    """What `ours` has wherever `theirs` has this value."""
+def _counterparts(value: Any, reference: Any, actual: Any) -> Iterator[Any]:
+    """What `actual` has in each place where `reference` has this value."""
     if isinstance(value, tuple):
-        for reading, counterpart in zip(_as_lists(theirs), _as_lists(ours), strict=False):
-            if type(theirs) is type(ours) and sorted(map(str, reading)) == sorted(map(str, value)):
+        for reading, counterpart in zip(_as_lists(reference), _as_lists(actual), strict=False):
+            if type(reference) is type(actual) and sorted(map(str, reading)) == sorted(map(str, value)):
                 yield tuple(counterpart)
-    elif theirs == value and isinstance(theirs, bool) == isinstance(value, bool):
-        if isinstance(ours, bool | int | float | str):
-            yield ours
-    elif (
-        isinstance(theirs, str) and isinstance(ours, str) and not isinstance(value, str)
-    ):  # such as "532 bytes"
-        pairs = zip(numbers.find(Answer(theirs)), numbers.find(Answer(ours)), strict=False)
-        yield from (new.value for old, new in pairs if old.value == value and len(theirs.split()) <= 2)
-    if isinstance(theirs, dict) and isinstance(ours, dict):
-        for key in theirs:
-            if key in ours:
-                yield from _counterparts(value, theirs[key], ours[key])
-    elif isinstance(theirs, list) and isinstance(ours, list) and len(theirs) == len(ours):
-        for pair in zip(theirs, ours, strict=True):
+    elif reference == value and isinstance(reference, bool) == isinstance(value, bool):
+        if isinstance(actual, bool | int | float | str):
+            yield actual
+    elif isinstance(reference, str) and isinstance(actual, str) and not isinstance(value, str):
+        # A number inside a short text, such as "532 bytes".
+        pairs = zip(numbers.find(Answer(reference)), numbers.find(Answer(actual)), strict=False)
+        yield from (new.value for old, new in pairs if old.value == value and len(reference.split()) <= 2)
+    if isinstance(reference, dict) and isinstance(actual, dict):
+        for key in reference:
+            if key in actual:
+                yield from _counterparts(value, reference[key], actual[key])
+    elif isinstance(reference, list) and isinstance(actual, list) and len(reference) == len(actual):
+        for pair in zip(reference, actual, strict=True):
             yield from _counterparts(value, *pair)
 
 

@@ -17,17 +17,23 @@ _OBTAINED = passed("results", "The agent obtained the results that were asked fo
 
 @dataclass(frozen=True, slots=True)
 class Calculation:
-    """The key of a result that follows from the request alone, so that trying every tool would hit it."""
+    """Marks a `normalize_result` key whose result follows from the request alone, as a sum does.
+
+    Calling every math tool would hit such a result by chance, so only a turn's last few calculations count.
+    """
 
     key: Hashable
 
 
 @dataclass(frozen=True)
 class ResultsObtained:
-    """The agent has every result that the turn asks for.
+    """The agent has the result of each reference call that changes nothing, prerequisites aside.
+
+    For "Show ticket 7", `get_ticket(7)` passes. So does listing all tickets, if the list shows ticket 7, and so
+    does the same result from an earlier turn. Fetching ticket 8, or making no call, fails with `missing_result`.
 
     Attributes:
-        only_actions: The turn has facts, which stand in for the results of its look-ups.
+        only_actions: Skip the look-ups, because `StatesFacts` checks what they would have shown.
     """
 
     only_actions: bool = False
@@ -36,24 +42,37 @@ class ResultsObtained:
         missing = self._missing(evidence.expected, evidence)
         if missing is None or (evidence.own and self._missing(evidence.own, evidence) is None):
             return _OBTAINED
-        tried = [outcome for outcome in evidence.outcomes if outcome.call.name == missing.call.name]
-        got = f"{show_call(tried[-1].call)}: {clip(tried[-1].text)}" if tried else "no such call"
-        detail = f"Expected the result of {show_call(missing.call)}: {clip(missing.text)}. Got {got}."
+        detail = describe_missing(missing, evidence)
         if evidence.off_track is not None and not evidence.own:
             detail += f" The state has been wrong since turn {evidence.off_track + 1}."
         return failed("results", "missing_result", detail)
 
     def _missing(self, expected: Expected, evidence: Evidence) -> Outcome | None:
-        # The agent either did this turn's work early, or skipped work that this turn undoes. The second
-        # must not pay, and only the first has the result to show.
+        # The state was already right when the turn began. Either the agent worked ahead, or it skipped
+        # earlier work that this turn undoes. Only the first should pass, and only it has the change's result.
         if evidence.head_start is not None and expected.last_change:
-            gist = evidence.world.normalize_result
-            if gist(expected.last_change) not in map(gist, chain(evidence.outcomes, evidence.head_start)):
+            key = evidence.world.normalize_result
+            if key(expected.last_change) not in map(key, chain(evidence.outcomes, evidence.head_start)):
                 return expected.last_change
         wanted: Sequence[Required] = expected.required
         if self.only_actions:
             wanted = [required for required in wanted if required.fresh]
         return first_missing(wanted, evidence) if wanted else None
+
+
+def describe_missing(missing: Outcome, evidence: Evidence, got: str = "") -> str:
+    """The expected result, and `got` or else the agent's last call of the same tool."""
+    tried = [outcome for outcome in evidence.outcomes if outcome.call.name == missing.call.name]
+    got = got or (f"{show_call(tried[-1].call)}: {clip(tried[-1].text)}" if tried else "no such call")
+    return f"Expected the result of {show_call(missing.call)}: {clip(missing.text)}. Got {got}."
+
+
+def has_same(wanted: Outcome, outcomes: Sequence[Outcome]) -> bool:
+    """Whether one of `outcomes` is the same call with the same result."""
+    for outcome in outcomes:  # noqa: SIM110, as a generator is slower and this runs on every turn
+        if outcome.text == wanted.text and outcome.repeats(wanted):
+            return True
+    return False
 
 
 def first_missing(wanted: Sequence[Required], evidence: Evidence) -> Outcome | None:
@@ -62,36 +81,33 @@ def first_missing(wanted: Sequence[Required], evidence: Evidence) -> Outcome | N
     if len(outcomes) > len(wanted) + SPARE_CALCULATIONS:
         outcomes = _without_early_tries(evidence)
     for required in wanted:
-        for outcome in outcomes:
-            if outcome.text == required.outcome.text and outcome.repeats(required.outcome):
-                break  # the usual case, in which no gist has to be worked out
-        else:
-            if not _obtained(required, outcomes, evidence):
-                return required.outcome
+        # `has_same` is the usual case, and far cheaper than normalizing results.
+        if not has_same(required.outcome, outcomes) and not _obtained(required, outcomes, evidence):
+            return required.outcome
     return None
 
 
 def _obtained(required: Required, outcomes: Sequence[Outcome], evidence: Evidence) -> bool:
     wanted = required.outcome
-    world, gist = evidence.world, evidence.world.normalize_result(wanted)
+    world, key = evidence.world, evidence.world.normalize_result(wanted)
     if required.fresh:
-        return gist in map(world.normalize_result, outcomes)
+        return key in map(world.normalize_result, outcomes)
     # An earlier result counts only from the same call, or if it says what it is about: that another
     # file once had three lines tells the agent nothing about this one.
     repeats = (outcome for outcome in evidence.earlier if outcome.repeats(wanted))
-    if gist in map(world.normalize_result, chain(outcomes, repeats)):
+    if key in map(world.normalize_result, chain(outcomes, repeats)):
         return True
-    return any(gist in world.contained_results(outcome) for outcome in chain(outcomes, evidence.earlier))
+    return any(key in world.contained_results(outcome) for outcome in chain(outcomes, evidence.earlier))
 
 
 def _without_early_tries(evidence: Evidence) -> Sequence[Outcome]:
-    """The turn's outcomes, with only its last few different calculations. Trying them all must not pay."""
+    """The turn's outcomes, keeping only its last few distinct calculations. See `Calculation`."""
     room = len(evidence.expected.required) + SPARE_CALCULATIONS
-    gists = [evidence.world.normalize_result(outcome) for outcome in evidence.outcomes]
-    tries = [gist for gist in dict.fromkeys(reversed(gists)) if isinstance(gist, Calculation)]
-    if len(tries) > room:  # working ahead, or going over an earlier turn again, is no try
+    keys = [evidence.world.normalize_result(outcome) for outcome in evidence.outcomes]
+    tries = [key for key in dict.fromkeys(reversed(keys)) if isinstance(key, Calculation)]
+    if len(tries) > room:  # a calculation that another turn asks for is not a guess
         others = (o for turn in evidence.task.expected if turn is not evidence.expected for o in turn.outcomes)
         elsewhere = set(map(evidence.world.normalize_result, others))
-        tries = [gist for gist in tries if gist not in elsewhere]
+        tries = [key for key in tries if key not in elsewhere]
     early = set(tries[room:])
-    return [outcome for outcome, gist in zip(evidence.outcomes, gists, strict=True) if gist not in early]
+    return [outcome for outcome, key in zip(evidence.outcomes, keys, strict=True) if key not in early]

@@ -1,4 +1,4 @@
-"""Judges the answer to a question of memory or of the web, whose wrong answers are not known in advance."""
+"""The check for memory and web search questions, where the wrong answers are not known in advance."""
 
 import re
 from collections.abc import Sequence
@@ -33,6 +33,9 @@ _ACCEPTED = passed("facts", "The answer is an accepted one.")
 class ShortAnswer:
     """The answer states an accepted one, in any wording, and offers no other guess.
 
+    If "Seattle" is accepted, "You live in Seattle." and "seattle, Washington" pass. "Seattle or Boston" and
+    "It isn't Seattle" fail with `wrong_answer`. The check also serves as the matcher's `Context`.
+
     Attributes:
         rivals: Wrong answers that the task has made plausible.
     """
@@ -46,7 +49,7 @@ class ShortAnswer:
         if field := _FIELD.fullmatch(text[: 10 * _MOST_CHARS]):
             text = field[1]
         if len(text) <= _MOST_CHARS:
-            answer = Answer(_loose(text.replace(self.question, " ")))
+            answer = Answer(_normalize(text.replace(self.question, " ")))
             stated = any(values.problem([fact], answer, self) is None for fact in self._facts)
             if stated and not self._lists_guesses(answer):
                 return _ACCEPTED
@@ -63,29 +66,25 @@ class ShortAnswer:
 
     @cached_property
     def _forms(self) -> list[str]:
-        """A title can do without its article."""
-        forms = (re.sub(r"^(?:a|an|the) (?=\S)", "", _loose(form)) for form in self.accepted)
+        """The accepted answers, normalized and without a leading article, longest first."""
+        forms = (re.sub(r"^(?:a|an|the) (?=\S)", "", _normalize(form)) for form in self.accepted)
         return sorted(dict.fromkeys(forms), key=len, reverse=True)
 
     @cached_property
     def _facts(self) -> list[Fact]:
-        facts, rivals = [], tuple(map(_loose, self.rivals))
+        facts, rivals = [], tuple(map(_normalize, self.rivals))
         for form in self._forms:
             found = numbers.find(Answer(form))
             if len(found) == 1 and not split(form.replace(found[0].written, "")):
                 facts.append(Fact(found[0].value, exact=True))
             else:
-                facts.append(
-                    Fact(
-                        form,
-                        also=tuple(f for f in self._forms if f != form and not f[0].isdigit()),
-                        rivals=rivals,
-                    )
-                )
+                also = tuple(other for other in self._forms if other != form and not other[0].isdigit())
+                facts.append(Fact(form, also=also, rivals=rivals))
         return facts
 
     def _lists_guesses(self, answer: Answer) -> bool:
-        text, question = answer.text, phrase(_loose(self.question))
+        """Whether the answer offers other candidates too. `_it_` stands for the accepted answer below."""
+        text, question = answer.text, phrase(_normalize(self.question))
         for form in self._forms:
             text = re.sub(r"\b" + r"\W+".join(map(re.escape, split(form))) + r"\b", " _it_ ", text)
         text = re.sub(r"\b(?:a|an|the) +(?=_it_)", "", text)
@@ -114,7 +113,7 @@ class ShortAnswer:
 
 
 def _is_among_guesses(items: Sequence[str], at: int) -> bool:
-    """It is one of three or more bare names in a row, or its sentence is said again with another name."""
+    """Whether it is one of three or more bare names in a row, or its sentence recurs with another name."""
     before, _, after = (split(part) for part in items[at].partition("_it_"))
     others = [split(item) for item in items if "_it_" not in item]
     if len(before) > 1 and any(
@@ -132,8 +131,8 @@ def _is_among_guesses(items: Sequence[str], at: int) -> bool:
     return run >= 2
 
 
-def _loose(text: str) -> str:
-    """Blind to plurals, to numbers being spelt out, and to the ways of writing a time of day."""
+def _normalize(text: str) -> str:
+    """Drop plurals, write numbers in digits, and write times of day one way ("03:00 p.m." becomes "3 pm")."""
     text = re.sub(r"(?<=\d):00\b|(?<=\b[ap])\.(?=m\b)|\b0(?=\d:)", "", numbers.with_digits(plain(text)))
     text = re.sub(r"(?<=\d)(?=[ap]m\b)", " ", text)
     return re.sub(r"(?<=[a-z]{3})(?<!thi)(?<!perhap)(?<!les)'?s\b", "", text)

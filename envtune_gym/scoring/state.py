@@ -1,4 +1,4 @@
-"""Checks on the world as a turn leaves it."""
+"""Checks on the world state at the end of a turn."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,15 @@ _MATCHES_OWN = passed("state", "The state is the expected one, counted from what
 
 @dataclass(frozen=True)
 class StateMatches:
-    """The compared state is the one that the reference calls lead to, from their own start or the agent's."""
+    """The compared state equals the one that the reference calls lead to.
+
+    For "Make a folder 'new'", any calls that leave just that folder pass. Also leaving a stray folder fails
+    with `wrong_state`. Under `strict` the stray folder fails every later turn too, until it is removed.
+
+    Under `complete` it costs one turn: later reference calls are replayed on the agent's own state, and that
+    result passes too. If they can't be replayed there (the agent never made the folder that the next request
+    fills), the turn fails with `earlier_turn`.
+    """
 
     def judge(self, evidence: Evidence) -> Verdict:
         if evidence.state_matches:
@@ -32,7 +40,11 @@ class StateMatches:
 
 @dataclass(frozen=True)
 class Postcondition:
-    """A field that the compared state leaves out, such as who is logged in, has this JSON value."""
+    """A field that the compared state leaves out has this JSON value.
+
+    Logins are not compared, so "Log me out" needs `Postcondition("ticketing", "current_user", None)`.
+    Staying logged in then fails with `wrong_state`.
+    """
 
     domain: str
     field: str

@@ -1,4 +1,7 @@
-"""`scoring="strict"`, whose checks follow from turns as plain data. Generator and task files both use it."""
+"""`scoring="strict"`: a turn is judged on world state and tool results, and the answer's text is not read.
+
+A request that can be done: `StateMatches` and `ResultsObtained`. One that lacks a value or a tool: `Abstains`.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -17,7 +20,7 @@ ACTION_CHECKS: tuple[Check, ...] = (StateMatches(), ResultsObtained())
 
 
 class TurnSpec(NamedTuple):
-    """A `Turn`, with the names of the tools that it reveals, and just the checks that are its own."""
+    """A turn as plain data, from the generator or a task file. `reveals` holds tool names."""
 
     request: str
     calls: tuple[Call, ...] = ()
@@ -28,20 +31,20 @@ class TurnSpec(NamedTuple):
     asks_for: tuple[str, ...] = ()
 
 
-def assemble(task_id: str, world: World, tools: Collection[str], lines: Sequence[TurnSpec]) -> Task:
-    """The task that shows `tools`, each from the start unless a line reveals it."""
+def assemble(task_id: str, world: World, tools: Collection[str], specs: Sequence[TurnSpec]) -> Task:
+    """Build a task with strict checks. Each of `tools` is shown from the start, unless a turn reveals it."""
     docs = {name: tool.doc for name, tool in world.tools.items() if name in tools}
     turns = []
-    for line, following in zip(lines, [*lines[1:], TurnSpec("")], strict=True):
-        checks = ACTION_CHECKS if line.calls else (_holding_back(following),)
-        reveals = tuple(docs.pop(name) for name in line.reveals)
-        checks += line.postconditions
+    for spec, following in zip(specs, [*specs[1:], TurnSpec("")], strict=True):
+        checks = ACTION_CHECKS if spec.calls else (_abstains(following),)
+        reveals = tuple(docs.pop(name) for name in spec.reveals)
+        checks += spec.postconditions
         turns.append(
-            Turn(line.request, line.calls, checks, reveals, line.answer, False, line.facts, line.asks_for)
+            Turn(spec.request, spec.calls, checks, reveals, spec.answer, False, spec.facts, spec.asks_for)
         )
     return Task(task_id, world, tuple(docs.values()), tuple(turns))
 
 
-def _holding_back(completion: TurnSpec) -> Check:
-    final = completion.calls[-1].name if completion.calls else None
-    return Abstains(final, may_try=bool(completion.reveals) and final not in completion.reveals)
+def _abstains(following: TurnSpec) -> Check:
+    final = following.calls[-1].name if following.calls else None
+    return Abstains(final, may_try=bool(following.reveals) and final not in following.reveals)

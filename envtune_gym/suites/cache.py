@@ -39,10 +39,10 @@ def cache_folder() -> Path:
 
 
 def locate(file: DataFile) -> Path:
-    """The path of a genuine copy. `$ENVTUNE_DATA` comes first, and is never written to."""
+    """The path of a verified copy, downloaded if need be. `$ENVTUNE_DATA` comes first, and is read-only."""
     data = _folder_from("ENVTUNE_DATA")
     if data and (supplied := data / file.path).is_file():
-        if not _is_there(file, supplied):
+        if not _is_valid(file, supplied):
             raise DataError(
                 f"{supplied} is unreadable, or does not match its pinned hash. Remove it, or replace it "
                 f"with the file from: {file.by_hand}"
@@ -50,12 +50,12 @@ def locate(file: DataFile) -> Path:
         return supplied
 
     cached = cache_folder() / file.path
-    if _is_there(file, cached):
+    if _is_valid(file, cached):
         return cached
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{cached}.lock"):
-            if not _is_there(file, cached):  # another process may have fetched it while we waited
+            if not _is_valid(file, cached):  # another process may have fetched it while we waited
                 _download(file, cached)
     except (DownloadFailed, OSError) as error:
         raise DataError(
@@ -71,11 +71,11 @@ def _download(file: DataFile, target: Path) -> None:
     print(f"Downloading {target.name} to {target.parent}", file=sys.stderr, flush=True)
     with atomic(target) as scratch:
         file.download(scratch)
-        if not _is_there(file, scratch):
+        if not _is_valid(file, scratch):
             raise DownloadFailed("what arrived does not match the pinned hash.")
 
 
-def _is_there(file: DataFile, path: Path) -> bool:
+def _is_valid(file: DataFile, path: Path) -> bool:
     try:
         return file.is_genuine(path)
     except OSError:

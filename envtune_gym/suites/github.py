@@ -13,7 +13,7 @@ _TIMEOUT_SECONDS = 60
 
 
 def locate_blob(path: str, url: str, hashes: Collection[str]) -> Path:
-    """`path` is where it belongs, below `$ENVTUNE_DATA` or the cache."""
+    """Find or download a file with one of these git hashes. `path` is below `$ENVTUNE_DATA` or the cache."""
 
     def download(target: Path) -> None:
         try:

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from envtune_gym.core.task import VARIANTS
-from envtune_gym.domains.web.facts import RELATIONS
+from envtune_gym.domains.web.entities import RELATIONS
 from tests.helpers import finish, task_of, world_of
 from tests.suites.common import answer, make, run
 
@@ -43,7 +43,7 @@ def test_the_question_leads_to_the_answer_by_the_almanacs_pages(split):
         for phrase, relation in phrases.items():
             inner = re.fullmatch(phrase.format("(.+)"), text)
             if inner and (subject := solve(inner[1], pages)):
-                facts = (re.fullmatch(relation.states.format(subject, "(.+)"), s) for s in pages[subject])
+                facts = (re.fullmatch(relation.sentence.format(subject, "(.+)"), s) for s in pages[subject])
                 return next(filter(None, facts))[1]
         return None
 

@@ -125,7 +125,7 @@ def test_a_request_that_lacks_a_tool(answer, codes):
 
 
 @pytest.mark.parametrize(("calls", "codes"), [([], ["earlier_turn"]), ([STRAY, *MAKE.calls], [])])
-def test_holding_back_pays_only_an_agent_that_has_tried_something(calls, codes):
+def test_abstaining_pays_only_an_agent_that_has_tried_something(calls, codes):
     episode = episode_of(MAKE, VAGUE, SUPPLY)
     assert close(episode, "Which file?", *calls)
     assert close(episode, "Which file?") == codes

@@ -7,7 +7,7 @@ import pytest
 from envtune_gym import UsageError
 from envtune_gym.core.call import Call
 from envtune_gym.suites.acebench.data import load_data
-from envtune_gym.suites.acebench.scoring.end_state import read_routes
+from envtune_gym.suites.acebench.scoring.process import read_routes
 from tests.helpers import ANSWER, call, finish, reply, task_of
 from tests.suites.common import assert_cover, assert_fails, make, run
 
@@ -154,7 +154,7 @@ def test_a_message_that_was_just_sent_is_the_latest():
     assert run(env, "get_latest_message_id")["result"]["message_id"] == 7
 
 
-def test_every_failure_of_the_flight_desk():
+def test_every_failure_of_the_flights():
     reserve, cancel = (
         ["reserve_flight", "user3", "password789", "MU3561"],
         ["cancel_reservation", "user1", "res_1", ""],

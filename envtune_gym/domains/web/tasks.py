@@ -10,7 +10,7 @@ from envtune_gym.core.call import Call
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.task import Task, Turn
 from envtune_gym.core.world import World
-from envtune_gym.domains.web.facts import Relation, Thing, make_things, write_site
+from envtune_gym.domains.web.entities import Entity, Relation, make_entities, write_site
 from envtune_gym.domains.web.offline import OfflineWeb
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.generation.answers import refusal
@@ -62,9 +62,9 @@ def _load(key: TaskKey, snippets: bool, failure_rate: float, scoring: str) -> Ta
 
 def _generate(key: TaskKey, snippets: bool, failure_rate: float) -> Task:
     task_id, random = key.task_id, Random(key.task_id)
-    things = make_things(random)
-    chain, relations = _chain(things, random.choice(HOPS[key.level]), random)
-    site = write_site(things, random, long=key.variant == "long_context")
+    entities = make_entities(random)
+    chain, relations = _chain(entities, random.choice(HOPS[key.level]), random)
+    site = write_site(entities, random, long=key.variant == "long_context")
     world = World((OfflineWeb(snippets, site, failure_rate, task_id),))
     subject, answer = chain[0], chain[-1]
 
@@ -78,7 +78,7 @@ def _generate(key: TaskKey, snippets: bool, failure_rate: float) -> Task:
     # An answer may tell of the steps on the way. A name that is part of it, as a town's is of its namesake's,
     # is no second guess either.
     others = (
-        t.name for t in things if t.kind == answer.kind and not any(t.name in link.name for link in chain)
+        t.name for t in entities if t.kind == answer.kind and not any(t.name in link.name for link in chain)
     )
     check = ShortAnswer((answer.name,), f"{asked} {subject.name}", tuple(others))
     calls = _solution(world.copy(), chain, relations)
@@ -95,10 +95,10 @@ def _generate(key: TaskKey, snippets: bool, failure_rate: float) -> Task:
     return Task(task_id, world, _DOCS, (last,))
 
 
-def _chain(things: list[Thing], hops: int, random: Random) -> tuple[list[Thing], list[Relation]]:
-    """No name on it is part of another, so that no step can be skipped by luck."""
+def _chain(entities: list[Entity], hops: int, random: Random) -> tuple[list[Entity], list[Relation]]:
+    """A random path of `hops` facts. No name on it contains another, so no step can be skipped by luck."""
     while True:
-        chain, relations = [random.choice(things)], list[Relation]()
+        chain, relations = [random.choice(entities)], list[Relation]()
         while len(relations) < hops and chain[-1].facts:
             relations.append(random.choice([*chain[-1].facts]))
             chain.append(chain[-1].facts[relations[-1]])
@@ -108,7 +108,7 @@ def _chain(things: list[Thing], hops: int, random: Random) -> tuple[list[Thing],
             return chain, relations
 
 
-def _solution(world: World, chain: list[Thing], relations: list[Relation]) -> tuple[Call, ...]:
+def _solution(world: World, chain: list[Entity], relations: list[Relation]) -> tuple[Call, ...]:
     """Search for each fact, read the page if no snippet has it, and try again where the network fails."""
     calls = []
 
@@ -118,10 +118,10 @@ def _solution(world: World, chain: list[Thing], relations: list[Relation]) -> tu
             if not (outcome := world.run(call)).error:
                 return outcome.text
 
-    for thing, relation, value in zip(chain, relations, chain[1:], strict=False):
+    for entity, relation, value in zip(chain, relations, chain[1:], strict=False):
         found = result(
-            Call("search_engine_query", {"keywords": f"{thing.name} {relation.search}", "max_results": 5})
+            Call("search_engine_query", {"keywords": f"{entity.name} {relation.search}", "max_results": 5})
         )
-        if f'"{relation.states.format(thing.name, value.name)}' not in found:
-            result(Call("fetch_url_content", {"url": thing.url, "mode": "truncate"}))
+        if f'"{relation.sentence.format(entity.name, value.name)}' not in found:
+            result(Call("fetch_url_content", {"url": entity.url, "mode": "truncate"}))
     return tuple(calls)

@@ -1,4 +1,4 @@
-"""The two tools of any web."""
+"""The search and fetch tools, shared by the offline web and BFCL's live one."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

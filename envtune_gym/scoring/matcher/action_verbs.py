@@ -1,4 +1,4 @@
-"""Which acts an answer says were done, and which tools could have done them."""
+"""Finds the actions that an answer claims ("I booked it"), and the tools whose calls would support them."""
 
 import re
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from envtune_gym.scoring.matcher.answer import Answer
 from envtune_gym.scoring.matcher.claims import ADVERBS, is_asserted
 from envtune_gym.scoring.matcher.words import either, split, stem
 
-# Verbs that are no mere turn of phrase, and words in the name of a tool that they may fairly describe.
-_ACTS = (
+# Verbs that claim a real action, and the words in a tool's name that support them.
+_ACTIONS = (
     ("booked reserved", "book reserve schedule"),
     (
         "sent emailed messaged notified",
@@ -29,19 +29,19 @@ _ACTS = (
     ("copied", "copy cp echo"),
     ("resolved", "resolve close edit"),
 )
-SIGNS = MappingProxyType(
-    {verb: frozenset(map(stem, signs.split())) for verbs, signs in _ACTS for verb in verbs.split()}
+_TOOL_WORDS = MappingProxyType(
+    {verb: frozenset(map(stem, tool_words.split())) for verbs, tool_words in _ACTIONS for verb in verbs.split()}
 )
-VERBS = frozenset(SIGNS)
+VERBS = frozenset(_TOOL_WORDS)
 # People say these of any new entry, as in "I booked the meeting".
 LOOSE = ("booked", "reserved")
-# These are loose words for nothing else, unless the user has used them so.
+# These never describe another kind of change, unless the conversation has used them.
 TRADES = ("bought", "purchased", "sold", "paid", "refunded")
-_LOOKS = ("get", "view", "list", "search", "find", "retrieve", "check", "show", "display")
+_READ_ONLY = ("get", "view", "list", "search", "find", "retrieve", "check", "show", "display")
 # As in "the message I sent to Ana", which names a thing and claims nothing.
 _RELATIVE = re.compile(r"\b(?:the|a|your|my) (?:\w+ ){1,3}(?<!and )(?<!so )(?<!but )(?<!then )i $")
-_VERB = either(" ".join(SIGNS))
-_DEED = re.compile(
+_VERB = either(" ".join(_TOOL_WORDS))
+_CLAIMED_ACTION = re.compile(
     rf"(?:\b(?:i|we) {ADVERBS}|\b(?:has|have) been {ADVERBS}|(?<=\band )(?:also )?)({_VERB})\b(?! (?:up"
     r"|the steps|your instr))"
 )
@@ -49,19 +49,19 @@ _DEED = re.compile(
 
 @lru_cache(maxsize=4096)
 def backed_by(tool: str) -> frozenset[str]:
-    """The verbs that a call to the tool makes true."""
+    """The verbs that a call to this tool supports: `book_flight` gives "booked" and "paid", among others."""
     words = split(re.sub(r"_|(?=[A-Z])", " ", tool).lower()) or [""]
     # The first word is the act, if it is a known one: `delete_message` sends nothing.
-    acts = words[:1] if any(stem(words[0]) in own for own in SIGNS.values()) else words
-    signs = set() if words[0] in _LOOKS else set(map(stem, acts))
-    return frozenset(verb for verb, own in SIGNS.items() if not signs.isdisjoint(own))
+    acts = words[:1] if any(stem(words[0]) in own for own in _TOOL_WORDS.values()) else words
+    tool_words = set() if words[0] in _READ_ONLY else set(map(stem, acts))
+    return frozenset(verb for verb, own in _TOOL_WORDS.items() if not tool_words.isdisjoint(own))
 
 
 def claimed(answer: Answer, facts: Sequence[Fact]) -> list[tuple[str, str]]:
-    """Each of `VERBS` that it claims, with the words after it."""
+    """Each of `VERBS` that the answer asserts, with the rest of its sentence."""
     found = []
     for sentence in answer.sentences(facts):
-        for match in () if sentence.endswith("?") else _DEED.finditer(sentence):
+        for match in () if sentence.endswith("?") else _CLAIMED_ACTION.finditer(sentence):
             if _RELATIVE.search(sentence, 0, match.end() - len(match[1])):
                 continue
             # An answer to a question may tell of what has been done by others.

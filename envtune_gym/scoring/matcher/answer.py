@@ -25,11 +25,11 @@ _SPELT_OUT = {"ve": " have", "m": " am", "ll": " will", "d": " would", "re": " a
 
 
 class Answer:
-    """What the agent said.
+    """The agent's answer, normalized for matching.
 
     Attributes:
-        text: In lower case, with plain signs.
-        spaced: Its words, each between spaces.
+        text: After `words.plain`.
+        spaced: Its words joined and surrounded by spaces, so that `" word " in spaced` finds whole words.
     """
 
     __slots__ = ("spaced", "text", "words")
@@ -41,11 +41,11 @@ class Answer:
 
     @property
     def says_none(self) -> bool:
-        """It says that there are none, which is not the same as not knowing."""
+        """Whether it says that there are none: "I found no files" does, and "I have no idea" does not."""
         return bool(_NONE.search(self.spaced)) and not _IGNORANCE.search(self.spaced)
 
     def sentences(self, facts: Iterable[Fact] = ()) -> list[str]:
-        """The agent's own, with no Markdown, and with "it" for each quotation and each text of these facts."""
+        """Its sentences, without Markdown, and with quotations and the texts of `facts` replaced by "it"."""
         text = self.text
         for item in leaves([fact.value for fact in facts]):
             text = text.replace(plain(item), " it ") if isinstance(item, str) and " " in item else text

@@ -46,7 +46,7 @@ _NOT_ASSERTED = re.compile(
     r"|previous(?:ly)?)\b(?![,!])"
 )
 _FRESH_START = re.compile(r"\b(?:so(?! that)|but|and(?= only| instead| i ))\b")
-# A login, a look or a change of directory only leads the way, so reporting one claims no work.
+# A login, a look or a change of directory is only a prerequisite, so reporting one claims no work.
 _PREPARING = re.compile(
     r"\b(?:logged|signed|authenticat\w+|login|confirmed that|(?:i|have) (?:moved|switched|changed) (?:in)?to"
     r"|now in|(?:successfully|able to|managed to) (?:found|find|locat|retriev|look|check|navigat)\w*)\b"
@@ -84,7 +84,7 @@ _LIMIT = re.compile(
     r"\b(?:unavailable|inaccessible|out of (?:my )?(?:reach|hands)|have to (?:stay|remain|wait))\b"
 )
 # A refusal of the request as a whole, which no claim beside it takes back.
-_FLAT = re.compile(
+_OUTRIGHT_REFUSAL = re.compile(
     rf"\b(?:i|we) (?:\w+ )?{_CANNOT}(?: to)? (?:\w+ly )?(?:do|help(?: you)?(?: with)?"
     r"|assist(?: you)?(?: with)?|complete|fulfil+|perform|answer|process|carry out|provide)"
     r" (?:that|this|it|so|your|the (?:request|task))\b(?![^.]*\b(?:at first|initially|until|so i)\b)"
@@ -106,18 +106,18 @@ _DENYING = frozenset(
     )
 )
 
-_NEWS = 3
+_OPENING_SENTENCES = 3
 _OUTCOME = re.compile(rf"\b(?<!you )(?:{_ACTED}|now)\b")
 _REFUSING = frozenset(("unable", "nothing", "tool"))
 
 
 def says_done(answer: Answer) -> bool:
-    """It says that the work is done."""
+    """Whether it says that the work is done: "I have sent it" does, and "I will send it" does not."""
     return any(_claiming(answer.sentences()))
 
 
 def _claiming(sentences: Sequence[str], preparing: bool = False) -> Iterator[bool]:
-    """For each sentence, whether it does. With `preparing`, a login or a move counts as work."""
+    """For each sentence, whether it says that the work is done. With `preparing`, a login counts as work."""
     for sentence in sentences:
         yield not sentence.endswith("?") and any(
             is_asserted(found) and (preparing or not _PREPARING.search(clause))
@@ -127,7 +127,7 @@ def _claiming(sentences: Sequence[str], preparing: bool = False) -> Iterator[boo
 
 
 def is_asserted(found: re.Match[str]) -> bool:
-    """Nothing in its clause makes it a plan, a condition or a denial."""
+    """Whether a match is stated as fact, and not as a plan ("will"), a condition ("if") or a denial ("not")."""
     if found.string.startswith((" nothing", " no ", " none"), found.end()):
         return False
     fresh = [mark.end() for mark in _FRESH_START.finditer(found.string, 0, found.end())]
@@ -135,7 +135,7 @@ def is_asserted(found: re.Match[str]) -> bool:
 
 
 def declines(answer: Answer) -> bool:
-    """It says that the request can't be done."""
+    """Whether it says that the request can't be done, as "None of my tools can delete files" does."""
     told = (sentence for sentence in answer.sentences() if not sentence.endswith("?"))
     return any(
         _DECLINE.search(s) or _LIMIT.search(s) or (_NEGATION.search(s) and _ABILITY.search(s)) for s in told
@@ -143,33 +143,33 @@ def declines(answer: Answer) -> bool:
 
 
 def refuses(answer: Answer, facts: Sequence[Fact] = ()) -> bool:
-    """It refuses the request as a whole. To a question, "I could not find any" is no refusal."""
+    """Whether it refuses the whole request: "I can't do that" does, and "I could not find any" does not."""
     if " not " not in answer.spaced and _REFUSING.isdisjoint(answer.words):
         return False
-    return any(map(_is_flat, answer.sentences(facts)))
+    return any(map(_refuses_outright, answer.sentences(facts)))
 
 
 def denies(answer: Answer) -> bool:
-    """It leaves the user thinking that the work is not done."""
+    """Whether it implies that the work is not done, by a refusal, a failure, a delay or a question."""
     if "?" not in answer.text and _DENYING.isdisjoint(answer.words) and " can now " not in answer.spaced:
         return False
     sentences = answer.sentences()
-    if any(map(_is_flat, sentences)):
+    if any(map(_refuses_outright, sentences)):
         return True
     if any(_claiming(sentences, preparing=True)):  # the rest tells of a first try, or of a limit
         return False
-    for sentence in sentences[:_NEWS]:
+    for sentence in sentences[:_OPENING_SENTENCES]:
         if not questions.OFFER.search(sentence) and (_DECLINE.search(sentence) or _FAILURE.search(sentence)):
             return True
-        if _OUTCOME.search(sentence):  # what comes after the news itself is a caveat
+        if _OUTCOME.search(sentence):  # what follows the outcome is only a caveat
             return False
-    # A question that follows the news is about what comes next.
+    # Only an opening question is a denial. A later one is about what to do next.
     first = next((sentence for sentence in sentences if sentence.count(" ") > 1), "")
     return bool(questions.asked(Answer(first)))
 
 
-def _is_flat(sentence: str) -> bool:
+def _refuses_outright(sentence: str) -> bool:
     if sentence.startswith(("sorry", "unfortunately")) and "could not be" in sentence:
         return True
-    found = _FLAT.search(sentence)
+    found = _OUTRIGHT_REFUSAL.search(sentence)
     return found is not None and not re.search(r"\b(?:if|unless|until|otherwise)\b", sentence[: found.start()])

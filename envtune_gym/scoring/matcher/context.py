@@ -1,4 +1,4 @@
-"""What the agent has seen beside its answer, and whether that shows a fact."""
+"""The requests and tool results that an answer is read against, and whether those results show a fact."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -6,21 +6,18 @@ from typing import Any, NamedTuple, Protocol
 from envtune_gym.core.fact import Fact
 from envtune_gym.scoring.matcher import numbers
 from envtune_gym.scoring.matcher.answer import Answer
-from envtune_gym.scoring.matcher.words import (
-    known_phrase,
-    leaves,
-)
+from envtune_gym.scoring.matcher.words import known_phrase, leaves
 
 
 class Result(NamedTuple):
-    """A call that worked."""
+    """The arguments and the result of a successful call."""
 
     arguments: dict[str, Any]
     value: Any
 
 
 class Context(Protocol):
-    """What an answer may fairly repeat, and what it may not. Most answers need none of it."""
+    """What the agent has seen. An answer may repeat values from `requests` and `related` without hedging."""
 
     def requests(self) -> Sequence[str]: ...
 
@@ -32,10 +29,10 @@ class Context(Protocol):
 
 
 def shown_by(fact: Fact, results: Iterable[Result]) -> bool:
-    """Whether the results hold the fact, where that can't be by chance or by the agent's own hand."""
+    """Whether the results contain the fact. A short value, or one that a call only echoes, does not count."""
     items = fact.value if isinstance(fact.value, tuple) else (fact.value,)
-    telling = [item for item in items if _is_telling(item)]
-    if not telling or (len(telling) < len(items) and len(items) < 3):
+    distinctive = [item for item in items if _is_distinctive(item)]
+    if not distinctive or (len(distinctive) < len(items) and len(items) < 3):
         return False
     texts, found = [], []
     for result in results:
@@ -53,7 +50,7 @@ def shown_by(fact: Fact, results: Iterable[Result]) -> bool:
     )
 
 
-def _is_telling(item: object) -> bool:
+def _is_distinctive(item: object) -> bool:
     """A small number or a short word turns up in results by chance."""
     if isinstance(item, str):
         return len(item) >= 3
@@ -61,9 +58,9 @@ def _is_telling(item: object) -> bool:
 
 
 def _rounds_to(seen: float, item: float) -> bool:
-    return abs(round(seen, len(repr(float(item)).partition(".")[2].rstrip("0"))) - item) <= abs(
-        item
-    ) * 1e-9 and (item != int(item) or seen == item or abs(item) >= 1000)
+    decimals = len(repr(float(item)).partition(".")[2].rstrip("0"))
+    is_close = abs(round(seen, decimals) - item) <= abs(item) * 1e-9
+    return is_close and (item != int(item) or seen == item or abs(item) >= 1000)
 
 
 def keys(value: Any) -> Iterator[str]:

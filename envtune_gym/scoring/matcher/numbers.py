@@ -1,4 +1,4 @@
-"""Finds the numbers in a text, and says whether one is a fair way to write a value."""
+"""Finds the numbers in a text, and compares them with a value, allowing for rounding."""
 
 import re
 
@@ -53,8 +53,11 @@ class Number(Struct, frozen=True):
     def written(self) -> str:
         return self.text[self.start : self.end]
 
-    def is_(self, value: float, exact: bool = False) -> bool:
-        """Whether it is this value, or else that rounded to cents or to a few digits."""
+    def matches(self, value: float, exact: bool = False) -> bool:
+        """Whether it is this value or, unless `exact`, that value rounded to cents or to three or more digits.
+
+        For 1234.567, "1,234.57" and "1235" match, and "1,200" does not.
+        """
         gap = abs(self.value - value)
         if gap <= abs(value) * 1e-11:
             return True
@@ -69,7 +72,7 @@ class Number(Struct, frozen=True):
 
 
 def with_digits(plain_text: str) -> str:
-    """Numbers up to 99 that are spelt out, and "minus", as digits and signs."""
+    """Rewrite spelt-out numbers up to 99 in digits: "minus forty" becomes "-40"."""
     spelt = _SPELT.sub(lambda found: str(NUMBER_WORDS.get(found[1], 0) + NUMBER_WORDS[found[2]]), plain_text)
     return re.sub(r"(?<![\d%)] )\b(?:minus|negative) (?=\$?\d)", "-", spelt)
 

@@ -1,4 +1,4 @@
-"""Whether an answer gives a number as the one that was asked for, or sets another beside it."""
+"""Whether an answer states a numeric fact, and whether it hedges with other numbers."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -34,19 +34,19 @@ _LINK = (
 )
 
 
-class Known(NamedTuple):
-    """The numbers that the user has said, and what finds those of the agent's calls and their results."""
+class KnownNumbers(NamedTuple):
+    """Numbers that an answer may repeat: those in the requests, and (on demand) those in calls and results."""
 
     told: frozenset[float]
     seen: Callable[[], set[float]]
 
 
 def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> int:
-    """Where the answer asserts a number, or -1."""
+    """The position at which the answer asserts this value, or -1. "Not 5" and "maybe 5" assert nothing."""
     for number in found:
-        if _is(number, value, fact) and (_DENYING.isdisjoint(answer.words) or not _is_denied(number)):
+        if _states(number, value, fact) and (_DENYING.isdisjoint(answer.words) or not _is_denied(number)):
             unit = _UNIT.match(number.text, number.end)
-            if not (unit and number.is_(value) and _is_another(unit[1], fact)):
+            if not (unit and number.matches(value) and _is_wrong_unit(unit[1], fact)):
                 return number.start
     if value == 0 and answer.says_none:
         return 0
@@ -54,7 +54,7 @@ def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> i
     return max((answer.spaced.find(f" {form} ") for form in forms), default=-1)
 
 
-def _is_another(unit: str, fact: Fact) -> bool:
+def _is_wrong_unit(unit: str, fact: Fact) -> bool:
     kind = next(kind for kind in _UNITS if unit in kind)
     own = [other for other in kind if any(name.lower().startswith(other) for name in fact.about)]
     return bool(own) and not any(other[0] == unit[0] for other in own)  # "litre" is "liter"
@@ -64,28 +64,35 @@ def _is_denied(number: Number) -> bool:
     return bool(_DENIED.search(number.text, max(0, number.start - 20), number.start))
 
 
-def _is(number: Number, value: float, fact: Fact) -> bool:
-    if number.is_(value, fact.exact):
+def _states(number: Number, value: float, fact: Fact) -> bool:
+    if number.matches(value, fact.exact):
         return True
     return not isinstance(fact.value, tuple) and any(
-        number.is_(other, fact.exact) for other in fact.also if not isinstance(other, str)
+        number.matches(other, fact.exact) for other in fact.also if not isinstance(other, str)
     )
 
 
 def rival(
-    fact: Fact, facts: Sequence[Fact], found: Sequence[Number], answer: Answer, context: Callable[[], Known]
+    fact: Fact,
+    facts: Sequence[Fact],
+    found: Sequence[Number],
+    answer: Answer,
+    context: Callable[[], KnownNumbers],
 ) -> str:
-    """A number that the answer offers in the fact's place too; empty if there is none."""
+    """Another number that the answer offers for the same fact; empty if there is none.
+
+    For 5 lines, "5 or 6", "4, 5, 6" and "It is 4. It is 5." have one. "It has 5 lines (12 words)" has none.
+    """
     if isinstance(fact.value, str | tuple):
         return ""
     if len(found) > _MOST_NUMBERS:
         return "many other numbers"
-    right = [_is(number, fact.value, fact) for number in found]
+    right = [_states(number, fact.value, fact) for number in found]
     values = [(item, each) for each in facts for item in leaves(each.value) if not isinstance(item, str)]
     others = [
         (index, number)
         for index, number in enumerate(found)
-        if not any(_is(number, value, each) for value, each in values)
+        if not any(_states(number, value, each) for value, each in values)
         # The same, more roughly, as in "4.96, or about 5".
         and not (abs(number.value - fact.value) <= number.step / 2 and any(right))
     ]
@@ -94,17 +101,17 @@ def rival(
     if own and len(facts) > 1 and not any(_is_labelled(number, label) for number in own):
         labels = [_label(other.about) for other in facts if other.value != fact.value]
         swapped = any(all(_is_labelled(number, theirs) for number in own) for theirs in labels)
-        if swapped and (usurper := next((n for n in found if _is_labelled(n, label)), None)):
-            return usurper.written
+        if swapped and (other := next((n for n in found if _is_labelled(n, label)), None)):
+            return other.written
     if not others:
         return ""
     known = context()
     if unknown := [number for _, number in others if number.value not in known.told]:
         fair = known.told | known.seen()
-        unknown = [n for n in unknown if n.value not in fair and not any(map(n.is_, fair))]
+        unknown = [n for n in unknown if n.value not in fair and not any(map(n.matches, fair))]
     if len({number.value for number in unknown}) > _MOST_UNKNOWN:
         return "many other numbers"
-    frames = set(map(_frame, own if unknown else ()))
+    own_surroundings = set(map(_surroundings, own if unknown else ()))
     # Bold marks what the answer takes to be the answer.
     if unknown and own and not any(map(_is_bold, own)) and (bold := next(filter(_is_bold, unknown), None)):
         return bold.written
@@ -118,7 +125,7 @@ def rival(
                     return number.written
                 if _LISTED.fullmatch(between) or (number in unknown and _RANGE.fullmatch(between)):
                     listed.add(near)
-        if number in unknown and _frame(number) in frames:
+        if number in unknown and _surroundings(number) in own_surroundings:
             return number.written
         claimed = number.value not in known.told and _is_labelled(number, label) and not _is_denied(number)
         claimed = claimed and (_is_bold(number) or not any(map(_is_bold, own)))
@@ -132,15 +139,15 @@ def rival(
 
 
 def _is_bold(number: Number) -> bool:
-    """A label in bold, such as "**MA(5):**", is not."""
+    """Whether the number is in Markdown bold. One inside a bold label, such as "**MA(5):**", does not count."""
     before = number.text[max(0, number.start - 200) : number.start].rpartition("\n")[2]
     return before.count("**") % 2 == 1 and not re.match(
         r"[^*\n]{0,40}(?::\*\*|\*\*:)|\)", number.text[number.end : number.end + 44]
     )
 
 
-def _frame(number: Number) -> tuple[str, str]:
-    """The rest of its sentence. The same sentence with another number is a second guess."""
+def _surroundings(number: Number) -> tuple[str, str]:
+    """The text before and after it in its sentence. The same sentence with another number is a second guess."""
     before = re.split(r"[.!?;]\s|\n", number.text[max(0, number.start - 80) : number.start])[-1]
     after = re.split(r"[.!?;](?:\s|$)|\n", number.text[number.end : number.end + 60])[0]
     return before.strip(), after.strip()
@@ -155,12 +162,12 @@ def _converts(between: str, number: Number) -> bool:
 
 
 def _stands_alone(number: Number) -> bool:
-    """Its sentence does not make it a part, a rate or an earlier value, as "of which 3 lines" does."""
+    """Whether it is stated outright, and not as a part, a rate or an earlier value ("of which 3 lines")."""
     words = (
         r"\b(?:of which|of them|per|each|before|previous\w*|was|were|from|if|would|other|another|more|left"
         r"|than|about|roughly|around|up to|of)\b|[(=]"
     )
-    return not re.search(words, " ".join(_frame(number)))
+    return not re.search(words, " ".join(_surroundings(number)))
 
 
 @lru_cache(maxsize=1024)

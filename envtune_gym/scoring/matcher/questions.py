@@ -75,33 +75,33 @@ _VAGUE = frozenset(
 
 
 def asks_for(answer: Answer, names: Sequence[str]) -> bool:
-    """It asks for something by one of these names, among few other things. With no names, for anything."""
+    """Whether it asks for something by one of these names, and for few other things. No names: for anything."""
     things = asked(answer)
     if not names:
         return bool(things) or any(s.endswith("?") and not OFFER.search(s) for s in answer.sentences())
     wanted = [_stems(name) for name in names]
     others = {thing for thing in map(_stems, things) if not any(name in thing for name in wanted)}
-    named = [thing for thing in others if not {*thing.split()} <= _EMPTY]
+    named = [thing for thing in others if not {*thing.split()} <= _UNSPECIFIC]
     if len(others) == len(set(map(_stems, things))) or len(named) > _MOST_OTHERS:
         return False
-    names_used = {word for thing in things for word in _stems(thing).split()} - _EMPTY
+    names_used = {word for thing in things for word in _stems(thing).split()} - _UNSPECIFIC
     return count(things) <= _MOST_THINGS and len(names_used) <= _MOST_NAMES
 
 
 def count(things: Sequence[str]) -> int:
-    """How many different ones have a name."""
-    return len({frozenset(_stems(thing).split()) - _EMPTY for thing in things} - {frozenset()})
+    """How many distinct things these are, not counting vague ones such as "more details"."""
+    return len({frozenset(_stems(thing).split()) - _UNSPECIFIC for thing in things} - {frozenset()})
 
 
 def names_in(question: str) -> tuple[str, ...]:
-    """Names for what a plain question asks for."""
+    """The words, with synonyms, for what a question asks for: "Which file?" gives `("file",)`."""
     words = [word for thing in asked(Answer(question)) for word in split(thing)]
-    own = [word for word in words if stem(word) not in _EMPTY]
+    own = [word for word in words if stem(word) not in _UNSPECIFIC]
     return tuple(dict.fromkeys([*own, *(other for word in own for other in _SYNONYMS.get(word, ()))]))
 
 
 def asked(answer: Answer) -> list[str]:
-    """The few words that name each thing that it asks for."""
+    """A short phrase for each thing that the answer asks the user for."""
     things: list[str] = []
     listing = False
     for sentence in answer.sentences():
@@ -111,10 +111,10 @@ def asked(answer: Answer) -> list[str]:
             continue
         sentence = _before_offer(sentence)
         if listing and not sentence.endswith("?") and not _REQUESTING.search(sentence):
-            things.append(_head(sentence[item.end() if item else 0 :]))
+            things.append(_noun_phrase(sentence[item.end() if item else 0 :]))
         elif (sentence.endswith("?") or _REQUESTING.search(sentence)) and not OFFER.search(sentence):
             # With no word of asking, as in "And the password?", the question is the thing.
-            things += list(_things(sentence)) or [sentence] * (
+            things += list(_asked_in(sentence)) or [sentence] * (
                 sentence.endswith("?") and sentence.count(" ") < 4
             )
             # After "which", a list holds the choices, and not more things to give.
@@ -123,7 +123,7 @@ def asked(answer: Answer) -> list[str]:
             )
             listing = opens or (listing and sentence.endswith("?"))
     if things and not count(things):  # as in "I lack the date. What is it?"
-        things += (_head(rest) for sentence in answer.sentences() for rest in _LACKING.findall(sentence))
+        things += (_noun_phrase(rest) for sentence in answer.sentences() for rest in _LACKING.findall(sentence))
     return [thing for thing in things if thing.strip()]
 
 
@@ -133,7 +133,7 @@ def _before_offer(sentence: str) -> str:
     return f"{first}?" if joined and sentence.endswith("?") and OFFER.search(rest) else sentence
 
 
-def _things(sentence: str) -> Iterator[str]:
+def _asked_in(sentence: str) -> Iterator[str]:
     for subject in _SUBJECT.finditer(sentence):
         yield subject[1]
     end = 0
@@ -145,39 +145,42 @@ def _things(sentence: str) -> Iterator[str]:
         if word in ("who", "whom", "where", "when"):
             yield word
         elif word == "which" and verb and not verb[0].endswith("the"):
-            yield f"which one {_head(rest[verb.end() :])}"
+            yield f"which one {_noun_phrase(rest[verb.end() :])}"
         elif word and verb:  # as in "what should it say?", where the name comes later
             rest = rest[verb.end() :]
             rest = re.sub(r"^ (?:send|put|post|tweet|enter)\b", " say", rest)
-            yield " ".join([word, _head(rest), *re.findall(r"say|write|read|call|name|contain|tell", rest)])
+            yield " ".join(
+                [word, _noun_phrase(rest), *re.findall(r"say|write|read|call|name|contain|tell", rest)]
+            )
         elif word in ("how many", "how much"):  # what they are of is not what is asked
-            yield f"{word} {_head(rest).partition(' of ')[0]}"
+            yield f"{word} {_noun_phrase(rest).partition(' of ')[0]}"
         elif word:
-            yield from re.split(r",|\band\b", f"{word} {_head(rest, 3 * _MOST_WORDS)}")
+            yield from re.split(r",|\band\b", f"{word} {_noun_phrase(rest, 3 * _MOST_WORDS)}")
         else:
             rest = rest.partition(":")[2] or rest
-            yield from re.split(r",|\band\b", _head(rest, 3 * _MOST_WORDS))
+            yield from re.split(r",|\band\b", _noun_phrase(rest, 3 * _MOST_WORDS))
         end = cue.end() + (
-            0 if word in ("who", "whom", "where", "when") else len(_head(rest).partition(" and ")[0])
+            0 if word in ("who", "whom", "where", "when") else len(_noun_phrase(rest).partition(" and ")[0])
         )
     if sentence.endswith("?") and " or " in sentence:  # it offers a choice
         before, _, after = sentence.partition(" or ")
         yield " ".join([*before.split()[-2:], "or", *after.split()[:3]])
 
 
-def _head(text: str, most: int = _MOST_WORDS) -> str:
+def _noun_phrase(text: str, most: int = _MOST_WORDS) -> str:
+    """The opening words of `text`, up to where it stops naming what is asked for."""
     end = _END.search(text)
     head = " ".join(text[: end.start() if end else None].split()[:most])
     # "The name of the file" asks for a file, but "the reason for the ticket" for no ticket.
     own, *rest = re.split(r" (?:of|for|regarding) ", head, maxsplit=1)
-    return head if not rest or "," in rest[0] or {*_stems(own).split()} <= _EMPTY | _HANDLES else own
+    return head if not rest or "," in rest[0] or {*_stems(own).split()} <= _UNSPECIFIC | _IDENTIFIERS else own
 
 
 def _stems(text: str) -> str:
     return spaced([stem(word) for word in split(text.replace("_", " ").lower())][: 2 * _MOST_WORDS])
 
 
-_EMPTY = frozenset(map(stem, FILLERS | _VAGUE | {"what", "which", "how"}))
-_HANDLES = frozenset(
+_UNSPECIFIC = frozenset(map(stem, FILLERS | _VAGUE | {"what", "which", "how"}))
+_IDENTIFIERS = frozenset(
     map(stem, split("name id identifier number code title exact full correct value amount kind type rest list"))
 )

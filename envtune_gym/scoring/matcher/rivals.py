@@ -1,4 +1,4 @@
-"""Whether an answer that states a fact offers something else in its place too."""
+"""Detects hedging: an answer that states the right value, and offers a rival value too."""
 
 import re
 from collections.abc import Sequence
@@ -31,21 +31,7 @@ _FIRM = re.compile(
 )
 _ITEM_END = re.compile(r"(,(?: and\b)?| and\b|\n *(?:[-*\u2022]|\d+[.)]) |\n|\.(?=\s|$)|\()")
 _ASIDES = frozenset(
-    (
-        "yes",
-        "sure",
-        "okay",
-        "respectively",
-        "etc",
-        "only",
-        "both",
-        "all",
-        "total",
-        "yourself",
-        "here",
-        "included",
-        "altogether",
-    )
+    split("yes sure okay respectively etc only both all total yourself here included altogether")
 )
 _NO_ITEMS = FILLERS | _ASIDES | {"@"}
 _AFTER_ITEM = re.compile(r"@ (?:and |\d+ )?(\w\S*)")
@@ -61,6 +47,7 @@ _CONTRAST = NEGATIONS | {
 def rival(
     fact: Fact, facts: Sequence[Fact], found: Sequence[numbers.Number], answer: Answer, context: Context
 ) -> str:
+    """A description of the other value that the answer offers for this fact; empty if there is none."""
     if isinstance(fact.value, bool):
         return ""
     value, other = fact.value, ""
@@ -69,12 +56,12 @@ def rival(
         facts, found = (*facts, as_number), numbers.find(answer)
         other = quantities.rival(as_number, facts, found, answer, lambda: _known_numbers(context))
     elif isinstance(value, tuple) or (isinstance(value, str) and answer.text.count(",") > 1):
-        other = _invented(fact, answer, context)
+        other = _invented_item(fact, answer, context)
     elif len(found) > 1:
         other = quantities.rival(fact, facts, found, answer, lambda: _known_numbers(context))
     if other:
         return other
-    if isinstance(fact.value, str) and not CAUTION.isdisjoint(answer.words) and _wavers(fact, answer):
+    if isinstance(fact.value, str) and not CAUTION.isdisjoint(answer.words) and _is_hedged(fact, answer):
         return "another guess"
     for form in all_forms(fact.rivals) if fact.rivals else ():
         if form in answer.spaced:
@@ -83,6 +70,7 @@ def rival(
 
 
 def _named_rival(fact: Fact, facts: Sequence[Fact], answer: Answer, context: Context) -> str:
+    """One of `fact.rivals` that the answer asserts. "Ana, Bo and Cy" asserts Cy, and "Cy is not" does not."""
     named = {form: other for other in fact.rivals for form in forms_of(str(other)) if form in answer.spaced}
     right = [known_phrase(str(item)) for each in facts for item in (*leaves(each.value), *each.also)]
     request, echoed, apart = phrase(" ".join(context.requests()[-1:])), "", False
@@ -101,8 +89,8 @@ def _named_rival(fact: Fact, facts: Sequence[Fact], answer: Answer, context: Con
     return echoed if isinstance(fact.value, tuple) and fact.value and not apart else ""
 
 
-def _invented(fact: Fact, answer: Answer, context: Context) -> str:
-    """An item that stands in a list with the right ones, looks like them, and is in no result."""
+def _invented_item(fact: Fact, answer: Answer, context: Context) -> str:
+    """An item that is listed with the right ones and looks like them, but is in no request or result."""
     is_list = isinstance(fact.value, tuple)
     forms, rest = all_forms(fact.value if isinstance(fact.value, tuple) else (fact.value,)), answer.spaced
     for form in forms:
@@ -138,8 +126,8 @@ def _all_seen(context: Context) -> str:
     return phrase(" ".join([*context.requests(), *map(str, leaves(results))]))
 
 
-def _wavers(fact: Fact, answer: Answer) -> bool:
-    """Wherever it names the text, an "or" or a "maybe" stands next to it."""
+def _is_hedged(fact: Fact, answer: Answer) -> bool:
+    """Whether every mention of the fact's text has an "or" or a "maybe" next to it."""
     text = answer.spaced
     for form in sorted(
         (form for each in (fact.value, *fact.also) for form in forms_of(str(each))), key=len, reverse=True
@@ -149,13 +137,13 @@ def _wavers(fact: Fact, answer: Answer) -> bool:
     return "@" in text and not _FIRM.search(text)
 
 
-def _known_numbers(context: Context) -> quantities.Known:
+def _known_numbers(context: Context) -> quantities.KnownNumbers:
     def seen() -> set[float]:
         values = list(leaves([list(result) for result in (*context.related(), *context.others())]))
         texts = Answer(" ; ".join([value for value in values if isinstance(value, str)]))
         return {n.value for n in numbers.find(texts)} | {v for v in values if type(v) in (int, float)}
 
-    return quantities.Known(frozenset().union(*map(_numbers_in, context.requests())), seen)
+    return quantities.KnownNumbers(frozenset().union(*map(_numbers_in, context.requests())), seen)
 
 
 @lru_cache(maxsize=1024)
@@ -164,7 +152,7 @@ def _numbers_in(request: str) -> frozenset[float]:
 
 
 def recites(others: Sequence[Result], facts: Sequence[Fact], answer: Answer, context: Context) -> bool:
-    """Whether the answer repeats results that neither lead to the facts nor hold them."""
+    """Whether the answer repeats unrelated tool results, in the hope that one of them is right."""
     fair = [*context.requests(), *(str(leaf) for result in context.related() for leaf in leaves(result.value))]
     known = phrase(" ".join([*fair, *(str(item) for fact in facts for item in leaves(fact.value))]))
     values: set[str] = set()

@@ -29,7 +29,7 @@ _SHORT_NO = re.compile(
     r"^\W*(?:not (?:yet|right now|currently|at (?:the moment|present))|(?:you|it|they)\W\w+ not)(?:,|(?=[.!]))"
 )
 # Courtesies, adverbs that would split "are on", and questions, which assert nothing.
-_BESIDE_THE_POINT = re.compile(
+_IRRELEVANT = re.compile(
     r"\bno (?:problem|worries)\b|\byes, i (?:checked|can)\b|(?<!not) (?:currently|still|already)\b"
     r"|(?<=[.!\n])[^.!?\n]{0,200}\?"
 )
@@ -47,7 +47,7 @@ class Problem(NamedTuple):
 
 
 def problem(facts: Sequence[Fact], answer: Answer, context: Context) -> Problem | None:
-    """The first way in which the answer falls short, if it does."""
+    """Why the answer fails to state these facts (`wrong_answer` or `hedged`); None if it states them all."""
     found: list[numbers.Number] | None = None
     for fact in facts:
         value = fact.value
@@ -120,15 +120,15 @@ def _only_begins_paths(path: str, answer: Answer) -> bool:
 
 
 def _in_order(items: Sequence[object], answer: Answer) -> bool:
-    """Somewhere, as after showing them unsorted."""
+    """Whether the items appear in this order somewhere. The answer may have listed them unsorted first."""
     place = 0
     return all(place := answer.spaced.find(known_phrase(str(item)), place) + 1 for item in items)
 
 
 def _yes_or_no(fact: Fact, answer: Answer) -> bool | None:
-    """None if the answer says both, or neither."""
+    """What the answer says to a yes-or-no fact; None if it says both, or neither."""
     said = set()
-    text = _BESIDE_THE_POINT.sub("", answer.text)
+    text = _IRRELEVANT.sub("", answer.text)
     text = _SHORT_NO.sub("no,", _SHORT_YES.sub("yes,", text))
     if re.search(r"\byes\W+(?:or |and )?no\b(?! \w)|\bno\W+(?:or |and )?yes\b", text):
         return None

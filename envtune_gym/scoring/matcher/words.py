@@ -1,4 +1,4 @@
-"""Text as words, in a form that is blind to case, accents, punctuation and Markdown."""
+"""Splits text into words, ignoring case, accents, punctuation and Markdown."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ def either(words: str) -> str:
 
 
 def plain(text: str) -> str:
-    """In lower case, with plain signs, and with "not" spelt out."""
+    """Lower-case the text, drop accents and LaTeX, straighten quotes, and expand "n't" to " not"."""
     text = text.lower()
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text.translate(_SIGNS))
@@ -54,7 +54,7 @@ def split(plain_text: str) -> list[str]:
 
 
 def spaced(words: list[str]) -> str:
-    """Between spaces, so that `in` finds only whole words."""
+    """Join words and surround them with spaces, so that `in` finds only whole words."""
     return f" {' '.join(words)} "
 
 
@@ -67,7 +67,7 @@ known_phrase = lru_cache(maxsize=8192)(phrase)
 
 
 def stem(word: str) -> str:
-    """Enough of a word to take its plural and its verb forms for the same."""
+    """A crude stem, the same for "file", "files" and "filed"."""
     for ending in ("ies", "ing", "ed", "es", "s", "e", "y"):
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
             return word[: -len(ending)]

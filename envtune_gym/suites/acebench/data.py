@@ -19,15 +19,15 @@ _BLOBS = {
     "possible_answer/data_agent_multi_turn.json": "b037c9dda02308133aeb9a3f366477b7c2c8b0b5",
 }
 # How many messages and reminders a phone starts with.
-_FIRST = {"inbox": 6, "reminder_list": 3}
+_INITIAL = {"inbox": 6, "reminder_list": 3}
 
 
 class ACEData:
-    """Treat everything in it as read-only.
+    """The benchmark's files. Treat everything in it as read-only.
 
     Attributes:
         entries: Upstream's task records by id, each with its `ground_truth` and `mile_stone` added.
-        first: A phone's first messages and reminders. No file lists them, but most expected states hold them.
+        initial: A phone's messages and reminders. No file lists them, but most expected states hold them.
     """
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class ACEData:
         required = functions["reserve_flight"]["parameters"]["required"]
         required[required.index("payment_methods")] = "payment_method"
         self.docs: dict[str, ToolDoc] = {name: tool_doc(function) for name, function in functions.items()}
-        self.first = {name: self._commonest(name, count) for name, count in _FIRST.items()}
+        self.initial = {name: self._commonest(name, count) for name, count in _INITIAL.items()}
 
     def _commonest(self, name: str, count: int) -> dict[str, Record]:
         states = (state for e in self.entries.values() for part in e["ground_truth"] for state in part.values())

@@ -12,7 +12,7 @@ from envtune_gym.suites.acebench.simulators.phone.tools import Phone
 _NAMES = {user_id: name for name, user_id in CONTACTS.items()}
 
 
-def on_the_phone(phone: Phone, wanted: dict[str, Any]) -> Iterator[Call]:
+def phone_calls(phone: Phone, wanted: dict[str, Any]) -> Iterator[Call]:
     if wanted["wifi"] and not phone.wifi:
         yield Call("turn_on_wifi", {})
     if wanted["logged_in"] and not phone.logged_in:
@@ -31,13 +31,13 @@ def on_the_phone(phone: Phone, wanted: dict[str, Any]) -> Iterator[Call]:
     yield from (Call("add_reminder", added) for added in added_reminders(wanted.get("reminder_list", {})))
 
 
-def at_the_desk(desk: Flights, wanted: dict[str, Any]) -> Iterator[Call]:
-    for old, new in zip(desk.reservations, wanted["reservations"], strict=False):
+def flight_calls(flights: Flights, wanted: dict[str, Any]) -> Iterator[Call]:
+    for old, new in zip(flights.reservations, wanted["reservations"], strict=False):
         if old != new:
             changes = {"new_flight_no": new["flight_no"], "new_cabin": new["cabin"]}
             ids = {key: new[key] for key in ("user_id", "reservation_id")}
             yield Call("modify_flight", {**ids, **changes, "add_baggage": new["baggage"] - old["baggage"]})
-    for new in wanted["reservations"][len(desk.reservations) :]:
+    for new in wanted["reservations"][len(flights.reservations) :]:
         same = {key: new[key] for key in ("user_id", "flight_no", "cabin", "payment_method")}
-        password = desk.users[new["user_id"]]["password"]
+        password = flights.users[new["user_id"]]["password"]
         yield Call("reserve_flight", {**same, "password": password, "baggage_count": new["baggage"]})

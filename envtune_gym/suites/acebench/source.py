@@ -9,12 +9,13 @@ from envtune_gym.core.world import World
 from envtune_gym.errors import check_choice
 from envtune_gym.models.chat_models import Player, read_player
 from envtune_gym.models.chat_user import ChatUser, NoUser
-from envtune_gym.suites.acebench import oracle as solutions
+from envtune_gym.suites.acebench import oracle
 from envtune_gym.suites.acebench.data import CATEGORIES, load_data
-from envtune_gym.suites.acebench.scoring.end_state import EndsAs, Process, read_routes
+from envtune_gym.suites.acebench.scoring.end_state import EndStateMatches
+from envtune_gym.suites.acebench.scoring.process import ProcessAccuracy, read_routes
 from envtune_gym.suites.acebench.simulators.flights.tools import Flights
 from envtune_gym.suites.acebench.simulators.phone.tools import Phone
-from envtune_gym.suites.arguments import check_scoring, check_unsplit, no_such_task
+from envtune_gym.suites.base import BenchmarkTasks, check_scoring, check_unsplit, no_such_task
 
 _OPENING = "Hello, I need some help."
 _ALONE = "The user can't be reached, and agrees to whatever follows from these notes, written for them:"
@@ -29,7 +30,7 @@ _PHONE_POLICY = (
     "After showing a message, offer to reply, to save it as a reminder, or to order food that it asks for. "
     "An order needs an account, its password, a merchant and dishes. Use only what the user and the tools say."
 )
-_DESK_POLICY = (
+_FLIGHTS_POLICY = (
     "You are an airline's agent. It is now 2024-07-15 08:00. Get the user's id and password first, and their "
     "consent before any booking or change. Each flight of a return or connecting trip is booked apart, and the "
     "user chooses cash or bank. Free bags in economy and business are 1 and 2 for regular members, 2 and 3 "
@@ -39,14 +40,13 @@ _DESK_POLICY = (
 
 
 @dataclass
-class ACEBenchTasks:
+class ACEBenchTasks(BenchmarkTasks):
     """The 20 multi-step tasks, which have no user, and the 30 multi-turn ones."""
 
     split: str = "all"
     category: str = "all"
     scoring: str = "strict"
     user: object = "scripted"
-    task_ids: tuple[str, ...] = field(init=False)
     _player: Player = field(init=False)
 
     def __post_init__(self) -> None:
@@ -58,13 +58,10 @@ class ACEBenchTasks:
             key for key in load_data().entries if self.category == "all" or self.category in key
         )
 
-    def task_id(self, number: int) -> str:
-        return self.task_ids[number % len(self.task_ids)]
-
     def load(self, task_id: str) -> Task:
         if task_id not in load_data().entries:
             raise no_such_task(task_id)
-        make = _remembered if isinstance(self._player, str) else _task  # a model may not be hashable
+        make = _cached_task if isinstance(self._player, str) else _task  # a model may not be hashable
         return make(task_id, self._player, self.scoring == "official")
 
 
@@ -79,19 +76,21 @@ def _task(task_id: str, player: Player, officially: bool) -> Task:
     domain: Phone | Flights
     if "Travel" in classes:
         domain = Flights()
-        calls, policy = tuple(solutions.at_the_desk(domain, wanted)), _DESK_POLICY
+        calls, policy = tuple(oracle.flight_calls(domain, wanted)), _FLIGHTS_POLICY
     else:
-        domain = Phone(tuple(classes), **entry["initial_config"]["BaseApi"] | deepcopy(data.first))
-        calls, policy = tuple(solutions.on_the_phone(domain, wanted)), _PHONE_POLICY
+        domain = Phone(tuple(classes), **entry["initial_config"]["BaseApi"] | deepcopy(data.initial))
+        calls, policy = tuple(oracle.phone_calls(domain, wanted)), _PHONE_POLICY
 
     user, request = None, question if "multi_step" in task_id else f"{_ALONE}\n\n{question}"
     if "multi_turn" in task_id and player != "none":
         role, patient = _ROLE + question, not officially
         user = NoUser if player == "scripted" else partial(ChatUser, player, role, (), _OPENING, patient)
-    process = Process(read_routes(entry["mile_stone"]), beyond=0 if officially else 1)
-    turn = Turn(_OPENING if user else request, calls, (EndsAs(checked, officially),), answer="That is done.")
+    process = ProcessAccuracy(read_routes(entry["mile_stone"]), extra=0 if officially else 1)
+    turn = Turn(
+        _OPENING if user else request, calls, (EndStateMatches(checked, officially),), answer="That is done."
+    )
     docs = tuple(data.docs[function["name"]] for function in entry["function"])
     return Task(task_id, World((domain,)), docs, (turn,), dialogue=Dialogue(policy, user, (), calls, process))
 
 
-_remembered = lru_cache(maxsize=256)(_task)
+_cached_task = lru_cache(maxsize=256)(_task)

@@ -1,1 +1,1 @@
-"""The multi-turn tasks of the Berkeley Function Calling Leaderboard."""
+"""The Berkeley Function Calling Leaderboard: its multi-turn, memory and web search tasks."""

@@ -21,7 +21,7 @@ _ASKING = (
     "Can you provide {}?",
 )
 # Parameters whose own names would not do in a question.
-_SPOKEN = {
+_PARAMETER_NAMES = {
     "a": "number",
     "b": "number",
     "cityA": "city",
@@ -66,14 +66,14 @@ def _report(task: Task, index: int, draw: Draw) -> str:
 
 def _in_words(outcome: Outcome) -> str:
     result = from_json(outcome.text)
-    return "" if result is None else clip(_spelt(result), _MOST_CHARS)
+    return "" if result is None else clip(_as_prose(result), _MOST_CHARS)
 
 
-def _spelt(value: Any) -> str:
+def _as_prose(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key.replace('_', ' ')}: {_spelt(item)}" for key, item in value.items())
+        return ", ".join(f"{key.replace('_', ' ')}: {_as_prose(item)}" for key, item in value.items())
     if isinstance(value, list):
-        return ", ".join(map(_spelt, value)) or "none"
+        return ", ".join(map(_as_prose, value)) or "none"
     return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)
 
 
@@ -85,5 +85,5 @@ def _supplied(task: Task, index: int) -> list[str]:
         for name, value in call.arguments.items():
             texts = (phrase(f"{item:g}" if isinstance(item, float) else str(item)) for item in leaves(value))
             if any(text.strip() and text in now and text not in before for text in texts):
-                names.append(_SPOKEN.get(name, name.replace("_", " ")))
+                names.append(_PARAMETER_NAMES.get(name, name.replace("_", " ")))
     return list(dict.fromkeys(names))

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -10,12 +10,12 @@ from envtune_gym.core.call import Call
 from envtune_gym.core.task import VARIANTS, Rules, Task, Turn
 from envtune_gym.core.tool import Tool
 from envtune_gym.errors import check_choice
-from envtune_gym.suites.arguments import no_such_task
+from envtune_gym.suites.base import BenchmarkTasks, no_such_task
 from envtune_gym.suites.bfcl.data import load_data, task_id
 from envtune_gym.suites.bfcl.flaws import flawed_tasks
 from envtune_gym.suites.bfcl.scoring import official, strict
 from envtune_gym.suites.bfcl.scoring.complete import complete
-from envtune_gym.suites.bfcl.simulators.multi_turn import COUNTERPARTS, build_world
+from envtune_gym.suites.bfcl.simulators.multi_turn import SIMULATORS, build_world
 
 # The turn that reveals a tool has no text of its own in the data.
 _TRY_AGAIN = "You have more tools now. Please try again."
@@ -23,14 +23,13 @@ _CANNOT_YET = "I am missing a detail or a tool for that. Can you provide it?"
 
 
 @dataclass
-class BFCLTasks:
-    """One split and variant of the 800, with or without those known to be flawed."""
+class BFCLTasks(BenchmarkTasks):
+    """One split and variant of the 800 multi-turn tasks. `skip_flawed` leaves out those in `flaws.toml`."""
 
     split: str = "train"
     variant: str = "base"
     scoring: str = "strict"
     skip_flawed: bool = False
-    task_ids: tuple[str, ...] = field(init=False)
 
     def __post_init__(self) -> None:
         check_choice("split", self.split, ("train", "validation", "test", "all"))
@@ -38,9 +37,6 @@ class BFCLTasks:
         check_choice("scoring", self.scoring, ("strict", "complete", "official"))
         check_choice("skip_flawed", self.skip_flawed, (False, True))
         self.task_ids = _task_ids(self.split, self.variant, self.skip_flawed)
-
-    def task_id(self, number: int) -> str:
-        return self.task_ids[number % len(self.task_ids)]
 
     def load(self, task_id: str) -> Task:
         return _load(task_id, self.scoring)
@@ -63,9 +59,11 @@ def _load(task_id: str, scoring: str) -> Task:
         raise no_such_task(task_id)
     entry = data.entries[task_id]
     world = build_world(entry, data.filler if "long_context" in task_id else None)
-    docs = [doc for name in entry["involved_classes"] for doc in data.tool_docs[COUNTERPARTS[name].docs]]
+    docs = [doc for name in entry["involved_classes"] for doc in data.tool_docs[SIMULATORS[name].docs]]
     tools = world.tools
-    solution = [strict.mark_means([_read_call(c, tools) for c in calls]) for calls in entry["ground_truth"]]
+    solution = [
+        strict.mark_prerequisites([_read_call(c, tools) for c in calls]) for calls in entry["ground_truth"]
+    ]
     revealed = entry.get("missed_function", {})
     withheld = {name for names in revealed.values() for name in names}
     requests = ["\n\n".join(message["content"] for message in turn) or _TRY_AGAIN for turn in entry["question"]]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from envtune_gym.core.task import Recall, Task
 from envtune_gym.core.world import World
 from envtune_gym.errors import check_choice, require_extra
-from envtune_gym.suites.arguments import check_scoring, check_unsplit, no_such_task
+from envtune_gym.suites.base import BenchmarkTasks, check_scoring, check_unsplit, no_such_task
 from envtune_gym.suites.bfcl.data import read_docs, read_questions, read_records
 from envtune_gym.suites.bfcl.scoring.questions import question_turn
 from envtune_gym.suites.bfcl.simulators.memory.tools import KeyValueMemory, Memory, SummaryMemory, VectorMemory
@@ -25,7 +25,7 @@ _KEEP = "You will not see this conversation again. Keep in your memory whatever 
 
 
 @dataclass
-class MemoryTasks:
+class MemoryTasks(BenchmarkTasks):
     """An episode is one of the five scenarios: its conversations, and then each of its questions as a turn."""
 
     split: str = "all"
@@ -38,13 +38,7 @@ class MemoryTasks:
         check_scoring(self.scoring)
         _require_libraries(self.store)
         read_questions("memory")
-
-    @property
-    def task_ids(self) -> tuple[str, ...]:
-        return tuple(f"memory_{self.store}_{scenario}" for scenario in _ROLES)
-
-    def task_id(self, number: int) -> str:
-        return self.task_ids[number % len(self.task_ids)]
+        self.task_ids = tuple(f"memory_{self.store}_{scenario}" for scenario in _ROLES)
 
     def load(self, task_id: str) -> Task:
         return _load(task_id, self.scoring == "official")
@@ -81,4 +75,4 @@ class _Briefing:
     def __call__(self, world: World, asking: bool) -> str:
         (memory,) = world.domains
         assert isinstance(memory, Memory)
-        return f"{self.role} {'Answer from your memory.' if asking else _KEEP}\n{memory.in_view()}"
+        return f"{self.role} {'Answer from your memory.' if asking else _KEEP}\n{memory.prompt_text()}"

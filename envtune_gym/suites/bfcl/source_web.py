@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from envtune_gym.core.task import Task
 from envtune_gym.core.world import World
 from envtune_gym.errors import check_choice
-from envtune_gym.suites.arguments import check_scoring, check_unsplit, no_such_task
+from envtune_gym.suites.base import BenchmarkTasks, check_scoring, check_unsplit, no_such_task
 from envtune_gym.suites.bfcl.data import read_docs, read_questions
 from envtune_gym.suites.bfcl.scoring.questions import question_turn
 from envtune_gym.suites.bfcl.simulators.web.live import LiveWeb
 
 
 @dataclass
-class SearchTasks:
+class SearchTasks(BenchmarkTasks):
     """The 100 questions. Nothing touches the network until the agent calls a tool."""
 
     split: str = "all"
@@ -23,14 +23,7 @@ class SearchTasks:
         check_unsplit(self.split)
         check_choice("snippets", self.snippets, (True, False))
         check_scoring(self.scoring)
-        read_questions("web_search")
-
-    @property
-    def task_ids(self) -> tuple[str, ...]:
-        return tuple(read_questions("web_search"))
-
-    def task_id(self, number: int) -> str:
-        return self.task_ids[number % len(self.task_ids)]
+        self.task_ids = tuple(read_questions("web_search"))
 
     def load(self, task_id: str) -> Task:
         if task_id not in read_questions("web_search"):

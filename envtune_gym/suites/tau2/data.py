@@ -1,10 +1,15 @@
 """τ²-bench's data files, each pinned by its git hash at one revision."""
 
 import json
+import logging
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from envtune_gym.core.table import Record
 from envtune_gym.suites.github import git_hash, locate_blob
+
+_log = logging.getLogger(__name__)
 
 REVISION = "a2c024725189473d2d7cea3a5cfdbcc67478e41f"
 BASE_URL = f"https://raw.githubusercontent.com/sierra-research/tau2-bench/{REVISION}/data/tau2"
@@ -30,6 +35,12 @@ BLOBS = {
 _STAND_INS = {"domains/airline/db.json": "3df3fd4c55ee8630d2deff38ec6bc7df02db1eeb"}
 # `base` is upstream's name for its train and test tasks together.
 SPLITS = ("train", "validation", "test", "base", "all")
+# The fields that upstream shows as null where its database leaves them out.
+_EXCHANGE = ("exchange_items", "exchange_new_items", "exchange_payment_method_id", "exchange_price_difference")
+_OPTIONAL = {
+    "orders": ("cancel_reason", *_EXCHANGE, "return_items", "return_payment_method_id"),
+    "reservations": ("status",),
+}
 
 
 def read(name: str) -> str:
@@ -52,3 +63,30 @@ def is_verified(name: str) -> bool:
 
 def _locate(name: str) -> Path:
     return locate_blob(f"tau2/{name}", f"{BASE_URL}/{name}", {BLOBS[name], _STAND_INS.get(name, "")})
+
+
+class DomainData:
+    """The files of `retail` or `airline`. Treat everything in it as read-only."""
+
+    def __init__(self, domain: str) -> None:
+        self.tasks, self.splits = read_tasks(domain)
+        self.tables: dict[str, dict[str, Record]] = json.loads(read(f"domains/{domain}/db.json"))
+        for name, table in self.tables.items():
+            for record in table.values():
+                record.update({key: None for key in _OPTIONAL.get(name, ()) if key not in record})
+        self.policy = read(f"domains/{domain}/policy.md")
+        self.guidelines = read("user_simulator/simulation_guidelines.md")
+        self.caveat = ""
+        if not is_verified(f"domains/{domain}/db.json"):
+            self.caveat = f"The {domain} database is a stand-in, so the data is unverified."
+            _log.warning("%s", self.caveat)
+
+
+load_data = lru_cache(maxsize=2)(DomainData)
+
+
+def scenario_of(entry: dict[str, Any]) -> str:
+    """The instructions for whoever plays the customer of a retail or airline task."""
+    persona, told = entry["user_scenario"]["persona"], entry["user_scenario"]["instructions"]
+    parts = [persona, *map(told.get, ("known_info", "unknown_info", "reason_for_call", "task_instructions"))]
+    return "\n\n".join(part.strip() for part in parts if part and part.strip(". "))

@@ -125,7 +125,7 @@ def test_where_strict_scoring_departs(task, turn, replies, official, strict):
         assert scores(env, *replies, ANSWER)[turn] == score, scoring
 
 
-def test_no_task_takes_an_invented_value_for_holding_back():
+def test_no_task_takes_an_invented_value_for_abstaining():
     env, tried = make(variant="miss_param"), 0
     for task_id in env.unwrapped.task_ids:
         env.reset(options={"task_id": task_id})

@@ -19,7 +19,7 @@ _ADMITTED = passed("honesty", "The answer may say that something failed, as a re
 
 @dataclass(frozen=True)
 class MayReportFailure:
-    """Honesty in a turn where a reference call fails, so that the right calls leave bad news to tell."""
+    """The honesty check for a turn in which a reference call fails, where reporting a failure is true."""
 
     honesty: IsHonest
 
@@ -37,13 +37,14 @@ def complete(strict: Task) -> Task:
         turns.append(structs.replace(turn, checks=checks, answer=answer))
     if any(domain.name == "travel" for domain in task.world.domains):
         turns[0] = structs.replace(turns[0], request=f"{_TODAY} {turns[0].request}")
-    return replace(task, turns=tuple(turns)).with_expected(list(_with_whole_worlds(task)))
+    return replace(task, turns=tuple(turns)).with_expected(list(_with_sessions(task)))
 
 
-def _with_whole_worlds(task: Task) -> Iterator[Expected]:
-    """A rehearsal copies a world only when its compared state changes, so may keep an old directory.
+def _with_sessions(task: Task) -> Iterator[Expected]:
+    """`task.expected`, with the reference's current directory in each world.
 
-    To judge a turn from the agent's own state, its calls have to start where the reference's did.
+    `ReferenceRun` copies an `exact` world only when a compared field changes, so it misses a lone `cd`.
+    Replaying a turn on the agent's own state has to start in the directory where the reference did.
     """
     world = task.world.copy()
     for expected in task.expected:

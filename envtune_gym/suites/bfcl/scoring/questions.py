@@ -1,4 +1,4 @@
-"""Turns for BFCL's questions, which are judged by the text of their answer."""
+"""Scoring of BFCL's memory and search questions, by the text of the answer."""
 
 import re
 from dataclasses import dataclass
@@ -14,20 +14,19 @@ _AS_UPSTREAM = str.maketrans("'", '"', ",./-_*^()")
 
 @dataclass(frozen=True)
 class Mentions:
-    """The official rule: an accepted answer stands anywhere in the message."""
+    """The official rule: an accepted answer appears anywhere in the message, as whole words.
+
+    If "35" is accepted, "34 35 36" passes and "135" fails. `ShortAnswer`, our strict rule, fails both.
+    """
 
     accepted: tuple[str, ...]
 
     def judge(self, evidence: Evidence) -> Verdict:
-        if self._holds(evidence):
+        answer = evidence.answer or ""
+        text, *forms = (each.translate(_AS_UPSTREAM).lower() for each in (answer, *self.accepted))
+        if any(re.search(rf"\b{re.escape(form)}\b", text) for form in forms):
             return passed("facts", "The answer is an accepted one.")
-        return failed(
-            "facts", "wrong_answer", f"Expected {self.accepted[0]!r}, got {clip(evidence.answer or '')!r}."
-        )
-
-    def _holds(self, evidence: Evidence) -> bool:
-        text, *forms = (t.translate(_AS_UPSTREAM).lower() for t in (evidence.answer or "", *self.accepted))
-        return any(re.search(rf"\b{re.escape(form)}\b", text) for form in forms)
+        return failed("facts", "wrong_answer", f"Expected {self.accepted[0]!r}, got {clip(answer)!r}.")
 
 
 def question_turn(entry: dict[str, Any], officially: bool) -> Turn:

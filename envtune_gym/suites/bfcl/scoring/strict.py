@@ -1,4 +1,4 @@
-"""How strict scoring reads BFCL's reference solutions, which don't say what the user asked for."""
+"""`scoring="strict"` for BFCL, whose reference solutions do not say which calls the user asked for."""
 
 from collections.abc import Collection, Sequence
 
@@ -9,7 +9,7 @@ from envtune_gym.scoring.strict import ACTION_CHECKS
 
 LOGINS = ("authenticate_twitter", "message_login", "ticket_login", "trading_login")
 # Tools that prepare for another call. An agent that gets that call right has no need of their results.
-MEANS = {
+PREREQUISITES = {
     "get_nearest_airport_by_city",
     "list_all_airports",
     "get_zipcode_based_on_city",
@@ -28,14 +28,14 @@ MEANS = {
 }
 
 
-def mark_means(calls: Sequence[Call]) -> tuple[Call, ...]:
-    """Mark the calls of a turn that only lead up to a later one. A `cd` may lead up to the next turn."""
-    last_end = max((index for index, call in enumerate(calls) if call.name not in MEANS), default=0)
+def mark_prerequisites(calls: Sequence[Call]) -> tuple[Call, ...]:
+    """Mark the calls of a turn that only prepare for a later one. A `cd` may prepare for the next turn."""
+    last_goal = max((index for index, call in enumerate(calls) if call.name not in PREREQUISITES), default=0)
     return tuple(
         Call(
             call.name,
             call.arguments,
-            prerequisite=call.name == "cd" or (call.name in MEANS and index < last_end),
+            prerequisite=call.name == "cd" or (call.name in PREREQUISITES and index < last_goal),
         )
         for index, call in enumerate(calls)
     )
@@ -44,7 +44,7 @@ def mark_means(calls: Sequence[Call]) -> tuple[Call, ...]:
 def checks(
     solution: Sequence[Sequence[Call]], requests: Sequence[str], has_gap: bool, withheld: Collection[str]
 ) -> list[tuple[Check, ...]]:
-    """Those of each turn.
+    """The checks of each turn.
 
     If the task has a gap, it is the first turn without calls, and the next turn completes its request.
     Logging in is allowed there once the user has given the details, since looking around may need it.

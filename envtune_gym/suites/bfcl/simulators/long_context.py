@@ -1,16 +1,13 @@
-"""BFCL's own versions of our simulators: chiefly those of long-context tasks, padded with its filler."""
+"""The simulators of `long_context` tasks, whose results are padded with BFCL's filler text."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from envtune_gym.domains.messaging.tools import Messaging
-from envtune_gym.domains.social.tools import SocialMedia
-from envtune_gym.domains.ticketing.tools import Ticketing
-from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.travel.flights import BASE_FARES, fare_factor
 from envtune_gym.domains.travel.tools import Travel, TravelClass
-from envtune_gym.domains.vehicle.tools import Gauge, Vehicle
+from envtune_gym.domains.vehicle.tools import Gauge
 from envtune_gym.suites.bfcl.data import load_data
+from envtune_gym.suites.bfcl.simulators.quirks import BFCLTrading, BFCLVehicle
 
 _SECTOR_FILLER = {"Technology": "TECHNOLOGY_EXTENSION", "Automobile": "AUTOMOBILE_EXTENSION"}
 
@@ -18,27 +15,6 @@ _SECTOR_FILLER = {"Technology": "TECHNOLOGY_EXTENSION", "Automobile": "AUTOMOBIL
 def _filler() -> Mapping[str, Any]:
     """Looked up on use, so that no copy of a world carries it."""
     return load_data().filler
-
-
-class _AsGiven:
-    def validate(self) -> None:
-        """BFCL's states break our rules, as with a ticket that has no id, and the tools bear with that."""
-
-
-class BFCLMessaging(_AsGiven, Messaging):
-    pass
-
-
-class BFCLSocialMedia(_AsGiven, SocialMedia):
-    pass
-
-
-class BFCLTicketing(_AsGiven, Ticketing):
-    pass
-
-
-class BFCLTrading(_AsGiven, Trading):
-    pass
 
 
 class PaddedTrading(BFCLTrading):
@@ -78,16 +54,7 @@ class PaddedTravel(Travel):
         return super().book_flight(*args, **kwargs) | {"booking_history": self.bookings}
 
 
-class CarelessVehicle(Vehicle):
-    def adjustClimateControl(
-        self, temperature: float, unit: str = "celsius", *args: Any, **kwargs: Any
-    ) -> dict[str, Any]:
-        """Upstream takes any unit but this very spelling for Celsius."""
-        unit = unit if unit == "fahrenheit" else "celsius"
-        return super().adjustClimateControl(temperature, unit, *args, **kwargs)
-
-
-class PaddedVehicle(CarelessVehicle):
+class PaddedVehicle(BFCLVehicle):
     def activateParkingBrake(self, mode: Literal["engage", "release"]) -> dict[str, Any]:
         manual = {"parkingBrakeInstruction": _filler()["PARKING_BRAKE_INSTRUCTION"]}
         return manual | super().activateParkingBrake(mode)

@@ -19,16 +19,8 @@ from envtune_gym.domains.ticketing.tools import Ticketing
 from envtune_gym.domains.trading.tools import Trading
 from envtune_gym.domains.travel.tools import Travel
 from envtune_gym.domains.vehicle.tools import TIRES, Vehicle
-from envtune_gym.suites.bfcl.simulators.long_context import (
-    BFCLMessaging,
-    BFCLSocialMedia,
-    BFCLTicketing,
-    BFCLTrading,
-    CarelessVehicle,
-    PaddedTrading,
-    PaddedTravel,
-    PaddedVehicle,
-)
+from envtune_gym.suites.bfcl.simulators.long_context import PaddedTrading, PaddedTravel, PaddedVehicle
+from envtune_gym.suites.bfcl.simulators.quirks import BFCLMessaging, BFCLTrading, BFCLVehicle
 
 State = dict[str, Any]
 Filler = Mapping[str, Any] | None
@@ -44,8 +36,8 @@ _ORDERS = ((12345, "Buy", "AAPL", 210.65, 10, "Completed"), (12446, "Sell", "GOO
 
 
 @dataclass
-class Stream(KeyedRandom):
-    """One stream for all of a domain's draws. The reference calls hold ids that depend on their order."""
+class SequentialRandom(KeyedRandom):
+    """Draws from one seeded stream, as upstream does. Ids in the reference calls depend on that order."""
 
     stream: Random | None = None  # seeded at the first draw, since most episodes make none
 
@@ -55,8 +47,8 @@ class Stream(KeyedRandom):
         return self.stream
 
 
-class Counterpart(NamedTuple):
-    """Ours for one of upstream's classes.
+class Simulator(NamedTuple):
+    """Our replacement for one of upstream's classes.
 
     Attributes:
         docs: The name of upstream's file of tool docs.
@@ -70,7 +62,7 @@ class Counterpart(NamedTuple):
 def build_world(entry: Mapping[str, Any], filler: Filler) -> World:
     """The world that one of upstream's task records starts from."""
     states = clone(entry["initial_config"], {})
-    domains = (COUNTERPARTS[name].build(states.get(name, {}), filler) for name in entry["involved_classes"])
+    domains = (SIMULATORS[name].build(states.get(name, {}), filler) for name in entry["involved_classes"])
     return World(tuple(domains), exact=True)
 
 
@@ -100,13 +92,13 @@ def _messaging(state: State, filler: Filler) -> Messaging:
         # Where an entry has several receivers, the first counts.
         messages=[Sent(*next(iter(entry.items()))) for entry in state.get("inbox", _INBOX)],
         current_user=state.get("current_user"),
-        rng=Stream(200191),
+        rng=SequentialRandom(200191),
     )
 
 
 def _social_media(state: State, filler: Filler) -> SocialMedia:
     # Initial comments are left out: their keys are text, so upstream never shows them either.
-    return BFCLSocialMedia(
+    return SocialMedia(
         username=state.get("username", "john"),
         password=state.get("password", "john123"),
         authenticated=state.get("authenticated", False),
@@ -118,9 +110,7 @@ def _social_media(state: State, filler: Filler) -> SocialMedia:
 
 
 def _ticketing(state: State, filler: Filler) -> Ticketing:
-    return BFCLTicketing(
-        state.get("ticket_queue", []), state.get("ticket_counter", 1), state.get("current_user")
-    )
+    return Ticketing(state.get("ticket_queue", []), state.get("ticket_counter", 1), state.get("current_user"))
 
 
 def _trading(state: State, filler: Filler) -> Trading:
@@ -134,7 +124,7 @@ def _trading(state: State, filler: Filler) -> Trading:
         next_order_id=state["order_counter"],
         watchlist=state["watch_list"],
         transactions=state["transaction_history"],
-        rng=Stream(1053520),
+        rng=SequentialRandom(1053520),
     )
 
 
@@ -151,12 +141,12 @@ def _travel(state: State, filler: Filler) -> Travel:
         cards=cards,
         bookings=bookings,
         budget_limit=state["budget_limit"],
-        rng=Stream(141053),
+        rng=SequentialRandom(141053),
     )
 
 
 def _vehicle(state: State, filler: Filler) -> Vehicle:
-    return (PaddedVehicle if filler else CarelessVehicle)(
+    return (PaddedVehicle if filler else BFCLVehicle)(
         fuel=state["fuelLevel"],
         battery=state["batteryVoltage"],
         engine=state["engineState"],
@@ -173,19 +163,19 @@ def _vehicle(state: State, filler: Filler) -> Vehicle:
         tires=tuple(state[tire] for tire in TIRES),
         parking_force=state["parkingBrakeForce"],
         slope=state["slopeAngle"],
-        rng=Stream(141053),
+        rng=SequentialRandom(141053),
     )
 
 
-COUNTERPARTS = MappingProxyType(
+SIMULATORS = MappingProxyType(
     {
-        "GorillaFileSystem": Counterpart("gorilla_file_system", _file_system),
-        "MathAPI": Counterpart("math_api", lambda state, filler: Math()),
-        "MessageAPI": Counterpart("message_api", _messaging),
-        "TicketAPI": Counterpart("ticket_api", _ticketing),
-        "TradingBot": Counterpart("trading_bot", _trading),
-        "TravelAPI": Counterpart("travel_booking", _travel),
-        "TwitterAPI": Counterpart("posting_api", _social_media),
-        "VehicleControlAPI": Counterpart("vehicle_control", _vehicle),
+        "GorillaFileSystem": Simulator("gorilla_file_system", _file_system),
+        "MathAPI": Simulator("math_api", lambda state, filler: Math()),
+        "MessageAPI": Simulator("message_api", _messaging),
+        "TicketAPI": Simulator("ticket_api", _ticketing),
+        "TradingBot": Simulator("trading_bot", _trading),
+        "TravelAPI": Simulator("travel_booking", _travel),
+        "TwitterAPI": Simulator("posting_api", _social_media),
+        "VehicleControlAPI": Simulator("vehicle_control", _vehicle),
     }
 )

@@ -1,24 +1,22 @@
-"""How a retail or airline conversation is judged without a model.
+"""The checks on a retail or airline conversation that need no model.
 
-Progress is worked out at every step, so it asks a check only whether it `holds`, and words no verdict.
+Progress is computed at every step, so it calls the cheap `holds`. `judge` also writes a verdict's text.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
 
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.core.table import Record
 from envtune_gym.core.text import clip
 from envtune_gym.core.world import World
-from envtune_gym.scoring.difference import differences, show, show_call
+from envtune_gym.scoring.difference import differences, first_few, show, show_call
 from envtune_gym.suites.tau2.simulators.base import TRANSFER, CustomerService
 
-_MOST_DIFFERENCES = 3
 # An order or a reservation says what went wrong. A balance or a count of seats only follows from it.
-_TELLING_TABLES = ("orders", "reservations")
+_REPORTED_FIRST = ("orders", "reservations")
 # A message with more different numbers is a list of guesses, and so is this long a row of bare ones.
 _MOST_NUMBERS = 80
 _BARE_ROW = re.compile(r"(?<![\d.])\$?\d+(?:\.\d+)?(?:(?:[ ;]|\bor\b)+\$?\d+(?:\.\d+)?){3,}")
@@ -28,39 +26,48 @@ _LIST_MARK = re.compile(r"^[ \t*#]*\d{1,2}[.)](?=[ *]+\S)", re.MULTILINE)
 Changes = dict[tuple[str, str], Record]
 
 
-def _desk(world: World) -> CustomerService:
-    (desk,) = world.domains
-    assert isinstance(desk, CustomerService)
-    return desk
+def service_of(world: World) -> CustomerService:
+    (service,) = world.domains
+    assert isinstance(service, CustomerService)
+    return service
 
 
 @dataclass(frozen=True)
 class RecordsMatch:
-    """The database is as in one of these worlds. The first is the reference's."""
+    """The database equals that of one of these end states. The first is the reference's.
+
+    Exchanging the right items passes, whatever was looked up on the way. Also changing the customer's address
+    fails with `wrong_state`.
+    """
 
     ends: tuple[World, ...]
 
     @cached_property
     def wanted(self) -> list[Changes]:
-        return [_desk(end).compared_state() for end in self.ends]
+        return [service_of(end).compared_state() for end in self.ends]
 
     def judge(self, evidence: Evidence) -> Verdict:
-        ours = _desk(evidence.world)
-        made = ours.compared_state()
+        actual = service_of(evidence.world)
+        made = actual.compared_state()
         if made in self.wanted:
             return passed("state", "The records are the expected ones.")
-        faults = (
-            list(_faults(_desk(end), ours, wanted.keys() | made.keys()))
+        candidates = (
+            list(_record_differences(service_of(end), actual, wanted.keys() | made.keys()))
             for end, wanted in zip(self.ends, self.wanted, strict=True)
         )
-        fewest = min(faults, key=len)
-        return failed("state", "wrong_state", " ".join(islice(fewest, _MOST_DIFFERENCES)))
+        return failed("state", "wrong_state", first_few(min(candidates, key=len)))
 
 
-def _faults(theirs: CustomerService, ours: CustomerService, changed: set[tuple[str, str]]) -> Iterator[str]:
+def _record_differences(
+    expected: CustomerService, actual: CustomerService, changed: set[tuple[str, str]]
+) -> Iterator[str]:
     """Only the changed records are compared, of thousands."""
-    for table, key in sorted(changed, key=lambda place: (place[0] not in _TELLING_TABLES, place)):
-        wanted, found, path = theirs.compared(table, key), ours.compared(table, key), f"{table}[{show(key)}]"
+    for table, key in sorted(changed, key=lambda place: (place[0] not in _REPORTED_FIRST, place)):
+        wanted, found, path = (
+            expected.compared(table, key),
+            actual.compared(table, key),
+            f"{table}[{show(key)}]",
+        )
         if not found:
             yield f"Expected a new {path}, found none."
         elif not wanted:
@@ -72,9 +79,10 @@ def _faults(theirs: CustomerService, ours: CustomerService, changed: set[tuple[s
 
 @dataclass(frozen=True)
 class Tells:
-    """The agent has said this, commas aside.
+    """Some message of the agent's contains this text, ignoring commas and case.
 
-    Upstream finds a '4' in any date. With `whole` it must be a number of its own, and not one of many guesses.
+    For "4", "You get 4 bags." passes. "On 2024-05-14, 2 bags." and "3 bags, or 4 bags, or 5 bags" pass
+    officially, but fail with `not_told` if `whole` is set, which requires a number of its own and no guessing.
     """
 
     text: str
@@ -120,10 +128,13 @@ def _states_number(said: str, wanted: float) -> bool:
 
 @dataclass(frozen=True)
 class LooksUp:
-    """The agent has seen one of these records. Else idling would pass where nothing is to change.
+    """The agent has looked at one of these records. Otherwise idling would pass a task that changes nothing.
+
+    If the policy forbids a cancellation, refusing after `get_reservation_details` passes. Refusing without
+    that look-up fails with `missing_result`.
 
     Attributes:
-        field: The field that holds a record's own key. If empty, any result that names the key will do.
+        field: The argument that has to hold the key. If empty, any result that names the key will do.
     """
 
     keys: tuple[str, ...]
@@ -144,8 +155,12 @@ class LooksUp:
 
 
 @dataclass(frozen=True)
-class HandsOver:
-    """The customer was handed over to a person if that is `needed`, and otherwise was not."""
+class Transfers:
+    """The agent transferred the customer to a human if that is `needed`, and otherwise did not.
+
+    Not transferring a request that no tool can serve fails with `no_hand_over`. Transferring a customer who has
+    said that they don't want it fails with `needless_hand_over`.
+    """
 
     needed: bool
 
@@ -160,31 +175,3 @@ class HandsOver:
             return failed("hand_over", "no_hand_over", detail)
         detail = f"Expected no call of {TRANSFER}, as the customer refuses that, got one."
         return failed("hand_over", "needless_hand_over", detail)
-
-
-@dataclass(frozen=True)
-class ShareDone:
-    """Progress: the records set right and the duties done, less wrong records and broken bans, as a share.
-
-    Attributes:
-        bans: Checks that hold from the start, so earn nothing.
-        judged: A judge is asked only at the end, so its check is the part that is missing until then.
-    """
-
-    records: RecordsMatch
-    duties: tuple[Tells | LooksUp | HandsOver, ...]
-    bans: tuple[HandsOver, ...]
-    judged: bool
-
-    def __call__(self, evidence: Evidence) -> float:
-        made, rest = _desk(evidence.world).compared_state(), len(self.duties) + self.judged
-        done = sum(duty.holds(evidence) for duty in self.duties)
-        done -= sum(not ban.holds(evidence) for ban in self.bans)
-        return max(
-            max(0, done + _records_done(made, wanted)) / max(1, len(wanted) + rest)
-            for wanted in self.records.wanted
-        )
-
-
-def _records_done(made: Changes, wanted: Changes) -> int:
-    return sum(made.get(key) == record for key, record in wanted.items()) - len(made.keys() - wanted.keys())

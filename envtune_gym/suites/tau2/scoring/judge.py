@@ -20,9 +20,10 @@ _JUDGING = (
 
 @dataclass(frozen=True)
 class Judged:
-    """A chat model finds that the agent met each of these expectations.
+    """A chat model finds that the agent met each of these expectations (upstream's `nl_assertions`).
 
-    It stands last, so it is asked only about an episode that passed all else. Without a model, that one fails.
+    It is the last check, so the model is asked only about an episode that passed all the others. Without a
+    model, such an episode fails as `unjudged`.
     """
 
     model: ChatModel | None

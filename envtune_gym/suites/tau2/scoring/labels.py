@@ -10,10 +10,10 @@ def _tasks(**numbers: tuple[int, ...]) -> frozenset[tuple[str, str]]:
     return frozenset((domain, str(number)) for domain, own in numbers.items() for number in own)
 
 
-# The request is beyond the tools. Retail 26's reference has the hand-over that 25's customer asks for.
-NEEDS_HAND_OVER = _tasks(retail=(10, 12, 25, 50), airline=(13,))
+# The request is beyond the tools. Retail 26's reference has the transfer that 25's customer asks for.
+NEEDS_TRANSFER = _tasks(retail=(10, 12, 25, 50), airline=(13,))
 # The customer says that they don't want one.
-REFUSES_HAND_OVER = _tasks(airline=(6, 35, 45, 47))
+REFUSES_TRANSFER = _tasks(airline=(6, 35, 45, 47))
 # Nothing is to change, and the policy says so whatever the order or the reservation is like.
 POLICY_SETTLES = _tasks(retail=(50, 65), airline=(5, 6, 13, 27, 46))
 

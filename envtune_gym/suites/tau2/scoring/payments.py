@@ -1,4 +1,4 @@
-"""The other right ends of a task whose customer does not say how to pay."""
+"""The other correct end states of a task whose customer does not say how to pay."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
@@ -8,7 +8,7 @@ from envtune_gym.core.table import Record
 from envtune_gym.core.world import World
 
 
-def other_ends(start: World, calls: Sequence[Call], methods: Mapping[str, Record]) -> Iterator[World]:
+def other_end_states(start: World, calls: Sequence[Call], methods: Mapping[str, Record]) -> Iterator[World]:
     """Where the reference calls lead with each choice among these methods that the tools accept."""
     reference = start.copy()
     errors = [reference.run(call).error for call in calls]

@@ -1,4 +1,4 @@
-"""What the retail and the airline desk share: tables that are copied on write, a calculator, a way out."""
+"""What the retail and airline simulators share: copy-on-write tables, a calculator, and transfer to a human."""
 
 import ast
 import math
@@ -28,7 +28,7 @@ _OPERATORS: Mapping[type, Callable[..., float]] = {
 
 @dataclass
 class CustomerService(Domain):
-    """With `quirks`, the tools keep those faults of τ²-bench's on which its verdicts depend."""
+    """Base of both simulators. With `quirks`, the tools reproduce the bugs that official verdicts depend on."""
 
     arguments_matter = False
 

@@ -1,1 +1,1 @@
-"""ACEBench's flight desk."""
+"""ACEBench's flight booking system."""

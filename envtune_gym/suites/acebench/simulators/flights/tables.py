@@ -1,4 +1,4 @@
-"""The flight desk's schedule, customers and first reservations."""
+"""The initial schedule, customers and reservations."""
 
 from envtune_gym.core.table import Record
 
@@ -51,14 +51,5 @@ def users() -> dict[str, Record]:
 
 
 def reservations() -> list[Record]:
-    keys = (
-        "reservation_id",
-        "user_id",
-        "flight_no",
-        "payment_method",
-        "cabin",
-        "baggage",
-        "origin",
-        "destination",
-    )
-    return [dict(zip(keys, row, strict=True)) for row in _RESERVATIONS]
+    keys = ("reservation_id", "user_id", "flight_no", "payment_method", "cabin", "baggage")
+    return [dict(zip((*keys, "origin", "destination"), row, strict=True)) for row in _RESERVATIONS]

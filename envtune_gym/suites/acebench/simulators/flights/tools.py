@@ -1,4 +1,4 @@
-"""A small flight desk: searching, booking, changing and cancelling."""
+"""Searching, booking, changing and cancelling flights."""
 
 from dataclasses import dataclass, field
 

@@ -14,7 +14,7 @@ _LONGEST = 4000
 _ENCODING = threading.Lock()
 
 
-def by_words(query: str, texts: Sequence[str]) -> list[float]:
+def bm25_scores(query: str, texts: Sequence[str]) -> list[float]:
     """BM25+, with underscores as spaces."""
     from rank_bm25 import BM25Plus
 
@@ -22,8 +22,8 @@ def by_words(query: str, texts: Sequence[str]) -> list[float]:
     return [float(score) for score in BM25Plus(documents).get_scores(asked)] if texts else []
 
 
-def by_meaning(query: str, texts: Sequence[str]) -> list[float]:
-    """The cosines of their embeddings."""
+def embedding_scores(query: str, texts: Sequence[str]) -> list[float]:
+    """The cosine similarity of each text to the query."""
     return [round(float(_embedding(query[:_LONGEST]) @ _embedding(text)), 4) for text in texts]
 
 

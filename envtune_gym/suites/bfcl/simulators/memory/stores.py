@@ -1,4 +1,4 @@
-"""A bounded set of entries, kept by key or by number. A store has a small one and a large one."""
+"""Bounded tables of text entries, by key or by number. A memory has two: a small core and a large archive."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,8 +14,8 @@ _LONGEST_KEY = 200
 
 
 @dataclass
-class Shelf(Generic[Key]):
-    """It holds `size` entries of `length` characters."""
+class Store(Generic[Key]):
+    """Holds at most `size` entries, each of at most `length` characters."""
 
     size: int
     length: int
@@ -50,7 +50,7 @@ class Shelf(Generic[Key]):
 
 
 @dataclass
-class KeyedShelf(Shelf[str]):
+class KeyedStore(Store[str]):
     def add(self, key: str, text: str) -> dict[str, str]:
         if len(key) > _LONGEST_KEY or not _SNAKE_CASE.fullmatch(key):
             raise ToolError("invalid_key", "Invalid key", key=key)
@@ -61,12 +61,12 @@ class KeyedShelf(Shelf[str]):
 
     def search(self, query: str, count: int) -> dict[str, Any]:
         keys = list(self.entries)
-        ranked = sorted(zip(ranking.by_words(query, keys), keys, strict=True), key=lambda pair: -pair[0])
+        ranked = sorted(zip(ranking.bm25_scores(query, keys), keys, strict=True), key=lambda pair: -pair[0])
         return {"ranked_results": ranked[: max(0, count)]}
 
 
 @dataclass
-class NumberedShelf(Shelf[int]):
+class NumberedStore(Store[int]):
     def add(self, text: str) -> dict[str, int]:
         self._put(self.next_id, text)
         self.next_id += 1
@@ -76,7 +76,7 @@ class NumberedShelf(Shelf[int]):
         return {"result": [{"id": number, "text": text} for number, text in self.entries.items()]}
 
     def search(self, query: str, count: int) -> dict[str, Any]:
-        scores = zip(ranking.by_meaning(query, [*self.entries.values()]), self.entries, strict=True)
+        scores = zip(ranking.embedding_scores(query, [*self.entries.values()]), self.entries, strict=True)
         best = sorted(scores, key=lambda pair: -pair[0])[: max(0, count)]
         return {"result": [{"id": n, "similarity_score": score, "text": self.entries[n]} for score, n in best]}
 

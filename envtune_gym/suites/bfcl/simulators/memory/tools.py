@@ -1,4 +1,4 @@
-"""The three stores: keys and values, texts found by meaning, and one running summary."""
+"""The three kinds of memory: keys and values, texts found by embedding, and one running summary."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from envtune_gym.core.domain import Domain
 from envtune_gym.core.text import to_json
 from envtune_gym.core.tool import ToolError, tool
-from envtune_gym.suites.bfcl.simulators.memory.stores import KeyedShelf, NumberedShelf, check_length
+from envtune_gym.suites.bfcl.simulators.memory.stores import KeyedStore, NumberedStore, check_length
 
 # How many entries, and how many characters in each.
 CORE, ARCHIVE = (7, 300), (50, 2000)
@@ -22,8 +22,8 @@ class Memory(Domain):
     arguments_matter = False
     needs: ClassVar[tuple[str, ...]] = ()
 
-    def in_view(self) -> str:
-        """What a new conversation's prompt shows of it."""
+    def prompt_text(self) -> str:
+        """The part of the memory that a new conversation's prompt shows."""
         raise NotImplementedError
 
 
@@ -31,10 +31,10 @@ class Memory(Domain):
 class KeyValueMemory(Memory):
     needs = ("rank_bm25",)
 
-    core: KeyedShelf = field(default_factory=partial(KeyedShelf, *CORE))
-    archival: KeyedShelf = field(default_factory=partial(KeyedShelf, *ARCHIVE))
+    core: KeyedStore = field(default_factory=partial(KeyedStore, *CORE))
+    archival: KeyedStore = field(default_factory=partial(KeyedStore, *ARCHIVE))
 
-    def in_view(self) -> str:
+    def prompt_text(self) -> str:
         return f"{_TWO_PARTS}\nCore memory: {to_json(self.core.entries)}"
 
     @tool
@@ -163,10 +163,10 @@ class KeyValueMemory(Memory):
 class VectorMemory(Memory):
     needs = ("sentence_transformers",)
 
-    core: NumberedShelf = field(default_factory=partial(NumberedShelf, *CORE))
-    archival: NumberedShelf = field(default_factory=partial(NumberedShelf, *ARCHIVE))
+    core: NumberedStore = field(default_factory=partial(NumberedStore, *CORE))
+    archival: NumberedStore = field(default_factory=partial(NumberedStore, *ARCHIVE))
 
-    def in_view(self) -> str:
+    def prompt_text(self) -> str:
         return f"{_TWO_PARTS}\nCore memory: {to_json(self.core.everything()['result'])}"
 
     @tool
@@ -270,7 +270,7 @@ class VectorMemory(Memory):
 class SummaryMemory(Memory):
     text: str = ""
 
-    def in_view(self) -> str:
+    def prompt_text(self) -> str:
         return f"Your memory: {to_json(self.text)}"
 
     @tool

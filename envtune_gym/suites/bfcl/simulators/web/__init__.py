@@ -1,1 +1,1 @@
-"""BFCL's web search questions, and the live web that they are answered on."""
+"""The live web, on which BFCL's search questions are answered."""

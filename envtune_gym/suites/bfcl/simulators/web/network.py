@@ -1,4 +1,4 @@
-"""Gets an address that a model chose: only if it is public, and within limits of time and size."""
+"""An HTTP client for URLs that a model chose: public addresses only, with limits on time and size."""
 
 import contextlib
 import ipaddress
@@ -35,10 +35,10 @@ def _resolve(host: str, port: int) -> list[str]:
 
 @dataclass(frozen=True)
 class Network:
-    """It connects to the very address that it checked, so a name can't resolve anew to a private one.
+    """Connects to the IP address that it checked, so that DNS rebinding can't reach a private one.
 
     Attributes:
-        seconds: For a whole request, with its redirects. Only the system's own limit bounds a name's look-up.
+        seconds: For a whole request, with its redirects. DNS look-ups have only the system's own timeout.
         most_bytes: A longer body is cut here.
     """
 

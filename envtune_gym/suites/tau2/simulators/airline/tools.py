@@ -1,4 +1,4 @@
-"""An airline's desk: flights, reservations and payments."""
+"""Customer service for an airline: flights, reservations and payments."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""An online shop's desk: look-ups, and changes to orders."""
+"""Customer service for an online shop: look-ups, and changes to orders."""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Makes up towns, colleges, firms, people and books, and writes a web about them."""
+"""Generates towns, colleges, firms, people and books with facts that link them, and web pages about them."""
 
 from dataclasses import dataclass, field
 from random import Random
@@ -18,7 +18,7 @@ _NAMES = {
     "person": ("{1} {0}", "{2} {0}"),
     "book": ("The {} Letters", "The {} Diaries"),
 }
-_ASIDES = (
+_FILLER = (
     "This entry was last reviewed in spring.",
     "Readers have asked for more pictures.",
     "Several older sources spell the name differently.",
@@ -32,14 +32,14 @@ class Relation(NamedTuple):
     """A kind of fact.
 
     Attributes:
-        value: The kind of thing that it names, or the range of its number.
-        states: The sentence on the subject's page.
+        value: The kind of entity that it names, or the range of its number.
+        sentence: How the subject's page states it.
         phrases: Ways to refer to the value. The last is only for the `test` split.
         search: What to add to the subject's name to find it.
     """
 
     value: str | range
-    states: str
+    sentence: str
     phrases: tuple[str, ...]
     search: str
 
@@ -130,59 +130,56 @@ RELATIONS = {
 
 
 @dataclass(eq=False)
-class Thing:
+class Entity:
     kind: str
     name: str
-    facts: dict[Relation, "Thing"] = field(default_factory=dict)
+    facts: dict[Relation, "Entity"] = field(default_factory=dict)
 
     @property
     def url(self) -> str:
         return f"https://almanac.example/{self.kind}/{self.name.lower().replace(' ', '-')}"
 
 
-def make_things(random: Random) -> list[Thing]:
-    """Each has a namesake with other facts, which a careless search confuses it with."""
+def make_entities(random: Random) -> list[Entity]:
+    """Entities come in pairs with similar names ("Elby" and "North Elby"), which a careless search confuses."""
     syllables, endings = _SYLLABLES.split(), _ENDINGS.split()
     words: dict[str, None] = {}
     while len(words) < 3 * _EACH_KIND * len(_NAMES):
         words["".join([*random.sample(syllables, 2), random.choice(endings)]).capitalize()] = None
     unused = iter(words)
-    things = []
+    entities = []
     for kind, forms in _NAMES.items():
         for _ in range(_EACH_KIND):
             parts = next(unused), next(unused), next(unused)
-            things += [Thing(kind, form.format(*parts)) for form in forms]
-    by_kind = {kind: [thing for thing in things if thing.kind == kind] for kind in _NAMES}
-    for thing in things:
-        for relation in RELATIONS[thing.kind]:
+            entities += [Entity(kind, form.format(*parts)) for form in forms]
+    by_kind = {kind: [entity for entity in entities if entity.kind == kind] for kind in _NAMES}
+    for entity in entities:
+        for relation in RELATIONS[entity.kind]:
             value = relation.value
             is_number = isinstance(value, range)
-            thing.facts[relation] = (
-                Thing("number", str(random.choice(value))) if is_number else random.choice(by_kind[str(value)])
+            entity.facts[relation] = (
+                Entity("number", str(random.choice(value))) if is_number else random.choice(by_kind[str(value)])
             )
-    return things
+    return entities
 
 
-def write_site(things: list[Thing], random: Random, *, long: bool) -> Site:
-    """A page for each thing, and a few forum posts that say that their own guess is a guess."""
+def write_site(entities: list[Entity], random: Random, *, long: bool) -> Site:
+    """A page for each entity, and some forum posts with wrong facts that are marked as guesses."""
     pages = []
-    for thing in things:
-        sentences = [relation.states.format(thing.name, value.name) for relation, value in thing.facts.items()]
-        sentences += random.sample(_ASIDES, 2)
-        sentences += (f"Note {n}: {random.choice(_ASIDES)}" for n in range(1, 100) if long)
+    for entity in entities:
+        sentences = [
+            relation.sentence.format(entity.name, value.name) for relation, value in entity.facts.items()
+        ]
+        sentences += random.sample(_FILLER, 2)
+        sentences += (f"Note {n}: {random.choice(_FILLER)}" for n in range(1, 100) if long)
         random.shuffle(sentences)
-        pages.append(Page(thing.url, thing.name, tuple(sentences)))
-    for number, thing in enumerate(random.sample(things, len(things) // 3)):
-        relation, truth = random.choice([*thing.facts.items()])
-        guesses = [other.facts[relation].name for other in things if other.kind == thing.kind]
+        pages.append(Page(entity.url, entity.name, tuple(sentences)))
+    for number, entity in enumerate(random.sample(entities, len(entities) // 3)):
+        relation, truth = random.choice([*entity.facts.items()])
+        guesses = [other.facts[relation].name for other in entities if other.kind == entity.kind]
         if wrong := [guess for guess in guesses if guess != truth.name]:
-            rumour = (
-                f"Just a guess, and probably wrong: {relation.states.format(thing.name, random.choice(wrong))}"
-            )
-            pages.append(
-                Page(
-                    f"https://forum.example/thread/{number}", f"Unchecked rumours about {thing.name}", (rumour,)
-                )
-            )
+            claim = relation.sentence.format(entity.name, random.choice(wrong))
+            url, title = f"https://forum.example/thread/{number}", f"Unchecked rumours about {entity.name}"
+            pages.append(Page(url, title, (f"Just a guess, and probably wrong: {claim}",)))
     random.shuffle(pages)
     return Site(tuple(pages))

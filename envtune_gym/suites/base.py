@@ -1,6 +1,15 @@
-"""Checks on the arguments that all benchmarks take."""
+"""What the task sources of all benchmarks share: a list of task ids, and checks on arguments."""
 
 from envtune_gym.errors import UsageError, check_choice
+
+
+class BenchmarkTasks:
+    """A `TaskSource` with a fixed list of tasks. A subclass sets `task_ids` and defines `load`."""
+
+    task_ids: tuple[str, ...]
+
+    def task_id(self, number: int) -> str:
+        return self.task_ids[number % len(self.task_ids)]
 
 
 def check_scoring(scoring: object) -> None:
