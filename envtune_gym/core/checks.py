@@ -1,4 +1,4 @@
-"""The interface of a check: it takes `Evidence` and gives a `Verdict`. The checks themselves are in `scoring`."""
+"""The interface of a check: it takes `Evidence` and gives a `Verdict`. The checks are in `scoring`."""
 
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType

@@ -53,9 +53,7 @@ class ReferenceRun:
             outcomes.append(outcome)
             before = self._copy_if_changed(outcome.domain)
             if before is not None and before != self._compared:
-                if (
-                    self._compared in earlier_states
-                ):  # it undoes this turn's work, so no state would show either
+                if self._compared in earlier_states:  # it undoes this turn's work, so the state hides both
                     required.append(Required(outcome, fresh=True))
                 earlier_states.append(before)
                 last_change = outcome

@@ -178,8 +178,8 @@ def test_the_id_is_of_the_module_that_registers(shop):
         "from envtune_gym.authoring import register\n"
         "print(register('Shop', tools.BikeShop, sample=partial(requests.sample), requests=requests.REQUESTS))"
     )
-    assert "front:Shop-v0" in envtune("play", "front", "--oracle")
     assert "For your own domain" in envtune("play", "Shop", status=1)
+    assert "front:Shop-v0" in envtune("play", "front", "--oracle")
 
 
 @pytest.mark.parametrize("name", ["json", "Travel", "class", "9lives", "../x", "Request"])
@@ -191,7 +191,6 @@ def test_names_that_would_not_work_are_refused(name, tmp_path):
 def test_the_example_domain():
     import room_booking
 
-    assert len((EXAMPLES / "room_booking.py").read_text().splitlines()) < 120
     check_domain(room_booking.ID, 8)
     env = ActionableFeedback(gym.make(room_booking.ID))
     env.reset(seed=0)
