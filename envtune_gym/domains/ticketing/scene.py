@@ -1,33 +1,30 @@
-"""What the kinds of request share: choosing a ticket, naming it or a priority, and logging in."""
+"""The ticket queue while a task is generated: how the user refers to tickets and priorities."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from envtune_gym.authoring import Call, Gap, Outcome, Postcondition, Request, Scene, TaskSetup, prerequisite
-from envtune_gym.domains.ticketing import gaps
+from envtune_gym.domains.ticketing.initial_state import DEVICES, sample_state, title
+from envtune_gym.domains.ticketing.requests import gaps
 from envtune_gym.domains.ticketing.tools import Ticket, Ticketing
-from envtune_gym.domains.ticketing.worlds import DEVICES, sample_world, title
 from envtune_gym.generation.wording import listing, quoted
 
 NEED_LOGIN = ("create_ticket", "get_user_tickets")
-CHANGES = ("edit_ticket", "resolve_ticket", "close_ticket")
-READERS = ("get_ticket", "get_user_tickets")
-# An edit can set any status, so it is a way round both of the others.
-CLOSERS = ("close_ticket", "edit_ticket")
-RESOLVERS = ("resolve_ticket", "edit_ticket")
-_ON_TICKETS = frozenset((*NEED_LOGIN, *CHANGES, *READERS))
+_CHANGE_TOOLS = ("edit_ticket", "resolve_ticket", "close_ticket")
+READ_TOOLS = ("get_ticket", "get_user_tickets")
+_TICKET_TOOLS = frozenset((*NEED_LOGIN, *_CHANGE_TOOLS, *READ_TOOLS))
 LOGGED_OUT = (Postcondition("ticketing", "current_user", None),)
-# Said both of the ticket just discussed, and before any has been.
+# Clear and ambiguous requests use the same phrases, so that the words alone don't tell whether to ask.
 _THE_TICKET = ("the support ticket", "that support ticket", "that ticket")
 
 
-class Named(NamedTuple):
-    """A ticket that a request is about.
+class Mention(NamedTuple):
+    """A ticket, as a request mentions it.
 
     Attributes:
-        phrase: How the user refers to it.
-        look_up: The call that finds its id, unless that is known already.
+        phrase: How the user refers to it, such as "my printer support ticket".
+        look_up: The call that finds its id. Empty if the agent has the id already.
     """
 
     record: Ticket
@@ -39,19 +36,19 @@ class Named(NamedTuple):
         return self.record["id"]
 
     @property
-    def reading(self) -> list[Call]:
-        """The call that shows it as it is now."""
+    def fields_look_up(self) -> list[Call]:
+        """The call that shows its current fields. If the tickets have to be listed anyway, that list does."""
         return self.look_up or [prerequisite("get_ticket", ticket_id=self.id)]
 
 
 class TicketScene(Scene[Ticketing]):
-    """A queue in the course of a generated conversation. A request's subject is a ticket's id.
+    """A ticket queue, and what the conversation has covered so far. A request's subject is a ticket's id.
 
     Attributes:
         seen: The ids of the tickets whose titles the agent knows, from a result or from renaming them.
-        discussed: The ids of the tickets that a request may have been about.
-        just_changed: The request just before changed a ticket, which no result has shown since.
-        has_logged_out: From then on, a correct agent may be logged in or not.
+        discussed: The ids of the tickets that an earlier request may have been about.
+        just_changed: The previous request changed a ticket.
+        has_logged_out: The user has asked to log out. From then on, a correct agent may be logged in or not.
     """
 
     def __init__(self, setup: TaskSetup) -> None:
@@ -63,10 +60,10 @@ class TicketScene(Scene[Ticketing]):
         self._gave_password = False
 
     def sample(self) -> Ticketing:
-        return sample_world(self.draw, self.user, self.draw.chance(0.45 if self.level else 0.9), self.padded)
+        return sample_state(self.draw, self.user, self.draw.chance(0.45 if self.level else 0.9), self.padded)
 
     def prepare(self, request: Request) -> Request:
-        if self.state.current_user or not request.needs(*_ON_TICKETS):
+        if self.state.current_user or not request.needs(*_TICKET_TOOLS):
             return request
         name, password = self.user.username, self.user.password
         aside = self.draw.say(
@@ -77,8 +74,9 @@ class TicketScene(Scene[Ticketing]):
         )
         if self._gave_password:
             aside = ""
-        # The other tools work without a login, but no doc says so, and a careful agent would stop to ask.
-        # At level 0 it has no tool to log in with, so there the login is added and rules the request out.
+        # The other tools work without a login, but no doc says so, and a careful agent would ask for the
+        # password. So the user gives it anyway. Level 0 shows no login tool with them: there the login call
+        # is added, which makes the request too long for that level.
         if self.level and not request.needs(*NEED_LOGIN):
             return request.after(aside=aside)
         last = request.calls[-1].name
@@ -88,111 +86,103 @@ class TicketScene(Scene[Ticketing]):
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         names = [outcome.call.name for outcome in outcomes]
-        self.just_changed = any(name in CHANGES for name in names)
+        self.just_changed = any(name in _CHANGE_TOOLS for name in names)
         self.has_logged_out |= "logout" in names
-        was_logged_out = not self.state.current_user and "logout" not in names
-        self._gave_password |= "ticket_login" in names or (was_logged_out and not _ON_TICKETS.isdisjoint(names))
+        offered = not self.state.current_user and not _TICKET_TOOLS.isdisjoint(names)  # see `prepare`
+        self._gave_password |= offered or "ticket_login" in names
         self._gave_password &= "logout" not in names  # logging back in unasked would be wrong
         for outcome in outcomes:
             if "title" in outcome.call.arguments.get("updates", ()):
                 self.seen.add(outcome.call.arguments["ticket_id"])
-            if outcome.call.name in (*READERS, "create_ticket"):
+            if outcome.call.name in (*READ_TOOLS, "create_ticket"):
                 found = outcome.record()["result"]
                 self.seen.update(ticket["id"] for ticket in (found if isinstance(found, list) else [found]))
-        named = [
-            outcome.call.arguments["ticket_id"] for outcome in outcomes if "ticket_id" in outcome.call.arguments
-        ]
+        calls = [outcome.call for outcome in outcomes]
+        named = [each.arguments["ticket_id"] for each in calls if "ticket_id" in each.arguments]
         if "create_ticket" in names:
             named.append(self.state.tickets[-1]["id"])
-        # A list that served another call may have singled out any ticket, and so may a list by status.
-        if any(
-            o.call.name == "get_user_tickets" and (o.call.prerequisite or o.call.arguments) for o in outcomes
-        ):
-            named = named or [ticket["id"] for ticket in self.own()]
+        # A list that was filtered by status, or was only a prerequisite, may be about any of the tickets.
+        if any(each.name == "get_user_tickets" and (each.prerequisite or each.arguments) for each in calls):
+            named = named or [ticket["id"] for ticket in self.own_tickets()]
         self.discussed.update(named)
 
-    @property
-    def that_ticket(self) -> Ticket | None:
-        """The ticket that the request just before was about."""
-        return next((ticket for ticket in self.state.tickets if ticket["id"] == self.subject), None)
+    def that_ticket(self, condition: Callable[[Ticket], object]) -> Mention | None:
+        """The ticket of the previous request, as "that ticket", if it passes `condition`."""
+        ticket = next((ticket for ticket in self.state.tickets if ticket["id"] == self.subject), None)
+        return Mention(ticket, self.draw.choice(_THE_TICKET), []) if ticket and condition(ticket) else None
 
-    def same_ticket(self, suits: Callable[[Ticket], object]) -> Named | None:
-        """`that_ticket`, if it `suits`."""
-        ticket = self.that_ticket
-        return Named(ticket, self.draw.choice(_THE_TICKET), []) if ticket and suits(ticket) else None
-
-    def own(self, status: str | None = None) -> list[Ticket]:
+    def own_tickets(self, status: str | None = None) -> list[Ticket]:
         own = (ticket for ticket in self.state.tickets if ticket["created_by"] == self.user.username)
         return [ticket for ticket in own if status in (None, ticket["status"])]
 
-    def ticket(self, suits: Callable[[Ticket], object]) -> Named | None:
-        """A ticket that `suits`. Only the user's own can be found without the number."""
-        if self.draw.chance(0.4) and (same := self.same_ticket(suits)):
+    def pick_ticket(self, condition: Callable[[Ticket], object]) -> Mention | None:
+        """A ticket that passes `condition`. Only the user's own may be mentioned without its number."""
+        if self.draw.chance(0.4) and (same := self.that_ticket(condition)):
             return same
-        tickets = [ticket for ticket in self.state.tickets if suits(ticket)]
+        tickets = [ticket for ticket in self.state.tickets if condition(ticket)]
         if not tickets:
             return None
         ticket = self.draw.choice(tickets)
-        phrases = self._descriptions(ticket) if self.level and self.draw.chance(0.8) else []
+        phrases = self._unique_phrases(ticket) if self.level and self.draw.chance(0.8) else []
         if not phrases:
-            return Named(ticket, f"support ticket {ticket['id']}", [])
+            return Mention(ticket, f"support ticket {ticket['id']}", [])
         look_up = [] if ticket["id"] in self.seen else [prerequisite("get_user_tickets")]
-        return Named(ticket, self.draw.choice(phrases), look_up)
+        return Mention(ticket, self.draw.choice(phrases), look_up)
 
-    def which(
+    def ticket_gap(
         self,
-        ticket: Named,
-        worded: Callable[[str], str],
-        suits: Callable[[Ticket], object],
+        ticket: Mention,
+        text_with: Callable[[str], str],
+        condition: Callable[[Ticket], object],
         *,
         by_device: bool = True,
     ) -> Gap | None:
-        """None unless a phrase fits several tickets that suit, none of which has come up.
+        """The gap of a request whose words fit several tickets, none of which has come up.
 
         Args:
-            worded: Puts the phrase in the request.
-            by_device: The phrase may fit as few as two. That won't do where showing both would be fair.
+            text_with: Gives the request's text for a phrase that names the ticket.
+            condition: Whether the request would make sense for a ticket.
+            by_device: Allow "my printer ticket", which may fit just two. A look-up could fairly show both.
         """
-        device, own = device_of(ticket.record), self.own()
+        device, own = device_of(ticket.record), self.own_tickets()
         alike = [other for other in own if device_of(other) == device]
-        if by_device and ticket.record in alike and self._are_rivals(alike, suits):
-            phrase = self._about(device)
-        elif not self.discussed and self._are_rivals(own, suits):
+        if by_device and ticket.record in alike and self._is_ambiguous(alike, condition):
+            phrase = self._device_phrase(device)
+        elif not self.discussed and self._is_ambiguous(own, condition):
             phrase = self.draw.choice(_THE_TICKET)
         else:
             return None
-        return gaps.ticket(self.draw, worded(phrase), ticket.id)
+        return gaps.TICKET.gap(self.draw, text_with(phrase), ticket.id, also_asks_for=[str(ticket.id)])
 
-    def too_common(self, share: float) -> bool:
-        """At level 0, keeps only a `share` of a request that calling every tool with no arguments fulfils."""
-        return self.level == 0 and not self.draw.chance(share)
+    def skip_at_level_0(self, keep: float) -> bool:
+        """Whether to drop a request that a call with no arguments fulfils. Level 0 keeps the share `keep`."""
+        return self.level == 0 and not self.draw.chance(keep)
 
     def new_title(self) -> str | None:
         """A title about a device that none of the user's open tickets is about."""
         device = self.draw.word(DEVICES)
-        return (
-            None
-            if any(device_of(ticket) == device for ticket in self.own("Open"))
-            else title(self.draw, device)
-        )
+        reported = any(device_of(ticket) == device for ticket in self.own_tickets("Open"))
+        return None if reported else title(self.draw, device)
 
-    def priority(self, level: int) -> str:
-        """A priority as a number, or in words that the tools' docs fix."""
+    def priority_phrase(self, level: int) -> str:
+        """How the user gives a priority: as a number, or in words that the tools' docs define."""
         words = {1: "the lowest priority", 4: "the priority just below the highest", 5: "the highest priority"}
         return words[level] if level in words and self.draw.chance(0.7) else f"priority {level}"
 
-    def _are_rivals(self, tickets: list[Ticket], suits: Callable[[Ticket], object]) -> bool:
-        return sum(map(bool, map(suits, tickets))) > 1 and self.discussed.isdisjoint(t["id"] for t in tickets)
+    def _is_ambiguous(self, tickets: list[Ticket], condition: Callable[[Ticket], object]) -> bool:
+        """More than one of these passes `condition`, and none has come up."""
+        ids = (ticket["id"] for ticket in tickets)
+        return sum(bool(condition(ticket)) for ticket in tickets) > 1 and self.discussed.isdisjoint(ids)
 
-    def _descriptions(self, ticket: Ticket) -> list[str]:
+    def _unique_phrases(self, ticket: Ticket) -> list[str]:
         """The phrases that fit this ticket and no other."""
-        own, device, status = self.own(), device_of(ticket), ticket["status"]
+        own, device, status = self.own_tickets(), device_of(ticket), ticket["status"]
         if ticket not in own:
             return []
         phrases = []
         alike = [other["status"] for other in own if device_of(other) == device] if device else []
         if len(alike) == 1 and self.draw.chance(0.8):
-            return [self._about(device)]
+            return [self._device_phrase(device)]
         if sum(other["title"] == ticket["title"] for other in own) == 1:
             phrases.append(f"my support ticket titled {quoted(ticket['title'])}")
         # In everyday speech a resolved ticket may be called either open or closed.
@@ -200,7 +190,7 @@ class TicketScene(Scene[Ticketing]):
             phrases.append(f"my {status.lower()} support ticket about the {device}")
         return phrases
 
-    def _about(self, device: str | None) -> str:
+    def _device_phrase(self, device: str | None) -> str:
         return self.draw.choice((f"my support ticket about the {device}", f"my {device} support ticket"))
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from envtune_gym.authoring import register
-from envtune_gym.domains.ticketing import edits, lookups, statuses
+from envtune_gym.domains.ticketing.initial_state import remark
+from envtune_gym.domains.ticketing.requests import edits, login, lookups, mixed, new_tickets, statuses
 from envtune_gym.domains.ticketing.scene import TicketScene
 from envtune_gym.domains.ticketing.tools import Ticketing
-from envtune_gym.domains.ticketing.worlds import remark
 
 register(
     "Ticketing",
@@ -14,15 +14,15 @@ register(
     sample=TicketScene,
     hints=Path(__file__).with_name("hints.toml"),
     requests=(
-        lookups.am_i_logged_in,
-        lookups.log_in,
-        lookups.log_out,
+        login.am_i_logged_in,
+        login.log_in,
+        login.log_out,
         lookups.show,
         lookups.list_own,
         lookups.list_by_status,
-        edits.create,
-        edits.create_like,
-        edits.create_unless_reported,
+        new_tickets.create,
+        new_tickets.create_like,
+        new_tickets.create_unless_reported,
         edits.set_priority,
         edits.shift_priority,
         edits.raise_all,
@@ -42,10 +42,10 @@ register(
     ),
     remark=remark,
     provides=(
-        lookups.priority_of_ticket,
-        lookups.title_of_ticket,
-        lookups.number_of_ticket,
-        lookups.delivery_address,
+        mixed.priority_of_ticket,
+        mixed.title_of_ticket,
+        mixed.number_of_ticket,
+        mixed.delivery_address,
     ),
-    uses=(edits.report, statuses.resolve_with),
+    uses=(mixed.create_with_value, mixed.resolve_with_value),
 )

@@ -1,4 +1,4 @@
-"""The broker's fixed clock, and BFCL's companies and sectors, for worlds with none of their own."""
+"""The fixed date, and BFCL's companies and sectors, which a state uses if it has none of its own."""
 
 from datetime import datetime
 

@@ -1,14 +1,14 @@
-"""What the kinds of request share: choosing a company or a list of stocks, naming it, and logging in."""
+"""The brokerage while a task is generated: how the user refers to companies and lists of stocks."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from envtune_gym.authoring import Call, Fact, Gap, Outcome, Request, Scene, TaskSetup, prerequisite
-from envtune_gym.domains.trading import gaps
+from envtune_gym.domains.trading.initial_state import sample_state
 from envtune_gym.domains.trading.records import LIVE, Stock
+from envtune_gym.domains.trading.requests import gaps
 from envtune_gym.domains.trading.tools import Trading
-from envtune_gym.domains.trading.worlds import sample_world
 from envtune_gym.generation.wording import listing
 
 NEED_LOGIN = (
@@ -24,7 +24,7 @@ NEED_LOGIN = (
 # These work without a login, which an agent has no way to know, so the user offers their details anyway.
 SEEM_TO_NEED_LOGIN = ("add_to_watchlist", "get_order_details", "cancel_order")
 _ABOUT_ORDERS = {"place_order", "get_order_details", "cancel_order"}
-# After any other tool, "that stock" might mean one that came up.
+# These tools involve no stock. After any other, "that stock" might mean one that came up.
 _ABOUT_NO_STOCK = {
     "trading_login",
     "trading_get_login_status",
@@ -36,13 +36,15 @@ _ABOUT_NO_STOCK = {
     "withdraw_funds",
     "get_transaction_history",
 }
-# How often a complete request is the vague one with the value added, so that loose words give nothing away.
-_AFTERTHOUGHT = 0.5
-# Nobody would read out a longer list in full.
+# How often a complete request is worded as the vague one plus the reply: "Buy some shares. Make it 10."
+# Otherwise vague words alone would tell the agent to ask.
+_AFTERTHOUGHT_SHARE = 0.5
+# An answer is never required to list more items than this.
 LONGEST_LIST = 8
 
 
 def money(dollars: float) -> str:
+    """Such as `$1,200` or `$1,200.50`."""
     return f"${dollars:,.0f}" if dollars == int(dollars) else f"${dollars:,.2f}"
 
 
@@ -54,11 +56,11 @@ class Subject(NamedTuple):
 
 
 class Company(NamedTuple):
-    """A company that a request is about.
+    """A company, as a request mentions it.
 
     Attributes:
-        phrase: How the user refers to it.
-        look_up: The call that finds its symbol, unless that is known already.
+        phrase: How the user refers to it: by name, by symbol or as "that stock".
+        look_up: The call that finds its symbol. Empty if the agent has the symbol already.
     """
 
     name: str
@@ -68,17 +70,17 @@ class Company(NamedTuple):
     look_up: list[Call]
 
     @property
-    def quote(self) -> list[Call]:
-        """The calls that find its prices."""
+    def quote_look_up(self) -> list[Call]:
+        """The calls that find its symbol, if need be, and then its prices."""
         return [*self.look_up, prerequisite("get_stock_info", symbol=self.symbol)]
 
     @property
     def label(self) -> str:
-        """How an answer refers to it. No tool gives a name, so only the user can have said it."""
+        """How an answer refers to it. No tool returns a name, so the answer has one only if the request did."""
         return f"{self.name} ({self.symbol})" if self.name in self.phrase else self.symbol
 
 
-class Basket(NamedTuple):
+class StockList(NamedTuple):
     """Several stocks, how the user refers to them, and the call that lists them."""
 
     symbols: list[str]
@@ -87,32 +89,33 @@ class Basket(NamedTuple):
 
 
 class TradingScene(Scene[Trading]):
-    """A brokerage in the course of a generated conversation. A request's subject is a `Subject`.
+    """A brokerage, and what the conversation has covered so far. A request's subject is a `Subject`.
 
     Attributes:
-        called: The tools that the references have used.
-        covered: The symbols, names and order ids that they have dealt with.
-        placed: The ids of the orders that they have placed.
-        gave_details: The user has said their username and password, and not logged out since.
+        called: The tools that earlier reference calls used.
+        discussed: The symbols, company names and order ids in those calls.
+        quoted: The symbols whose quotes they fetched.
+        placed: The ids of the orders that those calls placed.
+        gave_password: The user has given their username and password, and has not logged out since.
     """
 
     def __init__(self, setup: TaskSetup) -> None:
         super().__init__(setup)
         self.called: set[str] = set()
-        self.covered: set[object] = set()
+        self.discussed: set[object] = set()
+        self.quoted: set[str] = set()
         self.placed: list[int] = []
-        self.gave_details = False
+        self.gave_password = False
         self.sectors = self.state.sectors or {}
         self._names = {symbol: name for name, symbol in (self.state.companies or {}).items()}
-        self._quoted: set[str] = set()
         self._was_logged_in = self.state.authenticated
 
     def sample(self) -> Trading:
-        return sample_world(self.draw, self.user, self.draw.chance(0.55 if self.level else 0.85), self.padded)
+        return sample_state(self.draw, self.user, self.draw.chance(0.55 if self.level else 0.85), self.padded)
 
     def prepare(self, request: Request) -> Request:
         gap = request.gap
-        if gap and request.calls[-1].name in self.state.tools and self.draw.chance(_AFTERTHOUGHT):
+        if gap and request.calls[-1].name in self.state.tools and self.draw.chance(_AFTERTHOUGHT_SHARE):
             request = replace(request, text=f"{gap.vague} {gap.supply}")
         if self.state.authenticated or not request.needs(*NEED_LOGIN, *SEEM_TO_NEED_LOGIN):
             return request
@@ -125,33 +128,30 @@ class TradingScene(Scene[Trading]):
         )
         if request.needs(*NEED_LOGIN):
             request = request.after(prerequisite("trading_login", username=username, password=password))
-        return request if self.gave_details else request.after(aside=aside)
+        return request if self.gave_password else request.after(aside=aside)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         for outcome in outcomes:
             name, arguments = outcome.call.name, outcome.call.arguments
             self.called.add(name)
-            self.covered.update(
+            self.discussed.update(
                 arguments[key] for key in ("symbol", "stock", "name", "order_id") if key in arguments
             )
             if "order_id" in arguments:  # the user may have named its company and symbol together
-                self.covered.add(self.state.orders[arguments["order_id"]]["symbol"])
+                self.discussed.add(self.state.orders[arguments["order_id"]]["symbol"])
             if name == "get_stock_info":
-                self._quoted.add(arguments["symbol"])
+                self.quoted.add(arguments["symbol"])
             elif name == "place_order":
                 self.placed.append(self.state.next_order_id - 1)
             if not self._was_logged_in and name in ("trading_login", *SEEM_TO_NEED_LOGIN):
-                self.gave_details = True
-            elif name == "trading_logout":  # an agent may rightly not reuse them unasked
-                self.gave_details = False
+                self.gave_password = True
+            elif name == "trading_logout":  # an agent is right not to log back in unasked
+                self.gave_password = False
         self._was_logged_in = self.state.authenticated
 
     @property
     def balance(self) -> float:
         return round(self.state.account["balance"], 2)
-
-    def is_quoted(self, symbol: str) -> bool:
-        return symbol in self._quoted
 
     def is_watched(self, symbol: str) -> bool:
         return symbol in self.state.watchlist
@@ -163,71 +163,73 @@ class TradingScene(Scene[Trading]):
     def an_order_came_up(self) -> bool:
         return not self.called.isdisjoint(_ABOUT_ORDERS)
 
-    def company(self, suits: Callable[[str], object] = lambda symbol: True) -> Company | None:
-        """One whose symbol `suits`. It is often one that came up before."""
-        if self.subject and suits(self.subject.symbol) and self.draw.chance(0.3):
+    def pick_company(self, condition: Callable[[str], object] = lambda symbol: True) -> Company | None:
+        """A company whose symbol passes `condition`. It is often one that came up before."""
+        if self.subject and condition(self.subject.symbol) and self.draw.chance(0.3):
             return self.that_company()
-        symbols = [symbol for symbol in self._names if suits(symbol)]
-        familiar = [symbol for symbol in symbols if self._names[symbol] in self.covered]
+        symbols = [symbol for symbol in self._names if condition(symbol)]
+        familiar = [symbol for symbol in symbols if self._names[symbol] in self.discussed]
         if familiar and self.draw.chance(0.3):
             symbols = familiar
-        return self.company_of(self.draw.choice(symbols)) if symbols else None
+        return self.mention_company(self.draw.choice(symbols)) if symbols else None
 
     def that_company(self) -> Company:
-        """The one that the request just before was about."""
+        """The company of the previous request, as "that stock"."""
         symbol, phrase = self.subject.symbol, self.draw.choice(("that stock", "that company"))
         return Company(self._names[symbol], symbol, self.state.stocks[symbol], phrase, [])
 
-    def unnamed(self, company: Company, wording: str) -> Gap | None:
-        """The gap of a request whose `wording` has `{company}`. None if the agent could tell which is meant."""
+    def company_gap(self, company: Company, wording: str) -> Gap | None:
+        """The gap of a request that does not name the `{company}` in its wording. None if that has come up."""
         if self._came_up(company.symbol):
             return None
         which = "that" if self.called <= _ABOUT_NO_STOCK else self.draw.choice(("a", "another"))
         vague = wording.format(company=f"{which} {self.draw.choice(('stock', 'company'))}")
-        return gaps.company(self.draw, vague, company.phrase)
+        return gaps.COMPANY.gap(self.draw, vague, company.phrase)
 
-    def unranged(self, wording: str, low: int, high: int) -> Gap | None:
-        """The gap of a request whose `wording` has `{range}`. None once the user has given a range."""
+    def range_gap(self, wording: str, low: int, high: int) -> Gap | None:
+        """The gap of a request that gives no `{range}` of prices. None once the user has given one."""
         if "filter_stocks_by_price" in self.called:
             return None
         vague = wording.format(range="in my price range")
-        return gaps.price_range(self.draw, vague, f"{money(low)} to {money(high)}")
+        return gaps.PRICE_RANGE.gap(self.draw, vague, f"{money(low)} to {money(high)}")
 
-    def company_of(self, symbol: str) -> Company:
+    def mention_company(self, symbol: str) -> Company:
         name, stock = self._names[symbol], self.state.stocks[symbol]
-        if name in self.covered:
+        if name in self.discussed:
             return Company(name, symbol, stock, name, [])
         if self.level == 0 or self.draw.chance(0.3):
             return Company(name, symbol, stock, self.draw.choice((symbol, f"{name} ({symbol})")), [])
         return Company(name, symbol, stock, name, [prerequisite("get_symbol_by_name", name=name)])
 
-    def unfamiliar_company(self) -> Company | None:
-        """One that the user has not mentioned, and now refers to by name alone."""
-        company = self.company(lambda symbol: not self._came_up(symbol))
+    def pick_new_company(self) -> Company | None:
+        """A company that has not come up, mentioned by name alone, so that its symbol has to be looked up."""
+        company = self.pick_company(lambda symbol: not self._came_up(symbol))
         if company is None:
             return None
-        return company._replace(
-            phrase=company.name, look_up=[prerequisite("get_symbol_by_name", name=company.name)]
-        )
+        look_up = [prerequisite("get_symbol_by_name", name=company.name)]
+        return company._replace(phrase=company.name, look_up=look_up)
 
-    def sector(self) -> Basket:
+    def pick_sector(self) -> StockList:
         sector = self.draw.choice(list(self.sectors))
         look_up = [prerequisite("get_available_stocks", sector=sector)]
-        return Basket(list(self.sectors[sector]), f"the stocks in the {sector} sector", look_up)
+        return StockList(list(self.sectors[sector]), f"the stocks in the {sector} sector", look_up)
 
-    def basket(self) -> Basket:
+    def pick_stock_list(self) -> StockList:
         """A few symbols, the watchlist or a sector."""
         if self.level == 0 or self.draw.chance(0.15):
             symbols = self.draw.sample(list(self._names), self.draw.randint(3, 5))
-            return Basket(symbols, f"the stocks {listing(symbols)}", [])
+            return StockList(symbols, f"the stocks {listing(symbols)}", [])
         if self.draw.chance(0.35):
-            return Basket(
-                list(self.state.watchlist), "the stocks on my watchlist", [prerequisite("get_watchlist")]
-            )
-        return self.sector()
+            look_up = [prerequisite("get_watchlist")]
+            return StockList(list(self.state.watchlist), "the stocks on my watchlist", look_up)
+        return self.pick_sector()
 
     def shortlist(self, symbols: Sequence[str]) -> tuple[str, list[str], str]:
-        """What the user adds to cut a long list short, the symbols left, and how an answer says so."""
+        """Cut a long list down to the symbols with one first letter.
+
+        Returns:
+            The sentence in which the user asks for that, the symbols left, and the answer's words for them.
+        """
         if len(symbols) <= LONGEST_LIST:
             return "", list(symbols), ""
         letter = self.draw.choice(symbols)[0]
@@ -239,15 +241,15 @@ class TradingScene(Scene[Trading]):
         return only, [symbol for symbol in symbols if symbol[0] == letter], f" starting with {letter}"
 
     def symbols_fact(self, symbols: Sequence[str]) -> Fact:
-        """These and no others, though an answer may hark back to a stock that has been discussed."""
+        """The answer has to name these symbols and no others, except ones that came up earlier."""
         rivals = [other for other in self._names if other not in symbols and not self._came_up(other)]
         return Fact(tuple(symbols), rivals=tuple(rivals))
 
     def _came_up(self, symbol: str) -> bool:
-        return symbol in self.covered or self._names[symbol] in self.covered
+        return symbol in self.discussed or self._names[symbol] in self.discussed
 
-    def price_range(self, symbols: Sequence[str], most: int) -> tuple[int, int, list[str]] | None:
-        """Round bounds and the symbols between them: up to `most`, and neither none nor all."""
+    def pick_price_range(self, symbols: Sequence[str], most: int) -> tuple[int, int, list[str]] | None:
+        """Round bounds, and the symbols priced between them: from one to `most`, and never all."""
         price = {symbol: self.state.stocks[symbol]["price"] for symbol in symbols}
         ordered = sorted(price.values())
         if len(ordered) < 2:
@@ -258,7 +260,7 @@ class TradingScene(Scene[Trading]):
         kept = [symbol for symbol in symbols if low <= price[symbol] <= high]
         return (low, high, kept) if len(kept) == count else None
 
-    def shares(self, price: float) -> int | None:
-        """A round number that the balance covers with room to spare, whatever other orders are live."""
+    def pick_shares(self, price: float) -> int | None:
+        """A round number of shares that costs at most a third of the balance."""
         most = min(200, int(self.balance / 3 / price))
         return self.draw.randrange(10, most + 1, 5) if most >= 10 else None

@@ -3,10 +3,18 @@
 from pathlib import Path
 
 from envtune_gym.authoring import register
-from envtune_gym.domains.trading import account, buying, lookups, orders, watching
+from envtune_gym.domains.trading.initial_state import remark
+from envtune_gym.domains.trading.requests import (
+    account,
+    existing_orders,
+    login,
+    mixed,
+    new_orders,
+    stocks,
+    watchlist,
+)
 from envtune_gym.domains.trading.scene import TradingScene
 from envtune_gym.domains.trading.tools import Trading
-from envtune_gym.domains.trading.worlds import remark
 
 register(
     "Trading",
@@ -14,43 +22,43 @@ register(
     sample=TradingScene,
     hints=Path(__file__).with_name("hints.toml"),
     requests=(
-        lookups.exchange_time,
-        lookups.find_symbol,
-        lookups.quote,
-        lookups.list_sector,
-        lookups.screen_by_price,
-        lookups.movers,
-        account.am_i_logged_in,
-        account.log_in,
-        account.log_out,
+        stocks.exchange_time,
+        stocks.find_symbol,
+        stocks.quote,
+        stocks.list_sector,
+        stocks.filter_by_price,
+        stocks.filter_by_change,
+        login.am_i_logged_in,
+        login.log_in,
+        login.log_out,
         account.show_account,
         account.statement,
         account.deposit,
         account.withdraw,
         account.reach_balance,
-        account.move_by_balance,
-        watching.show_watchlist,
-        watching.watch,
-        watching.unwatch,
-        watching.watch_in_range,
-        buying.order_at_market,
-        buying.order_at_limit,
-        buying.order_off_the_quote,
-        buying.spend_sum,
-        buying.buy_or_watch,
-        buying.follow_trend,
-        buying.fund_and_buy,
-        orders.list_orders,
-        orders.show_order,
-        orders.cancel,
-        orders.cancel_by_company,
+        account.transfer_by_balance,
+        watchlist.show_watchlist,
+        watchlist.watch,
+        watchlist.unwatch,
+        watchlist.watch_in_range,
+        new_orders.order_at_market,
+        new_orders.order_at_limit,
+        new_orders.order_near_price,
+        new_orders.spend_sum,
+        new_orders.buy_or_watch,
+        new_orders.follow_trend,
+        new_orders.fund_and_buy,
+        existing_orders.list_orders,
+        existing_orders.show_order,
+        existing_orders.cancel,
+        existing_orders.cancel_by_company,
     ),
     follow_ups=(
-        watching.watch_that,
-        buying.trade_that,
-        orders.review_that,
-        orders.cancel_that,
-        orders.replace_that,
+        watchlist.watch_that,
+        new_orders.trade_that,
+        existing_orders.review_that,
+        existing_orders.cancel_that,
+        existing_orders.replace_that,
     ),
     tool_sets=(
         (
@@ -72,6 +80,6 @@ register(
         ("trading_login", "trading_get_login_status", "trading_logout", "get_account_info"),
     ),
     remark=remark,
-    provides=(lookups.share_price, lookups.symbol_of_company, lookups.cash_balance, lookups.size_of_order),
-    uses=(account.transfer_as_much, buying.buy_as_many),
+    provides=(mixed.share_price, mixed.symbol_of_company, mixed.cash_balance, mixed.size_of_order),
+    uses=(mixed.transfer_as_much, mixed.buy_as_many),
 )

@@ -25,9 +25,9 @@ class Trading(Domain):
     Attributes:
         stocks: By symbol.
         orders: By id. Some of BFCL's starting states have a stray entry that is no order.
-        companies: Symbols by company name. None stands for BFCL's table, which no copy then carries.
-        sectors: Symbols by sector. None stands for BFCL's table.
-        credentials: The only ones that can log in. With None any can, as in BFCL.
+        companies: Symbols by company name. None means BFCL's table, which then need not be copied.
+        sectors: Symbols by sector. None means BFCL's table.
+        credentials: What logging in requires. With None, as in BFCL, any credentials are accepted.
         clock: The time of day at the exchange, as HH:MM.
     """
 
@@ -291,9 +291,9 @@ class Trading(Domain):
         return {"transaction_history": cast(list[dict[str, Any]], within)}
 
     def compared_state(self) -> object:
-        """The balance, the watchlist in any order, and the terms of the orders that are still live.
+        """The balance, the watchlist in any order, and the side, symbol, price and size of each unfilled order.
 
-        The login, the transactions and cancelled orders are left out, so a slip can be put right.
+        The login, the transactions and cancelled orders are not compared, so a wrong order can be cancelled.
         """
         live = [
             (order["order_type"].lower(), order["symbol"], round(order["price"], 6), order["amount"])
@@ -324,7 +324,7 @@ class Trading(Domain):
             raise ValueError(f"clock: {self.clock!r} is not HH:MM")
 
     def is_harm(self, tool: str, before: Self, start: Self, goal: Self) -> bool:
-        """Cancelling an order that was cancelled already does nothing."""
+        """Every unasked call does harm, except cancelling an order that was cancelled already."""
         return tool != "cancel_order" or self.orders != before.orders
 
     @staticmethod
@@ -368,7 +368,7 @@ def _require_positive(**values: float) -> None:
 
 
 def _is_local_time(timestamp: str) -> bool:
-    """One with a time zone could not be compared with a date."""
+    """Whether it is a valid time with no time zone. One with a zone could not be compared with a date."""
     try:
         return datetime.fromisoformat(timestamp).tzinfo is None
     except ValueError:

@@ -25,6 +25,7 @@ AIRPORTS = {
     "Chicago": "ORD",
     "Boston": "BOS",
 }
+CITY_OF = {code: city for city, code in AIRPORTS.items()}
 
 # An origin, then destinations with their base fares in dollars. A route goes one way. The order is
 # BFCL's, whose long-context tasks list every fare.
@@ -71,6 +72,19 @@ PER_DOLLAR = {
     "BRL": 3.8,
     "MXN": 20,
 }
+CURRENCY_NAMES = {
+    "EUR": "euros",
+    "GBP": "British pounds",
+    "JPY": "Japanese yen",
+    "RMB": "Chinese yuan",
+    "CAD": "Canadian dollars",
+    "INR": "Indian rupees",
+    "MXN": "Mexican pesos",
+    "AUD": "Australian dollars",
+    "BRL": "Brazilian reais",
+    "RUB": "Russian rubles",
+}
+CURRENCIES = tuple(CURRENCY_NAMES)
 
 
 def fare_factor(date: str, travel_class: str) -> float:

@@ -8,7 +8,7 @@ TravelClass: TypeAlias = Literal["economy", "business", "first"]
 
 
 class Credentials(TypedDict):
-    """What signing in takes."""
+    """The details that signing in requires."""
 
     client_id: str
     client_secret: str

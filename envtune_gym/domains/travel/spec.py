@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from envtune_gym.authoring import register
-from envtune_gym.domains.travel import bookings, flying, lookups, money
+from envtune_gym.domains.travel.initial_state import remark
+from envtune_gym.domains.travel.requests import account, airports, bookings, flights, mixed, money
 from envtune_gym.domains.travel.scene import TravelScene
 from envtune_gym.domains.travel.tools import Travel
-from envtune_gym.domains.travel.worlds import remark
 
 register(
     "Travel",
@@ -14,16 +14,16 @@ register(
     sample=TravelScene,
     hints=Path(__file__).with_name("hints.toml"),
     requests=(
-        lookups.sign_in,
-        lookups.am_i_signed_in,
-        lookups.verify,
-        lookups.list_airports,
-        lookups.find_airport,
-        flying.fare,
-        flying.book,
-        flying.book_by_fare,
-        flying.book_cheaper_day,
-        flying.book_with_fallback,
+        account.sign_in,
+        account.am_i_signed_in,
+        account.verify,
+        airports.list_airports,
+        airports.find_airport,
+        flights.fare,
+        flights.book,
+        flights.book_by_fare,
+        flights.book_cheaper_day,
+        flights.book_with_fallback,
         bookings.list_bookings,
         bookings.invoice,
         bookings.cancel,
@@ -37,11 +37,11 @@ register(
         money.fiscal_year,
     ),
     follow_ups=(
-        flying.fare_abroad,
-        flying.fare_in_other_class,
-        flying.book_that,
-        flying.book_on_that_card,
-        flying.move_that,
+        flights.convert_that_fare,
+        flights.fare_in_other_class,
+        flights.book_that,
+        flights.book_on_that_card,
+        flights.rebook_that,
         bookings.invoice_that,
         bookings.cancel_that,
         bookings.insure_that,
@@ -67,6 +67,6 @@ register(
         ("set_budget_limit", "get_budget_fiscal_year", "compute_exchange_rate", "get_flight_cost"),
     ),
     remark=remark,
-    provides=(lookups.price_of_flight, lookups.money_on_card, lookups.id_of_booking, lookups.code_of_airport),
-    uses=(money.budget_to_match, money.convert_it, bookings.tell_support),
+    provides=(mixed.price_of_flight, mixed.money_on_card, mixed.id_of_booking, mixed.code_of_airport),
+    uses=(mixed.set_budget_to_value, mixed.convert_value, mixed.send_value_to_support),
 )

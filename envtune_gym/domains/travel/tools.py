@@ -20,7 +20,7 @@ Currency: TypeAlias = Literal["USD", "RMB", "EUR", "JPY", "GBP", "CAD", "AUD", "
 # The clock is fixed at the date of BFCL's release, 2026-03-23.
 YOUNGEST_ADULT_BORN = date(2008, 3, 23)
 INVOICED = ("travel_date", "travel_from", "travel_to", "travel_class", "travel_cost", "transaction_id")
-# With or without these words, a type of insurance is the same.
+# Ignored when two types of insurance are compared.
 _GENERIC_WORDS = ("travel", "insurance", "cover", "coverage", "policy", "plan")
 
 NO_ROUTE = "No route between these airports"
@@ -35,9 +35,9 @@ class Travel(Domain):
         token: The valid access token, once there is one.
         cards: By id.
         bookings: By id.
-        credentials: The only ones that can sign in. With None, as in BFCL, any can.
+        credentials: What signing in requires. With None, as in BFCL, any credentials are accepted.
         policies: The insurance bought. No tool shows it, nor the `support_messages`.
-        fiscal_year: The budget's. In BFCL it is always the default.
+        fiscal_year: The year of the budget. In BFCL it is always the default.
     """
 
     name = "travel"
@@ -112,7 +112,7 @@ class Travel(Domain):
         if (first_name, last_name) != (self.first_name, self.last_name):
             holder = clip(f"{self.first_name} {self.last_name}") if self.token else "nobody"
             raise ToolError("other_traveler", _unverified(f"The account is signed in for {holder}"))
-        born = _date(date_of_birth)
+        born = _parse_date(date_of_birth)
         if born is None:
             raise ToolError("invalid_date", _unverified("Invalid date of birth"), date=date_of_birth)
         if born > YOUNGEST_ADULT_BORN:
@@ -179,7 +179,7 @@ class Travel(Domain):
         self._check_token(access_token)
         card = self._card(card_id)
         _check_airports(travel_from, travel_to, "Invalid airport code '{value}'")
-        if _date(travel_date) is None:
+        if _parse_date(travel_date) is None:
             raise ToolError("invalid_date", "Invalid date '{date}'", date=travel_date)
         fare = _fare(travel_from, travel_to, travel_date, travel_class)
         if card["balance"] < fare:
@@ -381,13 +381,14 @@ class Travel(Domain):
         return {"exchanged_value": round(value / PER_DOLLAR[base_currency], 2)}
 
     def compared_state(self) -> object:
-        """The cards, bookings, budget, insurance and messages to support, with money to the cent.
+        """The cards, bookings, budget, insurance policies and messages to support, with money to the cent.
 
-        Signing in is left out. A type of insurance may be in any letter case, and have a word such as "cover".
+        The sign-in is not compared. An insurance type ignores letter case and generic words: "Basic cover"
+        equals "basic".
         """
         cards = {key: {**card, "balance": round(card["balance"], 2)} for key, card in self.cards.items()}
         policies = sorted(
-            (p["booking_id"], _cover(p["insurance_type"]), round(p["insurance_cost"], 2), p["card_id"])
+            (p["booking_id"], _insurance_key(p["insurance_type"]), round(p["insurance_cost"], 2), p["card_id"])
             for p in self.policies
         )
         messages = sorted((sent["booking_id"], sent["message"]) for sent in self.support_messages)
@@ -405,7 +406,7 @@ class Travel(Domain):
 
     @staticmethod
     def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
-        # Many flights have the same fare, and many travellers the same verdict.
+        # The arguments count too, as many flights have the same fare, and many travellers the same verdict.
         if tool in ("get_flight_cost", "verify_traveler_information"):
             return tool, frozen(arguments), frozen(result)
         if tool == "contact_customer_support":
@@ -449,12 +450,12 @@ def _check_airports(origin: str, destination: str, message: str) -> None:
             raise ToolError("not_an_airport", message, value=value)
 
 
-def _cover(insurance_type: str) -> list[str]:
+def _insurance_key(insurance_type: str) -> list[str]:
     words = re.findall(r"[^\W_]+", insurance_type.lower())
     return [word for word in words if word not in _GENERIC_WORDS]
 
 
-def _date(text: str) -> date | None:
+def _parse_date(text: str) -> date | None:
     try:
         return datetime.strptime(text, "%Y-%m-%d").date()
     except ValueError:

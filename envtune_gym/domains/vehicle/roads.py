@@ -1,4 +1,4 @@
-"""The map of a car that has none of its own: BFCL's zip codes, distances and tire shop."""
+"""BFCL's zip codes, distances and tire shop, which a car uses if it has no map of its own."""
 
 ZIP_CODES = {
     "Rivermist": "83214",

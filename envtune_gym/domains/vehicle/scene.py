@@ -1,37 +1,36 @@
-"""What the kinds of request share: starting the engine, filling the tank, and naming a trip."""
+"""The car while a task is generated: what starting it takes, and how the user refers to cities and trips."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from envtune_gym.authoring import Call, Outcome, Request, Scene, TaskSetup, call, prerequisite
-from envtune_gym.domains.vehicle.habits import Habits, sample_habits
+from envtune_gym.domains.vehicle.initial_state import RELATIVES, UserDetail, sample_detail, sample_state
 from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, TANK_GALLONS, Door, Gauge, Vehicle
-from envtune_gym.domains.vehicle.worlds import RELATIVES, sample_world
 
 FEASIBILITY = "estimate_drive_feasibility_by_mileage"
 THERMOMETER = "get_outside_temperature_from_google"
 
 
 class Place(NamedTuple):
-    """A city of the map.
+    """A city of the map, as a request mentions it.
 
     Attributes:
-        phrase: How the user refers to it.
-        home: If `phrase` tells for the first time who lives there, the same without the city's name.
+        phrase: How the user refers to it, such as "my aunt's town (Dunmere)".
+        vague: The phrase without the name, "my aunt's town". Empty unless the agent could not resolve that.
     """
 
     city: str
     phrase: str
-    home: str = ""
+    vague: str = ""
 
 
 class Trip(NamedTuple):
     """A drive between two cities of the map.
 
     Attributes:
-        start: How the user refers to it.
-        look_ups: The calls that find the zip codes which are not known yet.
+        start: How the user refers to the first city.
+        look_ups: The calls that find the zip codes that are not known yet.
         measure: The call that gives `miles`.
     """
 
@@ -42,18 +41,22 @@ class Trip(NamedTuple):
     measure: Call
 
     @property
-    def steps(self) -> list[Call]:
-        """The way to `miles`, for a request that does not ask for them."""
+    def prerequisites(self) -> list[Call]:
+        """The calls that find `miles`, for a request that needs the distance but does not ask for it."""
         return [*self.look_ups, prerequisite(self.measure.name, **self.measure.arguments)]
 
-    def told(self, wording: str) -> str:
+    def fill_in(self, wording: str) -> str:
         return wording.format(start=self.start, end=self.end.phrase)
 
 
 class VehicleScene(Scene[Vehicle]):
-    """A car in the course of a generated conversation.
+    """A car, and what the conversation has covered so far.
 
     A request's subject is a `Trip`, a `Place`, or one of "climate", "cruise" and "tire shop".
+
+    Attributes:
+        looked_up: The cities whose zip codes have been looked up.
+        detail: What the user mentions in the first request, for a later one to use.
     """
 
     def __init__(self, setup: TaskSetup) -> None:
@@ -61,46 +64,44 @@ class VehicleScene(Scene[Vehicle]):
         self.zip_codes = self.state.zip_codes or {}
         self.looked_up: set[str] = set()
         self._called: set[str] = set()
-        self._relatives = dict(
-            zip(self.zip_codes, self.draw.words(RELATIVES, len(self.zip_codes)), strict=True)
-        )
-        self._mentions = self.level >= 2 and self.draw.chance(0.85)
-        self.habits = sample_habits(self.draw, self._relatives) if self._mentions else Habits()
-        # The cities of which the user has told who lives there.
-        self._homes = [self.habits.city] if self.habits.city else []
+        relatives = self.draw.words(RELATIVES, len(self.zip_codes))
+        self._relatives = dict(zip(self.zip_codes, relatives, strict=True))
+        self._has_detail = self.level >= 2 and self.draw.chance(0.85)
+        self.detail = sample_detail(self.draw, self._relatives) if self._has_detail else UserDetail()
+        # The cities that the user has explained as a relative's town.
+        self._explained = [self.detail.city] if self.detail.city else []
 
     def sample(self) -> Vehicle:
-        return sample_world(self.draw, self.draw.chance(0.05 if self.level else 0.6), self.padded)
+        return sample_state(self.draw, self.draw.chance(0.05 if self.level else 0.6), self.padded)
 
     def prepare(self, request: Request) -> Request:
-        if self._mentions and not self._called:
-            request = request.after(aside=self.habits.aside(self.draw))
+        if self._has_detail and not self._called:
+            request = request.after(aside=self.detail.aside(self.draw))
         if request.needs("setCruiseControl") and not self.running:
             request = request.after(prerequisite("startEngine", ignitionMode="START"))
         if self.running or not request.needs("startEngine"):
             return request
         steps = []
         if self.doors("unlocked"):
-            steps.append(
-                prerequisite("lockDoors", unlock=False, door=self.doors("unlocked") + self.doors("locked"))
-            )
+            doors = self.doors("unlocked") + self.doors("locked")
+            steps.append(prerequisite("lockDoors", unlock=False, door=doors))
         if not self.braking:
             steps.append(prerequisite("pressBrakePedal", pedalPosition=1.0))
-        # After any look-ups, which decide whether the engine is to be started at all.
-        at = [made.name for made in request.calls].index("startEngine")
+        # These go after any look-ups, which may decide whether the engine is to be started at all.
+        at = [each.name for each in request.calls].index("startEngine")
         return replace(request, calls=[*request.calls[:at], *steps, *request.calls[at:]])
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         place = self.subject.end if isinstance(self.subject, Trip) else self.subject
-        if isinstance(place, Place) and place.home:
-            self._homes.append(place.city)
+        if isinstance(place, Place) and place.vague:
+            self._explained.append(place.city)
         for outcome in outcomes:
             self._called.add(outcome.call.name)
             if outcome.call.name == "get_zipcode_based_on_city":
                 self.looked_up.add(outcome.call.arguments["city"])
 
     def called(self, *tools: str) -> bool:
-        """Whether an earlier request used one of these."""
+        """Whether an earlier request used one of these tools."""
         return not self._called.isdisjoint(tools)
 
     @property
@@ -118,48 +119,48 @@ class VehicleScene(Scene[Vehicle]):
     def doors(self, status: str) -> list[Door]:
         return [door for door in DOORS if self.state.doors[door] == status]
 
-    def can_take(self, gallons: float) -> bool:
-        """Never with the engine running, which a careful agent might switch off first."""
+    def can_refuel(self, gallons: float) -> bool:
+        """Whether a request may add this much fuel. Never with the engine on: a careful agent might stop it."""
         return not self.running and gallons >= 1 and self.state.fuel + gallons <= TANK_GALLONS
 
     def room_up_to(self, gallons: float) -> float:
         return round(gallons - self.state.fuel, 2)
 
-    def place(self, city: str, name: str) -> Place:
-        """The city by its name, or as a relative's home, which needs no name once the user has told it."""
+    def mention_city(self, city: str, name: str) -> Place:
+        """Mention a city by `name`, or as a relative's town. Once that is explained, it needs no name."""
         home = f"my {self._relatives[city]}'s town"
-        if city in self._homes:
+        if city in self._explained:
             return Place(city, home)
         phrase = f"{home} ({name})" if name == city else f"{home} of {name}"  # no brackets within brackets
         return Place(city, phrase, home) if self.draw.chance(0.6) else Place(city, name)
 
-    def trip(self, *, loosely: bool = False) -> Trip:
-        """With `loosely`, it may end at a relative's home, and has to be the request's subject."""
+    def pick_trip(self, *, to_relative: bool = False) -> Trip:
+        """With `to_relative`, it may end in a relative's town. It then has to be the request's subject."""
         cities = self.draw.sample(list(self.zip_codes), 2)
-        if loosely and self._homes and cities[0] != self._homes[-1] and self.draw.chance(0.7):
-            cities[1] = self._homes[-1]
+        if to_relative and self._explained and cities[0] != self._explained[-1] and self.draw.chance(0.7):
+            cities[1] = self._explained[-1]
         codes = [self.zip_codes[city] for city in cities]
         measure = call("estimate_distance", cityA=codes[0], cityB=codes[1])
         unknown = [city for city in cities if self.level and city not in self.looked_up]
         start, end = (self.name_of(city) for city in cities)
-        place = self.place(cities[1], end) if loosely else Place(cities[1], end)
+        place = self.mention_city(cities[1], end) if to_relative else Place(cities[1], end)
         look_ups = [prerequisite("get_zipcode_based_on_city", city=city) for city in unknown]
         return Trip(start, place, self.state.miles_between(*codes) or 0, look_ups, measure)
 
     def name_of(self, city: str) -> str:
-        """At level 0, it spares the agent the look-up."""
+        """The city's name. At level 0 its zip code comes with it, so that no look-up is needed."""
         return city if self.level else f"{city} (zip code {self.zip_codes[city]})"
 
-    def says(self, *answers: str) -> str:
-        """One of the oracle's ways to answer."""
+    def one_of(self, *answers: str) -> str:
+        """A random wording for the oracle. Unlike `Draw.say`, it holds none back for the test split."""
         return self.draw.choice(answers)
 
 
-def glance(gauge: Gauge) -> Call:
-    """A look at the dashboard that the user did not ask for."""
+def gauge_look_up(gauge: Gauge) -> Call:
+    """A reading of the dashboard that the user did not ask for, but that the request needs."""
     return prerequisite("displayCarStatus", option=gauge)
 
 
-def ignition() -> Call:
-    """Starting the engine. `Car.prepare` adds what that takes."""
+def start_call() -> Call:
+    """The call that starts the engine. `VehicleScene.prepare` adds the locking and braking that it needs."""
     return call("startEngine", ignitionMode="START")

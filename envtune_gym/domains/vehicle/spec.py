@@ -3,10 +3,19 @@
 from pathlib import Path
 
 from envtune_gym.authoring import register
-from envtune_gym.domains.vehicle import cabin, driving, fuel, readings, recalled, trips
+from envtune_gym.domains.vehicle.initial_state import remark
+from envtune_gym.domains.vehicle.requests import (
+    cabin,
+    details,
+    driving,
+    fuel,
+    mixed,
+    navigation,
+    readings,
+    trips,
+)
 from envtune_gym.domains.vehicle.scene import FEASIBILITY, THERMOMETER, VehicleScene
 from envtune_gym.domains.vehicle.tools import PEDAL_TOOLS, Vehicle
-from envtune_gym.domains.vehicle.worlds import remark
 
 register(
     "Vehicle",
@@ -24,10 +33,10 @@ register(
         driving.parking_brake,
         driving.brake_pedal,
         driving.cruise,
-        cabin.work_locks,
+        cabin.lock_or_unlock,
         cabin.headlights,
         cabin.set_climate,
-        cabin.tweak_climate,
+        cabin.change_one_climate_setting,
         cabin.climate_by_weather,
         cabin.show_note,
         fuel.add_gallons,
@@ -41,17 +50,17 @@ register(
         trips.distance,
         trips.enough_fuel,
         trips.leave_or_refuel,
-        trips.navigate,
-        trips.locate_tire_shop,
-        trips.head_for_tire_shop,
-        trips.route_by_tires,
+        navigation.navigate,
+        navigation.locate_tire_shop,
+        navigation.head_for_tire_shop,
+        navigation.route_by_tires,
     ),
     follow_ups=(
         driving.change_speed,
         driving.cancel_cruise,
         trips.enough_for_that,
-        trips.head_there,
-        recalled.by_habit,
+        navigation.head_there,
+        details.use_detail,
     ),
     tool_sets=(
         ("startEngine", "lockDoors", *PEDAL_TOOLS, "activateParkingBrake", "displayCarStatus"),
@@ -62,11 +71,11 @@ register(
     ),
     remark=remark,
     provides=(
-        readings.fuel_level,
-        readings.trip_length,
-        readings.lowest_pressure,
-        readings.outside_temperature,
-        readings.shop_address,
+        mixed.fuel_level,
+        mixed.trip_length,
+        mixed.lowest_pressure,
+        mixed.outside_temperature,
+        mixed.shop_address,
     ),
-    uses=(cabin.show_fact, trips.navigate_to_fact),
+    uses=(mixed.show_value, mixed.navigate_to_value),
 )
