@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from pydantic import TypeAdapter, ValidationError
 
 from envtune_gym.core.call import Call
+from envtune_gym.domains.trading.initial_state import STEMS
 from envtune_gym.domains.trading.records import LIVE
 from envtune_gym.domains.trading.scene import NEED_LOGIN, money
 from envtune_gym.domains.trading.tools import Trading
-from envtune_gym.domains.trading.worlds import STEMS
 from envtune_gym.generation.generator import TaskKey, generate
 from envtune_gym.registry import load_domain
 from envtune_gym.scoring.complete import completed
@@ -112,6 +112,7 @@ class TestTrading(Standard):
             ("costs more than", lambda calls: calls[-2].name),
         ],
     )
+    @pytest.mark.slow
     def test_each_branch_of_a_condition_comes_up(self, words, branch):
         turns = (turn for task in self.tasks(2000) for turn in task.turns if words in turn.request)
         counts = Counter(branch(turn.calls) for turn in turns)

@@ -9,8 +9,8 @@ from envtune_gym.core.call import Call
 from envtune_gym.core.world import World
 from envtune_gym.domains.trading.market import NOW
 from envtune_gym.domains.travel.flights import AIRPORTS
+from envtune_gym.domains.travel.initial_state import TODAY
 from envtune_gym.domains.travel.tools import Travel
-from envtune_gym.domains.travel.worlds import TODAY
 from envtune_gym.generation.generator import TaskKey, generate
 from envtune_gym.registry import load_domain
 from envtune_gym.scoring.complete import completed
@@ -133,6 +133,7 @@ class TestTravel(Standard):
             )
             assert play(task, index, [*before, lower, book])[index] == 0.0, task.id
 
+    @pytest.mark.slow
     def test_both_sides_of_each_condition_come_up(self):
         sides = set()
         for task, index, before, book, account in self.turns_ending_in("book_flight", 2000):
