@@ -15,7 +15,7 @@ from envtune_gym.suites.bfcl.data import load_data
 from envtune_gym.suites.bfcl.source import BFCLTasks
 from tests.suites.bfcl.differential.upstream import Upstream
 
-missed = pytest.mark.xfail(reason="docs/performance.md has the figure and the cause", raises=AssertionError)
+missed = pytest.mark.xfail(reason="docs/results.md has the figure and the cause", raises=AssertionError)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,8 @@
-"""The documentation's code runs, and the package is complete."""
+"""The documentation's code runs and its links work, and the package is complete."""
 
 import doctest
+import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -15,9 +17,10 @@ from tests.helpers import samples
 from tests.mock_server import LOCAL_SERVER, with_server
 
 ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 SAMPLES = [
     pytest.param(code, id=page.name)
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in PAGES
     if page.name != "trainers.md"  # each of its samples is run by that adapter's tests
     for code in samples(page)
 ]
@@ -32,9 +35,52 @@ def test_the_manuals_samples_run(code, request, tmp_path):
     if "Tau2" in code:
         request.getfixturevalue("tau2_data")
     done = subprocess.run(
-        [sys.executable, "-W", "error", "-c", code], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-W", "error", "-c", code],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT / "examples")},
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_the_domain_how_to_quotes_its_example():
+    page = (ROOT / "docs/how-to/write-a-domain.md").read_text(encoding="utf-8")
+    example = (ROOT / "examples/mycal.py").read_text(encoding="utf-8")
+    parts = [part for code in re.findall(r"```py\n(.*?)```", page, re.DOTALL) for part in code.split("\n\n\n")]
+    assert parts
+    assert [part for part in parts if part not in example] == []
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def links(page):
+    """The file and the anchor of each link that stays in the repository."""
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        yield (page.parent / path).resolve() if path else page.resolve(), anchor
+
+
+def anchors(page):
+    """Those that GitHub gives its headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = [
+        f"{page.relative_to(ROOT)}: {file.name}#{anchor}"
+        for page in PAGES
+        for file, anchor in links(page)
+        if not file.exists() or (anchor and anchor not in anchors(file))
+    ]
+    assert broken == []
+
+
+def test_every_page_is_linked_from_another():
+    linked = {file for page in PAGES for file, _ in links(page) if file != page.resolve()}
+    assert [page.name for page in PAGES[1:] if page.resolve() not in linked] == []
 
 
 def test_the_generated_pages_are_up_to_date():

@@ -10,7 +10,9 @@ NOTICE = "<!-- Written by `make docs`. Edit the code, not this page. -->\n"
 def pages() -> dict[str, str]:
     """Their text, by path under docs/."""
     texts = {
-        f"envs/{entry.name}.md": env_page(entry) for entry in ENTRIES if entry.domain or entry.name == "Mixed"
+        f"reference/envs/{entry.name}.md": env_page(entry)
+        for entry in ENTRIES
+        if entry.domain or entry.name == "Mixed"
     }
-    texts["bfcl-flaws.md"] = flaws_page()
+    texts["reference/bfcl-flaws.md"] = flaws_page()
     return {name: NOTICE + text for name, text in texts.items()}

@@ -22,11 +22,11 @@ def env_page(entry: Entry) -> str:
         about = inspect.getdoc(importlib.import_module(entry.module.rpartition(".")[0]))
         body = _domain(load_domain(entry.name))
     else:
-        about, body = "Tasks that span two domains.", _bridges(map(load_domain, BUILTIN_DOMAINS))
+        about, body = "Tasks that span two domains.", _shared_values(map(load_domain, BUILTIN_DOMAINS))
     return f"""# {entry.id}
 
 {about}
-Levels, variants and splits are those of all [generated tasks](../generated.md).
+Levels, variants and splits are those of all [generated tasks](../generated-tasks.md).
 
 ## A sample episode
 
@@ -62,8 +62,8 @@ def _domain(spec: DomainSpec) -> str:
     return f"""## Tools
 
 They have BFCL's names, parameters and result keys. Their error codes are in
-[hints.toml](../../envtune_gym/domains/{domain.name}/hints.toml). Under `scoring="complete"`, an unasked call
-of an irreversible tool [fails its turn](../rewards.md), even if it is undone.
+[hints.toml](../../../envtune_gym/domains/{domain.name}/hints.toml). Under `scoring="complete"`, an
+unasked call of an irreversible tool [fails its turn](../scoring.md#harm), even if it is undone.
 
 | Tool | Does | Irreversible |
 |---|---|---|
@@ -82,7 +82,7 @@ These refer to an earlier request:
 """
 
 
-def _bridges(specs: Iterable[DomainSpec]) -> str:
+def _shared_values(specs: Iterable[DomainSpec]) -> str:
     def cell(functions: Iterable[Callable[..., Any]]) -> str:
         return "<br>".join(_cell(_summary(function)) for function in functions)
 
@@ -90,10 +90,11 @@ def _bridges(specs: Iterable[DomainSpec]) -> str:
     return f"""## Tools and requests
 
 A task has the tools of two domains, and draws on the kinds of request of both. From level 1 on, one request
-needs a fact from one domain for a call in the other. A level-0 task is one call, with two of the other domain's
-tools shown.
+needs a value from one domain for a call in the other. A level-0 task is one call, with two of the other
+domain's tools shown. `domains=[...]` chooses the domains, which may
+[include your own](../../how-to/write-a-domain.md#mix-it-with-other-domains).
 
-| Domain | Facts that it gives | What it does with another's fact |
+| Domain | Values that it provides | How it uses another domain's value |
 |---|---|---|
 {rows}"""
 

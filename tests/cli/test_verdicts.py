@@ -109,5 +109,5 @@ def test_every_code_is_explained():
                 codes.update(choice.value for choice in choices if isinstance(choice, ast.Constant))
     assert {"harm", "false_claim", "hedged", "too_many_errors"} <= codes
     assert codes - set(CAUSES) == set()
-    manual = (package.parent / "docs/evaluation.md").read_text(encoding="utf-8")
+    manual = (package.parent / "docs/reference/scoring.md").read_text(encoding="utf-8")
     assert [code for code in CAUSES if f"`{code}`" not in manual] == []

@@ -201,7 +201,7 @@ class Standard:
 
     @pytest.mark.slow
     def test_wording_alone_does_not_single_out_a_request_that_lacks_a_value(self):
-        """A guard against going back to 1.0. docs/generated.md has each id's figure beside the aim of 0.75."""
+        """A guard against going back to 1.0. docs/results.md has each id's figure beside the aim of 0.75."""
         assert giveaway.classifier(self.name, 300)[0] < 0.85
 
     @pytest.mark.slow

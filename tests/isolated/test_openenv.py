@@ -130,7 +130,7 @@ def test_the_messages_protocol():
 
 
 def test_the_manuals_client(served):
-    _, code = samples("docs/trainers.md")
+    _, code = samples("docs/how-to/trainers.md")
     subprocess.run([sys.executable, "-c", code.replace("http://127.0.0.1:8000", served.url)], check=True)
 
 

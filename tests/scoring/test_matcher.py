@@ -116,6 +116,6 @@ def test_no_answer_raises_and_the_quick_split_is_the_patterns(text):
 @pytest.mark.parametrize("part", ["tuning", "held_out"])
 @pytest.mark.parametrize(("label", "least"), [("right", 0.95), ("wrong", 0.93)])
 def test_the_labelled_answers(part, label, least):
-    """A guard against getting worse. docs/rewards.md has the figures beside the aim of 97%."""
+    """A guard against getting worse. docs/results.md has the figures beside the aim of 97%."""
     agreed, total = labelled.agreement(labelled.read(part), label)
     assert agreed / total >= least

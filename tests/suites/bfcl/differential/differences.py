@@ -1,4 +1,4 @@
-"""Recognises the differences that docs/bfcl.md lists, each by the first cell of its row."""
+"""Recognises the differences that docs/reference/bfcl.md lists, each by the first cell of its row."""
 
 from typing import Any, NamedTuple
 
