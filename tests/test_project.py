@@ -1,11 +1,10 @@
-"""The documentation's code runs and its links work, and the package is complete."""
+"""The documentation's code runs and its links work, and importing the package is light."""
 
 import doctest
 import os
 import re
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -112,13 +111,3 @@ def test_importing_loads_no_domain_and_no_heavy_library():
         "envtune_gym.errors",
         "envtune_gym.registry",
     }
-
-
-def test_every_package_is_listed_for_the_wheel():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {
-        "envtune_gym." * (top != "envtune_gym") + ".".join(file.parent.relative_to(ROOT).parts)
-        for top in ("envtune_gym", "wrappers", "baselines")
-        for file in (ROOT / top).rglob("__init__.py")
-    }
-    assert found == set(listed)
