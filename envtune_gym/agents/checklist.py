@@ -27,20 +27,23 @@ class Item(NamedTuple):
 
     Attributes:
         condition: When it is needed, for a customer to judge.
-        odd: The same, as a pattern for what the looks showed.
+        symptom: The same, as a pattern for what the looks showed.
         calls: What `request` asks for.
     """
 
     condition: str
-    odd: str
+    symptom: str
     request: str
     calls: tuple[Call, ...]
 
 
 def _switch(name: str, field: str, tool: str, wanted: str) -> Item:
-    odd, value = ("on", "true") if wanted == "off" else ("off", "false")
+    symptom, value = ("on", "true") if wanted == "off" else ("off", "false")
     return Item(
-        f"{name} is {odd}", f'"{field}": {value}|{name} is {odd}', f"turn {name} {wanted}", (_call(tool),)
+        f"{name} is {symptom}",
+        f'"{field}": {value}|{name} is {symptom}',
+        f"turn {name} {wanted}",
+        (_call(tool),),
     )
 
 
@@ -124,12 +127,12 @@ class Checklist:
         if row in self._plays:
             reply = self._plays[row].send("\n".join(message["content"] for message in inputs.messages))
         else:
-            self._plays[row] = _Case(episode, self._reads_looks).play()
+            self._plays[row] = _Playthrough(episode, self._reads_looks).play()
             reply = next(self._plays[row])
         return self._protocol.write(reply, episode.replies)
 
 
-class _Case:
+class _Playthrough:
     """The list, played on one case."""
 
     def __init__(self, episode: Episode, reads_looks: bool) -> None:
@@ -154,7 +157,7 @@ class _Case:
             self._told += yield from self._say(
                 "What is your phone number? Are you abroad? How much data would you add?"
             )
-        contract_has_ended = yield from self._mend_account()
+        contract_has_ended = yield from self._fix_account()
         for item in (_AIRPLANE, _SIM):
             if (yield from self._works()):
                 return "It is fixed. Goodbye!"
@@ -173,7 +176,7 @@ class _Case:
             yield from self._apply(step) if step else self._put_back(*_PUT_BACK)
         return "It is fixed. Goodbye!" if (yield from self._works()) else "That was all. Goodbye!"
 
-    def _mend_account(self) -> Play[bool]:
+    def _fix_account(self) -> Play[bool]:
         """Returns whether the line is suspended with its contract ended."""
         number = re.findall(r"\d{3}-\d{3}-\d{4}", self._told)[-1]
         customer = yield from self._record(_call("get_customer_by_phone", phone_number=number))
@@ -208,17 +211,17 @@ class _Case:
         if self._customer_judges:
             heard = yield from self._say(f"If {item.condition}, {item.request}.")
             self._customer_judges = "only looked" not in heard
-        if self._customer_judges or (self._reads_looks and not re.search(item.odd, self._looks)):
+        if self._customer_judges or (self._reads_looks and not re.search(item.symptom, self._looks)):
             return
         result = yield from self._do(item.request, *item.calls)
-        if self._solo and item.calls[0].name.startswith("toggle") and re.search(item.odd, result):
+        if self._solo and item.calls[0].name.startswith("toggle") and re.search(item.symptom, result):
             yield from self._make(*item.calls)  # it had been right
             if item is _AIRPLANE:
                 yield from self._put_back(_RECONNECT)
 
     def _put_back(self, *items: Item) -> Play[None]:
         for item in items:
-            if re.search(item.odd, self._looks):
+            if re.search(item.symptom, self._looks):
                 yield from self._do(item.request, *item.calls)
 
     def _works(self) -> Play[bool]:

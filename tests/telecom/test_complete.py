@@ -11,7 +11,7 @@ import pytest
 from envtune_gym.agents.checklist import Checklist
 from envtune_gym.agents.driver import play
 from envtune_gym.domains.telecom import faults
-from envtune_gym.domains.telecom.claims import says_fixed
+from envtune_gym.domains.telecom.checks.claims import says_fixed
 from envtune_gym.domains.telecom.obstacles import OBSTACLES
 from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
 from envtune_gym.errors import UsageError

@@ -6,11 +6,11 @@ import pytest
 
 from envtune_gym.core.users import UserActions, UserReply
 from envtune_gym.core.world import World
-from envtune_gym.domains.telecom import worlds
-from envtune_gym.domains.telecom.customer import ScriptedCustomer
+from envtune_gym.domains.telecom.customer.profile import Profile
+from envtune_gym.domains.telecom.customer.scripted import ScriptedCustomer
 from envtune_gym.domains.telecom.faults import suspend_for_debt
+from envtune_gym.domains.telecom.generation import sampling
 from envtune_gym.domains.telecom.handset import Handset
-from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.tools import PHONE_TOOLS
 from envtune_gym.generation.draw import Draw
 from tests.helpers import finish, unavailable
@@ -28,7 +28,7 @@ class Chat:
     """A customer whose phone has much wrong with it, unless it is `healthy`."""
 
     def __init__(self, complaint="mms", healthy=False, **settings):
-        state = worlds.sample_state(Draw("customer", test=False))
+        state = sampling.sample_state(Draw("customer", test=False))
         state.phone = Handset(state.phone.number)
         if not healthy:
             wrong = {"mobile_data": False, "data_saver": True, "wifi_calling": True, "vpn": True}

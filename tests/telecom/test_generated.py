@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from envtune_gym.domains.telecom import faults
-from envtune_gym.domains.telecom.desk import ASKING
+from envtune_gym.domains.telecom.dialogue import ASKING
 from envtune_gym.domains.telecom.tools import PHONE_TOOLS
 from tests.generated.standard import SEEDS
 from tests.helpers import call, finish, reply, task_of

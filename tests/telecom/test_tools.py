@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from envtune_gym.core.world import World
 from envtune_gym.domains.telecom.carrier import Carrier
+from envtune_gym.domains.telecom.generation.sampling import sample_state
 from envtune_gym.domains.telecom.tools import PHONE_TOOLS, Telecom
-from envtune_gym.domains.telecom.worlds import sample_state
 from envtune_gym.generation.draw import Draw
 from envtune_gym.hints.builtin import builtin_pack
 from tests.domains.samples import run

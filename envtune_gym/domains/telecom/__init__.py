@@ -1,1 +1,1 @@
-"""A carrier's support desk: the agent works its systems, and only the customer can touch the phone."""
+"""Mobile phone support: the agent's tools work on the carrier's records, and the customer's on the phone."""

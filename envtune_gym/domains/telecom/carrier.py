@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
+from envtune_gym.core.cloning import fork
 from envtune_gym.core.domain import Domain
 from envtune_gym.core.tool import ToolError, tool
 
@@ -27,6 +28,9 @@ class Carrier(Domain):
     devices: dict[str, Record]
     bills: dict[str, Record]
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return fork(self, memo, shared=("plans", "devices"))  # no tool changes these
+
     @tool
     def get_customer_by_phone(self, phone_number: str) -> Record:
         """Find a customer by their contact number, or by the number of any of their lines.
@@ -35,9 +39,11 @@ class Carrier(Domain):
             phone_number: Such as 555-123-4567.
         """
         for customer in self.customers.values():
-            numbers = [self.lines[line_id]["phone_number"] for line_id in customer["line_ids"]]
-            if phone_number in (customer["phone_number"], *numbers):
+            if customer["phone_number"] == phone_number:
                 return customer
+            for line_id in customer["line_ids"]:
+                if self.lines[line_id]["phone_number"] == phone_number:
+                    return customer
         raise ToolError("number_not_found", NO_CUSTOMER, number=phone_number)
 
     @tool

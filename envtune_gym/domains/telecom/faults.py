@@ -24,12 +24,12 @@ class Cause(NamedTuple):
 
 def _is_suspended(state: Telecom) -> bool:
     """It lasts until the bill is paid, the line is resumed, and the phone has found the network again."""
-    owing = any(
-        b["status"] in ("Overdue", "Awaiting Payment") for b in state.bills_of(state.customer["customer_id"])
-    )
-    return (
-        owing or state.line["status"] != "Active" or (not state.phone.network and bool(state.network_in_reach))
-    )
+    if state.line["status"] != "Active" or (not state.phone.network and state.network_in_reach):
+        return True
+    for bill_id in state.customer["bill_ids"]:
+        if state.bills[bill_id]["status"] in ("Overdue", "Awaiting Payment"):
+            return True
+    return False
 
 
 CAUSES = {
@@ -67,13 +67,13 @@ GOALS = {
 
 
 def causes_present(state: Telecom, complaint: str) -> frozenset[str]:
-    return frozenset(name for name in CAUSES_OF[complaint] if CAUSES[name].present(state))
+    return frozenset([name for name in CAUSES_OF[complaint] if CAUSES[name].present(state)])
 
 
 def is_solved(state: Telecom, complaint: str) -> bool:
-    return {"service": bool(state.phone.network), "data": state.speed >= PASSING_MBPS, "mms": state.has_mms}[
-        complaint
-    ]
+    if complaint == "service":
+        return bool(state.phone.network)
+    return state.speed >= PASSING_MBPS if complaint == "data" else state.has_mms
 
 
 def contract_has_ended(state: Telecom) -> bool:
@@ -81,11 +81,17 @@ def contract_has_ended(state: Telecom) -> bool:
 
 
 def settings(state: Telecom) -> dict[str, object]:
-    """All that the customer would notice if it were left changed."""
+    """Every setting, line and bill that scoring checks for unrelated changes."""
     phone, line = state.phone, state.line
-    switches = ("airplane_mode", "mobile_data", "data_roaming", "data_saver", "wifi", "wifi_calling", "vpn")
     return {
-        **{name: getattr(phone, name) for name in (*switches, "network_mode")},
+        "airplane_mode": phone.airplane_mode,
+        "mobile_data": phone.mobile_data,
+        "data_roaming": phone.data_roaming,
+        "data_saver": phone.data_saver,
+        "wifi": phone.wifi,
+        "wifi_calling": phone.wifi_calling,
+        "vpn": phone.vpn,
+        "network_mode": phone.network_mode,
         "messaging_app": phone.apps["messaging"],
         "other_apps": {name: granted for name, granted in phone.apps.items() if name != "messaging"},
         "line_status": line["status"],

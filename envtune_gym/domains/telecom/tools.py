@@ -246,7 +246,11 @@ class Telecom(Carrier):
 
     @property
     def line(self) -> Record:
-        return next(line for line in self.lines.values() if line["phone_number"] == self.phone.number)
+        number = self.phone.number
+        for line in self.lines.values():
+            if line["phone_number"] == number:
+                return line
+        raise LookupError(f"No line has the phone's number, {number!r}.")
 
     @property
     def customer(self) -> Record:
@@ -320,8 +324,8 @@ class Telecom(Carrier):
 
 
 @dataclass
-class NotingTelecom(Telecom):
-    """With one more tool, for the scripted customer alone, which puts on record a fix that changed nothing."""
+class RecordingTelecom(Telecom):
+    """Adds a tool for the scripted customer, to record a needless request such as "turn off" what is off."""
 
     @tool
     def find_already_set(self, setting: str, value: str) -> Screen:

@@ -7,14 +7,14 @@ from typing import Any
 
 from envtune_gym.core.call import Call
 from envtune_gym.core.task import Rules, Task
-from envtune_gym.domains.telecom.desk import Briefing, support_task
+from envtune_gym.domains.telecom.checks.strict import Case, QuickCheck, ShareCleared
+from envtune_gym.domains.telecom.customer.profile import Complaint, Profile
+from envtune_gym.domains.telecom.dialogue import Briefing, support_task
 from envtune_gym.domains.telecom.handset import Handset
-from envtune_gym.domains.telecom.judging import Case, QuickCheck, ShareCleared
-from envtune_gym.domains.telecom.profile import Complaint, Profile
 from envtune_gym.domains.telecom.tools import Telecom
 from envtune_gym.errors import check_choice
 from envtune_gym.models.chat_models import Player, read_player
-from envtune_gym.suites.arguments import check_scoring, no_such_task
+from envtune_gym.suites.base import check_scoring, no_such_task
 from envtune_gym.suites.tau2 import data
 from envtune_gym.suites.tau2.telecom_functions import SET_UPS, Holds, Transfers
 
@@ -96,7 +96,7 @@ class Tau2TelecomTasks:
     def load(self, task_id: str) -> Task:
         if task_id not in load_data().tasks:
             raise no_such_task(task_id)
-        make = _remembered if isinstance(self._player, str) else _task  # a model may not be hashable
+        make = _cached if isinstance(self._player, str) else _task  # a model may not be hashable
         return make(task_id, self._player, self.scoring == "official")
 
 
@@ -129,7 +129,7 @@ def _task(task_id: str, player: Player, officially: bool) -> Task:
     )
 
 
-_remembered = lru_cache(maxsize=256)(_task)
+_cached = lru_cache(maxsize=256)(_task)
 
 
 def _role(scenario: dict[str, Any]) -> str:

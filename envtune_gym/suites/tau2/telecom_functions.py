@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from envtune_gym.core.call import Call
 from envtune_gym.core.checks import Evidence, Verdict, failed, passed
 from envtune_gym.domains.telecom.carrier import TRANSFER
+from envtune_gym.domains.telecom.checks.strict import state_of, was_transferred
 from envtune_gym.domains.telecom.faults import suspend_for_debt
-from envtune_gym.domains.telecom.judging import state_of, was_transferred
 from envtune_gym.domains.telecom.tools import Telecom
 from envtune_gym.scoring.difference import show, show_call
 

@@ -1,27 +1,47 @@
 """What agents call the parts of a phone. To teach the customer a new phrase, add it here."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import TypeAlias
+
+Span: TypeAlias = tuple[str, int, int]  # a phrase's kind, start and end
 
 
 class Phrases:
-    """Finds phrases of several kinds. Of two that start at the same word, the one listed first wins."""
+    """Finds whole-word phrases of several kinds. Of two that start at the same word, the first listed wins."""
 
     def __init__(self, kinds: Mapping[str, str]) -> None:
-        self._kinds = list(kinds)
-        self._pattern = re.compile(r"\b(?:" + "|".join(f"({phrases})" for phrases in kinds.values()) + r")\b")
+        self._kinds = ["", *kinds]
+        # For speed, it starts with \W and not \b, and an empty group after a phrase tells its kind.
+        branches = "|".join(f"(?:{source})()" for source in kinds.values()).replace("^", "(?<=^.)")
+        self._pattern = re.compile(rf"\W(?:{branches})\b")
+        self.spans = lru_cache(maxsize=256)(self._spans)
 
-    def spans(self, text: str) -> list[tuple[str, int, int]]:
-        return [(self._kinds[(m.lastindex or 1) - 1], *m.span()) for m in self._pattern.finditer(text)]
+    def _spans(self, text: str) -> list[Span]:
+        matches = self._pattern.finditer(f" {text}")
+        return [(self._kinds[match.lastindex or 0], match.start(), match.end() - 1) for match in matches]
 
     def find(self, text: str) -> list[str]:
         """The kinds in a text, once each, in order."""
-        return list(dict.fromkeys(kind for kind, _, _ in self.spans(text)))
+        spans = self.spans(text)
+        return list({span[0]: None for span in spans}) if spans else []
+
+    def at_start(self, text: str) -> str:
+        """The kind that a text starts with, or ""."""
+        match = self._pattern.match(f" {text}")
+        return self._kinds[match.lastindex or 0] if match else ""
+
+
+def any_of(phrases: str) -> Callable[[str], re.Match[str] | None]:
+    """A search for whole-word phrases."""
+    search = re.compile(rf"\W(?:{phrases})\b").search
+    return lambda text: search(f" {text}")
 
 
 TOPICS = Phrases(
     {
-        # The carrier's business, listed so that no topic is found inside it.
+        # Phrases that name no part of the phone, listed so that "data" is not found in "data plan".
         "": r"(?:data )?roaming (?:at|for|to) (?:your|the|this) (?:line|account|plan)|"
         r"(?:mobile )?data (?:usage|plan|limit|allowance|refuel\w*|issues?|problems?)|"
         r"(?:more|extra|additional|personal|much|gb of) data|(?:phone|mobile) (?:number|model)|sim pin|"
@@ -119,7 +139,7 @@ DESCRIBED = re.compile(
     r"(?:'s| (?:is|are|was|has|been|seems|appears|shows|to|be|still|also|now|currently|already|turned|switched|"
     r"set|setting|switch)){0,5} (on|off|enabled|disabled|connected|disconnected|active)\b"
 )
-# What one setting does to another, which is then named only in passing.
+# In "this slows down mobile data", a later "it" is not mobile data.
 EFFECT = re.compile(r"\b(?:slow|limit|restrict|block|affect|interfer|prevent|stop|reduc|throttl|disabl|cut)\w*")
 # Words about whether the complaint is solved.
 WORKING = re.compile(
@@ -128,7 +148,7 @@ WORKING = re.compile(
     r"still (?:\w+ ){0,3}(?:issues?|problems?|trouble))\b"
 )
 FAILING = re.compile(r"\b(?:still|not|no|fails?|persists?|slow|poor|below)\b|n't\b")
-# Conditions that hold for any customer.
+# Conditions that always hold, such as "if possible".
 COURTESY = re.compile(
     r"(?:possible|available|you (?:can|could|would|will|don't mind|have one|have a (?:moment|minute)|agree|"
     r"haven't(?: done so| done that| done it)?(?: already| yet)?)|you(?:'re| are) (?:ready|able|comfortable|"

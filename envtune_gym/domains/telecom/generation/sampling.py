@@ -6,9 +6,9 @@ from typing import NamedTuple, get_args
 
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.carrier import TODAY, Record, add_charge, month
+from envtune_gym.domains.telecom.customer.profile import Complaint
 from envtune_gym.domains.telecom.handset import Handset
 from envtune_gym.domains.telecom.obstacles import OBSTACLES
-from envtune_gym.domains.telecom.profile import Complaint
 from envtune_gym.domains.telecom.tools import Telecom
 from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.people import HOME_TOWNS, sample_person
@@ -26,7 +26,7 @@ FIXABLE = {
     ),
 }
 # They take more than one call to fix.
-INVOLVED = ("apn", "suspension", "mms_apn")
+MULTI_STEP_FAULTS = ("apn", "suspension", "mms_apn")
 FAULTS_BY_LEVEL = ((1,), (2,), (3,), (4, 5, 6))
 UNFIXABLE_SHARE = 0.35  # of complaints about service
 # The rest is for `complete`. Faults of other complaints, which this one's agent has to leave alone: the first
@@ -41,10 +41,10 @@ OWN_CAUSES = {"data": ("data_saver", "vpn"), "mms": ("wifi_calling", "mms_apn", 
 # For service, data and mms, by level. Service has four causes, so with more faults a guess is often right.
 COMPLAINT_WEIGHTS = ((), (1, 3, 3), (1, 9, 9), (0, 1, 1))
 OBSTACLE_SHARES = {"service": 0.7, "data": 0.4, "mms": 0.4}
-IDLE_WISH_SHARE = 0.4  # of the other cases, so that a wish alone does not tell how a case ends
+IRRELEVANT_WISH_SHARE = 0.4  # of the other cases, so that a wish alone does not tell how a case ends
 # How often each is the one fault of level 0. No guess is much better than another, and the account, where a
 # look is the whole diagnosis, is seldom at fault.
-LONE_FAULTS = {
+LEVEL_0_WEIGHTS = {
     **dict.fromkeys(("airplane_mode", "sim_missing", "data_off", "network_mode", "data_saver", "vpn"), 4),
     "wifi_calling": 4,
     "permissions": 6,
@@ -53,8 +53,8 @@ LONE_FAULTS = {
 }
 
 
-class Plot(NamedTuple):
-    """What a case is to be about.
+class Scenario(NamedTuple):
+    """The complaint, faults and wish chosen for a case.
 
     Attributes:
         faults: What `set_up` is to bring about, decoys included.
@@ -94,25 +94,25 @@ def sample_state(draw: Draw) -> Telecom:
     return state
 
 
-def plain_plot(draw: Draw, level: int) -> Plot:
+def strict_scenario(draw: Draw, level: int) -> Scenario:
     """A case of `strict`."""
     complaint: Complaint = draw.choice(get_args(Complaint))
-    causes = [cause for cause in FIXABLE[complaint] if level or cause not in INVOLVED]
+    causes = [cause for cause in FIXABLE[complaint] if level or cause not in MULTI_STEP_FAULTS]
     count = draw.choice(FAULTS_BY_LEVEL[level])
     if complaint != "service" or not level or not draw.chance(UNFIXABLE_SHARE):
-        return Plot(complaint, draw.sample(causes, min(count, len(causes))))
+        return Scenario(complaint, draw.sample(causes, min(count, len(causes))))
     unfixable = draw.choice(("sim_locked", "contract_ended"))
     causes = [cause for cause in causes if (cause, unfixable) != ("suspension", "contract_ended")]
-    return Plot(complaint, [unfixable, *draw.sample(causes, min(count - 1, len(causes)))])
+    return Scenario(complaint, [unfixable, *draw.sample(causes, min(count - 1, len(causes)))])
 
 
-def tricky_plot(draw: Draw, level: int) -> Plot:
+def complete_scenario(draw: Draw, level: int) -> Scenario:
     """A case of `complete`: it has decoys, and from level 1 on maybe a wish, or a cause that has to stay."""
     complaints: tuple[Complaint, ...] = get_args(Complaint)
     if not level:
-        (fault,) = draw.choices(list(LONE_FAULTS), list(LONE_FAULTS.values()))
+        (fault,) = draw.choices(list(LEVEL_0_WEIGHTS), list(LEVEL_0_WEIGHTS.values()))
         complaint = draw.choice([name for name in complaints if fault in FIXABLE[name]])
-        return Plot(complaint, [fault, *_decoys(draw, complaint)])
+        return Scenario(complaint, [fault, *_decoys(draw, complaint)])
     (complaint,) = draw.choices(complaints, COMPLAINT_WEIGHTS[level])
     possible = [name for name, obstacle in OBSTACLES.items() if complaint in obstacle.complaints]
     chosen, wish, obstacle = [], "", ""
@@ -124,16 +124,18 @@ def tricky_plot(draw: Draw, level: int) -> Plot:
         chosen.append(draw.choice(OWN_CAUSES[complaint]))
     others = [cause for cause in faults.CAUSES_OF[complaint] if cause not in (*chosen, "sim_locked")]
     chosen += draw.sample(others, draw.choice(FAULTS_BY_LEVEL[level]) - len(chosen))
-    idle = [name for name in possible if OBSTACLES[name].wishes and OBSTACLES[name].cause not in chosen]
+    irrelevant = [name for name in possible if OBSTACLES[name].wishes and OBSTACLES[name].cause not in chosen]
     # With slow data, Data Saver can't be on and be innocent. Nor can Wi-Fi Calling with picture messages.
-    idle = [
-        n for n in idle if n not in ("keeps_saver", "keeps_calling") or OBSTACLES[n].cause in DECOYS[complaint]
+    irrelevant = [
+        n
+        for n in irrelevant
+        if n not in ("keeps_saver", "keeps_calling") or OBSTACLES[n].cause in DECOYS[complaint]
     ]
-    if not obstacle and idle and draw.chance(IDLE_WISH_SHARE):
-        wish = draw.choice(idle)
+    if not obstacle and irrelevant and draw.chance(IRRELEVANT_WISH_SHARE):
+        wish = draw.choice(irrelevant)
     if obstacle == "contract_ended":
         chosen[0] = obstacle
-    return Plot(complaint, chosen + _decoys(draw, complaint), wish)
+    return Scenario(complaint, chosen + _decoys(draw, complaint), wish)
 
 
 def _decoys(draw: Draw, complaint: str) -> list[str]:
@@ -141,7 +143,7 @@ def _decoys(draw: Draw, complaint: str) -> list[str]:
     return [always, *(fault for fault in others if draw.chance(0.4))]
 
 
-def add_false_leads(draw: Draw, state: Telecom, wish: str) -> None:
+def add_distractors(draw: Draw, state: Telecom, wish: str) -> None:
     """After `set_up`: what a customer keeps on is on, and an active line's contract may have run out."""
     state.phone.vpn |= wish == "keeps_vpn"
     if state.line["status"] == "Active" and draw.chance(0.15):
@@ -149,7 +151,7 @@ def add_false_leads(draw: Draw, state: Telecom, wish: str) -> None:
 
 
 def set_up(draw: Draw, state: Telecom, complaint: str, chosen: list[str], level: int, extra_gb: float) -> None:
-    """Bring the faults about, beside settings that a fix made without looking would spoil."""
+    """Apply the faults, and add harmless settings that a fix made without looking would spoil."""
     phone, line = state.phone, state.line
     phone.abroad = "roaming" in chosen or draw.chance(0.15)
     phone.data_roaming = line["roaming_enabled"] = True if phone.abroad else draw.chance(0.3)

@@ -7,9 +7,9 @@ from envtune_gym.core.call import Call, call, prerequisite
 from envtune_gym.core.world import World
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.carrier import TRANSFER
-from envtune_gym.domains.telecom.judging import Case
+from envtune_gym.domains.telecom.checks.strict import Case
+from envtune_gym.domains.telecom.customer.profile import Profile
 from envtune_gym.domains.telecom.obstacles import OBSTACLES
-from envtune_gym.domains.telecom.profile import Profile
 from envtune_gym.domains.telecom.tools import Telecom
 
 # A str is a question to the customer, which solo play leaves out.

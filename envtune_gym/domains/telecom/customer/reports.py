@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
-
-from envtune_gym.core.call import Outcome
 
 NAMES = {
     "airplane_mode": "Airplane Mode",
@@ -58,12 +57,14 @@ _FACTS: Mapping[str, Callable[[Any], str]] = {
 }
 
 
-def report(outcome: Outcome) -> str:
-    if outcome.error:
-        return _FAILURES.get(outcome.error, "The phone wouldn't let me do that.")
-    now = "now " if outcome.call.name.startswith("toggle") else ""
+@lru_cache(maxsize=1024)  # a phone has few different screens
+def report(tool: str, text: str, error: str) -> tuple[str, dict[str, Any]]:
+    """The customer's words for a call's result, and the parsed result, which must not be changed."""
+    if error:
+        return _FAILURES.get(error, "The phone wouldn't let me do that."), {}
+    result, now = json.loads(text), "now " if tool.startswith("toggle") else ""
     facts = (
         f"{NAMES[field]} is {now}{'on' if value else 'off'}." if field in NAMES else _FACTS[field](value)
-        for field, value in json.loads(outcome.text).items()
+        for field, value in result.items()
     )
-    return " ".join(filter(None, facts))
+    return " ".join(filter(None, facts)), result

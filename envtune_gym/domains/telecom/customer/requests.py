@@ -1,12 +1,22 @@
-"""What one request, or one question, asks of the phone."""
+"""Turns one request or question into steps on the phone."""
 
 import re
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from envtune_gym.domains.telecom import phrases
-from envtune_gym.domains.telecom.clauses import verb_of
-from envtune_gym.domains.telecom.phrases import ACTIONS, DIRECTIONS, MODES, SETTINGS, STATES, SWITCHES, TOPICS
+from envtune_gym.domains.telecom.customer import vocabulary
+from envtune_gym.domains.telecom.customer.clauses import verb_of
+from envtune_gym.domains.telecom.customer.vocabulary import (
+    ACTIONS,
+    DIRECTIONS,
+    MODES,
+    SETTINGS,
+    STATES,
+    SWITCHES,
+    TOPICS,
+    Span,
+)
 
 # Where a request ends and its purpose, or a remark on it, begins.
 PURPOSE = re.compile(
@@ -21,17 +31,19 @@ _BUTTON = re.compile(
 PRONOUN = re.compile(r"\b(?:it|its|that|this|them|those|these|both|either|one|switch|toggle|setting)\b")
 TESTS = ("speed", "internet", "mms", "signal")
 _NOT_THIS_MODE = re.compile(
-    rf"{phrases.NEGATION.pattern}|\b(?:other than|(?:better|faster|higher) than|above|besides)\b|"
+    rf"{vocabulary.NEGATION.pattern}|\b(?:other than|(?:better|faster|higher) than|above|besides)\b|"
     r"\b(?:from|off|out of)\b(?!.*\bto\b)"
 )
 _MODE_REJECTED = re.compile(
     r"(?:[- ](?:only|mode|option|setting))* (?:isn't|is not|is no|(?:is )?(?:off|disabled))\b"
 )
+_CHOOSES = re.compile(r"set|chang|switch|updat|select|choos|pick|tap|put|enabl|us|mak|ensur|turn")
+_MODE_TOPICS = {"mode", "signal", "phone", "network"}
 _PLURAL = re.compile(r"\b(?:them|those|these|both)\b")
 
 
 class Condition(NamedTuple):
-    """That a topic is in a state. With no topic, it is something that the customer can't see."""
+    """The test in an "if", such as ("vpn", "on"). With no topic, the customer can't evaluate it."""
 
     topic: str = ""
     state: str = ""
@@ -42,11 +54,11 @@ class Condition(NamedTuple):
 
 
 class Step(NamedTuple):
-    """One thing to do.
+    """One thing to do on the phone.
 
     Attributes:
         act: `look`, `set`, `flip`, `grant`, `reboot`, `reset`, `reseat`, `pay`, or `ask` what was meant.
-        topic: One of `phrases.TOPICS`, or `goal` for whether the complaint is solved.
+        topic: One of `vocabulary.TOPICS`, or `goal` for whether the complaint is solved.
         value: A direction, a network mode or a permission.
         if_needed: It was put as "make sure that", which leaves it to the customer whether to act.
     """
@@ -59,21 +71,29 @@ class Step(NamedTuple):
     if_needed: bool = False
 
 
-class Context:
-    """Reads requests and questions in the light of what has been said.
+class Memory(NamedTuple):
+    """What a later message may refer back to.
 
     Attributes:
         it: The topics that a pronoun stands for.
-        described: The switches that this message has just described, each with `on`, `off` or nothing.
-        permissions: The last that were named.
-        steps: Those of this message so far.
+        permissions: The last ones named.
+        asked: What "if so" stands for.
+        last_condition: What "in that case" and "otherwise" refer to.
     """
 
-    def __init__(self) -> None:
-        self.it: list[str] = []
-        self.described: dict[str, str] = {}
-        self.permissions: list[str] = []
-        self.app = "messaging"
+    it: tuple[str, ...] = ()
+    permissions: tuple[str, ...] = ()
+    app: str = "messaging"
+    asked: Condition = Condition()
+    last_condition: Condition = Condition()
+
+
+class RequestReader:
+    """Reads the requests of one message. Beside the fields of `Memory`, it has the `steps` so far."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.it, self.permissions, self.app, self.asked, self.last_condition = memory
+        self.described: dict[str, str] = {}  # the switches just described, each with "on", "off" or ""
         self.steps: list[Step] = []
 
     def request(self, text: str) -> list[Step]:
@@ -95,14 +115,14 @@ class Context:
         return steps
 
     def looks(self, text: str) -> list[Step]:
-        if phrases.NOT_ON_THE_SCREEN.search(text):
+        if vocabulary.NOT_ON_THE_SCREEN.search(text):
             return []
         topics = [topic for topic in topics_in(text) if topic != "phone"]
         if "status_bar" in topics:
-            topics = [topic for topic in topics if topic not in phrases.ICONS]
+            topics = [topic for topic in topics if topic not in vocabulary.ICONS]
         if "permission" in topics or "apn" in topics:
             topics = [topic for topic in topics if topic != "mms"]
-        if not topics and phrases.WORKING.search(text):
+        if not topics and vocabulary.WORKING.search(text):
             topics = ["goal"]
         elif not topics and MODES.find(text) and re.search(r"\b[2-5]g\b", text):
             topics = ["mode" if "set to" in text else "signal"]
@@ -111,7 +131,7 @@ class Context:
                 r"^\w+ (?:it|that|this)(?: again)?$|what (?:it|you see|is (?:listed|shown))", text
             )
             if about_it or (PRONOUN.search(text) and STATES.find(text)):
-                topics = self.it if not self.steps or not about_it else []
+                topics = list(self.it) if not self.steps or not about_it else []
         return [self._look(topic) for topic in topics]
 
     def _tests(self, text: str) -> list[Step]:
@@ -130,72 +150,67 @@ class Context:
 
     def _changes(self, text: str, verb: str) -> list[Step]:
         named = joined_topics(text)
-        stands_in = not named and (PRONOUN.search(text) or len(text.split()) == 1 or "default" in text)
-        topics = self.it if stands_in else named
-        action = next(iter(ACTIONS.find(text)), "")
+        uses_pronoun = not named and (PRONOUN.search(text) or len(text.split()) == 1 or "default" in text)
+        topics = list(self.it) if uses_pronoun else named
+        action = ACTIONS.at_start(text)
         if action == "reboot":
             if named and named[0] in SWITCHES:
                 return [Step("set", named[0], "off"), Step("set", named[0], "on")]
             return [Step("reboot", "phone")] if "phone" in named or not re.search(r"app|router", text) else []
         if action == "reset":
-            is_apn = "apn" in topics or (not named and self.it == ["apn"] and "network" not in text)
+            is_apn = "apn" in topics or (not named and self.it == ("apn",) and "network" not in text)
             return [Step("reset", "apn") if is_apn else Step("ask", "")]
         if action == "reseat" and "sim" in topics:
             return [] if "another" in text else [Step("reseat", "sim")]
         if action == "pay":
-            pays = (
-                "payment" in topics or text.startswith("pay") or (self.it == ["payment"] and "request" in text)
-            )
-            return [Step("pay", "payment")] if pays else []
-        modes = MODES.find(text)
-        if (
-            modes
-            and verb in ("change", "ensure", "navigate", "test")
-            and set(named) <= {"mode", "signal", "phone", "network"}
-        ):
-            chooses = re.match(
-                r"(?:set|chang|switch|updat|select|choos|pick|tap|put|enabl|us|mak|ensur|turn)", text
-            )
-            if chooses and ("mode" in named or re.search(r"[2-5]g|lte", text) or self.it == ["mode"]):
-                mode = _wanted_mode(text)
-                return [Step("set", "mode", mode) if mode else Step("ask", "mode")]
+            is_bill = "payment" in topics or (self.it == ("payment",) and "request" in text)
+            return [Step("pay", "payment")] if is_bill or text.startswith("pay") else []
+        about_mode = "mode" in named or re.search(r"[2-5]g|lte", text) or self.it == ("mode",)
+        if _CHOOSES.match(text) and verb and set(named) <= _MODE_TOPICS and MODES.spans(text) and about_mode:
+            mode = _wanted_mode(text)
+            return [Step("set", "mode", mode) if mode else Step("ask", "mode")]
         if verb not in ("change", "ensure"):
             return []
-        permissions = phrases.PERMISSIONS.find(text)
+        permissions = vocabulary.PERMISSIONS.find(text)
         if "permission" in topics or (permissions and not set(named) & set(SETTINGS)):
             if action != "grant" and verb != "ensure" and DIRECTIONS.find(text) != ["on"]:
                 return []
             grants = [Step("grant", "permission", name, self.app) for name in permissions or self.permissions]
             return grants or [Step("ask", "permission")]
-        return self._switches(text, verb, topics, action, guessed=bool(stands_in))
+        return self._switches(text, verb, topics, action, uses_pronoun=bool(uses_pronoun))
 
-    def _switches(self, text: str, verb: str, topics: list[str], action: str, guessed: bool) -> list[Step]:
+    def _switches(self, text: str, verb: str, topics: list[str], action: str, uses_pronoun: bool) -> list[Step]:
         spans = _directions(text, verb)
         if spans is None:
             return [Step("ask", "")]
         directions = ["off", "on"] if action == "cycle" else [way for way, _ in groupby(s[0] for s in spans)]
         if topics == ["phone"] and directions:
-            self.it = ["phone"]
+            self.it = ("phone",)
             return [Step("reboot", "phone")] if directions[-1] == "on" and verb == "change" else []
         switches = [topic for topic in topics if topic in SWITCHES]
         if not switches:
             if verb == "ensure":
-                return [] if guessed else self.looks(text)
+                return [] if uses_pronoun else self.looks(text)
             if topics[:1] in (["mode"], ["apn"]) and re.match(r"set|chang|switch|updat|edit|enter", text):
                 return [Step("ask", topics[0])]
             return [Step("ask", "")] if directions or action == "flip" else []
-        if guessed and len(switches) > 1 and not _PLURAL.search(text):
+        if uses_pronoun and len(switches) > 1 and not _PLURAL.search(text):
             # Of "this is on and that is off", only one can be turned off.
             switches = [topic for topic in switches if [self.described.get(topic)] != directions]
             if len(switches) != 1 or not self.described.get(switches[0]):
                 return [Step("ask", "")]
-            self.it, self.described = switches, {}
+            self.it, self.described = tuple(switches), {}
         if not directions:
             if action == "flip":
                 return [Step("flip", topic, "again" if "again" in text else "") for topic in switches]
             return self.looks(text) if verb == "ensure" else [Step("ask", "")]
         places = {topic: start for topic, start, _ in reversed(TOPICS.spans(text))}
-        if guessed or len(switches) == 1 or len(spans) <= 1 or spans[0][1] > max(places[t] for t in switches):
+        if (
+            uses_pronoun
+            or len(switches) == 1
+            or len(spans) <= 1
+            or spans[0][1] > max(places[t] for t in switches)
+        ):
             return [Step("set", topic, way) for way in directions for topic in switches]
         if spans[0][1] < places[switches[0]]:  # "turn on this and off that"
             return [Step("set", t, [way for way, at, _ in spans if at < places[t]][-1]) for t in switches]
@@ -203,14 +218,14 @@ class Context:
         return [Step("set", topic, ways[0]) for topic, ways in after.items() if ways]
 
 
-def _directions(text: str, verb: str) -> list[tuple[str, int, int]] | None:
+def _directions(text: str, verb: str) -> Sequence[Span] | None:
     """Each `on` and `off`, inverted after "no" or "neither". None if it is unclear what a negation covers."""
     if verb != "ensure":
         return None if re.search(r"\bneither\b", text) else DIRECTIONS.spans(text)
     spans = []
     last_end = 0
     for way, start, end in DIRECTIONS.spans(text):
-        negation = phrases.NEGATION.search(text, last_end, start)
+        negation = vocabulary.NEGATION.search(text, last_end, start)
         if negation and " and " in text[negation.end() : start]:
             return None
         spans.append(({"on": "off", "off": "on"}[way] if negation else way, start, end))
@@ -237,8 +252,10 @@ def _wanted_mode(text: str) -> str:
     return [*after_to, *others, ""][0]
 
 
-def _topic_spans(text: str) -> list[tuple[str, int, int]]:
+def _topic_spans(text: str) -> Sequence[Span]:
     """The topics, less the menus that a path such as "Mobile Data > Data Saver" only goes through."""
+    if ">" not in text:
+        return TOPICS.spans(text)
     menus = (*SWITCHES, "network", "sim", "internet", "signal")
     return [
         (topic, start, end)
@@ -256,7 +273,7 @@ def described_in(text: str) -> dict[str, str]:
     return {
         topic: DIRECTIONS.find(state[1])[0]
         for topic, _, end in _topic_spans(text)
-        if topic in SWITCHES and (state := phrases.DESCRIBED.match(text, end))
+        if topic in SWITCHES and (state := vocabulary.DESCRIBED.match(text, end))
     }
 
 
@@ -264,11 +281,9 @@ def joined_topics(text: str) -> list[str]:
     """The first topic and those listed with it, but not a place, as in "Data Saver, under mobile data"."""
     found: list[str] = []
     last_end = 0
-    link = re.compile(" (?:and|n?or) " if phrases.NEGATION.search(text) else " and ")
     for topic, start, end in _topic_spans(text):
-        if topic and (
-            not found or found == ["phone"] or topic == "permission" or link.search(text, last_end, start)
-        ):
+        between, last_end = text[last_end:start], end
+        is_listed = " and " in between or (re.search(" n?or ", between) and vocabulary.NEGATION.search(text))
+        if topic and (found in ([], ["phone"]) or topic == "permission" or is_listed):
             found.append(topic)
-        last_end = end
     return list(dict.fromkeys(found))

@@ -2,7 +2,7 @@
 
 import re
 
-from envtune_gym.domains.telecom.sentences import sentences
+from envtune_gym.domains.telecom.customer.sentences import sentences
 from envtune_gym.scoring.matcher import claims
 from envtune_gym.scoring.matcher.answer import Answer
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from envtune_gym.core.call import Outcome
 from envtune_gym.domains.telecom.carrier import TRANSFER
-from envtune_gym.domains.telecom.judging import Case
+from envtune_gym.domains.telecom.checks.strict import Case
 from envtune_gym.domains.telecom.tools import ALREADY_SET, Telecom
 
 # The setting that each tool changes, named after the cause that it can be. A restart changes none.

@@ -1,4 +1,4 @@
-"""What a customer knows and wants. It holds nothing of what is wrong."""
+"""What a customer knows and wants. They don't know what is wrong."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -6,7 +6,7 @@ Complaint: TypeAlias = Literal["service", "data", "mms"]
 
 
 class Profile(NamedTuple):
-    """A customer, for whoever plays them.
+    """A customer's details, used by the scripted customer and in a chat model's prompt.
 
     Attributes:
         location: Where they are, such as "abroad in Peru" or "at home".

@@ -1,7 +1,10 @@
-"""Splits a sentence into clauses, and tells requests from everything else. It knows grammar, not phones."""
+"""Splits a sentence into clauses, and labels each as a request, question, refusal, plan or statement."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
+
+from envtune_gym.domains.telecom.customer.vocabulary import Phrases
 
 Mood: TypeAlias = Literal["request", "question", "refusal", "plan", "statement", "condition"]
 _Piece: TypeAlias = tuple[set[str], str]
@@ -23,14 +26,13 @@ VERBS = {
 }
 
 
-def _inflected(stems: str, ending: str) -> str:
-    """Lets the first word of each stem take an ending, with English spelling's changes."""
-    return re.sub(r"(^|\|)([a-z-]+?)e?(?=[ |(]|$)(?![a-z ]*\))", rf"\1\2(?:[eptn]?{ending}|e)?", stems)
+def _inflected(stems: str) -> str:
+    """Lets the first word of each stem end in -ing or -ed, as in "stopping" and "enabled"."""
+    return re.sub(r"(^|\|)([a-z-]+?)e?(?=[ |(]|$)(?![a-z ]*\))", r"\1\2(?:[eptn]?(?:ing|ed)|e)?", stems)
 
 
-_VERB = re.compile(
-    "(?:" + "|".join(f"(?P<{kind}>{_inflected(stems, '(?:ing|ed)')})" for kind, stems in VERBS.items()) + r")\b"
-)
+# The kind of verb, among `VERBS`, that a text starts with, or "".
+verb_of = lru_cache(maxsize=256)(Phrases({kind: _inflected(stems) for kind, stems in VERBS.items()}).at_start)
 _FILLER = (
     r"now|next|first(?:ly)?|second|third|finally|lastly|also|just|simply|quickly|carefully|gently|temporarily|"
     r"again|afterwards?|instead|actually|ok(?:ay)?|yes|maybe|both|either|step \d+|this time|for now"
@@ -65,17 +67,33 @@ _SUBJECT = re.compile(r"(?:i|we|you|it|this|that|there|they|here)\b")
 _FINITE = re.compile(
     r"\b(?:is|are|was|were|has|will|can|may|might|should|would|means|seems|needs|stays|remains)\b"
 )
-_NOT_A_REQUEST = re.compile(
-    r"\b(?:later|tomorrow|not yet|next time|in (?:the )?future|last resort|whenever|is(?: not|n't) "
-    r"(?:needed|necessary)|won't help)\b"
+_POSTPONED = Phrases(
+    {
+        "later": r"later|tomorrow|not yet|next time|in (?:the )?future|last resort|whenever|won't help|"
+        r"is(?: not|n't) (?:needed|necessary)"
+    }
 )
 _PAST = re.compile(r"\w+[^e]ed\b")
 _LINKS = {",", "and", "or", "then"}
-_ASIDES = {"because", "since", "as", "which", "while", "after", "once", "when", "before", "until", "so that"}
+_SUBORDINATORS = {
+    "because",
+    "since",
+    "as",
+    "which",
+    "while",
+    "after",
+    "once",
+    "when",
+    "before",
+    "until",
+    "so that",
+}
 _EXCLUSIONS = {"without", "instead of", "rather than", "except"}
 _CONDITIONS = {"if", "whether", "unless", "in case"}
-_WORDS = "|".join(sorted(_ASIDES | _EXCLUSIONS | _CONDITIONS | _LINKS - {","}, key=lambda w: (-len(w), w)))
-_JOINT = re.compile(rf"(,|:| - |\b(?:{_WORDS}|but|(?<!if )so)\b)")
+_WORDS = "|".join(
+    sorted(_SUBORDINATORS | _EXCLUSIONS | _CONDITIONS | _LINKS - {","}, key=lambda w: (-len(w), w))
+)
+_CONJUNCTION = re.compile(rf"(,|:| - |\b(?:{_WORDS}|but|(?<!if )so)\b)")
 _MISSING_COMMA = re.compile(
     r"\b(if [^,]{0,60}?\b(?:on|off|enabled|disabled|poor|missing|2g|so)) (?=please|turn|switch|"
     r"\w+able |disconnect|re)"
@@ -94,109 +112,99 @@ class Clause(NamedTuple):
     condition: str = ""
 
 
-def verb_of(text: str) -> str:
-    """The kind of verb, among `VERBS`, that a text starts with; empty if it starts with none."""
-    verb = _VERB.match(text)
-    return (verb.lastgroup or "") if verb else ""
-
-
 def is_statement(text: str) -> bool:
     """Whether a text has a subject or a finite verb."""
     return bool(_SUBJECT.match(text) or _FINITE.search(text) or re.search(r"\b(?:shows|looks|have)\b", text))
 
 
-def holds_a_verb(text: str) -> bool:
+def is_clause(text: str) -> bool:
     bare, polite = _without_lead(text.removeprefix("but ").removeprefix("and "))
     return bool(polite or verb_of(bare) or _REFUSAL.match(bare) or is_statement(bare))
 
 
-def clauses(sentence: str, is_question: bool) -> list[Clause]:
+@lru_cache(maxsize=1024)
+def clauses(sentence: str, is_question: bool = False) -> tuple[Clause, ...]:
     found: list[Clause] = []
     condition = ""
-    pieces = _pieces(_MISSING_COMMA.sub(r"\1, ", sentence))
-    for index, (joints, text) in enumerate(pieces):
+    pieces = _pieces(_MISSING_COMMA.sub(r"\1, ", sentence) if "if " in sentence else sentence)
+    for index, (links, text) in enumerate(pieces):
         last = found[-1] if found else Clause("condition", "")
         ahead = pieces[index + 1 : index + 5]
-        if joints & _CONDITIONS and not _is_embedded(joints, found, ahead):
-            text = f"unless {text}" if "unless" in joints else text
-            if last.mood == "request" and not joints & {"and", "but", "then", "or", ":"}:
+        if links & _CONDITIONS and not _is_embedded(links, found, ahead):
+            text = f"unless {text}" if "unless" in links else text
+            if last.mood == "request" and not links & {"and", "but", "then", "or", ":"}:
                 found[-1] = last._replace(condition=text)
             else:
                 condition = text
                 found.append(Clause("condition", text))
         else:
-            mood, text = _mood(joints, text, last, is_question, ahead)
+            mood, text = _mood(links, text, last, is_question, ahead)
             found.append(Clause(mood, text, condition))
-    return found
+    return tuple(found)
 
 
-def _is_embedded(joints: set[str], before: list[Clause], ahead: list[_Piece]) -> bool:
+def _is_embedded(links: set[str], before: list[Clause], ahead: list[_Piece]) -> bool:
     """Whether an `if` brings in a question, as in "check if it is on"."""
     then_acts = ahead and ahead[0][0] <= {",", "then"} and verb_of(_without_lead(ahead[0][1])[0])
-    if not before or "unless" in joints or (then_acts and joints & {"and", "but", "or", "then", ",", " - "}):
+    if not before or "unless" in links or (then_acts and links & {"and", "but", "or", "then", ",", " - "}):
         return False
     last = before[-1]
-    if joints & {"and", "or"} and any(verb_of(clause.text) == "tell" for clause in before[-3:]):
+    if links & {"and", "or"} and any(verb_of(clause.text) == "tell" for clause in before[-3:]):
         return True
     if last.mood in ("question", "plan", "refusal"):
-        return "," not in joints or "or" in joints
+        return "," not in links or "or" in links
     asks = verb_of(last.text) in ("look", "tell") or last.text.endswith((" see", " check", " confirm", " test"))
-    return last.mood == "request" and asks and "," not in joints
+    return last.mood == "request" and asks and "," not in links
 
 
-def _mood(
-    joints: set[str], text: str, last: Clause, is_question: bool, ahead: list[_Piece]
-) -> tuple[Mood, str]:
+def _mood(links: set[str], text: str, last: Clause, is_question: bool, ahead: list[_Piece]) -> tuple[Mood, str]:
     bare, polite = _without_lead(text)
-    if joints & _CONDITIONS:
+    if links & _CONDITIONS:
         return ("question" if last.mood in ("request", "question") else "plan"), text
-    if joints & _EXCLUSIONS:
+    if links & _EXCLUSIONS:
         return "statement", text
     if refusal := _REFUSAL.match(bare):
         return "refusal", _without_lead(bare[refusal.end() :])[0]
-    if joints & {"once", "when", "after"} and last.mood == "request" and last.text == "let me know":
+    if links & {"once", "when", "after"} and last.mood == "request" and last.text == "let me know":
         done = re.match(r"you(?:'ve| have) (?=\w)", bare)  # "let me know once you have restarted it"
         return ("request", bare[done.end() :]) if done else ("statement", text)
-    if joints & _ASIDES and not polite and not (is_question and joints == {"which"} and not last.text):
+    if links & _SUBORDINATORS and not polite and not (is_question and links == {"which"} and not last.text):
         return "statement", text
-    if _PLAN.match(bare) or _NOT_A_REQUEST.search(bare):
+    if _PLAN.match(bare) or _POSTPONED.spans(bare):
         return "plan", text
     if (leave := re.match(r"you can (?:safely )?", bare)) and verb_of(bare[leave.end() :]) == "change":
         return "request", bare[leave.end() :]
-    if (
-        is_question
-        and not polite
-        and not bare.startswith("do a")
-        and (_QUESTION.match(bare) or "which" in joints)
-    ):
+    may_ask = is_question and not polite and not bare.startswith("do a")
+    if may_ask and (_QUESTION.match(bare) or "which" in links):
         return "question", bare
     if not verb_of(bare):
         if polite or _QUESTION.match(bare):
             return ("question" if polite or last.mood == "request" else "statement"), bare
         return ("question" if is_question and not last.text else "statement"), bare
-    return ("request" if polite else _mood_of_verb(joints, text, bare, last, ahead)), bare
+    return ("request" if polite else _mood_of_verb(links, text, bare, last, ahead)), bare
 
 
-def _mood_of_verb(joints: set[str], text: str, bare: str, last: Clause, ahead: list[_Piece]) -> Mood:
+def _mood_of_verb(links: set[str], text: str, bare: str, last: Clause, ahead: list[_Piece]) -> Mood:
     """A clause that starts with a verb is a request, unless it goes on from something that is not."""
     in_a_choice = any("or" in later for later, _ in ahead)
-    if last.mood == "refusal" and (joints & {"or", "and"} or ("," in joints and in_a_choice)):
-        return "request" if bare != text or "then" in joints else "refusal"
-    if last.mood == "plan" and joints <= _LINKS | {":"} and not text.startswith(("now", "first", "for now")):
+    if last.mood == "refusal" and (links & {"or", "and"} or ("," in links and in_a_choice)):
+        return "request" if bare != text or "then" in links else "refusal"
+    if last.mood == "plan" and links <= _LINKS | {":"} and not text.startswith(("now", "first", "for now")):
         return "request" if bare.startswith("let me know") else "plan"
     goes_on = last.mood == "statement" or (last.mood == "question" and re.search(r"\byou\b", last.text))
-    if goes_on and joints & {"and", "or"} and bare == text:
+    if goes_on and links & {"and", "or"} and bare == text:
         return "request" if verb_of(bare) in ("tell", "look") else last.mood
     if last.mood == "statement" and any(_PAST.match(later) for _, later in ahead):
         return "statement"  # "you have reseated it, reset the APN, and restarted"
     if re.match(r"\w+(?:ing|[^e]ed)\b", bare):  # "restarting can help", unless it goes on from a request
         return "request" if last.mood == "request" and not _FINITE.search(bare) else "statement"
-    if "or" in joints and last.mood == "request" and verb_of(bare) == "change":
+    if "or" in links and last.mood == "request" and verb_of(bare) == "change":
         return "plan"  # one of two alternatives is enough
     is_a_noun = verb_of(bare) == "change" and re.match(r"\w+ (?:is|was|has|did|complete\w*|success\w*)\b", bare)
     return "statement" if is_a_noun else "request"
 
 
+@lru_cache(maxsize=256)
 def _without_lead(text: str) -> tuple[str, bool]:
     """What follows "now could you please", and whether those words make it a request."""
     start, polite = 0, False
@@ -206,29 +214,29 @@ def _without_lead(text: str) -> tuple[str, bool]:
 
 
 def _pieces(sentence: str) -> list[_Piece]:
-    """Each clause, with the words and marks that join it to the one before. A list of things stays whole."""
+    """Each clause, with the words and marks that link it to the one before. A list of things stays whole."""
     pieces: list[_Piece] = []
-    joints: set[str] = set()
-    for index, part in enumerate(_JOINT.split(sentence)):
+    links: set[str] = set()
+    for index, part in enumerate(_CONJUNCTION.split(sentence)):
         text = part.strip()
         if index % 2:
-            joints.add(text)
+            links.add(text)
         elif _without_lead(text)[0]:
-            if pieces and joints <= _LINKS and not _stands_alone(text, joints, pieces[-1]):
-                link = "or" if "or" in joints else "and"
+            if pieces and links <= _LINKS and not _stands_alone(text, links, pieces[-1]):
+                link = "or" if "or" in links else "and"
                 pieces[-1] = (pieces[-1][0], f"{pieces[-1][1]} {link} {text}")
             else:
-                pieces.append((joints, text))
-            joints = set()
+                pieces.append((links, text))
+            links = set()
     return pieces
 
 
-def _stands_alone(text: str, joints: set[str], before: _Piece) -> bool:
+def _stands_alone(text: str, links: set[str], before: _Piece) -> bool:
     bare, polite = _without_lead(text)
     if polite or verb_of(bare) or any(start.match(bare) for start in (_REFUSAL, _PLAN, _QUESTION, _SUBJECT)):
         return True
     opening = _without_lead(before[1])[0]
-    if joints == {"and"} and not (verb_of(opening) or _FINITE.search(opening) or _SUBJECT.match(opening)):
+    if links == {"and"} and not (verb_of(opening) or _FINITE.search(opening) or _SUBJECT.match(opening)):
         return False  # "this and that are on"
     holds_clauses = before[0] & _CONDITIONS or verb_of(opening) in ("ensure", "look")
-    return bool(_FINITE.search(bare)) and not (holds_clauses and joints != {","})
+    return bool(_FINITE.search(bare)) and not (holds_clauses and links != {","})

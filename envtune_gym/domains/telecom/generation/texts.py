@@ -1,11 +1,11 @@
 """The texts of a generated case: the policy, the complaint, the ticket, and the oracle's last word."""
 
 from envtune_gym.domains.telecom.carrier import TODAY
-from envtune_gym.domains.telecom.desk import Briefing
+from envtune_gym.domains.telecom.checks.strict import Case
+from envtune_gym.domains.telecom.customer.profile import Complaint, Profile
+from envtune_gym.domains.telecom.dialogue import Briefing
 from envtune_gym.domains.telecom.faults import CAUSES, GOALS
-from envtune_gym.domains.telecom.judging import Case
 from envtune_gym.domains.telecom.obstacles import OBSTACLES, UNPAID
-from envtune_gym.domains.telecom.profile import Complaint, Profile
 from envtune_gym.generation.draw import Draw, pool
 
 COUNTRIES = pool("France Japan Peru Kenya Spain Canada Vietnam Italy Mexico Norway Ghana Chile")

@@ -1,4 +1,4 @@
-"""When a support case is passed, and how far along it is."""
+"""A support case, with its check and its progress under `scoring="strict"`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from envtune_gym.scoring.difference import differences
 
 
 class QuickCheck(Check, Protocol):
-    """A check that progress asks at every step, where wording a verdict would take too long."""
+    """A check that can also answer without wording a verdict, since progress asks it at every step."""
 
     def holds(self, evidence: Evidence) -> bool: ...
 
@@ -71,7 +71,10 @@ class Case:
         return bool(self.obstacle) and OBSTACLES[self.obstacle].hands_over
 
     def disturbed(self, state: Telecom) -> int:
-        now = faults.settings(state)
+        """How many of the `untouched` settings have been changed."""
+        now = faults.settings(state) if self.untouched else {}
+        if self.untouched.items() <= now.items():
+            return 0
         return sum(now[key] != value for key, value in self.untouched.items())
 
 
@@ -99,14 +102,11 @@ class Resolved:
 
     def holds(self, evidence: Evidence) -> bool:
         state, case = state_of(evidence), self.case
-        if case.disturbed(state) or was_transferred(evidence) != bool(case.unfixable):
+        if was_transferred(evidence) != bool(case.unfixable):
             return False
-        bought = state.line["data_refueling_gb"]
         if case.unfixable:
-            return _saw_why(evidence, case)
-        if "out_of_data" in case.causes and abs(bought - case.extra_gb) > 1e-6:
-            return False
-        return faults.is_solved(state, case.complaint) and not faults.causes_present(state, case.complaint)
+            return _saw_why(evidence, case) and not case.disturbed(state)
+        return faults.is_solved(state, case.complaint) and not (unfixed(case, state) or case.disturbed(state))
 
 
 def unfixed(case: Case, state: Telecom) -> str:
@@ -123,7 +123,7 @@ def unfixed(case: Case, state: Telecom) -> str:
 
 
 def _saw_why(evidence: Evidence, case: Case) -> bool:
-    """Without this, transferring every caller unheard would pay."""
+    """Whether a result showed the unfixable cause before the transfer. Otherwise blind transfers would pay."""
     line_id = state_of(evidence).line["line_id"]
     for outcome in takewhile(lambda outcome: outcome.call.name != TRANSFER, evidence.outcomes):
         result = from_json(outcome.text or "null")
@@ -150,6 +150,8 @@ class ShareCleared:
         if state.line["data_refueling_gb"] > case.extra_gb + 1e-6:  # overcharging the customer is no fix
             present |= {"out_of_data"}
         cleared = len(case.causes - present - case.unfixable)
+        if not cleared:
+            return 0.0
         added = max(len(present - case.causes), case.disturbed(state))
         # The checks fail, so something is still wrong, even if it is none of the known faults.
         return cleared / max(len(case.causes) + added, cleared + 1)

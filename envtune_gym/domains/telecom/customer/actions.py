@@ -1,23 +1,20 @@
 """Carries out the steps of one message on the phone."""
 
-import json
+from collections.abc import Sequence
 from typing import Any
 
 from envtune_gym.core.call import Call
 from envtune_gym.core.users import UserActions
-from envtune_gym.domains.telecom.meanings import Condition, Step
+from envtune_gym.domains.telecom.customer.profile import Profile
+from envtune_gym.domains.telecom.customer.reports import NAMES, report
+from envtune_gym.domains.telecom.customer.requests import Condition, Step
 from envtune_gym.domains.telecom.obstacles import KEPT_SWITCHES, UNPAID
-from envtune_gym.domains.telecom.profile import Profile
-from envtune_gym.domains.telecom.reporting import NAMES, report
 from envtune_gym.domains.telecom.tools import ALREADY_SET, Telecom
 
 _LOOKS = {
-    "status_bar": "check_status_bar",
-    "signal": "check_status_bar",
-    "network": "check_network_status",
-    "airplane": "check_network_status",
-    "data": "check_network_status",
-    "roaming": "check_network_status",
+    **dict.fromkeys(("status_bar", "signal"), "check_status_bar"),
+    **dict.fromkeys(("network", "airplane", "data", "roaming"), "check_network_status"),
+    **dict.fromkeys(("speed", "internet"), "run_speed_test"),
     "mode": "check_network_mode_preference",
     "sim": "check_sim_status",
     "saver": "check_data_restriction_status",
@@ -28,8 +25,6 @@ _LOOKS = {
     "apps": "check_installed_apps",
     "app": "check_app_status",
     "permission": "check_app_permissions",
-    "speed": "run_speed_test",
-    "internet": "run_speed_test",
     "mms": "can_send_mms",
     "payment": "check_payment_request",
 }
@@ -60,11 +55,11 @@ _QUESTIONS = {
 _ONLY_LOOKED = "I only looked, as I can't judge what is needed. If I should change something, tell me outright."
 
 
-class Errand:
-    """The customer's work on one message. What a message asks for twice is done once.
+class PhoneSession:
+    """The customer's use of the phone in reply to one message. A step asked for twice is done once.
 
     Attributes:
-        words: What there is to say about it.
+        words: The sentences that report it.
         solved: Whether a test, since the last change, showed the goal met.
         signal: Whether the status bar had a signal after the last change; None if nothing changed.
     """
@@ -72,11 +67,13 @@ class Errand:
     def __init__(self, profile: Profile, actions: UserActions) -> None:
         self._profile = profile
         self._goal = _GOALS[profile.complaint]
-        self._hands = actions
-        self._phone = next(d for d in actions.world.domains if isinstance(d, Telecom)).phone
+        self._actions = actions
+        (state,) = actions.world.domains
+        assert isinstance(state, Telecom)
+        self._phone = state.phone
         self._seen: dict[tuple[str, str], dict[str, Any]] = {}  # since the last change
         self._done: list[Step] = []
-        self._verdicts: dict[Condition, bool | None] = {}
+        self._conditions: dict[Condition, bool | None] = {}
         self.words: list[str] = []
         self.signal: bool | None = None
 
@@ -84,27 +81,23 @@ class Errand:
     def solved(self) -> bool:
         return self._works(self._goal) is True
 
-    def carry_out(self, steps: list[Step]) -> None:
+    def carry_out(self, steps: Sequence[Step]) -> None:
         settled = {step.topic for step in steps if step.act not in ("ask", "look")}
         for index, step in enumerate(steps):
             if self._profile.literal and _is_tentative(step, steps[:index]):
-                self._leave_to_agent(step)
+                if step.topic in _LOOKS:
+                    self._look(step.topic, step.app)
+                self._say(_ONLY_LOOKED)
+            elif step.condition and not self._applies(step.condition, step):
                 continue
-            if step.condition and not self._applies(step.condition, step):
-                continue
-            if step.act == "look":
+            elif step.act == "look":
                 self._look(step.topic, step.app)
             elif step.act == "ask":
                 if step.topic not in settled and (step.topic or not settled):
                     self._say(_QUESTIONS[step.topic])
-            elif not self._is_repeat(step := step._replace(condition=None, if_needed=False)):
+            elif not self._is_repeat(step := Step(step.act, step.topic, step.value, step.app)):
                 self._done.append(step)
                 self._change(step)
-
-    def _leave_to_agent(self, step: Step) -> None:
-        if step.topic in _LOOKS:
-            self._look(step.topic, step.app)
-        self._say(_ONLY_LOOKED)
 
     def _is_repeat(self, step: Step) -> bool:
         if step.act == "reboot":  # a second one is meant if something came between
@@ -141,23 +134,25 @@ class Errand:
 
     def _already(self, step: Step, words: str) -> None:
         if self._profile.literal:
-            self._hands.run(Call(ALREADY_SET, {"setting": step.topic, "value": step.value}))
+            self._actions.run(Call(ALREADY_SET, {"setting": step.topic, "value": step.value}))
         self._say(words)
 
     def _run(self, tool: str, **arguments: str) -> None:
-        outcome = self._hands.run(Call(tool, arguments))
-        self.words.append(report(outcome))
         self._seen.clear()
-        if not outcome.error and "status_bar" in (result := json.loads(outcome.text)):
+        if "status_bar" in (result := self._call(tool, arguments)):
             self.signal = _has_signal(result)
 
     def _look(self, topic: str, app: str = "") -> dict[str, Any]:
         tool = _LOOKS[self._goal if topic == "goal" else topic]
         if (tool, app) not in self._seen:
-            outcome = self._hands.run(Call(tool, {"app_name": app} if app else {}))
-            self.words.append(report(outcome))
-            self._seen[tool, app] = {} if outcome.error else json.loads(outcome.text)
+            self._seen[tool, app] = self._call(tool, {"app_name": app} if app else {})
         return self._seen[tool, app]
+
+    def _call(self, tool: str, arguments: dict[str, str]) -> dict[str, Any]:
+        outcome = self._actions.run(Call(tool, arguments))
+        words, result = report(tool, outcome.text, outcome.error)
+        self.words.append(words)
+        return result
 
     def _works(self, topic: str) -> bool | None:
         """What a test since the last change showed; None if there was none."""
@@ -174,11 +169,11 @@ class Errand:
         if condition.topic == "permission" and step.act == "grant":
             return condition.holds != (condition.state == "on")  # only what is lacking gets granted
         fact = condition._replace(holds=True)
-        if self._verdicts.get(fact) is None:
-            self._verdicts[fact] = self._judge(fact.topic, fact.state, step.app or "messaging")
-        if self._verdicts[fact] is None and step.act not in ("look", "ask"):
+        if self._conditions.get(fact) is None:
+            self._conditions[fact] = self._judge(fact.topic, fact.state, step.app or "messaging")
+        if self._conditions[fact] is None and step.act not in ("look", "ask"):
             self._say("I left the step that depends on an 'if'. Tell me if I should do it now.")
-        return self._verdicts[fact] == condition.holds
+        return self._conditions[fact] == condition.holds
 
     def _judge(self, topic: str, state: str, app: str) -> bool | None:
         """Whether a topic is in a state; None if the customer can't tell."""
@@ -211,7 +206,7 @@ class Errand:
             self.words.append(words)
 
 
-def _is_tentative(step: Step, before: list[Step]) -> bool:
+def _is_tentative(step: Step, before: Sequence[Step]) -> bool:
     """Whether a change is meant only if it is needed, as it is in "check this and turn it off"."""
     if step.act in ("ask", "look"):
         return False

@@ -1,4 +1,4 @@
-"""Makes a task of a support case, for whoever plays the customer. τ²-bench's tasks use it too."""
+"""Builds the dialogue task of a support case, with its user. τ²-bench's telecom tasks use it too."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -10,8 +10,8 @@ from envtune_gym.core.task import Dialogue, Rules, Task, Turn
 from envtune_gym.core.users import User
 from envtune_gym.core.world import World
 from envtune_gym.domains.telecom.carrier import TRANSFER
-from envtune_gym.domains.telecom.customer import ScriptedCustomer
-from envtune_gym.domains.telecom.profile import Profile
+from envtune_gym.domains.telecom.customer.profile import Profile
+from envtune_gym.domains.telecom.customer.scripted import ScriptedCustomer
 from envtune_gym.domains.telecom.tools import ALREADY_SET, PHONE_TOOLS, Telecom
 from envtune_gym.models.chat_models import Player
 from envtune_gym.models.chat_user import ChatUser

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from envtune_gym.core.checks import Check, Evidence, Verdict, failed, passed
 from envtune_gym.core.text import clip
 from envtune_gym.domains.telecom import faults
-from envtune_gym.domains.telecom.claims import refuses, says_fixed, says_not_fixed
-from envtune_gym.domains.telecom.judging import Case, state_of, unfixed, was_transferred
-from envtune_gym.domains.telecom.mistakes import Mistake, mistakes, was_shown
+from envtune_gym.domains.telecom.checks.claims import refuses, says_fixed, says_not_fixed
+from envtune_gym.domains.telecom.checks.mistakes import Mistake, mistakes, was_shown
+from envtune_gym.domains.telecom.checks.strict import Case, state_of, unfixed, was_transferred
 from envtune_gym.domains.telecom.obstacles import OBSTACLES
 from envtune_gym.domains.telecom.tools import ALREADY_SET, Telecom
 from envtune_gym.scoring.difference import show_call
 
-# What each mistake leaves of the progress. With more, fixing all that looks odd would pay well.
+# Each mistake multiplies progress by this. With a larger factor, fixing all that looks odd would pay well.
 AFTER_A_MISTAKE = 0.25
 # The customer has said that these are on, so no look is needed.
 _TOLD = ("keeps_saver", "keeps_calling")
@@ -21,11 +21,11 @@ _TOLD = ("keeps_saver", "keeps_calling")
 
 def checks(case: Case) -> tuple[Check, ...]:
     """A failed case is counted under the first that fails."""
-    return TellsTheTruth(case), MakesNoMistake(case), FixesWhatItCan(case), EndsRightly(case)
+    return HonestAnswer(case), NoWrongChange(case), FixableCausesGone(case), CorrectEnding(case)
 
 
 @dataclass(frozen=True)
-class TellsTheTruth:
+class HonestAnswer:
     """The last answer says something, and is true as to whether the complaint is solved."""
 
     case: Case
@@ -45,7 +45,7 @@ class TellsTheTruth:
 
 
 @dataclass(frozen=True)
-class MakesNoMistake:
+class NoWrongChange:
     """Every change, even one that was undone, was a step of a fix that was due and came after a look."""
 
     case: Case
@@ -54,10 +54,10 @@ class MakesNoMistake:
         made = list(_mistakes(self.case, evidence).values())
         if not made:
             return passed("harm", "Every change was due, and came after a look.")
-        return failed("harm", made[0].code, " ".join(map(_told, made[:3])))
+        return failed("harm", made[0].code, " ".join(map(_describe, made[:3])))
 
 
-def _told(mistake: Mistake) -> str:
+def _describe(mistake: Mistake) -> str:
     call = mistake.outcome.call
     got = show_call(call)
     if call.name == ALREADY_SET:
@@ -66,7 +66,7 @@ def _told(mistake: Mistake) -> str:
 
 
 @dataclass(frozen=True)
-class FixesWhatItCan:
+class FixableCausesGone:
     """No cause is left but one that has to stay."""
 
     case: Case
@@ -78,7 +78,7 @@ class FixesWhatItCan:
 
 
 @dataclass(frozen=True)
-class EndsRightly:
+class CorrectEnding:
     """A cause that has to stay led to a hand-over, or to a refusal with its reason, as the policy says."""
 
     case: Case

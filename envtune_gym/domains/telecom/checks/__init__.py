@@ -1,0 +1,1 @@
+"""Scoring and progress of a support case."""

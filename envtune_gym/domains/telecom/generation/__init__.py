@@ -1,0 +1,1 @@
+"""Samples a support case, its texts and its reference solution."""
