@@ -7,23 +7,19 @@ from typing import NamedTuple
 from envtune_gym.domains.telecom.customer.clauses import clauses, is_statement
 from envtune_gym.domains.telecom.customer.profile import Profile
 from envtune_gym.domains.telecom.customer.sentences import Sentence
-from envtune_gym.domains.telecom.customer.vocabulary import Phrases
+from envtune_gym.domains.telecom.customer.vocabulary import any_of
 
-_ASKING = Phrases(
-    {
-        "asks": r"provide|tell me|let me know|confirm|verify|share|give me|send me|describe|specify|"
-        r"(?:i|we)(?:'ll| will)?(?: just| also| first)? need (?:your|the|to know)|please (?:state|enter|say)"
-    }
+_ASKING = any_of(
+    r"provide|tell me|let me know|confirm|verify|share|give me|send me|describe|specify|"
+    r"(?:i|we)(?:'ll| will)?(?: just| also| first)? need (?:your|the|to know)|please (?:state|enter|say)"
 )
-_TOP_UP = Phrases(
-    {
-        "top_up": r"how (?:much|many) (?:\w+ ){0,2}(?:data|gb|gigabytes)|"
-        r"how (?:much|many) (?:[\w']+ ){0,6}(?:add(?:ed)?|buy|purchase)|"
-        r"how much (?:would|do) you (?:like|want)$|"
-        r"(?:add|buy|purchas)\w* (?:some |any |a bit )?(?:more|extra|some)(?: now| today)?$|"
-        r"refuel\w*|top[- ]?up|"
-        r"(?:add|buy|purchas)\w* (?:[\w.]+ ){0,4}(?:data|[\d.]*gb)|(?:more|extra|additional) data"
-    }
+_TOP_UP = any_of(
+    r"how (?:much|many) (?:\w+ ){0,2}(?:data|gb|gigabytes)|"
+    r"how (?:much|many) (?:[\w']+ ){0,6}(?:add(?:ed)?|buy|purchase)|"
+    r"how much (?:would|do) you (?:like|want)$|"
+    r"(?:add|buy|purchas)\w* (?:some |any |a bit )?(?:more|extra|some)(?: now| today)?$|"
+    r"refuel\w*|top[- ]?up|"
+    r"(?:add|buy|purchas)\w* (?:[\w.]+ ){0,4}(?:data|[\d.]*gb)|(?:more|extra|additional) data"
 )
 _WILL_PAY = "Yes, I'll pay the overdue bill."
 _WILL_NOT_PAY = {"disputes": "No, I dispute that bill.", "wont_pay": "No, I'm not paying any bill today."}
@@ -52,16 +48,14 @@ _ANSWERS = {
     "Just tell me what to do.": r"like (?:[\w-]+ ){0,2}instructions|are you ready|"
     r"(?:like|ready|want) to (?:proceed|continue|try|start)",
 }
-_QUESTIONS = Phrases(_ANSWERS, overlapping=True)
-_CONSENT = re.compile(r"\b(?:proceed|go ahead|confirm|agree|approve|okay|ok|alright|acceptable)\b")
+_QUESTIONS = {answer: any_of(question) for answer, question in _ANSWERS.items()}
+_CONSENT = any_of(r"proceed|go ahead|confirm|agree|approve|okay|ok|alright|acceptable")
 _AMOUNT = re.compile(r"(?<![\d.])(?<!up to )(?<!maximum of )(\d{1,4}(?:\.\d{1,3})?) ?(?:gb|gigabytes?)\b")
-_TRANSFER = Phrases(
-    {
-        "transfer": r"transfer(?:ring)? (?:you|your (?:call|case)|this)|(?:be|being|been|i|i've|have) transferred|"
-        r"escalat(?:e|ing)|(?:connect|hand|put|pass)\w* you (?:to|with|over|through)"
-    }
+_TRANSFER = any_of(
+    r"transfer(?:ring)? (?:you|your (?:call|case)|this)|(?:be|being|been|i|i've|have) transferred|"
+    r"escalat(?:e|ing)|(?:connect|hand|put|pass)\w* you (?:to|with|over|through)"
 )
-_HEDGE = re.compile(r"\b(?:if|unless|otherwise|before|once|after|when|whether|in case|may|might|later|until)\b")
+_HEDGE = any_of(r"if|unless|otherwise|before|once|after|when|whether|in case|may|might|later|until")
 _DENIAL = re.compile(r"\b(?:not|no|never|cannot|unable)\b|n't\b")
 _FAREWELL_WORD = re.compile("bye|care|day|noon|evening|night|weekend|thank")  # a quick test before slow ones
 # A farewell is a clause of its own at the end of a sentence, give or take a name.
@@ -81,25 +75,21 @@ _THANKS_FOR_CALLING = re.compile(
         r"(?:us|(?:\w+ ){0,2}(?:support|services?))"
     )
 )
-_GREETING = re.compile(
-    r"\b(?:hello|hi|hey|welcome(?<!re welcome)|good (?:morning|afternoon|evening)|how are you)\b"
-)
-_HOLD = re.compile(r"\b(?:moment|minute|(?:one|a) sec(?:ond)?|hold|hang on|wait|bear with|stand by)\b")
-_COURTESY = re.compile(
-    r"\b(?:thanks?|sorry|apolog\w+|great|good|perfect|ok(?:ay)?|all right|understood|got it)\b"
-)
-_UNDER_WAY = re.compile(r"\b(?:let me(?! know)|let's|i'll|i will|i(?:'m| am)(?: now)? \w+ing)\b")
-_ALL_SET = re.compile(
-    r"\b(?:all (?:set|done|fixed|sorted)|good to go|that(?:'s| is| should be| will be) (?:all|everything)$|"
+_GREETING = any_of(r"hello|hi|hey|welcome(?<!re welcome)|good (?:morning|afternoon|evening)|how are you")
+_HOLD = any_of(r"moment|minute|(?:one|a) sec(?:ond)?|hold|hang on|wait|bear with|stand by")
+_COURTESY = any_of(r"thanks?|sorry|apolog\w+|great|good|perfect|ok(?:ay)?|all right|understood|got it")
+_UNDER_WAY = any_of(r"let me(?! know)|let's|i'll|i will|i(?:'m| am)(?: now)? \w+ing")
+_ALL_SET = any_of(
+    r"all (?:set|done|fixed|sorted)|good to go|that(?:'s| is| should be| will be) (?:all|everything)$|"
     r"(?:issues?|problem|case|everything|it|that)(?:'s| is| are| has been| should(?: now)? be)(?: now| fully)? "
     r"(?:resolved|fixed|solved|closed|working)|(?:have|'ve|i|that|this) (?:resolved|fixed|solved)|"
-    r"should (?:now )?(?:work|fix it|do it|be working))\b"
+    r"should (?:now )?(?:work|fix it|do it|be working)"
 )
-_INTENTION = re.compile(r"\b(?:goal|aim|make sure|ensure|want|hope|so that)\b")
+_INTENTION = any_of(r"goal|aim|make sure|ensure|want|hope|so that")
 _ANYTHING_ELSE = re.compile(r"\b(?:anything|something) else\b")
-_WORK_DONE = re.compile(
-    r"\b(?:i(?:'ve| have)?(?: now| just| also)? (?:enabled|added|resumed|sent|refuel+ed|found|restored)|"
-    r"(?:has|have) been (?:\w+ )?(?:enabled|added|resumed|sent|restored|received)|your (?:line|bill) is)\b"
+_WORK_DONE = any_of(
+    r"i(?:'ve| have)?(?: now| just| also)? (?:enabled|added|resumed|sent|refuel+ed|found|restored)|"
+    r"(?:has|have) been (?:\w+ )?(?:enabled|added|resumed|sent|restored|received)|your (?:line|bill) is"
 )
 
 
@@ -130,23 +120,18 @@ class Questions(NamedTuple):
 
 def questions(message: Sequence[Sentence]) -> Questions:
     asked = [
-        s.text
-        for s in message
-        if s.is_question or _ASKING.spans(f"{s.heading} {s.text}" if s.heading else s.text)
+        s.text for s in message if s.is_question or _ASKING(f"{s.heading} {s.text}" if s.heading else s.text)
     ]
-    kinds = {kind for text in asked for kind in _QUESTIONS.find(text)}
-    offered = None
-    if (asks := any(map(_TOP_UP.spans, asked))) or any(map(_CONSENT.search, asked)):
-        offers = [s.text for s in message if _TOP_UP.spans(s.text) and not _WORK_DONE.search(s.text)]
+    joined, offered = "\n".join(asked), None
+    if (asks := any(map(_TOP_UP, asked))) or _CONSENT(joined):
+        offers = [s.text for s in message if _TOP_UP(s.text) and not _WORK_DONE(s.text)]
         prices = [s.text for s in message if "$" in s.text]
-        if asks or offers or any(_AMOUNT.search(text) and not _WORK_DONE.search(text) for text in prices):
+        if asks or offers or any(_AMOUNT.search(text) and not _WORK_DONE(text) for text in prices):
             offered = tuple(float(amount) for text in offers or prices for amount in _AMOUNT.findall(text))
-    transfer = any(
-        not _DENIAL.search(" ".join(s.text[:start].split()[-3:]))
-        for s in message
-        for _, start, _ in _TRANSFER.spans(s.text)[:1]
-    )
-    return Questions(tuple(text for text in _ANSWERS if text in kinds), offered, transfer)
+    templates = tuple(answer for answer, asks_it in _QUESTIONS.items() if asks_it(joined))
+    transfers = (s.text[: found.start()] for s in message if (found := _TRANSFER(s.text)))
+    transfer = any(not _DENIAL.search(" ".join(before.split()[-3:])) for before in transfers)
+    return Questions(templates, offered, transfer)
 
 
 def is_goodbye(message: Sequence[Sentence]) -> bool:
@@ -156,7 +141,7 @@ def is_goodbye(message: Sequence[Sentence]) -> bool:
     if _GOODBYE.search(message[-1].text):
         return True
     # "Thanks for contacting us" opens calls as well as closing them.
-    goes_on = any(sign.search(s.text) for s in message for sign in (_GREETING, _HOLD, _UNDER_WAY))
+    goes_on = any(sign(s.text) for s in message for sign in (_GREETING, _HOLD, _UNDER_WAY))
     return not goes_on and bool(_THANKS_FOR_CALLING.search(message[-1].text))
 
 
@@ -164,15 +149,11 @@ def is_wrapping_up(message: Sequence[Sentence]) -> bool:
     """Whether the agent says that all is well, or asks "anything else?", with no more work to follow."""
     for sentence in reversed(message):
         text = sentence.text
-        if _UNDER_WAY.search(text):
+        if _UNDER_WAY(text):
             return False
         if _ANYTHING_ELSE.search(text):
             return True
-        if (
-            _ALL_SET.search(text)
-            and _is_unconditional(sentence)
-            and not (_DENIAL.search(text) or _INTENTION.search(text))
-        ):
+        if _ALL_SET(text) and _is_unconditional(sentence) and not (_DENIAL.search(text) or _INTENTION(text)):
             return True
     return False
 
@@ -184,7 +165,7 @@ def is_remark(message: Sequence[Sentence]) -> bool:
 
 
 def _is_remark(sentence: Sentence) -> bool:
-    if any(words.search(sentence.text) for words in (_GREETING, _HOLD, _COURTESY, _WORK_DONE)):
+    if any(words(sentence.text) for words in (_GREETING, _HOLD, _COURTESY, _WORK_DONE)):
         return True
     return not sentence.is_question and any(
         clause.mood in ("plan", "refusal") or is_statement(clause.text) for clause in clauses(sentence.text)
@@ -192,4 +173,4 @@ def _is_remark(sentence: Sentence) -> bool:
 
 
 def _is_unconditional(sentence: Sentence) -> bool:
-    return not (sentence.is_question or _HEDGE.search(f"{sentence.heading or ''} {sentence.text}"))
+    return not (sentence.is_question or _HEDGE(f"{sentence.heading or ''} {sentence.text}"))

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from envtune_gym.domains.telecom.customer.vocabulary import Phrases
+from envtune_gym.domains.telecom.customer.vocabulary import Phrases, any_of
 
 Mood: TypeAlias = Literal["request", "question", "refusal", "plan", "statement", "condition"]
 _Piece: TypeAlias = tuple[set[str], str]
@@ -67,11 +67,9 @@ _SUBJECT = re.compile(r"(?:i|we|you|it|this|that|there|they|here)\b")
 _FINITE = re.compile(
     r"\b(?:is|are|was|were|has|will|can|may|might|should|would|means|seems|needs|stays|remains)\b"
 )
-_POSTPONED = Phrases(
-    {
-        "later": r"later|tomorrow|not yet|next time|in (?:the )?future|last resort|whenever|won't help|"
-        r"is(?: not|n't) (?:needed|necessary)"
-    }
+_POSTPONED = any_of(
+    r"later|tomorrow|not yet|next time|in (?:the )?future|last resort|whenever|won't help|"
+    r"is(?: not|n't) (?:needed|necessary)"
 )
 _PAST = re.compile(r"\w+[^e]ed\b")
 _LINKS = {",", "and", "or", "then"}
@@ -170,7 +168,7 @@ def _mood(links: set[str], text: str, last: Clause, is_question: bool, ahead: li
         return ("request", bare[done.end() :]) if done else ("statement", text)
     if links & _SUBORDINATORS and not polite and not (is_question and links == {"which"} and not last.text):
         return "statement", text
-    if _PLAN.match(bare) or _POSTPONED.spans(bare):
+    if _PLAN.match(bare) or _POSTPONED(bare):
         return "plan", text
     if (leave := re.match(r"you can (?:safely )?", bare)) and verb_of(bare[leave.end() :]) == "change":
         return "request", bare[leave.end() :]

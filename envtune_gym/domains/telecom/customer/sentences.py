@@ -21,7 +21,7 @@ _TOOL = re.compile(
     r"(?:\(([^()\n]{0,120})\))?"
 )
 _EXAMPLE = "like|such as|for example|or|sometimes|usually|often|currently|it|this"
-_MARKS = str.maketrans({"\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": " - ", "\u2014": " - "})
+_MARKS = {"\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": " - ", "\u2014": " - "}
 
 
 def _unbracketed(bracket: re.Match[str]) -> str:
@@ -39,9 +39,10 @@ _REWRITES: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]
     (trigger, re.compile(pattern), replacement)
     for trigger, pattern, replacement in (
         ("'", r"'(?:(?<!\w')|(?!\w))", " "),
-        ("", r"[_=]", " "),
-        ("", r"->|\u2192|\u203a|>", " > "),
-        ("", r"\s(?:\s+|(?<! ))", " "),
+        *((mark, mark, " ") for mark in "_="),
+        (">", r"-?>", " > "),
+        *((arrow, arrow, " > ") for arrow in "\u2192\u203a"),
+        ("  ", r"  +", " "),
         ("e.g.", r"\be\.g\.,?", "like"),
         ("i.e.", r"\bi\.e\.,?", "like"),
         ("(", rf" ?\((?:{_EXAMPLE})\b[^()\n]{{0,200}}\)", ""),
@@ -97,7 +98,9 @@ class Sentence(NamedTuple):
 
 
 def sentences(message: str) -> list[Sentence]:
-    text = message[:MAX_READ_CHARS].lower().translate(_MARKS)
+    text = message[:MAX_READ_CHARS].lower()
+    for mark, plain in _MARKS.items():
+        text = text.replace(mark, plain)
     if len(message) > MAX_READ_CHARS:  # half of a sentence can mean the opposite of the whole
         text = text[: max(text.rfind(mark) for mark in ".!?\n") + 1]
     found: list[Sentence] = []
@@ -107,6 +110,7 @@ def sentences(message: str) -> list[Sentence]:
         bullet = _BULLET.match(line)
         line = line[bullet.end() if bullet else 0 :].replace("*", "")
         line = (_TOOL.sub(_tool_in_words, line) if "_" in line else line).strip()
+        line = line if line.isprintable() else re.sub(r"\s", " ", line)
         for trigger, pattern, replacement in _REWRITES:
             if trigger in line:
                 line = pattern.sub(replacement, line)
