@@ -9,7 +9,7 @@ from envtune_gym.agents.evaluation import summarize
 from envtune_gym.agents.intervals import mean_change, paired_change
 from envtune_gym.errors import EnvTuneError
 
-# By decoding.
+# The transcripts of a test, by decoding: "greedy" or "sampled".
 Results = Mapping[str, Sequence[Transcript]]
 
 

@@ -74,7 +74,7 @@ class StageController:
 def signs_of_collapse(
     rewards: Sequence[float], norms: Sequence[float], flat_shares: Sequence[float]
 ) -> list[str]:
-    """What is wrong at the last of a stage's steps. `flat_shares` are those of groups with equal rewards."""
+    """Warnings for the latest step. `flat_shares` is each step's share of groups with equal rewards."""
     n = _COLLAPSE_STEPS
     signs = []
     means = [fmean(rewards[start : start + n]) for start in range(len(rewards) - n + 1)]

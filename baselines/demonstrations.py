@@ -16,11 +16,11 @@ _IGNORED = -100
 
 
 class Demonstrations:
-    """A data collator. It gets the numbers of tasks in the run, and gives the tokens that a rollout would."""
+    """A data collator. It turns task numbers into the oracle's episodes, tokenized as a rollout's are."""
 
     def __init__(self, recipe: Recipe, model: Any, tokenizer: Any) -> None:
         self.mix = TaskMix(recipe)
-        self._policy = LocalModelPolicy(model, tokenizer, recipe.sampling, 0, make_sampler=self._dictate)
+        self._policy = LocalModelPolicy(model, tokenizer, recipe.sampling, 0, make_sampler=self._as_sampler)
 
     def __call__(self, rows: Sequence[Mapping[str, str]]) -> dict[str, torch.Tensor]:
         mix, policy = self.mix, self._policy
@@ -38,7 +38,7 @@ class Demonstrations:
             "labels": pad_sequence(labels, True, _IGNORED),
         }
 
-    def _dictate(self, envs: Sequence[TextEnv]) -> "Demonstrations":
+    def _as_sampler(self, envs: Sequence[TextEnv]) -> "Demonstrations":
         self._actions = [env.get_wrapper_attr("oracle_action") for env in envs]
         return self
 

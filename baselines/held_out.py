@@ -8,7 +8,7 @@ from envtune_gym.agents.driver import Oracle, Transcript
 from envtune_gym.agents.evaluation import evaluate
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.mix import held_out_tasks
-from envtune_gym.baselines.playing import playing
+from envtune_gym.baselines.policy import trainer_policy
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.rollout import Played
 from envtune_gym.errors import warn_once
@@ -37,7 +37,10 @@ class HeldOut:
         recipe, repeats = self._recipe, len(temperatures)
         seed = recipe.seed + ranks.rank()
         played: list[Played] = []
-        with playing(trainer, recipe.sampling, seed, temperatures) as policy, trainer.accelerator.autocast():
+        with (
+            trainer_policy(trainer, recipe.sampling, seed, temperatures) as policy,
+            trainer.accelerator.autocast(),
+        ):
             for env, task_ids in self._parts:
                 mine, make = task_ids[ranks.rank() :: ranks.count()], partial(env.make, self._split)
                 for batch in evaluate(make, mine, policy, recipe.evaluation.batch_size, repeats):

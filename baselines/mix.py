@@ -10,11 +10,11 @@ from envtune_gym.agents.evaluation import choose_tasks
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines.recipe import Recipe
 
-# A reward from 0 to 1 can have no more. An env starts with it, so that each is tried early.
-MOST_VARIANCE = 0.25
+# The largest variance of a reward from 0 to 1. Every env starts with it, so that each is tried early.
+_MAX_VARIANCE = 0.25
 # Keeps a share of the draws for envs that are too hard now, and may not stay so.
-_FLOOR = 0.01
-_NEW_SHARE = 0.2
+_VARIANCE_FLOOR = 0.01
+_SMOOTHING = 0.2
 
 
 def held_out_tasks(recipe: Recipe, split: str, count: int) -> list[tuple[EnvSettings, list[str]]]:
@@ -37,7 +37,7 @@ class TaskMix:
         self._weights = [entry.weight for entry in recipe.mix] or [1.0]
         self._envs: dict[tuple[int, int, bool], TextEnv] = {}
         self._suites = [self._suite(source) for source in range(len(self.settings))]
-        self.variances = list(variances) or [MOST_VARIANCE] * len(self.settings)
+        self.variances = list(variances) or [_MAX_VARIANCE] * len(self.settings)
 
     def _suite(self, source: int) -> list[str] | None:
         """A benchmark's validation tasks are among its training tasks, so a run that validates skips them."""
@@ -59,10 +59,13 @@ class TaskMix:
     def shares(self) -> list[float]:
         weights = self._weights
         if self._recipe.training.task_choice == "edge":
-            weights = [w * (variance + _FLOOR) for w, variance in zip(weights, self.variances, strict=True)]
+            weights = [
+                w * (variance + _VARIANCE_FLOOR) for w, variance in zip(weights, self.variances, strict=True)
+            ]
         return [weight / sum(weights) for weight in weights]
 
     def source(self, number: int) -> int:
+        """The index of the env that this task is drawn from."""
         return Random(f"{self._recipe.seed}/env/{number}").choices(range(len(self.settings)), self.shares)[0]
 
     def task_id(self, source: int, number: int) -> str:
@@ -73,10 +76,10 @@ class TaskMix:
         epoch, index = divmod(number, len(suite))
         return str(Random(f"{seed}/{epoch}").sample(suite, len(suite))[index])
 
-    def note(self, episodes: Sequence[tuple[int, int, float]]) -> None:
-        """Take in a batch: each episode's task number, env and reward."""
+    def record_rewards(self, episodes: Sequence[tuple[int, int, float]]) -> None:
+        """Update `variances` from a batch: each episode's task number, env index and reward."""
         groups = defaultdict(list)
         for number, source, reward in episodes:
             groups[number, source].append(reward)
         for (_, source), rewards in groups.items():
-            self.variances[source] += _NEW_SHARE * (pvariance(rewards) - self.variances[source])
+            self.variances[source] += _SMOOTHING * (pvariance(rewards) - self.variances[source])

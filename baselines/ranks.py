@@ -1,4 +1,4 @@
-"""The little that a run has to know of the processes that `accelerate launch` starts."""
+"""Rank, gather and barrier for the processes of `accelerate launch`. A single process needs no torch."""
 
 import os
 from typing import Any, TypeVar

@@ -14,8 +14,6 @@ from envtune_gym.baselines.recipe import FORMAT, Recipe
 from envtune_gym.errors import UsageError
 from envtune_gym.files import read_versioned, toml_line
 
-_BUILT_IN = Path(__file__).with_name("recipes")
-
 
 def load_recipe(
     name: str,
@@ -33,7 +31,7 @@ def load_recipe(
         folder: Where a file's path starts from.
         changes: Settings that an experiment replaces, before the overrides do.
     """
-    path = _find(name, folder)
+    path = find_file("recipe", name, folder)
     data = _read(path, ())
     places = dict.fromkeys(changes or (), "In `set`") | dict.fromkeys(overrides or (), "On the command line")
     for key, value in (*deepcopy(changes or {}).items(), *(overrides or {}).items()):
@@ -62,13 +60,13 @@ def load_recipe(
     return recipe
 
 
-def _find(name: str, folder: Path) -> Path:
-    built_in = {path.stem: path for path in _BUILT_IN.glob("*.toml")}
+def find_file(kind: str, name: str, folder: Path = Path()) -> Path:
+    """The built-in "recipe" or "experiment" of this name, or else the file at this path."""
+    built_in = {path.stem: path for path in Path(__file__).with_name(f"{kind}s").glob("*.toml")}
     path = built_in.get(name.lower(), folder / name)
     if not path.is_file():
-        raise UsageError(
-            f"There is no recipe {name!r}. Give a TOML file, or one of: {', '.join(sorted(built_in))}."
-        )
+        known = ", ".join(sorted(built_in))
+        raise UsageError(f"There is no {kind} {name!r}. Give a TOML file, or one of: {known}.")
     return path
 
 
@@ -79,7 +77,7 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
         return data
     if path.resolve() in extended_by:
         raise UsageError(f"{path} extends itself. Remove one of the `extends` lines.")
-    base = _read(_find(str(data.pop("extends")), path.parent), (*extended_by, path.resolve()))
+    base = _read(find_file("recipe", str(data.pop("extends")), path.parent), (*extended_by, path.resolve()))
     for key, value in data.items():
         base[key] = base[key] | value if isinstance(value, dict) and isinstance(base.get(key), dict) else value
     return base

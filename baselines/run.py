@@ -1,4 +1,4 @@
-"""One training run: test, train each stage, test again. It can go on from where it stopped."""
+"""One training run: test, train each stage, test again. It can be resumed."""
 
 import gc
 import time
@@ -17,7 +17,6 @@ from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.baselines.run_state import Reporter, RunState
 from envtune_gym.baselines.stage import StageRun, weights_of
 from envtune_gym.baselines.trainer import check_installed
-from envtune_gym.baselines.warm_up.model import warm_up
 from envtune_gym.errors import UsageError, warn_once
 from envtune_gym.models.loading import default_device, load_model
 
@@ -50,7 +49,7 @@ class Run:
         try:
             folder.roll_back(state, stages)
             if not self._recipe.model.name and not folder.warm_up.is_dir():
-                folder.save_weights(folder.warm_up, *warm_up(self._recipe, self._report))
+                folder.make_warm_up(self._recipe, self._report)
                 self._commit()
             trainer = None
             while len(state.stages) < stages:
@@ -91,14 +90,14 @@ class Run:
         return stage
 
     def _trainer_for_testing(self) -> Any:
-        """After a stop in the last test. A trainer brings the precision and the processes that it had."""
+        """For a run resumed in its final test. A trainer sets up the same precision and processes as before."""
         return self._stage(RunState()).trainer
 
     def _train_stage(self) -> Any:
         state, folder = self.state, self._folder
         stage = self._stage(state)
         trainer: Any = stage.trainer
-        ranks.wait()  # for the folder
+        ranks.wait()  # until process 0 has made the folder
         if not state.tested_before:
             self._test("before", trainer)
             state.tested_before = True
@@ -106,7 +105,7 @@ class Run:
         try:
             stage.train()
         except BaseException:
-            # An interrupted or failed run can be tried out as it is, if its weights are sound.
+            # Save the weights of an interrupted or failed run, if they are finite, so that it can be evaluated.
             # Shards can't be gathered now, since the other processes may be anywhere.
             whole = stage.has_trained and not trainer.is_fsdp_enabled
             if whole and all(torch.isfinite(part).all() for part in trainer.model.parameters()):
@@ -141,14 +140,12 @@ class Run:
 
 
 def _check_protocols(recipe: Recipe, model: Any, tokenizer: Any) -> None:
-    """Before there is a run folder."""
-    policy, protocols = (
-        LocalModelPolicy(model, tokenizer, recipe.sampling, 0),
-        {e.protocol for e in recipe.envs},
-    )
+    """Fail early if the model can't play `messages`, and warn if it could but the recipe doesn't ask."""
+    policy = LocalModelPolicy(model, tokenizer, recipe.sampling, 0)
+    protocols = {env.protocol for env in recipe.envs}
     if "messages" in protocols:
         policy.use_tools()
-    if None in protocols and policy.chat.takes_tools:
+    if None in protocols and policy.chat.template.takes_tools:
         warn_once(
             f"The recipe names no protocol, so it trains {recipe.model.name} on tags. For the model's own "
             'format of tool calls, set env.protocol = "messages".'

@@ -19,7 +19,7 @@ from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import load_recipe
-from envtune_gym.baselines.run_state import RunState
+from envtune_gym.baselines.run_state import Reporter, RunState
 from envtune_gym.errors import UsageError
 from envtune_gym.files import append_jsonl, atomic, read_jsonl, read_text
 
@@ -29,7 +29,7 @@ _LOGS = ("metrics.jsonl", *(f"transcripts/{name}.jsonl" for name in ("before", "
 
 
 class RunFolder:
-    """Reads and writes a run's files. docs/training.md lists them. Only process 0 writes."""
+    """Reads and writes a run's files. Only process 0 writes."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -50,14 +50,14 @@ class RunFolder:
         return self._recipe.is_file()
 
     def stage_weights(self, index: int) -> Path:
-        """What a stage ended with, and the next one starts from."""
+        """The weights that a stage ended with, and the next one starts from."""
         return self.path / "stages" / str(index + 1)
 
     def trainer_folder(self, stage: int) -> Path:
         return self.checkpoints / f"stage-{stage + 1}"
 
     def checkpoint(self, state: RunState) -> Path:
-        """Named as the trainer does."""
+        """The folder in which the trainer saved the checkpoint of this state."""
         return self.trainer_folder(len(state.stages)) / f"checkpoint-{len(state.history)}"
 
     def best_at(self, step: int) -> Path:
@@ -123,14 +123,14 @@ class RunFolder:
         self._lock.release()
 
     def commit(self, state: RunState) -> None:
-        """Make all that has been written count, and then delete what it replaces."""
+        """Save the state, which makes this the point to resume from. Then delete older checkpoints."""
         if not self._writes:
             return
         state.log_sizes = {
             name: (self.path / name).stat().st_size for name in _LOGS if (self.path / name).exists()
         }
         self.write_json("state", state.model_dump())
-        self._tidy(state)
+        self._delete_old_checkpoints(state)
 
     def roll_back(self, state: RunState, stages: int) -> None:
         """Drop what was written after the state was saved."""
@@ -144,10 +144,10 @@ class RunFolder:
         if len(state.stages) < stages:
             for path in (self.weights, self.stage_weights(len(state.stages))):
                 shutil.rmtree(path, ignore_errors=True)
-        for scratch in (*self.path.glob(".*.*"), *self.path.glob("stages/.*")):  # what `atomic` had begun
+        for scratch in (*self.path.glob(".*.*"), *self.path.glob("stages/.*")):  # left by a killed `atomic`
             if scratch.is_dir():
                 shutil.rmtree(scratch)
-        self._tidy(state)
+        self._delete_old_checkpoints(state)
 
     def finish(self, state: RunState) -> None:
         if self._writes and state.best and not self.best.exists():
@@ -185,7 +185,13 @@ class RunFolder:
             model.save_pretrained(scratch, state_dict=gathered, **options)
             tokenizer.save_pretrained(scratch)
 
-    def _tidy(self, state: RunState) -> None:
+    def make_warm_up(self, recipe: Recipe, report: Reporter) -> None:
+        """Pretrain and save the tiny model of a recipe that has a `[warm_up]` in place of a model's name."""
+        from envtune_gym.baselines.legacy.warm_up import warm_up
+
+        self.save_weights(self.warm_up, *warm_up(recipe, report))
+
+    def _delete_old_checkpoints(self, state: RunState) -> None:
         kept = {self.checkpoint(state) if state.history else None, state.best and self.best_at(state.best.step)}
         for pattern in ("stage-*/checkpoint-*", "best-*", ".best-*"):
             for path in set(self.checkpoints.glob(pattern)) - kept:

@@ -1,11 +1,11 @@
-"""Where a run stands. Saving it is the one atomic act that makes a checkpoint count."""
+"""A run's progress, as saved in state.json. A checkpoint is valid only once that file refers to it."""
 
 from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-# Told the phase, how much of it is done, its total, and a few words on how it is going.
+# A progress callback. It takes the phase's name, the steps done, the total, and a short status.
 Reporter = Callable[[str, int, int, str], None]
 
 
@@ -27,11 +27,11 @@ class RunState(BaseModel):
     """All that a resumed run needs beside the weights and the optimizer.
 
     Attributes:
-        stages: Those that have ended.
+        stages: The stages that have ended.
         history: The metrics of each step of the present stage, up to its checkpoint.
-        tasks_drawn: By the stages that have ended.
-        variances: Those of the mix of tasks.
-        log_sizes: The bytes of each log that belong to those steps.
+        tasks_drawn: How many tasks those stages used.
+        variances: `TaskMix.variances`.
+        log_sizes: Each log's size in bytes at the checkpoint. Resuming truncates it to that.
     """
 
     model_config = ConfigDict(extra="ignore")
@@ -48,5 +48,5 @@ class RunState(BaseModel):
 
     @property
     def step(self) -> int:
-        """Counted over all the stages."""
+        """The steps taken, over all the stages."""
         return (self.stages[-1].last_step if self.stages else 0) + len(self.history)

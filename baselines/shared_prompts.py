@@ -1,48 +1,51 @@
-"""The one place that overrides TRL: its forward passes compute what episodes share only once."""
+"""An optional speed-up of TRL's training pass: a prefix that episodes share goes through the model once.
 
-from collections.abc import Mapping, Sequence
+This is the only module that overrides a private method of TRL. `training.shared_prompts = false` turns it off.
+"""
+
+from collections.abc import Callable, Sequence
 from itertools import compress
-from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from trl.trainer.grpo_trainer import GRPOTrainer
 
-from envtune_gym.agents.token_policy import TokenTrace
-from envtune_gym.models.token_tree import TokenTree, suits_tree
+from envtune_gym.models.token_tree import TokenTree, supports_tree
 
-# A tree's masks grow with the square of an episode's length, so with a long one it loses to TRL's batches.
+# A tree's masks grow with the square of an episode's length, so for long ones TRL's padded batches are faster.
 MAX_EPISODE_TOKENS = 8192
 
 
-class SharedPromptTrainer(GRPOTrainer):
-    """`GRPOTrainer` with the same loss and gradients. It falls back on TRL's pass where a tree won't do.
+class _Sampled(NamedTuple):
+    """For each token of a completion: whether the model sampled it, and with what log-probability."""
 
-    Attributes:
-        has_baseline: If not, an episode's advantage is its reward, so the model imitates its successes.
+    mask: list[int]
+    logprobs: list[float]
+
+
+class SharedPromptTrainer(GRPOTrainer):
+    """`GRPOTrainer` with the same loss and gradients, computed on a `TokenTree`.
+
+    It falls back on TRL's own pass for long episodes, under FSDP, and for models that don't support a tree.
     """
 
-    has_baseline = True
-    _traces: Mapping[tuple[int, ...], TokenTrace] = MappingProxyType({})
-    _advantages: Sequence[float] = ()
+    def __init__(self, *, rollout_func: Callable[..., dict[str, Any]], **arguments: Any) -> None:
+        # The env's tokens are in no loss, so they need no logits. TRL does not tell a pass which they are.
+        def record_masks(prompts: Sequence[str], trainer: Any) -> dict[str, Any]:
+            batch = rollout_func(prompts, trainer)
+            columns = (batch[name] for name in ("prompt_ids", "completion_ids", "env_mask", "logprobs"))
+            self._sampled = {
+                (*prompt, *completion): _Sampled(mask, logprobs)
+                for prompt, completion, mask, logprobs in zip(*columns, strict=True)
+                if any(mask)  # or an episode that is out of the loss would mask one with the same tokens
+            }
+            return batch
 
-    def note_sampled(self, traces: Sequence[TokenTrace]) -> None:
-        """The env's tokens are in no loss, so they need no logits. TRL does not tell a pass which they are."""
-        self._traces = {(*trace.prompt, *trace.completion): trace for trace in traces}
-
-    def _calculate_rewards(self, *args: Any, **kwargs: Any) -> Any:
-        self._rewards = super()._calculate_rewards(*args, **kwargs)
-        return self._rewards
-
-    def _generate_and_score_completions(self, inputs: Any) -> Any:
-        batch = super()._generate_and_score_completions(inputs)
-        if not self.has_baseline:
-            by_process = self._rewards.nansum(dim=1).view(-1, len(inputs))
-            batch["advantages"] = by_process[self.accelerator.process_index]
-        return batch
+        self._advantages: Sequence[float] = ()
+        super().__init__(rollout_func=record_masks, **arguments)
 
     def compute_loss(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
-        """With no KL term and no entropy bonus, an episode without an advantage has no gradient."""
+        """With no KL term and no entropy bonus, an episode with advantage 0 has no gradient, and is skipped."""
         if not (self.beta or self.entropy_coef or self.use_vllm):
             self._advantages = inputs["advantages"].tolist()
         try:
@@ -63,13 +66,13 @@ class SharedPromptTrainer(GRPOTrainer):
         present = attention_mask.cpu().bool()
         rows = [tokens[kept].tolist() for tokens, kept in zip(input_ids.cpu(), present, strict=True)]
         scored = present[:, -logits_to_keep:].clone()
-        traces = [self._traces.get(tuple(row)) for row in rows]
+        traces = [self._sampled.get(tuple(row)) for row in rows]
         for trace, mask in zip(traces, scored, strict=True):
             if trace:
-                mask[: len(trace.sampled)] = torch.tensor(trace.sampled, dtype=torch.bool)
+                mask[: len(trace.mask)] = torch.tensor(trace.mask, dtype=torch.bool)
         # Under FSDP all processes must make as many passes, which they would not if only some fell back.
-        suits = suits_tree(self.accelerator.unwrap_model(model).config) and not self.is_fsdp_enabled
-        if not suits or max(map(len, rows)) > MAX_EPISODE_TOKENS:
+        supported = supports_tree(self.accelerator.unwrap_model(model).config) and not self.is_fsdp_enabled
+        if not supported or max(map(len, rows)) > MAX_EPISODE_TOKENS:
             logprobs, *rest = super()._get_per_token_logps_and_entropies(
                 model, input_ids, attention_mask, logits_to_keep, compute_entropy=compute_entropy, **options
             )
@@ -84,20 +87,20 @@ class SharedPromptTrainer(GRPOTrainer):
             else:
                 needed.append(index)
         needed = needed or [int(scored.sum(dim=1).argmax())]
-        needed.sort(key=rows.__getitem__)  # alike ones go in one pass
+        needed.sort(key=rows.__getitem__)  # episodes with a common prefix go in the same pass
         entropies, size = -logprobs, options.get("batch_size") or len(rows)
         completions, lengths = input_ids[:, -logits_to_keep:], present[:, :-logits_to_keep].sum(dim=1)
         for part in (needed[start : start + size] for start in range(0, len(needed), size)):
             tree = TokenTree(len(part))
             for row, index in enumerate(part):
                 tree.extend(row, rows[index])
-            own = self._pass(model, tree, completions[part], scored[part], lengths[part], compute_entropy)
+            own = self._tree_pass(model, tree, completions[part], scored[part], lengths[part], compute_entropy)
             logprobs[part] = own[0]
             if compute_entropy:
                 entropies[part] = own[1]
         return logprobs, entropies if compute_entropy else None, None
 
-    def _pass(
+    def _tree_pass(
         self,
         model: Any,
         tree: TokenTree,
@@ -116,12 +119,12 @@ class SharedPromptTrainer(GRPOTrainer):
             logits = model(**inputs, logits_to_keep=nodes, use_cache=False).logits[0]
         logprobs, scored = torch.log_softmax(logits.float() / self.temperature, dim=-1), scored.to(device)
 
-        def spread(values: torch.Tensor) -> torch.Tensor:
+        def scatter(values: torch.Tensor) -> torch.Tensor:
             return values.new_zeros(scored.shape).masked_scatter(scored, values)
 
         entropies = None
         if compute_entropy:
             # Without a bonus the entropy is only logged, and needs no gradient.
             source = logprobs if self.entropy_coef else logprobs.detach()
-            entropies = spread(-(source.exp() * source).sum(dim=-1)[which])
-        return spread(logprobs[which, completions[scored]]), entropies
+            entropies = scatter(-(source.exp() * source).sum(dim=-1)[which])
+        return scatter(logprobs[which, completions[scored]]), entropies

@@ -69,10 +69,10 @@ class StageRun(TrainerCallback):
         self._reason: str | None = None
         self.has_trained = False
         for metrics in state.history:
-            self._control(metrics)
+            self._update_controller(metrics)
 
     def train(self) -> None:
-        """Leave the state as it should be saved once the weights are."""
+        """Train to the stage's end and update the state. The caller saves the weights, and then the state."""
         state, training = self._state, self._recipe.training
         self._report(self._label, len(state.history), training.steps, "")
         checkpoint = self._folder.checkpoint(state)
@@ -97,9 +97,9 @@ class StageRun(TrainerCallback):
                 f"The loss or its gradient is not finite at step {run.step + 1}, so training has stopped. Any "
                 f"checkpoint in {self._folder.checkpoints} is from before. Try a lower learning rate."
             )
-        figures = {"episodes": training.episodes_per_step} if self._supervised else _figures(self._batch)
-        metrics = {"step": run.step + 1, "stage": self._stage.name, **figures}
-        earlier = run.history[-1] if run.history else {}  # TRL gives a batch's figures only at its first step
+        summary = {"episodes": training.episodes_per_step} if self._supervised else _summary(self._batch)
+        metrics = {"step": run.step + 1, "stage": self._stage.name, **summary}
+        earlier = run.history[-1] if run.history else {}  # TRL gives a batch's metrics only at its first step
         metrics |= {name: logs.get(name, earlier.get(name)) for name in _TRL_METRICS}
         self.has_trained = True
         if len(self._rollouts.mix.settings) > 1:
@@ -108,10 +108,10 @@ class StageRun(TrainerCallback):
         if validates and len(self._validation):
             metrics["validation"] = self._validate(run.step + 1)
         run.history.append(metrics)
-        self._control(metrics)
+        self._update_controller(metrics)
         metrics |= {"seconds": self._clock(), "warnings": self._warn(), "stage_ended": self._reason}
         self._folder.add_metrics(metrics)
-        logs |= {f"env/{name}": value for name, value in figures.items() if value is not None}
+        logs |= {f"env/{name}": value for name, value in summary.items() if value is not None}
         logs |= {f"validation/{name}": v for name, v in metrics.get("validation", {}).items() if v is not None}
         status = (
             "loss {loss:.3f}" if self._supervised else "success {success:.0%}, well formed {well_formed:.0%}"
@@ -130,20 +130,20 @@ class StageRun(TrainerCallback):
         self._folder.add_transcripts("train", played, step=self._state.step + 1)
 
     def _due(self, step: int, every: int) -> bool:
-        """Only between batches, since a batch's episodes are not in a checkpoint."""
+        """`every` is rounded up to whole batches, since a checkpoint does not hold a batch's episodes."""
         updates = self._recipe.training.updates_per_batch
         return bool(every) and step % (ceil(every / updates) * updates) == 0
 
     def _validate(self, step: int) -> dict[str, Any]:
         played = self._validation.play(self.trainer, [0.0])
         self._folder.add_transcripts("validation", played, step=step)
-        figures, best = _figures(played), self._state.best
-        if best is None or figures["progress"] > best.progress:
+        summary, best = _summary(played), self._state.best
+        if best is None or summary["progress"] > best.progress:
             self._folder.save_weights(self._folder.best_at(step), *weights_of(self.trainer))
-            self._state.best = Best(step=step, progress=figures["progress"])
-        return figures
+            self._state.best = Best(step=step, progress=summary["progress"])
+        return summary
 
-    def _control(self, metrics: dict[str, Any]) -> None:
+    def _update_controller(self, metrics: dict[str, Any]) -> None:
         """The stage is judged by what it rewards, on a scale from 0 to 1."""
         reward, scores = self._recipe.training.reward, metrics.get("validation")
         score = scores and (scores["format_score"] / 2 if reward == "format" else scores[reward])
@@ -165,8 +165,10 @@ def weights_of(trainer: Any) -> tuple[Any, Any, dict[str, Any] | None]:
     return trainer.model, trainer.processing_class, gathered
 
 
-def _figures(played: list[Played]) -> dict[str, Any]:
+def _summary(played: list[Played]) -> dict[str, Any]:
     summary = summarize([transcript for _, transcript in played])
     # Progress as it is rewarded, which in a dialogue is the share of faults cleared.
-    paid = [t.progress if t.partial_credit is None else t.partial_credit for _, t in played if not t.user_error]
-    return summary | {"success": summary["success"]["value"], "progress": fmean(paid)}
+    progress = [
+        t.progress if t.partial_credit is None else t.partial_credit for _, t in played if not t.user_error
+    ]
+    return summary | {"success": summary["success"]["value"], "progress": fmean(progress)}

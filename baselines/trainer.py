@@ -1,4 +1,4 @@
-"""Sets up TRL's trainers from a recipe. They save only when a callback asks."""
+"""Builds TRL's `GRPOTrainer` or `SFTTrainer` from a recipe. It saves only when a callback asks."""
 
 import os
 from pathlib import Path
@@ -12,20 +12,27 @@ from transformers.pytorch_utils import Conv1D
 from transformers.trainer_callback import PrinterCallback
 from trl import import_utils
 from trl.trainer.grpo_config import GRPOConfig
+from trl.trainer.grpo_trainer import GRPOTrainer
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.demonstrations import Demonstrations
+from envtune_gym.baselines.guided import GuidedTrainer
 from envtune_gym.baselines.recipe import Model, Recipe
 from envtune_gym.baselines.rollout import Rollouts, env_reward
 from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
+from envtune_gym.baselines.vllm_sampler import reuse_engine
 from envtune_gym.errors import UsageError
 from envtune_gym.models.loading import context_size, has_bf16_gpu
 
 
+class _GuidedSharedPromptTrainer(GuidedTrainer, SharedPromptTrainer):
+    """The rewards replace the advantages first, so that the shared-prompt pass skips the right episodes."""
+
+
 def check_installed(recipe: Recipe) -> None:
-    """Fail before there is a run folder, and not with the trainer's traceback."""
+    """Raise `UsageError` if the recipe needs a tracker or vLLM that is not installed."""
     installed = get_available_reporting_integrations()  # type: ignore[no-untyped-call]
     for name in recipe.training.trackers:
         if name not in installed:
@@ -43,16 +50,16 @@ def build_trainer(
     folder: Path,
     first_task: int = 0,
     engine: Any = None,
-) -> SharedPromptTrainer:
+) -> GRPOTrainer:
     """A GRPO trainer for the run's tasks from the number `first_task` on.
 
     Args:
-        engine: The vLLM engine of the stage before. It is handed on, since a second one would not fit.
+        engine: The vLLM engine of the stage before, if it had one.
     """
     os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")  # we pin the version whose hook we use
     training = recipe.training
     config = GRPOConfig(
-        **_arguments(recipe, folder),
+        **_config_arguments(recipe, folder),
         num_generations=training.group_size,
         num_iterations=training.updates_per_batch,
         beta=training.kl_weight,
@@ -71,29 +78,32 @@ def build_trainer(
         # TRL's default multiplies the ratios over an episode, which for a long one is far from 1.
         vllm_importance_sampling_mode="token_truncate",
     )
-    trainer = SharedPromptTrainer(
-        **_parts(recipe, model, tokenizer, config, first_task),
+    trainer_class: type[GRPOTrainer] = GuidedTrainer if training.guided else GRPOTrainer
+    if training.shared_prompts:
+        trainer_class = _GuidedSharedPromptTrainer if training.guided else SharedPromptTrainer
+    trainer = trainer_class(
+        **_trainer_arguments(recipe, model, tokenizer, config, first_task),
         reward_funcs=env_reward,
         rollout_func=rollouts,
     )
-    trainer.has_baseline = not training.guided
     if engine is not None:
-        engine.model, engine.accelerator = trainer.model, trainer.accelerator
-        trainer.vllm_generation, trainer.use_vllm, trainer._last_loaded_step = engine, True, -1
+        reuse_engine(engine, trainer)
     _adjust(trainer, recipe)
     return trainer
 
 
 def build_sft_trainer(recipe: Recipe, model: Any, tokenizer: Any, folder: Path, first_task: int) -> SFTTrainer:
-    """A trainer on the oracle's transcript of each of those tasks."""
+    """A supervised trainer on the oracle's transcripts of the run's tasks, from the number `first_task` on."""
     config = SFTConfig(
-        **_arguments(recipe, folder),
+        **_config_arguments(recipe, folder),
         train_sampling_strategy="sequential",
         dataset_kwargs={"skip_prepare_dataset": True},
         remove_unused_columns=False,
     )
     collator: Any = Demonstrations(recipe, model, tokenizer)
-    trainer = SFTTrainer(**_parts(recipe, model, tokenizer, config, first_task), data_collator=collator)
+    trainer = SFTTrainer(
+        **_trainer_arguments(recipe, model, tokenizer, config, first_task), data_collator=collator
+    )
     _adjust(trainer, recipe)
     return trainer
 
@@ -106,7 +116,7 @@ def _adjust(trainer: Any, recipe: Recipe) -> None:
         trainer.optimizer_cls_and_kwargs = torch.optim.Muon, {"lr": recipe.training.learning_rate, **options}
 
 
-def _arguments(recipe: Recipe, folder: Path) -> dict[str, Any]:
+def _config_arguments(recipe: Recipe, folder: Path) -> dict[str, Any]:
     training, gpu = recipe.training, torch.cuda.is_available()
     episodes = training.episodes_per_step // ranks.count()
     # TRL splits a step into passes of equal size.
@@ -135,12 +145,14 @@ def _arguments(recipe: Recipe, folder: Path) -> dict[str, Any]:
     }
 
 
-def _parts(recipe: Recipe, model: Any, tokenizer: Any, config: Any, first_task: int) -> dict[str, Any]:
+def _trainer_arguments(
+    recipe: Recipe, model: Any, tokenizer: Any, config: Any, first_task: int
+) -> dict[str, Any]:
     # Rollouts run on one device; left alone, the trainer would multiply the batch by the GPU count.
+    # transformers has no public setting for that.
     config._n_gpu = min(config.n_gpu, 1)
-    if (
-        getattr(model.config, "num_local_experts", None) == 0
-    ):  # TRL takes a dense Granite for a mixture of experts
+    # TRL takes a dense Granite for a mixture of experts.
+    if getattr(model.config, "num_local_experts", None) == 0:
         config.router_aux_loss_coef = 0.0
     numbers = range(first_task, first_task + recipe.training.steps * recipe.training.tasks_per_step)
     return {

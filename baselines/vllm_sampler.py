@@ -9,6 +9,15 @@ from envtune_gym.agents.driver import TextEnv
 from envtune_gym.models.token_source import Sample
 
 
+def reuse_engine(engine: Any, trainer: Any) -> None:
+    """Give the last stage's engine to a trainer that was built without one. A second would not fit in memory.
+
+    TRL has no argument for an existing engine, so this sets the attributes that its constructor would.
+    """
+    engine.model, engine.accelerator = trainer.model, trainer.accelerator
+    trainer.vllm_generation, trainer.use_vllm, trainer._last_loaded_step = engine, True, -1
+
+
 class VllmSampler:
     """Sends each episode's tokens so far, of which vLLM's prefix cache has all but the new ones.
 

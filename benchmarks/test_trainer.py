@@ -9,18 +9,12 @@ need_train_extra()
 
 import torch
 from transformers import TrainerCallback
-from trl import GRPOTrainer
 
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.rollout import Rollouts
 from envtune_gym.baselines.trainer import build_trainer
 from envtune_gym.models.loading import load_model
 from envtune_gym.models.token_source import Sample
-
-
-class StockTrainer(GRPOTrainer):
-    def note_sampled(self, traces):
-        """It computes logits for every token."""
 
 
 class PlainSampler:
@@ -116,8 +110,8 @@ def test_a_step_against_stock_trl(benchmark, target, figure, tmp_path, monkeypat
     monkeypatch.setattr("envtune_gym.baselines.trainer.has_bf16_gpu", lambda: False)
     with monkeypatch.context() as patch:
         patch.setattr("envtune_gym.agents.local_model.Sampler", PlainSampler)
-        patch.setattr("envtune_gym.baselines.trainer.SharedPromptTrainer", StockTrainer)
-        stock = take_step(tmp_path, **{"training.micro_batch": 2})  # each padded row takes a GB
+        # Each padded row takes a GB.
+        stock = take_step(tmp_path, **{"training.shared_prompts": False, "training.micro_batch": 2})
     ours = benchmark.pedantic(take_step, (tmp_path,), rounds=1)
     for name, step in (("ours", ours), ("stock", stock)):
         figure(f"GRPO step, seconds: {name}", round(step.seconds, 1))

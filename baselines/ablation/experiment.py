@@ -10,13 +10,12 @@ from pydantic import Field, ValidationError, model_validator
 
 from envtune_gym.agents.settings import EnvSettings, Keyword, Settings
 from envtune_gym.baselines.recipe import Recipe
-from envtune_gym.baselines.recipe_files import explain, load_recipe, where
+from envtune_gym.baselines.recipe_files import explain, find_file, load_recipe, where
 from envtune_gym.errors import UsageError
 from envtune_gym.files import read_versioned, slug
 
 FORMAT = 1
 START = "before training"
-_BUILT_IN = Path(__file__).parent.with_name("experiments")
 
 
 class Arm(Settings):
@@ -50,7 +49,7 @@ class _File(Settings):
     tests: list[Test] = Field(default=[Test(name="test")], min_length=1)
 
     @model_validator(mode="after")
-    def _is_sound(self) -> Self:
+    def _check(self) -> Self:
         if len({*self.seeds}) < len(self.seeds) or not all(0 <= seed < 2**32 for seed in self.seeds):
             raise ValueError("seeds must be different numbers, from 0 up")
         for kind, names in (
@@ -75,11 +74,7 @@ class Experiment:
     @classmethod
     def load(cls, name: str, overrides: Mapping[str, Any] | None = None) -> Self:
         """Read a built-in experiment or a file. `overrides` replace settings in every arm."""
-        built_in = {path.stem: path for path in _BUILT_IN.glob("*.toml")}
-        path = built_in.get(name.lower(), Path(name))
-        if not path.is_file():
-            known = ", ".join(sorted(built_in))
-            raise UsageError(f"There is no experiment {name!r}. Give a TOML file, or one of: {known}.")
+        path = find_file("experiment", name)
         try:
             file = _File.model_validate(read_versioned(path, "experiments", FORMAT))
         except ValidationError as error:
@@ -103,7 +98,7 @@ class Experiment:
         return cls(arms, file.seeds, file.tests)
 
     def files(self) -> dict[str, str]:
-        """The text of an experiment's file and of its recipes, by path, which depend on no others."""
+        """A self-contained copy: the text of the experiment's file and of each arm's recipe, by path."""
         recipes = {f"arms/{slug(name)}.toml": recipe.to_toml() for name, recipe in self.arms.items()}
         arms = [{"name": name, "recipe": path} for name, path in zip(self.arms, recipes, strict=True)]
         tests = [test.model_dump(exclude_none=True) for test in self.tests]
@@ -112,8 +107,10 @@ class Experiment:
 
 
 def _check_comparable(recipes: list[Recipe], tests: list[Test], path: Path) -> None:
-    makers = [recipe for recipe in recipes if not recipe.model.name]
-    warm_ups = {(str(recipe.warm_up), frozenset(env.id for env in recipe.warm_up_envs)) for recipe in makers}
+    without_model = [recipe for recipe in recipes if not recipe.model.name]
+    warm_ups = {
+        (str(recipe.warm_up), frozenset(env.id for env in recipe.warm_up_envs)) for recipe in without_model
+    }
     if len(warm_ups) > 1:
         raise UsageError(
             f"{path}: the arms share one warm-up, so their [warm_up] and their ids must be the same."

@@ -1,4 +1,4 @@
-"""The folder that holds everything about one experiment. docs/ablations.md lists its files."""
+"""The folder that holds everything about one experiment."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -14,10 +14,10 @@ MEASURES = ("progress", "success")
 
 @dataclass
 class Result:
-    """One run.
+    """The results of one arm with one seed.
 
     Attributes:
-        episodes: Those that it trained on.
+        episodes: How many it trained on.
         scores: By test, and then by measure.
         curve: Its validation progress, by step.
     """
@@ -29,7 +29,7 @@ class Result:
 
 
 def collect(experiment: Experiment, folder: ExperimentFolder) -> dict[str, list[Result]]:
-    """By arm. The first is the model that the first arm started from."""
+    """The finished runs of each arm. The first entry is the untrained model."""
     results: dict[str, list[Result]] = {}
     for arm in (START, *experiment.arms):
         results[arm] = []

@@ -21,12 +21,10 @@ from envtune_gym.files import append_jsonl, atomic
 
 
 def complete(experiment: Experiment, folder: ExperimentFolder, jobs: int, report: Reporter) -> dict[str, str]:
-    """Return why each run failed that did. The others go on, since an arm may be expected to diverge."""
-    maker = next((recipe for recipe in experiment.arms.values() if not recipe.model.name), None)
-    if maker and not folder.warm_up.is_dir():
-        from envtune_gym.baselines.warm_up.model import warm_up
-
-        RunFolder(folder.path).save_weights(folder.warm_up, *warm_up(maker, report))
+    """Returns the error of each run that failed. The others go on, since an arm may be expected to diverge."""
+    without_model = next((recipe for recipe in experiment.arms.values() if not recipe.model.name), None)
+    if without_model and not folder.warm_up.is_dir():
+        RunFolder(folder.path).make_warm_up(without_model, report)
     # Seed by seed, so that an experiment that is cut short still has every arm.
     runs = [(START, 0), *((arm, seed) for seed in experiment.seeds for arm in experiment.arms)]
     waiting = [run for run in runs if not all(folder.episodes(*run, t).exists() for t in experiment.tests)]
@@ -45,17 +43,17 @@ def complete(experiment: Experiment, folder: ExperimentFolder, jobs: int, report
             for pipe in wait(running):
                 name, process = running[pipe]
                 try:
-                    news = pipe.recv()
+                    message = pipe.recv()
                 except EOFError:
                     process.join()
                     del running[pipe]
                     if process.exitcode:
                         failures.setdefault(name, f"Its process ended with the status {process.exitcode}.")
                     continue
-                if isinstance(news, str):
-                    failures[name] = news
+                if isinstance(message, str):
+                    failures[name] = message
                 else:
-                    report(f"{name}: {news[0]}", *news[1:])
+                    report(f"{name}: {message[0]}", *message[1:])
     finally:
         for _, process in running.values():
             process.kill()  # a run can go on from its last checkpoint, whenever it is killed
@@ -66,7 +64,7 @@ def complete(experiment: Experiment, folder: ExperimentFolder, jobs: int, report
 def _work(
     experiment: Experiment, folder: ExperimentFolder, arm: str, seed: int, jobs: int, pipe: Connection
 ) -> None:
-    """It sends its progress, or an error's message. So it also ends soon after its parent, on a broken pipe."""
+    """Train and test one run, and send progress or an error down the pipe. A broken pipe ends the process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if jobs > 1:  # threads that fight for cores are far slower than fewer of them
         os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
@@ -88,14 +86,14 @@ def _train(recipe: Recipe, run: RunFolder, pipe: Connection) -> str:
     if not run.holds_a_run:  # a kill may have left it half made
         shutil.rmtree(run.path, ignore_errors=True)
     if not run.read_state().finished:
-        Run(recipe, run, lambda *news: pipe.send(news), resume=run.holds_a_run).train()
+        Run(recipe, run, lambda *message: pipe.send(message), resume=run.holds_a_run).train()
     return str(run.weights)
 
 
 def _test(
     weights: str, recipe: Recipe, experiment: Experiment, path_of: Callable[..., Any], pipe: Connection
 ) -> None:
-    """Greedy, and without hints."""
+    """Play each of the experiment's tests that has no log yet, greedily and without hints."""
     from envtune_gym.agents.local_model import LocalModelPolicy
     from envtune_gym.models.loading import load_model
 

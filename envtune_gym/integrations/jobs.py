@@ -1,4 +1,4 @@
-"""A row of someone else's dataset, from which any worker can rebuild the episode."""
+"""A task as a row of a TRL or verl dataset, from which any worker can rebuild the episode."""
 
 from collections.abc import Iterable
 from pathlib import Path

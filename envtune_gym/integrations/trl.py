@@ -14,7 +14,7 @@ from datasets import Dataset
 
 from envtune_gym.agents.evaluation import choose_tasks
 from envtune_gym.agents.settings import REWARDS, EnvSettings, Reward, Sampling, Settings, full_id
-from envtune_gym.baselines.playing import playing
+from envtune_gym.baselines.policy import trainer_policy
 from envtune_gym.baselines.rollout import for_trl, play_in_batches
 from envtune_gym.integrations.jobs import read_job, write_jobs
 
@@ -90,7 +90,7 @@ def rollout(
     )
     # The trainer seeds torch's generator and restores it on resuming. A group may span two processes.
     seed = int(torch.randint(2**62, ())) + trainer.accelerator.process_index
-    with playing(trainer, sampling, seed, vllm=trainer.use_vllm) as policy:
+    with trainer_policy(trainer, sampling, seed, vllm=trainer.use_vllm) as policy:
         envs, task_ids = [job.make() for job in jobs], [job.task_id for job in jobs]
         transcripts, traces = play_in_batches(envs, task_ids, policy, batch_size)
     return for_trl(transcripts, traces) | {

@@ -22,8 +22,8 @@ _LOOPS = f"- name: {_AGENT}\n  _target_: envtune_gym.integrations.verl.EnvTuneLo
 def export_recipe(recipe: Recipe, folder: Path) -> list[str]:
     """Make the folder, whole or not at all. Returns the names of the stages' configs, in order."""
     _check(recipe)
-    recipe = _located(recipe)
-    names, first_task, model = [], 0, _text(recipe.model.name)
+    recipe = _resolve_model(recipe)
+    names, first_task, model = [], 0, _yaml_string(recipe.model.name)
     with atomic(folder) as scratch:
         scratch.mkdir()
         (scratch / "agent_loop.yaml").write_text(_LOOPS, encoding="utf-8")
@@ -41,8 +41,8 @@ def export_recipe(recipe: Recipe, folder: Path) -> list[str]:
     return names
 
 
-def _located(recipe: Recipe) -> Recipe:
-    """With a local model's whole path, and no more context than it has: verl refuses that."""
+def _resolve_model(recipe: Recipe) -> Recipe:
+    """Make a local model's path absolute, and cap `max_context` at the model's own, as verl demands."""
     name, path = recipe.model.name, Path(recipe.model.name).expanduser()
     if not path.is_dir():
         if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):
@@ -125,14 +125,14 @@ def _config(stage: Recipe, name: str, model: str, folder: Path) -> str:
     template = files("envtune_gym.integrations").joinpath("verl_stage.txt").read_text(encoding="utf-8")
     return template.format(
         name=name,
-        folder=_text(str(folder.resolve())),
+        folder=_yaml_string(str(folder.resolve())),
         model=model,
         recipe=stage,
         training=training,
         context=stage.sampling.max_context,
         use_kl=json.dumps(training.kl_weight > 0),
         vllm_memory=training.vllm_memory or 0.5,
-        loggers=", ".join(map(_text, ["console", *training.trackers])),
+        loggers=", ".join(map(_yaml_string, ["console", *training.trackers])),
         # verl saves at the end only if it saves on the way.
         save_every=training.checkpoint_every or training.steps,
         validates=json.dumps(stage.validation.every > 0),
@@ -140,6 +140,6 @@ def _config(stage: Recipe, name: str, model: str, folder: Path) -> str:
     )
 
 
-def _text(value: str) -> str:
+def _yaml_string(value: str) -> str:
     """A YAML string in which OmegaConf finds nothing to interpolate."""
     return json.dumps(re.sub(r"(\\*)\$\{", r"\1\1\\${", value), ensure_ascii=False)

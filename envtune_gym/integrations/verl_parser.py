@@ -8,7 +8,8 @@ from verl.experimental.agent_loop.tool_parser import ToolParser
 from verl.tools.schemas import OpenAIFunctionToolSchema
 
 from envtune_gym.errors import UsageError
-from envtune_gym.models.encoder import ChatEncoder, Parser
+from envtune_gym.models.decoder import Parser, parser_fits
+from envtune_gym.models.encoder import ChatEncoder
 
 # verl's names for the formats that `sampling.parser` names.
 _NAMES: Mapping[str, str] = {"qwen_xml": "qwen3_coder", "gpt_oss": "gpt-oss"}
@@ -23,7 +24,7 @@ def verl_parser(
     if name is not None and _NAMES.get(name, name) in known:
         return _parser(chat, _NAMES.get(name, name), loop)
     for parser in (_parser(chat, own, loop) for own in (configured, *known) if own in known and name is None):
-        if chat.is_read_by(parser):
+        if parser_fits(chat, parser):
             return parser
     raise UsageError(
         f"verl has no parser for {name or 'this model'}. Set sampling.parser to one of {', '.join(known)}, "
@@ -36,7 +37,7 @@ def _parser(chat: ChatEncoder, name: str, loop: asyncio.AbstractEventLoop) -> Pa
 
     def parse(text: str, stop: str, tools: Sequence[dict[str, Any]]) -> dict[str, Any]:
         # verl would run a call that the model only thought of.
-        thought, closed, rest = (chat.thought_prefix + text).partition("</think>")
+        thought, closed, rest = (chat.template.thought_prefix + text).partition("</think>")
         if not closed and thought.lstrip().startswith("<think>"):
             return {"content": thought}
         thought, text = (thought.replace("<think>", "").strip(), rest) if closed else ("", text)

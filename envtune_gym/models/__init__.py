@@ -1,1 +1,1 @@
-"""Language models: how one is named, asked at an endpoint, loaded and sampled from. It knows no env."""
+"""Language models: loading, endpoints, chat templates, tool-call parsers and sampling. It imports no env."""

@@ -1,4 +1,4 @@
-"""How a person names a chat model, such as the one that plays the user."""
+"""Turns an argument such as `user='MODEL@URL'` into a chat model: an endpoint, or local weights."""
 
 import importlib
 import re
@@ -13,6 +13,7 @@ from envtune_gym.core.users import UserFailed
 from envtune_gym.errors import EnvTuneError, UsageError, require_extra
 from envtune_gym.models.chat_user import ChatModel
 
+# Who plays the user in a dialogue.
 Player: TypeAlias = Literal["scripted", "none"] | ChatModel
 
 FORMS = "'MODEL@URL' for an OpenAI-compatible endpoint, a hub id or a folder of weights, a dict or a callable"
@@ -31,7 +32,7 @@ class ChatSettings(BaseModel):
     """A chat model. With a `url` it is asked there, and otherwise it runs in this process.
 
     Attributes:
-        api_key_variable: The environment variable with the key, which so stays out of specs and logs.
+        api_key_variable: The environment variable that holds the key, so that no spec or log does.
         timeout: In seconds, for each try.
         request: More fields for each request to an endpoint.
     """
@@ -74,7 +75,7 @@ def is_endpoint(text: str) -> bool:
 
 
 def model_name(text: str) -> str:
-    """Without the URL, which may change and which a shared file should not hold."""
+    """The name without the URL, which may change and which a shared file should not hold."""
     return endpoint[1] if (endpoint := _ENDPOINT.fullmatch(text)) else text
 
 
@@ -84,7 +85,7 @@ def chat_model(
     """The model that the argument `name` stands for.
 
     Args:
-        others: Lists the argument's values that are no model.
+        others: The argument's other valid values, for the error message.
         settings: Fields of `ChatSettings`, in place of their defaults.
     """
     if callable(value):
@@ -110,7 +111,7 @@ def chat_model(
 
 
 def read_player(user: object) -> Player:
-    """What the `user` argument stands for."""
+    """Read the `user` argument: "scripted", "none", or a chat model."""
     if user == "scripted":
         return "scripted"
     return "none" if user == "none" else chat_model("user", user, others="'scripted', 'none', or ")

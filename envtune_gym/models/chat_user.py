@@ -19,7 +19,7 @@ MAX_ROUNDS = 12
 MAX_BAD_REPLIES = 3
 MAX_SAID_CHARS = 20_000
 _LEAVING = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
-# Thanks alone are none: they may answer an offer.
+# "Thanks" alone is not a farewell, since it may answer an offer.
 _FAREWELL = re.compile(r"\b(?:(?:good ?)?bye|never mind|that(?: is|.s) all|have a \w+ day)\b")
 _COURTESY = re.compile(r"\b(?:no|thanks|thank you|(?:so|very) much|for (?:your|the) help|for now|and)\b|\W")
 _PROTOCOL = PROTOCOLS["native"]
@@ -31,7 +31,7 @@ class ChatUser:
     Args:
         role: Who the model is to be, what it knows and what it wants.
         opening: What this user has said already.
-        patient: If they leave with more than a farewell, the agent may still act on it.
+        patient: If the user leaves with more than a farewell ("Yes, do it. Bye!"), the agent may still act.
     """
 
     def __init__(

@@ -13,7 +13,7 @@ from envtune_gym.errors import warn_once
 from envtune_gym.models.chat_models import ChatSettings, ContextFull, ModelFailed
 
 MAX_WAIT_SECONDS = 60.0
-# Servers have no common code for it.
+# Servers have no common error code for a full context.
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window|limit)|(prompt|input|request) (is )?too (long|large)(?! for .* per min)"
     r"|maximum (model|prompt|sequence) length|max_model_len|input token count|tokens? limit exceeded"
@@ -47,7 +47,7 @@ class _Server(NamedTuple):
 
 
 class _NoCompletion(Exception):
-    """The server sent something else, and with a status of success, so the client does not try again."""
+    """A response with a success status and no completion in it, which the client itself does not retry."""
 
 
 def complete(settings: ChatSettings, messages: list[Message]) -> str:
@@ -58,7 +58,7 @@ def complete(settings: ChatSettings, messages: list[Message]) -> str:
 
 
 def respond(settings: ChatSettings, chat: dict[str, Any]) -> Completion:
-    """The next message. Time-outs, rate limits and the server's own errors are tried again, ever slower."""
+    """Request the next message. Time-outs, rate limits and server errors are retried with backoff."""
     key = os.environ.get(settings.api_key_variable, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise ModelFailed(f"${settings.api_key_variable} holds characters that no key has.")

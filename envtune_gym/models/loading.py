@@ -23,8 +23,8 @@ def default_device() -> str:
     return f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if torch.cuda.is_available() else "cpu"
 
 
-def context_size(model: Any, most: int) -> int:
-    return int(min(most, getattr(model.config.get_text_config(), "max_position_embeddings", most)))
+def context_size(model: Any, limit: int) -> int:
+    return int(min(limit, getattr(model.config.get_text_config(), "max_position_embeddings", limit)))
 
 
 def stop_tokens(model: Any, tokenizer: Any) -> set[int]:
@@ -39,8 +39,8 @@ def load_model(name: str, *, for_training: bool = False, bf16: bool = False) -> 
         bf16: Use bfloat16 wherever the chip has it. Otherwise only a model that a GPU evaluates gets it.
     """
     # Trained weights stay in float32, an adapter's too: a small update would vanish in bfloat16.
-    able = has_bf16_gpu() if torch.cuda.is_available() else bf16 and has_bf16_cpu()
-    dtype = torch.bfloat16 if able and (bf16 or not for_training) else torch.float32
+    supported = has_bf16_gpu() if torch.cuda.is_available() else bf16 and has_bf16_cpu()
+    dtype = torch.bfloat16 if supported and (bf16 or not for_training) else torch.float32
     transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     _show_downloads()
     model: Any

@@ -8,7 +8,8 @@ from typing import Any
 from trl import chat_template_utils as shipped
 
 from envtune_gym.errors import UsageError, check_choice
-from envtune_gym.models.encoder import ChatEncoder, Parser
+from envtune_gym.models.decoder import Parser, parser_fits
+from envtune_gym.models.encoder import ChatEncoder
 
 _THOUGHT = {"open": "<think>", "close_pattern": r"</think>\s*", "content": "text"}
 
@@ -44,14 +45,14 @@ FORMATS: Mapping[str, dict[str, Any]] = {
 
 
 def find_parser(chat: ChatEncoder, name: str | None = None) -> Parser:
-    """The named format, the tokenizer's own, TRL's for its template, or one that reads what that writes."""
+    """In order: the named format, the tokenizer's own, TRL's for this template, or the first that fits it."""
     if name is not None:
         check_choice("parser", name, FORMATS)
         return _parser(chat, FORMATS[name], own=False)
     if template := getattr(chat.tokenizer, "response_template", None) or _from_trl(chat.tokenizer):
         return _parser(chat, FORMATS["gpt_oss"] if template is shipped.gptoss_template else template, own=True)
     for parser in (_parser(chat, template, own=False) for template in FORMATS.values()):
-        if chat.is_read_by(parser):
+        if parser_fits(chat, parser):
             return parser
     raise UsageError(
         f"No parser is known for the tool calls of {chat.tokenizer.name_or_path}. Name one with --parser, or "
@@ -72,16 +73,16 @@ def _parser(chat: ChatEncoder, template: dict[str, Any], own: bool) -> Parser:
     """A template that is not the model's `own` knows neither how its replies begin nor how they stop."""
     if not own:
         template = {"defaults": {}, "fields": template["fields"], "start_anchor_pattern": r"\A"}
-    prefix = chat.reply_prefix if own else chat.thought_prefix
-    knows: Callable[[str], bool] = repr(template["fields"]).replace("\\", "").__contains__
+    prefix = chat.template.reply_prefix if own else chat.template.thought_prefix
+    mentions: Callable[[str], bool] = repr(template["fields"]).replace("\\", "").__contains__
     calls = template["fields"].get("tool_calls", {})
     # In XML every value is text, until the schema gives it a type. In JSON the model has to get it right.
     untyped = calls.get("content") not in ("json", "python-call-list")
-    # A format whose calls end in a stop token may meet another: Llama has two.
+    # Llama has two stop tokens for a call, and its format lists one. Any other is read as that one.
     ends = re.search(r"<\|\w+\|>", calls.get("close_pattern", "").replace("\\", ""))
 
     def parse(text: str, stop: str, tools: Sequence[dict[str, Any]]) -> dict[str, Any]:
-        if stop and not knows(stop):
+        if stop and not mentions(stop):
             stop = ends[0] if ends else ""
         message: dict[str, Any] = chat.tokenizer.parse_response(
             text + stop, template, prefix=prefix, tools=list(tools) if untyped else None

@@ -9,16 +9,16 @@ import torch
 from transformers.cache_utils import Cache, DynamicLayer
 
 from envtune_gym.errors import EnvTuneError, warn_once
-from envtune_gym.models.cpu_linear import QuickLinear
+from envtune_gym.models.cpu_linear import FastLinear
 from envtune_gym.models.token_source import Sample
-from envtune_gym.models.token_tree import TokenTree, suits_tree
+from envtune_gym.models.token_tree import TokenTree, supports_tree
 
 # Bounds the size of the attention mask when a long prompt goes in.
 _CHUNK = 512
 _FEW_TOKENS = 128
 
 
-class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
+class _PreallocatedLayer(DynamicLayer):  # type: ignore[no-untyped-call]
     """A layer's KV cache with room to grow. The usual one is copied whole for each new token."""
 
     _stores: tuple[torch.Tensor, ...] = ()
@@ -39,13 +39,15 @@ class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
         return self.keys, self.values
 
 
-class _Context:
+class _CachedTree:
     """Rows that share one tree and its KV cache."""
 
-    def __init__(self, model: Any, rows: int, linear: QuickLinear) -> None:
+    def __init__(self, model: Any, rows: int, linear: FastLinear) -> None:
         self._model = model
         self._tree = TokenTree(rows)
-        self._cache = Cache(layer_class_to_replicate=_RoomyLayer) if suits_tree(model.config) else None
+        self._cache = (
+            Cache(layer_class_to_replicate=_PreallocatedLayer) if supports_tree(model.config) else None
+        )
         self._linear = linear
 
     def advance(self, feed: Mapping[int, Sequence[int]]) -> torch.Tensor:
@@ -83,21 +85,21 @@ class Sampler:
         self._temperatures = torch.tensor(temperatures, device=model.device)[:, None]
         rows = len(temperatures)
         self._generator = generator
-        self._new_context = partial(_Context, model, linear=QuickLinear(model))
-        self._shared = self._new_context(rows)
-        self._own = {} if suits_tree(model.config) else {row: self._new_context(1) for row in range(rows)}
-        if len(self._own) > 1:
+        self._new_tree = partial(_CachedTree, model, linear=FastLinear(model))
+        self._shared = self._new_tree(rows)
+        self._separate = {} if supports_tree(model.config) else {row: self._new_tree(1) for row in range(rows)}
+        if len(self._separate) > 1:
             warn_once(
                 f"Episodes can't share their prompts in this {model.config.model_type} model. They are sampled "
                 "one at a time, and training uses TRL's stock passes, which is slower."
             )
-        self._unread: list[list[int]] = [[] for _ in range(rows)]  # a reply's last token, until it is needed
+        self._pending: list[list[int]] = [[] for _ in range(rows)]  # a reply's last token, until it is needed
 
     @torch.no_grad()
     def sample(self, feed: Mapping[int, Sequence[int]], budgets: Mapping[int, int]) -> dict[int, Sample]:
         """Append tokens to some rows, then continue each until it stops or has spent its budget."""
         samples = {row: Sample([], []) for row in feed}
-        running = {row: [*self._unread[row], *tokens] for row, tokens in feed.items()}
+        running = {row: [*self._pending[row], *tokens] for row, tokens in feed.items()}
         while running:
             rows = list(running)
             tokens, logprobs = self._choose(self._advance(running), self._temperatures[rows])
@@ -106,21 +108,21 @@ class Sampler:
                 samples[row].tokens.append(token)
                 samples[row].logprobs.append(logprob)
                 if token in self._stop or len(samples[row].tokens) >= budgets[row]:
-                    self._unread[row] = [token]
+                    self._pending[row] = [token]
                 else:
                     running[row] = [token]
         return samples
 
     def forget(self, row: int) -> None:
         """Start a row anew. It leaves the tree, which would otherwise keep all that it has ever read."""
-        self._own[row], self._unread[row] = self._new_context(1), []
+        self._separate[row], self._pending[row] = self._new_tree(1), []
 
     def _advance(self, feed: Mapping[int, Sequence[int]]) -> torch.Tensor:
-        if not self._own:
+        if not self._separate:
             return self._shared.advance(feed)
-        together = {row: tokens for row, tokens in feed.items() if row not in self._own}
+        together = {row: tokens for row, tokens in feed.items() if row not in self._separate}
         logits = dict(zip(together, self._shared.advance(together), strict=True)) if together else {}
-        logits |= {row: self._own[row].advance({0: feed[row]})[0] for row in feed if row in self._own}
+        logits |= {row: self._separate[row].advance({0: feed[row]})[0] for row in feed if row in self._separate}
         return torch.stack([logits[row] for row in feed])
 
     def _choose(self, logits: torch.Tensor, temperatures: torch.Tensor) -> tuple[list[int], list[float]]:

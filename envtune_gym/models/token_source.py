@@ -1,4 +1,4 @@
-"""What a policy needs of whatever samples its tokens: a model here, or an engine elsewhere."""
+"""The interface of a token sampler: a local model, vLLM, or verl's servers."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol

@@ -19,7 +19,7 @@ TREE_MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "granite", "granitemoe
 _BLOCK = 256
 
 
-def suits_tree(config: Any) -> bool:
+def supports_tree(config: Any) -> bool:
     """Whether a model with this config gives the same results on a tree as on plain sequences."""
     rope = (getattr(config, "rope_parameters", None) or {}).get("rope_type", "default")
     return (

@@ -1,13 +1,18 @@
 import json
+import multiprocessing
 import signal
 import subprocess
 import xml.etree.ElementTree as ET
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from envtune_gym import UsageError
+from envtune_gym.baselines.ablation import running
 from envtune_gym.baselines.ablation.experiment import Experiment
 from tests.cli import COMMAND, envtune
+from tests.cli import run as run_command
 from tests.cli.test_train import lines
 from tests.tiny_models import need_train_extra
 
@@ -39,10 +44,30 @@ def write(tmp_path, text=EXPERIMENT):
     return tmp_path / "mine.toml"
 
 
-def test_an_interrupted_experiment_goes_on_to_its_table_and_plot(tmp_path):
+@pytest.fixture(params=[False, pytest.param(True, marks=pytest.mark.slow)], ids=["in this process", "spawned"])
+def spawned(request, monkeypatch):
+    """Each worker takes seconds to import torch, so the quick tests do the workers' jobs in this process."""
     need_train_extra()
-    folder = tmp_path / "out"
-    arguments = ["ablate", write(tmp_path), "--output", folder]
+    if not request.param:
+        context = SimpleNamespace(
+            Pipe=multiprocessing.Pipe,
+            Process=lambda target, args: Mock(start=lambda: target(*args), exitcode=0),
+        )
+        monkeypatch.setattr(running, "multiprocessing", SimpleNamespace(get_context=lambda method: context))
+        monkeypatch.setattr(running, "signal", Mock())
+    return request.param
+
+
+def interrupt_here(arguments):
+    """Press Ctrl-C as the third stage starts, and return the output."""
+    from envtune_gym.baselines.stage import StageRun
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(StageRun, "on_train_begin", Mock(side_effect=[None, None, KeyboardInterrupt]))
+        return run_command(*arguments).stdout
+
+
+def interrupt_a_process(arguments):
     with subprocess.Popen(
         [*COMMAND, *arguments],
         stderr=subprocess.PIPE,
@@ -52,7 +77,14 @@ def test_an_interrupted_experiment_goes_on_to_its_table_and_plot(tmp_path):
     ) as run:
         next(line for line in run.stderr if "Stage 3 0/1" in line)
         run.send_signal(signal.SIGINT)
-        assert f"--resume {folder}" in run.communicate()[0].replace("\n", "")
+        return run.communicate()[0]
+
+
+def test_an_interrupted_experiment_goes_on_to_its_table_and_plot(tmp_path, spawned):
+    folder = tmp_path / "out"
+    arguments = ["ablate", write(tmp_path), "--output", folder]
+    output = (interrupt_a_process if spawned else interrupt_here)(arguments)
+    assert f"--resume {folder}" in output.replace("\n", "")
     assert "--resume" in envtune(*arguments, status=1)
     (tmp_path / "mine.toml").unlink()  # the folder has all that it needs
 
@@ -81,7 +113,7 @@ def test_an_interrupted_experiment_goes_on_to_its_table_and_plot(tmp_path):
     assert "Stage 4, as evaluated, from step 4" in ET.parse(tmp_path / "curve.svg").getroot().itertext()
 
 
-def test_a_run_that_fails_is_named_and_the_rest_are_reported(tiny_model, tmp_path):
+def test_a_run_that_fails_is_named_and_the_rest_are_reported(tiny_model, tmp_path, spawned):
     text = EXPERIMENT.replace('name = "full <b>|"', 'name = "wild"\nset.training.entropy_bonus = 1e300')
     arguments = write(tmp_path, text), "--output", tmp_path / "out", "--model", tiny_model, "--jobs", 2
     assert "wild, seed 3: The loss" in envtune(

@@ -6,10 +6,12 @@ import signal
 import socket
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 
 from tests.cli import envtune
+from tests.cli import run as run_command
 from tests.cli.test_train import lines
 from tests.tiny_models import need_train_extra
 
@@ -17,6 +19,8 @@ need_train_extra()
 
 import torch
 from safetensors.torch import load_file
+
+from envtune_gym.baselines.run_folder import RunFolder
 
 # A random model earns nothing, so it is the entropy bonus that moves its weights.
 RECIPE = """
@@ -68,6 +72,27 @@ def recipe(tmp_path, model, rank=0):
     return tmp_path / "recipe.toml"
 
 
+def interrupt_at(name, times, *arguments):
+    """The same in this process, with Ctrl-C in place of the kill."""
+    left = [times]
+
+    def fatal(write):
+        def wrapper(*args, **kwargs):
+            write(*args, **kwargs)
+            left[0] -= str(args[1]).endswith(name)
+            if not left[0]:
+                left[0] = -1
+                raise KeyboardInterrupt
+
+        return wrapper
+
+    writers = {method: fatal(getattr(RunFolder, method)) for method in ("save_weights", "add_transcripts")}
+    with patch.multiple(RunFolder, **writers), patch("torch.save", fatal(torch.save)):
+        done = run_command("train", "--no-demo", *arguments)
+    assert done.returncode == 130, done.stderr
+    return done.stdout
+
+
 def kill_at(name, times, *arguments):
     command = [sys.executable, "-c", KILLED, name, str(times), "train", "--no-demo", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -86,8 +111,12 @@ def weights(folder):
     return torch.cat([part.flatten() for _, part in sorted(load_file(file).items())])
 
 
-@pytest.mark.parametrize("rank", [0, 2], ids=["full", "LoRA"])
-def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tiny_model, tmp_path, rank):
+@pytest.mark.parametrize(
+    ("rank", "stop_at"),
+    [(0, interrupt_at), *(pytest.param(rank, kill_at, marks=pytest.mark.slow) for rank in (0, 2))],
+    ids=["interrupted", "killed", "killed, LoRA"],
+)
+def test_a_run_that_is_stopped_again_and_again_ends_as_an_unbroken_one(tiny_model, tmp_path, rank, stop_at):
     whole, broken, path = tmp_path / "whole", tmp_path / "broken", recipe(tmp_path, tiny_model, rank)
     output = envtune("train", path, "--output", whole, "--no-demo")
     assert "syntax: steps 1 to 3, until it levelled off\nbare: steps 4 to 7" in output
@@ -101,11 +130,11 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tiny_model
     assert all("/validation/" in line["task_id"] for line in logs["validation.jsonl"])
     assert not weights(whole / "best").equal(weights(whole / "weights"))
 
-    kill_at("stages/1", 1, path, "--output", broken)  # between a stage's weights and the state that names them
-    assert "from step 2." in kill_at("optimizer.pt", 1, "--resume", broken)  # in the middle of a checkpoint
-    assert "from step 3." in kill_at("train", 4, "--resume", broken)
+    stop_at("stages/1", 1, path, "--output", broken)  # between a stage's weights and the state that names them
+    assert "from step 2." in stop_at("optimizer.pt", 1, "--resume", broken)  # in the middle of a checkpoint
+    assert "from step 3." in stop_at("train", 4, "--resume", broken)
     if rank == 0:
-        assert "from step 5." in kill_at("after", 1, "--resume", broken)
+        assert "from step 5." in stop_at("after", 1, "--resume", broken)
     envtune("train", "--resume", broken)
     assert contents(broken) == contents(whole)
     for name in ("weights", "best", "stages/1"):
@@ -129,6 +158,7 @@ whole = lambda part: part.full_tensor()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("set_up", ["whole = lambda part: part", FSDP_ON_CPU], ids=["DDP", "FSDP"])
 def test_two_processes_with_episodes_of_different_lengths(tiny_model, tmp_path, set_up):
     with socket.socket() as probe:

@@ -13,6 +13,7 @@ from envtune_gym import UsageError
 from envtune_gym.agents.driver import play
 from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.agents.settings import Sampling
+from envtune_gym.models.decoder import decode_reply
 from envtune_gym.models.token_source import Sample
 from tests.helpers import act, ask, env_with
 
@@ -153,7 +154,7 @@ def test_the_oracles_reply_is_written_in_the_models_format(family):
         tokens = policy.chat.reply(env.oracle_action())
         assert tokens[-1] in policy.chat.stop
         _, reward, _, _, info = env.step(
-            policy.chat.message(tokens, policy._parser, env_with().reset()[1]["tools"])
+            decode_reply(policy.chat, tokens, policy._parser, env_with().reset()[1]["tools"])
         )
         assert info["reply"] == kind
     assert reward == 1.0

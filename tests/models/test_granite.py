@@ -1,4 +1,4 @@
-"""A real tool-trained model plays in its own format, both loaded here and behind a real server."""
+"""A real tool-trained model: a training step, and play in its own format, loaded here and behind a server."""
 
 import json
 import os
@@ -15,8 +15,10 @@ from tests.tiny_models import need_train_extra
 need_train_extra()
 
 from huggingface_hub import snapshot_download
+from safetensors.torch import load_file
 
 from envtune_gym.baselines.recipe_files import load_recipe
+from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.models.loading import load_tokenizer
 from envtune_gym.models.parsers import FORMATS
 from tests.cli import envtune
@@ -75,6 +77,30 @@ def solve(log, *flags):
     return call["function"]["name"], json.loads(call["function"]["arguments"])
 
 
+def test_a_real_training_step(granite, tmp_path):
+    """One guided step of the `granite` recipe, on one task, with an adapter on the top two layers."""
+    settings = {
+        "stages": '[{name = "guided", guided = true, answer_loss = false}]',
+        "env.level": 0,
+        "env.tool_docs": "compact",
+        "env.scoring": "strict",
+        "env.max_steps_per_turn": 1,
+        "model.lora_layers": 2,
+        "training.tasks_per_step": 1,
+        "training.group_size": 2,
+        "evaluation.tasks": 0,
+    }
+    flags = [f"--set={key}={value}" for key, value in settings.items()]
+    envtune("train", "granite", "--output", tmp_path, "--steps", 1, "--no-demo", *flags)
+    (step,) = RunFolder(tmp_path).read_metrics()
+    assert step["success"] > 0
+    assert step["reward"] == pytest.approx(0.6 * step["success"])  # one call, at the recipe's discount
+    assert step["grad_norm"] > 0
+    adapter = load_file(tmp_path / "weights/adapter_model.safetensors")
+    assert all(weight.any() for name, weight in adapter.items() if "lora_B" in name)  # they start at zero
+
+
+@pytest.mark.slow
 def test_it_makes_the_same_call_here_and_behind_a_server(granite, served, tmp_path):
     remote = solve(tmp_path / "remote.jsonl", "--model", served, "--protocol", "messages")
     assert solve(tmp_path / "local.jsonl", "--model", granite) == remote

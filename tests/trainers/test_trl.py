@@ -1,9 +1,9 @@
 """The public adapter, in a script of one's own around TRL's stock trainer."""
 
 import json
-import subprocess
-import sys
+import runpy
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -74,8 +74,8 @@ def test_it_trains_on_a_mix_beside_a_reward_of_ones_own(tiny_model, tmp_path):
     assert [logged[f"env/{name}"] for name in ("success", "progress", "cut", "user_failed")] == [0, 0, 0, 0]
 
 
-def test_the_manuals_script(tool_model, tmp_path):
-    code, _ = samples("docs/trainers.md")
+def test_the_manuals_script(tool_model, tmp_path, monkeypatch):
+    code, _ = samples("docs/how-to/trainers.md")
     for large, small in [
         ("Qwen/Qwen2.5-1.5B-Instruct", tool_model),
         ("max_steps=100, max_completion_length=512", "max_steps=1, max_completion_length=2, use_cpu=True"),
@@ -83,7 +83,9 @@ def test_the_manuals_script(tool_model, tmp_path):
     ]:
         assert large in code
         code = code.replace(large, small)
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    monkeypatch.chdir(tmp_path)
+    Path("script.py").write_text(code, encoding="utf-8")
+    runpy.run_path("script.py", run_name="__main__")
     assert (tmp_path / "runs/mine/checkpoint-1/model.safetensors").is_file()
 
 

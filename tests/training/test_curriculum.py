@@ -82,7 +82,9 @@ def drawn(mix):
 
 def teach(mix, rewards_by_source):
     for number in range(30):
-        mix.note([(number, source, r) for source, rewards in enumerate(rewards_by_source) for r in rewards])
+        mix.record_rewards(
+            [(number, source, r) for source, rewards in enumerate(rewards_by_source) for r in rewards]
+        )
 
 
 def test_a_mix_follows_its_weights():

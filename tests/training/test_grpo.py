@@ -7,11 +7,13 @@ from tests.tiny_models import need_train_extra
 need_train_extra()
 
 import torch
+from transformers import TrainerCallback
 from trl import GRPOTrainer
 
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.token_policy import TokenTrace
 from envtune_gym.baselines import rollout, shared_prompts
+from envtune_gym.baselines.mix import TaskMix
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.rollout import Rollouts
 from envtune_gym.baselines.trainer import build_trainer
@@ -27,12 +29,17 @@ SMALL = {
 }
 
 
-def make_trainer(model, folder, recipe="quick", **overrides):
+def make_trainer(model, folder, recipe="quick", rewards=None, **overrides):
+    """A random model solves nothing, so `rewards` can stand in for the envs' own."""
     recipe = load_recipe(recipe, {"model.name": model, "stages": [], "mix": [], **SMALL, **overrides})
     batches = []
     rollouts = Rollouts(recipe, lambda played: batches.append([transcript for _, transcript in played]))
-    trainer = build_trainer(recipe, *load_model(model, for_training=True), rollouts, folder)
-    return trainer, batches
+
+    def rollout_func(prompts, trainer):
+        return rollouts(prompts, trainer) | ({"env_reward": rewards} if rewards else {})
+
+    torch.manual_seed(0)  # for a new adapter's weights
+    return build_trainer(recipe, *load_model(model, for_training=True), rollout_func, folder), batches
 
 
 def spy(monkeypatch, owner, name, after):
@@ -46,14 +53,14 @@ def spy(monkeypatch, owner, name, after):
     monkeypatch.setattr(owner, name, wrapper)
 
 
-@pytest.mark.parametrize("tree_limit", [100_000, 0], ids=["shared prompts", "stock pass"])
-def test_the_loss_is_on_exactly_the_sampled_tokens(tiny_model, tmp_path, monkeypatch, tree_limit):
+@pytest.mark.parametrize(
+    ("shared", "tree_limit"), [(True, 100_000), (True, 0), (False, 0)], ids=["tree", "fallback", "stock"]
+)
+def test_the_loss_is_on_exactly_the_sampled_tokens(tiny_model, tmp_path, monkeypatch, shared, tree_limit):
     monkeypatch.setattr(shared_prompts, "MAX_EPISODE_TOKENS", tree_limit)
-    multi_turn = {"env.level": 0, "env.variant": "miss_param", "env.max_steps_per_turn": 2}
-    trainer, batches = make_trainer(tiny_model, tmp_path, **multi_turn, **{"training.kl_weight": 0.0})
-    # A random model solves nothing, and without a difference in rewards no token has a gradient.
-    trainer.reward_funcs[0] = lambda completions, **_: [float(index) for index in range(len(completions))]
-
+    settings = {"env.level": 0, "env.variant": "miss_param", "env.max_steps_per_turn": 2}
+    settings |= {"training.kl_weight": 0.0, "training.shared_prompts": shared}
+    trainer, batches = make_trainer(tiny_model, tmp_path, rewards=[0.0, 1.0, 2.0, 3.0], **settings)
     sampled, seen = {row: ([], []) for row in range(4)}, {}
 
     def note_samples(args, samples):
@@ -117,35 +124,47 @@ def test_guidance_is_sampled_without_the_adapter_and_trained_without_the_names(
         assert f"{request}<|im_end|>" in trainer.processing_class.decode(prompt)
 
 
+def first_gradient(trainer):
+    """Train for a step, from weights that differ from the reference's, so that the KL term counts."""
+    trained, gradient = [weights for weights in trainer.model.parameters() if weights.requires_grad], []
+    with torch.no_grad():
+        for weights in trained:
+            weights += 0.02 * torch.randn_like(weights)
+
+    class Watch(TrainerCallback):
+        def on_pre_optimizer_step(self, *args, **kwargs):
+            gradient.extend(weights.grad.flatten().clone() for weights in trained)
+
+    trainer.add_callback(Watch())
+    trainer.train()
+    return torch.cat(gradient)
+
+
+GRANITE = {"recipe": "granite", "env.level": 0, "env.tool_docs": "compact", "env.max_steps_per_turn": 1}
+
+
 @pytest.mark.parametrize(
     ("model", "settings"),
     [
-        ("tiny_model", {"model.lora_rank": 0, "training.entropy_bonus": 0.1}),
-        ("tiny_model", {"model.lora_rank": 4, "training.entropy_bonus": 0.1}),
-        ("tool_model", {"recipe": "granite", "env.tool_docs": "compact"}),
+        ("tiny_model", {"model.lora_rank": 0, "training.entropy_bonus": 0.1, "env.max_steps_per_turn": 2}),
+        ("tiny_model", {"model.lora_rank": 4, "training.entropy_bonus": 0.1, "env.max_steps_per_turn": 2}),
+        ("tiny_model", {"training.guided": True, "training.kl_weight": 0.0, "training.micro_batch": 2}),
+        ("tool_model", GRANITE),
     ],
-    ids=["full", "LoRA", "Granite"],
+    ids=["full", "LoRA", "guided", "Granite"],
 )
-def test_shared_prompts_give_trls_own_gradients(request, tmp_path, monkeypatch, model, settings):
-    settings = {"env.max_steps_per_turn": 2, **settings}
-    trainer, _ = make_trainer(request.getfixturevalue(model), tmp_path, **settings)
-    trained = [parameter for parameter in trainer.model.parameters() if parameter.requires_grad]
-    with torch.no_grad():
-        for parameter in trained:  # away from the reference, so that the KL term counts
-            parameter += 0.02 * torch.randn_like(parameter)
-    trainer.model.train()
-    trainer.current_gradient_accumulation_steps = 1
-    batch = trainer._generate_and_score_completions([{"prompt": prompt} for prompt in "0011"])
-    batch["advantages"] = torch.tensor([1.0, -1.0, 0.0, -0.5], device=trainer.model.device)
-    stock_passes = []
+def test_the_gradient_is_the_same_without_shared_prompts(request, tmp_path, monkeypatch, model, settings):
+    stock_passes, gradients = [], []
     spy(monkeypatch, GRPOTrainer, "_get_per_token_logps_and_entropies", lambda *_: stock_passes.append(1))
-
-    gradients = []
-    for limit in (100_000, 0):
-        monkeypatch.setattr(shared_prompts, "MAX_EPISODE_TOKENS", limit)
-        loss = trainer.compute_loss(trainer.model, batch)
-        gradients.append(torch.cat([part.flatten() for part in torch.autograd.grad(loss, trained)]))
-        assert len(stock_passes) == (limit == 0)
+    settings = settings | {"training.max_grad_norm": 1e9}  # clipping would hide a wrong scale
+    for shared in (True, False):
+        settings["training.shared_prompts"] = shared
+        trainer, _ = make_trainer(
+            request.getfixturevalue(model), tmp_path, rewards=[1, 0, 0.5, 0.5], **settings
+        )
+        gradients.append(first_gradient(trainer))
+        assert bool(stock_passes) != shared
+    assert type(trainer) is GRPOTrainer or "training.guided" in settings
     assert (gradients[0] - gradients[1]).norm() < 1e-3 * gradients[1].norm()
 
 
@@ -154,8 +173,11 @@ def test_a_group_has_one_task_and_trl_gets_the_envs_rewards(tiny_model, tmp_path
     settings["training.rollout_batch"] = 4
     trainer, batches = make_trainer(tiny_model, tmp_path, **settings)
     paid, received = iter(range(100)), []
-    for env in (trainer.rollout_func.mix.env(0, row) for row in range(4)):
-        monkeypatch.setattr(env, "_score", lambda action, info: float(next(paid)))
+
+    def pay_each_differently(_, env):
+        env._score = lambda action, info: float(next(paid))
+
+    spy(monkeypatch, TaskMix, "env", pay_each_differently)
     spy(monkeypatch, trainer, "_calculate_rewards", lambda _, rewards: received.extend(rewards[:, 0].tolist()))
     trainer.train()
 
@@ -186,16 +208,29 @@ def test_only_the_choice_to_answer_stays_in_the_loss():
     assert rollout.without_answers(transcript, trace) == TokenTrace([9], [*range(13)], kept, [-1.0] * 13)
 
 
-def test_under_guidance_the_advantage_is_the_reward(tiny_model, tmp_path):
-    trainer, _ = make_trainer(tiny_model, tmp_path, **{"training.guided": True, "env.level": 1})
-    trainer.reward_funcs[0] = lambda **_: [1.0, 1.0, None, 0.5]
-    trainer.model.train()
-    batch = trainer._generate_and_score_completions([{"prompt": prompt} for prompt in "0011"])
-    assert batch["advantages"].tolist() == [1, 1, 0, 0.5]
+@pytest.mark.parametrize("shared", [True, False])
+def test_under_guidance_the_advantage_is_the_reward(tiny_model, tmp_path, monkeypatch, shared):
+    recipe = load_recipe("quick", {**SMALL, "training.guided": True, "training.shared_prompts": shared})
+    # The first two have the same tokens, as has the third, whose user failed.
+    batch = {
+        "prompt_ids": [[1], [1], [1], [2, 3]],
+        "completion_ids": [[4, 5], [4, 5], [4, 5], [6]],
+        "logprobs": [[0.0] * 2] * 3 + [[0.0]],
+        "env_mask": [[1, 1], [1, 1], [0, 0], [1]],
+        "env_reward": [1.0, 0.5, None, 0.25],
+    }
+    trainer = build_trainer(recipe, *load_model(tiny_model, for_training=True), lambda *_: batch, tmp_path)
+    seen = []
+    spy(monkeypatch, GRPOTrainer, "compute_loss", lambda args, _: seen.append(args[2]))
+    trainer.train()
+    (inputs,) = seen
+    in_loss = (inputs["tool_mask"] * inputs["completion_mask"]).sum(dim=1).tolist()
+    pairs = zip(in_loss, inputs["advantages"].tolist(), strict=True)
+    assert sorted(pairs) == [(0, 0), (1, 0.25), (2, 0.75), (2, 0.75)]
 
 
 def test_a_finite_suite_is_gone_through_in_epochs(bfcl_wheel):
-    mix = Rollouts(load_recipe("quick", {"env": {"id": "bfcl", "variant": "all"}}), print).mix
+    mix = TaskMix(load_recipe("quick", {"env": {"id": "bfcl", "variant": "all"}}))
     suite = mix.env(0, 0).unwrapped.task_ids
     first, second = ([mix.task_id(0, epoch * len(suite) + n) for n in range(len(suite))] for epoch in (0, 1))
     assert sorted(first) == sorted(second) == sorted(suite)

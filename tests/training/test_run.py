@@ -9,6 +9,7 @@ need_train_extra()
 from safetensors.torch import load_file
 
 from envtune_gym import UsageError
+from envtune_gym.baselines import rollout
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run import Run
 from envtune_gym.baselines.run_folder import RunFolder
@@ -47,7 +48,8 @@ def test_several_updates_on_a_batch_can_be_resumed(tiny_model, tmp_path):
 
 def test_the_granite_recipe_trains_with_help_and_tests_without(tool_model, tmp_path, monkeypatch):
     # A random model solves nothing, and without a difference in rewards nothing is trained.
-    monkeypatch.setattr("envtune_gym.baselines.trainer.env_reward", lambda prompts, **_: [0.0, 1.0, 0.5])
+    for_trl = rollout.for_trl
+    monkeypatch.setattr(rollout, "for_trl", lambda *args: for_trl(*args) | {"env_reward": [0.0, 1.0, 0.5]})
     small = {"training.steps": 2, "training.tasks_per_step": 1, "training.checkpoint_every": 1}
     small |= {"sampling.max_reply_tokens": 3, "evaluation.tasks": 6, "env.tool_docs": "compact"}
     chosen = load_recipe("granite", {"model.name": tool_model, **small})

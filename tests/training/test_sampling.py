@@ -15,10 +15,10 @@ from envtune_gym.agents.driver import play
 from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.errors import warn_once
-from envtune_gym.models.cpu_linear import QuickLinear
+from envtune_gym.models.cpu_linear import FastLinear
 from envtune_gym.models.encoder import ChatEncoder
 from envtune_gym.models.sampler import Sampler
-from envtune_gym.models.token_tree import TREE_MODEL_TYPES, suits_tree
+from envtune_gym.models.token_tree import TREE_MODEL_TYPES, supports_tree
 from tests.helpers import FILE_SYSTEM
 
 MODELS = [(name, {"sliding_window": None}, True) for name in TREE_MODEL_TYPES if name != "granitemoehybrid"] + [
@@ -38,7 +38,7 @@ def generator():
 def test_cached_sampling_equals_plain_forward_passes(model_type, options, shares, caplog):
     model = make_model(model_type, **options)
     warn_once.cache_clear()
-    assert suits_tree(model.config) == shares
+    assert supports_tree(model.config) == shares
     temperatures = [1.0, 0.0, 0.0, 0.7]
     sampler = Sampler(model, temperatures, stop=range(30), generator=generator())
     assert ("stock passes" in caplog.text) != shares
@@ -64,7 +64,7 @@ def test_cached_sampling_equals_plain_forward_passes(model_type, options, shares
 
 
 def test_a_model_with_state_space_layers_is_no_tree():
-    assert not suits_tree(
+    assert not supports_tree(
         AutoConfig.for_model(
             "granitemoehybrid", **GRANITE | {"layer_types": ["mamba", "attention"]}, num_hidden_layers=2
         )
@@ -78,7 +78,7 @@ def test_the_quick_linear_layers_compute_the_same(dtype):
     layer, x = torch.nn.Linear(48, 80, dtype=dtype), torch.randn(1, 5, 48, dtype=dtype)
     layer.requires_grad_(dtype == torch.float32)
     with torch.no_grad():
-        with QuickLinear(model):
+        with FastLinear(model):
             quick = [layer(x), layer(x[:, :2])]
         torch.testing.assert_close(quick, [layer(x), layer(x[:, :2])], atol=0.02, rtol=0.02)
 
@@ -88,7 +88,7 @@ def test_frozen_weights_are_packed_without_loss_and_anew_when_they_change():
     model.config.hidden_size = 512
     for weight in (torch.randn(80, 48).bfloat16(), torch.randn(80, 48).bfloat16(), torch.randn(80, 48)):
         layer.weight.copy_(weight)
-        with QuickLinear(model):
+        with FastLinear(model):
             quick = layer(x)
         torch.testing.assert_close(quick, layer(x))
 

@@ -11,10 +11,10 @@ need_train_extra()
 
 import torch
 
+from envtune_gym.baselines.legacy.conversations import conversations, disguise
+from envtune_gym.baselines.legacy.network import make_network
+from envtune_gym.baselines.legacy.vocabulary import make_tokenizer
 from envtune_gym.baselines.recipe_files import load_recipe
-from envtune_gym.baselines.warm_up.conversations import conversations, disguise
-from envtune_gym.baselines.warm_up.network import make_network
-from envtune_gym.baselines.warm_up.vocabulary import make_tokenizer
 
 
 @pytest.fixture(scope="module")

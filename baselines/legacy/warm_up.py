@@ -9,11 +9,11 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import get_wsd_schedule
 
+from envtune_gym.baselines.legacy.conversations import Conversation, conversations, disguise
+from envtune_gym.baselines.legacy.network import make_network
+from envtune_gym.baselines.legacy.vocabulary import make_tokenizer
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.run_state import Reporter
-from envtune_gym.baselines.warm_up.conversations import Conversation, conversations, disguise
-from envtune_gym.baselines.warm_up.network import make_network
-from envtune_gym.baselines.warm_up.vocabulary import make_tokenizer
 from envtune_gym.models.loading import default_device
 
 _BATCH_TOKENS = 1600

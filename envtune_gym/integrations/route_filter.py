@@ -1,4 +1,4 @@
-"""ASGI middleware that holds an OpenEnv server to what an episode needs."""
+"""ASGI middleware that closes every route of an OpenEnv server that an episode does not need."""
 
 import asyncio
 import json
@@ -14,7 +14,7 @@ _PAGES = ("/health", "/metadata", "/schema")
 _POLICY_VIOLATION = 1008
 
 
-class Gate:
+class RouteFilter:
     """Lets through `/ws` and three pages, and drops a client that is idle.
 
     OpenEnv's other routes make an env for each request, or sessions that outlive their client, and read
@@ -55,7 +55,7 @@ class _Connection:
             except TimeoutError:
                 await self._end(f"Idle for {self._idle_seconds:g} seconds; see --idle-timeout.")
             else:
-                if event["type"] != "websocket.receive" or _is_welcome(event.get("text")):
+                if event["type"] != "websocket.receive" or _is_known_request(event.get("text")):
                     return event
                 await self._end("Send JSON text whose type is reset, step, state or close.")
         return {"type": "websocket.disconnect", "code": _POLICY_VIOLATION}
@@ -72,7 +72,7 @@ class _Connection:
         self._ended = True
 
 
-def _is_welcome(text: str | None) -> bool:
+def _is_known_request(text: str | None) -> bool:
     with suppress(ValueError, RecursionError, TypeError, KeyError):
         return json.loads(text or "")["type"] in ("reset", "step", "state", "close")
     return False

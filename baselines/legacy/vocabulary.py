@@ -8,7 +8,7 @@ from typing import Any
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import PreTrainedTokenizerFast
 
-from envtune_gym.baselines.warm_up.conversations import Conversation
+from envtune_gym.baselines.legacy.conversations import Conversation
 
 END = "<|end|>"
 _ROLES = [f"<|{role}|>" for role in ("system", "user", "assistant", "tool")]

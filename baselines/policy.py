@@ -1,4 +1,4 @@
-"""Lends a trainer's model out as a policy."""
+"""Uses the model that a trainer holds as a policy, for rollouts and tests."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,26 +14,27 @@ from envtune_gym.baselines.vllm_sampler import VllmSampler
 
 
 @contextmanager
-def playing(
+def trainer_policy(
     trainer: Any, sampling: Sampling, seed: int, temperatures: Sequence[float] = (), *, vllm: bool = False
 ) -> Iterator[LocalModelPolicy]:
-    """Every process has to enter. Inside, each may play as much or as little as it likes."""
+    """Every process has to enter, since FSDP gathers weights here. Inside, they need not keep in step."""
     model, tokenizer = trainer.model, trainer.processing_class
     options = getattr(trainer, "chat_template_kwargs", None)
     policy = partial(LocalModelPolicy, model, tokenizer, sampling, seed, template_options=options)
     if vllm:  # TRL has just sent it the weights
         if trainer.is_fsdp_enabled:
-            # FSDP notes the gradients' type in its first pass, which else is the reference's, with no adapter.
-            with torch.no_grad(), _whole(trainer):
+            # FSDP fixes the gradients' dtype in its first pass. Without this one, that would be the
+            # reference model's pass, in which the adapter is off.
+            with torch.no_grad(), _unsharded(trainer):
                 model(input_ids=torch.zeros(1, 1, dtype=torch.long, device=model.device))
         yield policy(make_sampler=partial(VllmSampler, trainer.vllm_generation))
         return
-    with _evaluating(model), _whole(trainer):
+    with _eval_mode(model), _unsharded(trainer):
         yield policy(temperatures)
 
 
 @contextmanager
-def _evaluating(model: Any) -> Iterator[None]:
+def _eval_mode(model: Any) -> Iterator[None]:
     """TRL leaves the model in training mode, where activation checkpointing switches the KV cache off."""
     was_training = model.training
     model.eval()
@@ -44,8 +45,8 @@ def _evaluating(model: Any) -> Iterator[None]:
 
 
 @contextmanager
-def _whole(trainer: Any) -> Iterator[None]:
-    """Gather FSDP's shards once. It would in every pass, and hang when one process's episodes end first."""
+def _unsharded(trainer: Any) -> Iterator[None]:
+    """Gather FSDP's shards once. Gathering in every pass would hang when one process finishes first."""
     parts = [module for module in trainer.model.modules() if isinstance(module, FSDPModule)]
     for part in parts:
         part.set_reshard_after_forward(False, recurse=False)

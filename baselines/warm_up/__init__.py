@@ -1,1 +1,0 @@
-"""Makes a tiny language model from nothing, for recipes whose episodes are too many for a pretrained one."""
