@@ -4,26 +4,10 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from envtune_gym.domains.telecom.customer.vocabulary import Phrases, any_of
+from envtune_gym.domains.telecom.customer.vocabulary import TABLES, Phrases, has
 
 Mood: TypeAlias = Literal["request", "question", "refusal", "plan", "statement", "condition"]
 _Piece: TypeAlias = tuple[set[str], str]
-
-# The stem of each verb that a request can start with, by what the verb does.
-VERBS = {
-    "look": "check|recheck|double-check|verify|confirm|see|review|inspect|examine|view|read|list|glance|"
-    "look(?! for (?:an? |the )?(?:option|section|menu|setting))|(?:take|have) a (?:quick )?look|find out",
-    "tell": "tell|let me know|report|share|describe|show me|provide|update me|give me",
-    "test": "test|retest|run|rerun|perform|measure|send|resend|text|browse|load|visit|stream|use|do an?|"
-    "repeat|retry|try|attempt",
-    "ensure": "(?:make|be) (?:sure|certain)|ensure",
-    "navigate": "go|open|tap|click|press|find|locate|select|choose|pick|scroll|swipe|navigate|head|look|hit|"
-    "wait|follow",
-    "change": "turn|switch|toggle|flip|enable|reenable|disable|activate|reactivate|deactivate|connect|"
-    "disconnect|reconnect|stop|exit|end|close|quit|start|set|change|update|put|take|get|power|shut|cycle|"
-    "restart|reboot|reset|restore|revert|reseat|remove|reinsert|insert|eject|pop|pull|slide|grant|allow|give|"
-    "add|pay|accept|approve|complete|make|settle|uncheck|enter|edit|drop",
-}
 
 
 def _inflected(stems: str) -> str:
@@ -31,27 +15,9 @@ def _inflected(stems: str) -> str:
     return re.sub(r"(^|\|)([a-z-]+?)e?(?=[ |(]|$)(?![a-z ]*\))", r"\1\2(?:[eptn]?(?:ing|ed)|e)?", stems)
 
 
-# The kind of verb, among `VERBS`, that a text starts with, or "".
-verb_of = lru_cache(maxsize=256)(Phrases({kind: _inflected(stems) for kind, stems in VERBS.items()}).at_start)
-_FILLER = (
-    r"now|next|first(?:ly)?|second|third|finally|lastly|also|just|simply|quickly|carefully|gently|temporarily|"
-    r"again|afterwards?|instead|actually|ok(?:ay)?|yes|maybe|both|either|step \d+|this time|for now"
-)
-_POLITE = (
-    r"please|kindly|(?:could|can|would|will) you(?: mind| be able to| be willing to)?(?! like| prefer)|"
-    r"(?:could|can|shall) we|let's(?: have you)?|let us|(?:would it be|is it) possible(?: for you)? to|"
-    r"i(?:'d| would|'ll| will)? (?:like|need|want|ask)(?: for)? you to|i'm going to (?:ask you to|have you)|"
-    r"i(?:'d| would)? (?:strongly )?(?:recommend|suggest|advise)(?: that)?(?: you| we)?(?: to)?|"
-    r"(?:you|we)(?:'ll| will)?(?: now| also| still| first)? (?:need to|have to|must|"
-    r"should(?!(?: now| also| then)? (?:see|be|get|have)))|"
-    r"you(?:'ll| will) want to|you can (?:now|please)|(?:the|your|our) (?:\w+ ){0,2}(?:step|thing|fix) "
-    r"(?:to \w+ )?(?:is|would be)(?: for you)?(?: to)?|(?:it's )?time to|(?:don't|do not) forget to|"
-    r"remember to|"
-    r"why (?:don't you|don't we|not)|how about|(?:be|make) sure (?:to|(?:that )?you(?! have| are|'))|"
-    r"it would help if you could|(?:start|begin) (?:by|with)|(?:try|attempt)(?:ing)? to|"
-    r"try(?= (?:\w+ly )?(?!messaging|roaming)\w+ing\b)|are you able to(?= turn| enable| disable| check| re)"
-)
-_LEAD = re.compile(rf"(?:(?P<polite>{_POLITE})|{_FILLER})(?![\w'])\s*")
+_VERBS = Phrases({kind: _inflected(stems) for kind, stems in TABLES["verbs"].items()})
+verb_of = lru_cache(maxsize=256)(_VERBS.at_start)  # such as "look" or "change", or "" if it starts with none
+_LEAD = re.compile(r"(?:(?P<polite>{polite})|{filler})(?![\w'])\s*".format_map(TABLES["openers"]))
 _REFUSAL = re.compile(
     r"(?:(?:you|we|i) )?(?:do not|don't|dont|never|not|no need|avoid|refrain from|skip|hold off(?: on| at)?|"
     r"there(?:'s| is) no (?:need|reason)|shouldn't|mustn't|won't|needn't|leav(?:e|ing)|keep(?:ing)?)\b"
@@ -66,10 +32,6 @@ _QUESTION = re.compile(r"(?:is|are|does|do|did|has|have|was|were|what|which|how|
 _SUBJECT = re.compile(r"(?:i|we|you|it|this|that|there|they|here)\b")
 _FINITE = re.compile(
     r"\b(?:is|are|was|were|has|will|can|may|might|should|would|means|seems|needs|stays|remains)\b"
-)
-_POSTPONED = any_of(
-    r"later|tomorrow|not yet|next time|in (?:the )?future|last resort|whenever|won't help|"
-    r"is(?: not|n't) (?:needed|necessary)"
 )
 _PAST = re.compile(r"\w+[^e]ed\b")
 _LINKS = {",", "and", "or", "then"}
@@ -168,7 +130,7 @@ def _mood(links: set[str], text: str, last: Clause, is_question: bool, ahead: li
         return ("request", bare[done.end() :]) if done else ("statement", text)
     if links & _SUBORDINATORS and not polite and not (is_question and links == {"which"} and not last.text):
         return "statement", text
-    if _PLAN.match(bare) or _POSTPONED(bare):
+    if _PLAN.match(bare) or has("postponed", bare):
         return "plan", text
     if (leave := re.match(r"you can (?:safely )?", bare)) and verb_of(bare[leave.end() :]) == "change":
         return "request", bare[leave.end() :]
@@ -221,8 +183,7 @@ def _pieces(sentence: str) -> list[_Piece]:
             links.add(text)
         elif _without_lead(text)[0]:
             if pieces and links <= _LINKS and not _stands_alone(text, links, pieces[-1]):
-                link = "or" if "or" in links else "and"
-                pieces[-1] = (pieces[-1][0], f"{pieces[-1][1]} {link} {text}")
+                pieces[-1] = pieces[-1][0], f"{pieces[-1][1]} {'or' if 'or' in links else 'and'} {text}"
             else:
                 pieces.append((links, text))
             links = set()

@@ -5,17 +5,9 @@ from collections.abc import Sequence
 
 from envtune_gym.domains.telecom.customer import requests, vocabulary
 from envtune_gym.domains.telecom.customer.clauses import Clause, clauses, verb_of
-from envtune_gym.domains.telecom.customer.requests import PRONOUN, TESTS, Condition, Memory, Step, topics_in
+from envtune_gym.domains.telecom.customer.requests import TESTS, Condition, Memory, Step, topics_in
 from envtune_gym.domains.telecom.customer.sentences import Sentence
-from envtune_gym.domains.telecom.customer.vocabulary import MODES, SETTINGS, STATES, SWITCHES, TOPICS
-
-# A list under such a heading holds no requests.
-_PASSIVE_HEADING = re.compile(
-    r"\b(?:later|options|causes|reasons|so far|already|summary|recap|could be|avoid|do not|"
-    r"don't(?! worry| see)|"
-    r"(?:i|we|you)(?:'ve| have)? (?:did|done|tried|changed|completed)|(?:we|i) (?:can|could|may|might)|"
-    r"(?:we|i)(?:'ll| will)(?! need| guide| walk)|future)\b"
-)
+from envtune_gym.domains.telecom.customer.vocabulary import MODES, SETTINGS, STATES, SWITCHES, TOPICS, has
 
 
 def parse(message: Sequence[Sentence], memory: Memory) -> tuple[tuple[Step, ...], Memory]:
@@ -40,7 +32,7 @@ class _Parser(requests.RequestReader):
         if sentence.heading:
             heading = clauses(sentence.heading)
             mood, words, _ = heading[-1] if heading else Clause("request", "")
-            if mood == "refusal" or (mood != "request" and _PASSIVE_HEADING.search(words)):
+            if mood == "refusal" or (mood != "request" and has("passive_heading", words)):
                 return
             if heading and heading[0].mood == "condition":
                 outer = self.last_condition
@@ -139,7 +131,7 @@ class _Parser(requests.RequestReader):
         topics = topics_in(text)
         tests = [topic for topic in topics if topic in TESTS]
         after_a_test = [step.topic for step in self.steps[-1:] if step.topic in (*TESTS, "goal")]
-        if not set(topics) & set(SETTINGS) and (tests or vocabulary.WORKING.search(text) or after_a_test):
+        if not set(topics) & set(SETTINGS) and (tests or has("outcome", text) or after_a_test):
             if vocabulary.FAILING.search(text):
                 return Condition([*tests, *after_a_test, "goal"][0], "failing")
             if not MODES.find(text) and not STATES.find(text):
@@ -150,7 +142,7 @@ class _Parser(requests.RequestReader):
         if modes := MODES.find(text):
             return Condition("mode", modes[0], holds=not re.search(r"\bnot\b|n't\b|other than", text))
         named = [topic for topic in topics_in(text) if topic in SETTINGS]
-        topics = named or (list(self.it) if PRONOUN.search(text) or len(text.split()) < 5 else [])
+        topics = named or (list(self.it) if has("pronoun", text) or len(text.split()) < 5 else [])
         states = STATES.find(text)
         if len(topics) != 1 or not states or "unsure" in text or "not sure" in text:
             return Condition()

@@ -7,16 +7,7 @@ from typing import NamedTuple
 
 from envtune_gym.domains.telecom.customer import vocabulary
 from envtune_gym.domains.telecom.customer.clauses import verb_of
-from envtune_gym.domains.telecom.customer.vocabulary import (
-    ACTIONS,
-    DIRECTIONS,
-    MODES,
-    SETTINGS,
-    STATES,
-    SWITCHES,
-    TOPICS,
-    Span,
-)
+from envtune_gym.domains.telecom.customer.vocabulary import MODES, SWITCHES, TOPICS, Span, has
 
 # Where a request ends and its purpose, or a remark on it, begins.
 PURPOSE = re.compile(
@@ -28,7 +19,6 @@ _BUTTON = re.compile(
     r"^(?:tap|click|press|select|choos|hit|look)\w* (?:the |for an option (?:\w+ ){1,2})?"
     r"(?=reset|restart|reboot|disconnect|disable|enable|pay\b|accept)"
 )
-PRONOUN = re.compile(r"\b(?:it|its|that|this|them|those|these|both|either|one|switch|toggle|setting)\b")
 TESTS = ("speed", "internet", "mms", "signal")
 _NOT_THIS_MODE = re.compile(
     rf"{vocabulary.NEGATION.pattern}|\b(?:other than|(?:better|faster|higher) than|above|besides)\b|"
@@ -39,7 +29,6 @@ _MODE_REJECTED = re.compile(
 )
 _CHOOSES = re.compile(r"set|chang|switch|updat|select|choos|pick|tap|put|enabl|us|mak|ensur|turn")
 _MODE_TOPICS = {"mode", "signal", "phone", "network"}
-_PLURAL = re.compile(r"\b(?:them|those|these|both)\b")
 
 
 class Condition(NamedTuple):
@@ -115,14 +104,14 @@ class RequestReader:
         return steps
 
     def looks(self, text: str) -> list[Step]:
-        if vocabulary.NOT_ON_THE_SCREEN.search(text):
+        if has("off_screen", text):
             return []
         topics = [topic for topic in topics_in(text) if topic != "phone"]
         if "status_bar" in topics:
             topics = [topic for topic in topics if topic not in vocabulary.ICONS]
         if "permission" in topics or "apn" in topics:
             topics = [topic for topic in topics if topic != "mms"]
-        if not topics and vocabulary.WORKING.search(text):
+        if not topics and has("outcome", text):
             topics = ["goal"]
         elif not topics and MODES.find(text) and re.search(r"\b[2-5]g\b", text):
             topics = ["mode" if "set to" in text else "signal"]
@@ -130,7 +119,7 @@ class RequestReader:
             about_it = re.search(
                 r"^\w+ (?:it|that|this)(?: again)?$|what (?:it|you see|is (?:listed|shown))", text
             )
-            if about_it or (PRONOUN.search(text) and STATES.find(text)):
+            if about_it or (has("pronoun", text) and vocabulary.STATES.find(text)):
                 topics = list(self.it) if not self.steps or not about_it else []
         return [self._look(topic) for topic in topics]
 
@@ -150,9 +139,9 @@ class RequestReader:
 
     def _changes(self, text: str, verb: str) -> list[Step]:
         named = joined_topics(text)
-        uses_pronoun = not named and (PRONOUN.search(text) or len(text.split()) == 1 or "default" in text)
+        uses_pronoun = not named and (has("pronoun", text) or len(text.split()) == 1 or "default" in text)
         topics = list(self.it) if uses_pronoun else named
-        action = ACTIONS.at_start(text)
+        action = vocabulary.ACTIONS.at_start(text)
         if action == "reboot":
             if named and named[0] in SWITCHES:
                 return [Step("set", named[0], "off"), Step("set", named[0], "on")]
@@ -172,8 +161,8 @@ class RequestReader:
         if verb not in ("change", "ensure"):
             return []
         permissions = vocabulary.PERMISSIONS.find(text)
-        if "permission" in topics or (permissions and not set(named) & set(SETTINGS)):
-            if action != "grant" and verb != "ensure" and DIRECTIONS.find(text) != ["on"]:
+        if "permission" in topics or (permissions and not set(named) & set(vocabulary.SETTINGS)):
+            if action != "grant" and verb != "ensure" and vocabulary.DIRECTIONS.find(text) != ["on"]:
                 return []
             grants = [Step("grant", "permission", name, self.app) for name in permissions or self.permissions]
             return grants or [Step("ask", "permission")]
@@ -194,7 +183,7 @@ class RequestReader:
             if topics[:1] in (["mode"], ["apn"]) and re.match(r"set|chang|switch|updat|edit|enter", text):
                 return [Step("ask", topics[0])]
             return [Step("ask", "")] if directions or action == "flip" else []
-        if uses_pronoun and len(switches) > 1 and not _PLURAL.search(text):
+        if uses_pronoun and len(switches) > 1 and not has("plural", text):
             # Of "this is on and that is off", only one can be turned off.
             switches = [topic for topic in switches if [self.described.get(topic)] != directions]
             if len(switches) != 1 or not self.described.get(switches[0]):
@@ -221,10 +210,10 @@ class RequestReader:
 def _directions(text: str, verb: str) -> Sequence[Span] | None:
     """Each `on` and `off`, inverted after "no" or "neither". None if it is unclear what a negation covers."""
     if verb != "ensure":
-        return None if re.search(r"\bneither\b", text) else DIRECTIONS.spans(text)
+        return None if re.search(r"\bneither\b", text) else vocabulary.DIRECTIONS.spans(text)
     spans = []
     last_end = 0
-    for way, start, end in DIRECTIONS.spans(text):
+    for way, start, end in vocabulary.DIRECTIONS.spans(text):
         negation = vocabulary.NEGATION.search(text, last_end, start)
         if negation and " and " in text[negation.end() : start]:
             return None
@@ -271,7 +260,7 @@ def topics_in(text: str) -> list[str]:
 def described_in(text: str) -> dict[str, str]:
     """The switches that a statement says are `on` or `off`."""
     return {
-        topic: DIRECTIONS.find(state[1])[0]
+        topic: vocabulary.DIRECTIONS.find(state[1])[0]
         for topic, _, end in _topic_spans(text)
         if topic in SWITCHES and (state := vocabulary.DESCRIBED.match(text, end))
     }
