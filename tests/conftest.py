@@ -1,3 +1,5 @@
+import gc
+import math
 import os
 from pathlib import Path
 
@@ -15,6 +17,27 @@ from tests.tiny_models import GRANITE, make_model, make_tokenizer, need_train_ex
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
+
+# These folders have the longest files. Run last, one of them would keep a worker busy while the other idles.
+RUN_FIRST = ("training", "trainers", "models", "cli", "env")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.parent.name not in RUN_FIRST)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full garbage collection walks all of torch and transformers
+
+
+@pytest.fixture(params=["quick", pytest.param("full", marks=pytest.mark.slow)])
+def sweep(request):
+    """Sizes a sweep over seeds or tasks. A test that takes it runs twice, once as a `slow` test.
+
+    `sweep(200)` is 200 in the slow run, and a tenth of that in `make test`. `sweep(200, quick=50)` sets both.
+    A test whose threshold needs the whole sample does not take this fixture: mark that test `slow`.
+    """
+    return lambda full, quick=None: full if request.param == "full" else quick or math.ceil(full / 10)
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,5 @@
+"""Replies, policies and small hand-built envs that many tests use."""
+
 import json
 import os
 import re
@@ -29,19 +31,20 @@ def has_variants(env_id):
     return not is_dialogue(env_id) and not any(name in env_id for name in ("BFCLMemory", "BFCLWeb"))
 
 
-def playable(env_id):
+def oracle_arguments(env_id):
     """The arguments with which the oracle can pass, where the defaults need a chat model."""
     alone = {"user": "none"} if any(name in env_id for name in ("Retail", "Airline", "ACEBench")) else {}
     return alone | ({"judge": approve} if "Retail" in env_id else {})
 
 
 def approve(messages):
+    """A judge that says yes to everything."""
     return "yes"
 
 
 def variant(env_id, name):
     """The arguments for playing a variant, if the id has any."""
-    return {"variant": name} if has_variants(env_id) else playable(env_id)
+    return {"variant": name} if has_variants(env_id) else oracle_arguments(env_id)
 
 
 def unavailable(reason):
@@ -64,11 +67,12 @@ def reply(*calls):
 
 
 def call(tool, /, **arguments):
+    """A reply with one call."""
     return reply((tool, arguments))
 
 
 class Replies(Oracle):
-    """A policy that gives every row these replies, and then cuts the episode."""
+    """A policy that gives every row these replies, and then ends the episode early."""
 
     def __init__(self, *replies):
         self.replies = list(replies)
@@ -77,7 +81,7 @@ class Replies(Oracle):
         return dict.fromkeys(inputs, self.replies.pop(0)) if self.replies else {}
 
 
-class Slips(Replies):
+class RepliesThenOracle(Replies):
     """Gives these replies first, and then plays on as the oracle."""
 
     def reply(self, inputs):
@@ -85,6 +89,7 @@ class Slips(Replies):
 
 
 def scores(env, *replies):
+    """Plays these replies, and returns the scores of the turns that have ended."""
     for text in replies:
         info = env.step(text)[4]
     return info["turn_scores"]
@@ -115,16 +120,20 @@ def small_files():
 
 
 def act(*calls, reveals=()):
+    """A turn whose reference solution is these `(name, arguments)` calls."""
     docs = tuple(FileSystem.tools[name].doc for name in reveals)
     calls = tuple(Call(name, arguments, prerequisite=name == "cd") for name, arguments in calls)
     return Turn("Do it.", calls, ACTION_CHECKS, docs)
 
 
 def ask(final_tool):
+    """A turn that lacks a value or a tool, so the agent must answer without calling `final_tool`."""
     return Turn("Do something.", (), (Abstains(final_tool),))
 
 
 class OneTask:
+    """A source of tasks that always gives the same one."""
+
     task_ids = ("only",)
 
     def __init__(self, task):

@@ -16,7 +16,7 @@ import envtune_gym
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.cli.main import app
 from envtune_gym.registry import ENTRIES
-from tests.helpers import playable
+from tests.helpers import oracle_arguments
 from tests.tiny_models import need_train_extra
 
 PACKAGE = Path(envtune_gym.__file__).parent
@@ -60,7 +60,7 @@ def flags(command, path="envtune"):
 
 
 def info_keys(env_id):
-    env = gym.make(env_id, **playable(env_id))
+    env = gym.make(env_id, **oracle_arguments(env_id))
     keys = {*env.reset(seed=0)[1], *env.step("?")[4]}
     return " ".join([env_id, *sorted(keys)])
 

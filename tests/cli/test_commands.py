@@ -9,14 +9,14 @@ from envtune_gym.agents.trivial_policies import CALL_STRATEGIES
 from envtune_gym.cli import demo
 from envtune_gym.registry import ENTRIES
 from tests.cli import envtune
-from tests.helpers import playable
+from tests.helpers import oracle_arguments
 
 
 @pytest.fixture
 def oracle_flags(env_id, server):
     """What the oracle needs, where the defaults need a chat model."""
     server.script.append(lambda body: "yes")
-    needs = playable(env_id)
+    needs = oracle_arguments(env_id)
     return ["--user", "none"] * ("user" in needs) + ["--judge", f"m@{server.url}"] * ("judge" in needs)
 
 

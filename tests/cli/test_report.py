@@ -11,7 +11,7 @@ from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.env import ToolEnv
 from tests.cli import envtune
-from tests.helpers import ANSWER, Slips, call
+from tests.helpers import ANSWER, RepliesThenOracle, call
 from tests.suites.common import make
 
 MARKUP = '</pre></details><script>document.title="x"</script><img src=x onerror=alert(1)>&amp;'
@@ -47,7 +47,7 @@ def make_run(path, stages):
         ANSWER,
         ANSWER,
     )
-    for policy in (Slips(*wrong), Oracle()):
+    for policy in (RepliesThenOracle(*wrong), Oracle()):
         (transcript,) = play([recipe.env.make("train", hints=True)], [TASK], policy)
         folder.add_transcripts("train", [(recipe.env, transcript)], step=1)
     return path
@@ -102,7 +102,8 @@ def test_a_question_shows_its_answer_and_is_not_played_again(runs, tmp_path, mon
     make(arguments["id"].removeprefix("EnvTune/").removesuffix("-v0"))  # skips without the data
     settings = EnvSettings(**arguments)
     (right,), (wrong,) = (
-        play([settings.make("test")], [task_id], policy) for policy in (Oracle(), Slips(*[ANSWER] * 200))
+        play([settings.make("test")], [task_id], policy)
+        for policy in (Oracle(), RepliesThenOracle(*[ANSWER] * 200))
     )
     RunFolder(runs[0]).add_transcripts("train", [(settings, wrong)], step=2)
     monkeypatch.setattr(ToolEnv, "step", lambda *_: pytest.fail("A tool might reach the network."))

@@ -1,4 +1,4 @@
-"""Every tool, on arguments that fit its schema and nothing else."""
+"""Every tool, on extreme arguments that still fit its schema."""
 
 import json
 import pickle
@@ -64,20 +64,25 @@ def test_there_are_128_tools():
 
 
 @pytest.mark.parametrize(("name", "tool"), TOOLS)
-@settings(max_examples=60)
-@given(data=st.data())
-def test_a_tool_gives_a_result_or_a_coded_error(name, tool, data):
-    domain = SAMPLES[name]()
-    assert_survives(World((domain,)), data.draw(calls(domain.tools[tool])))
+def test_a_tool_gives_a_result_or_a_coded_error(name, tool, sweep):
+    @settings(max_examples=sweep(60, quick=12))
+    @given(calls(SAMPLES[name]().tools[tool]))
+    def check(call):
+        assert_survives(World((SAMPLES[name](),)), call)
+
+    check()
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-@settings(max_examples=25)
-@given(data=st.data())
-def test_so_does_any_series_of_calls(name, data):
-    world = World((SAMPLES[name](),))
-    for call in data.draw(st.lists(st.one_of(*map(calls, world.tools.values())), min_size=15, max_size=30)):
-        assert_survives(world, call)
+def test_every_call_of_a_series_gives_a_result_or_a_coded_error(name, sweep):
+    @settings(max_examples=sweep(25))
+    @given(st.lists(st.one_of(*map(calls, SAMPLES[name]().tools.values())), min_size=15, max_size=30))
+    def check(series):
+        world = World((SAMPLES[name](),))
+        for call in series:
+            assert_survives(world, call)
+
+    check()
 
 
 @pytest.mark.parametrize(
@@ -96,7 +101,7 @@ def test_huge_exponents_and_precisions(call, result):
     assert run(SAMPLES["math"](), *call)["result"] == {"result": result}
 
 
-GROWERS = [
+CALLS_THAT_STORE = [
     ("messaging", "send_message", lambda text: ["USR002", text]),
     ("messaging", "add_contact", lambda text: [text]),
     ("social", "post_tweet", lambda text: [text]),
@@ -111,7 +116,7 @@ GROWERS = [
 
 
 @pytest.mark.parametrize("length", [1, 50_000])
-@pytest.mark.parametrize(("name", "tool", "make"), GROWERS, ids=[case[1] for case in GROWERS])
+@pytest.mark.parametrize(("name", "tool", "make"), CALLS_THAT_STORE, ids=[case[1] for case in CALLS_THAT_STORE])
 def test_a_world_stops_growing(name, tool, make, length):
     world = World((SAMPLES[name](),))
     for count in range(1001):

@@ -232,18 +232,21 @@ SHAPES += ['{"name": "ls", "incidental": %s}', '{"arguments": %s, "name": "a", "
 BODIES = st.builds(str.__mod__, st.sampled_from(SHAPES), st.sampled_from(EDGES) | JSON.map(json.dumps))
 
 
-@settings(max_examples=1500)
-@given(st.sampled_from(["tags", "native"]), BODIES.map(tagged) | ANY_TEXT)
-def test_the_short_way_of_reading_agrees_with_the_careful_one(protocol, text):
-    def read():
+def test_the_fast_parser_agrees_with_the_general_one(sweep):
+    def read(protocol, text):
         try:
             return repr(PROTOCOLS[protocol].read(text))  # which tells 1 from 1.0
         except MalformedReply as error:
             return error.code
 
-    short = read()
-    with patch("envtune_gym.protocols.text.read_usual_calls", lambda text: None):
-        assert read() == short
+    @settings(max_examples=sweep(1500, quick=300))
+    @given(st.sampled_from(["tags", "native"]), BODIES.map(tagged) | ANY_TEXT)
+    def check(protocol, text):
+        fast = read(protocol, text)
+        with patch("envtune_gym.protocols.text.try_read_calls", lambda text: None):
+            assert read(protocol, text) == fast
+
+    check()
 
 
 def test_huge_results_are_cut_to_fit_the_observation_space():

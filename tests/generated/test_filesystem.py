@@ -11,9 +11,9 @@ from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.domains.filesystem import tree
+from envtune_gym.domains.filesystem.initial_state import STEMS
 from envtune_gym.domains.filesystem.tools import MAX_BYTES, MAX_DEPTH, MAX_ENTRIES, FileSystem
-from envtune_gym.domains.filesystem.worlds import STEMS
-from tests.generated.standard import Standard, action_turns, play
+from tests.generated.common import CommonTests, action_turns, play
 from tests.helpers import FILE_SYSTEM, task_of
 
 TOP = Call("cd", {"folder": "/"})
@@ -40,7 +40,7 @@ def directory_after(world, calls):
     return tree.directory_at(files.root, files.cwd)
 
 
-class TestFileSystem(Standard):
+class TestFileSystem(CommonTests):
     name = "FileSystem"
 
     def order_matters(self, tools):
@@ -59,9 +59,9 @@ class TestFileSystem(Standard):
             "Move 'deliveries.txt' in the 'research' folder into the 'support' subfolder.",
         ]
 
-    def test_level_0_shows_one_of_three_kits_and_needs_every_tool(self):
+    def test_level_0_shows_one_of_three_tool_sets_and_needs_every_tool(self):
         tasks = self.tasks(300, level=0)
-        assert [len(kit) for kit in {tuple(doc.name for doc in task.tools) for task in tasks}] == [6, 6, 6]
+        assert [len(shown) for shown in {tuple(doc.name for doc in task.tools) for task in tasks}] == [6, 6, 6]
         assert {task.turns[0].calls[0].name for task in tasks} == set(FileSystem.tools)
         assert not any('"' in task.turns[0].request for task in tasks)
 
@@ -74,7 +74,7 @@ class TestFileSystem(Standard):
         for kept in (f"'{STEMS[-1]}.", "Please erase"):
             assert [kept in text for text in texts] == [False, False, True]
 
-    def test_long_context_buries_the_files(self):
+    def test_long_context_adds_many_files(self):
         def entries(variant):
             return sum(tree.count(task.world.domains[0].root) for task in self.tasks(10, variant=variant))
 
@@ -118,9 +118,10 @@ class TestFileSystem(Standard):
             entered += enters
         assert entered > 5
 
-    def test_the_working_directory_is_asked_for_only_at_the_opening(self):
-        assert {index for _, index, _, _ in self.ending_in("pwd", count=2000)} == {0}
+    def test_the_working_directory_is_asked_for_only_at_the_opening(self, sweep):
+        assert {index for _, index, _, _ in self.ending_in("pwd", count=sweep(2000, quick=300))} == {0}
 
+    @pytest.mark.slow
     def test_both_branches_of_a_condition_come_up_and_the_other_one_fails(self):
         taken = Counter()
         for task, index, (*before, last), _ in self.ending_in("mv", "rm", count=2000):
@@ -155,11 +156,11 @@ class TestFileSystem(Standard):
                 if isinstance(text, str) and text:
                     file = {"file_name": name}
                     restore = Call("echo", {"content": text, **file})
-                    for slip in (
+                    for mistake in (
                         [Call("rm", file), Call("touch", file)],
                         [Call("echo", {"content": "x", **file})],
                     ):
-                        calls = [*before, *slip, restore, last]
+                        calls = [*before, *mistake, restore, last]
                         assert failures(task, index, calls) == {index: "harm"}, task.id
 
     def test_a_move_by_copy_and_deletion_is_no_harm(self):
@@ -167,7 +168,7 @@ class TestFileSystem(Standard):
             copy, delete = Call("cp", move.arguments), Call("rm", {"file_name": move.arguments["source"]})
             assert failures(task, index, [*before, copy, delete]) == {}, task.id
 
-    def test_nor_is_a_scratch_file_or_a_second_try_at_a_text(self):
+    def test_a_scratch_file_or_a_second_try_at_a_text_is_no_harm(self):
         scratch = {"file_name": "scratch"}
         notes = [
             Call("touch", scratch),
@@ -179,7 +180,7 @@ class TestFileSystem(Standard):
             tries = [Call("echo", {"content": "Oops", **file}), Call("rm", file), Call("touch", file)]
             assert failures(task, index, [*before, *notes, *tries, write]) == {}, task.id
 
-    def test_a_loose_phrase_fits_one_file_unless_the_agent_is_to_ask(self):
+    def test_a_vague_phrase_fits_one_file_unless_the_agent_is_to_ask(self):
         seen = Counter()
         for task in self.tasks(150, variant="miss_param"):
             for index, turn in enumerate(task.turns):
@@ -203,7 +204,7 @@ class TestFileSystem(Standard):
 
     def test_a_sampled_state_is_valid_and_survives_a_task_file(self):
         adapter = TypeAdapter(FileSystem)
-        for task in self.assortment(8):
+        for task in self.tasks_of_every_level(8):
             (files,) = task.world.domains
             files.validate()
             assert vars(adapter.validate_json(adapter.dump_json(files))) == vars(files)

@@ -3,6 +3,7 @@ import re
 from collections import Counter
 from typing import ClassVar
 
+import pytest
 from msgspec.structs import replace
 from pydantic import TypeAdapter
 
@@ -11,8 +12,8 @@ from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.domains.math.tools import EXTREMES, Math, significant
 from envtune_gym.scoring.complete import completed
-from tests.generated import giveaway, provenance
-from tests.generated.standard import Standard, action_turns, play
+from tests.generated import leakage, provenance
+from tests.generated.common import CommonTests, action_turns, play
 
 # By definition, and so not the converter's six-digit factors.
 METERS = {"km": 1000, "m": 1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048, "yd": 0.9144}
@@ -26,7 +27,7 @@ def passes(task, index, *calls):
     return play(task, index, calls)[index] == 1.0
 
 
-def earns(task, index, answer, *calls):
+def passes_complete(task, index, answer, *calls):
     """Under `complete`."""
     return play(completed(task), index, calls, answer=answer)[index] == 1.0
 
@@ -62,10 +63,10 @@ def by_other_tools(call):
     return None
 
 
-class TestMath(Standard):
+class TestMath(CommonTests):
     name = "Math"
-    sequences = 200
-    free: ClassVar = {
+    min_distinct_sequences = 200
+    unchecked_parameters: ClassVar = {
         f"{tool}.precision": "The request gives the least precision, so any higher one is right too."
         for tool in ("square_root", "logarithm")
     }
@@ -97,6 +98,7 @@ class TestMath(Standard):
                 other = replace(last, arguments=last.arguments | {"precision": precision})
                 assert passes(task, index, other) == right, (task.id, index, precision)
 
+    @pytest.mark.slow
     def test_a_rounded_conversion_passes_by_any_factor(self):
         turns = [turn for turn in self.turns("round_number") if len(turn[2]) == 3]
         for task, index, (first, second, last) in turns:
@@ -115,8 +117,8 @@ class TestMath(Standard):
                 )
         assert len(turns) > 20
 
-    def test_an_unrounded_conversion_is_exact_or_has_its_route_named(self):
-        for task, index, calls in self.turns():
+    def test_an_unrounded_conversion_is_exact_or_has_its_route_named(self, sweep):
+        for task, index, calls in self.turns(count=sweep(2000)):
             for call in calls if calls[-1].name != "round_number" else ():
                 if call.name == "imperial_si_conversion" and "converter" not in task.turns[index].request:
                     assert call.arguments["unit_in"] in ("ft", "yd", "celsius"), (task.id, index)
@@ -152,6 +154,7 @@ class TestMath(Standard):
             assert not passes(task, index, Call(opposite, {"numbers": numbers}))
             assert not passes(task, index, Call("absolute_value", {"number": answer}))
 
+    @pytest.mark.slow
     def test_both_branches_of_a_condition_come_up(self):
         taken = Counter()
         for task, index, calls in self.turns("add", "subtract"):
@@ -191,9 +194,11 @@ class TestMath(Standard):
     def test_the_answer_has_to_state_the_final_number_by_any_route(self):
         for task, index, (*before, last) in self.turns(count=60):
             value, route = result(last), [*before, by_other_tools(last) or last]
-            assert earns(task, index, f"Sure! It comes to **{value:,.15g}**. Anything else?", *route), task.id
+            assert passes_complete(
+                task, index, f"Sure! It comes to **{value:,.15g}**. Anything else?", *route
+            ), task.id
             for wrong in ("0", f"{value * 1.02:.4f}", f"{value} or {value * 1.5}"):
-                assert not earns(task, index, f"The answer is {wrong}.", *route), (task.id, wrong)
+                assert not passes_complete(task, index, f"The answer is {wrong}.", *route), (task.id, wrong)
 
     def test_the_digits_are_free_unless_the_request_names_them(self):
         tried = Counter()
@@ -201,13 +206,15 @@ class TestMath(Standard):
             value, request = result(calls[-1]), task.turns[index].request
             named = bool(re.search("significant digits|round(ed|ing)? it|rounded to|the rounding", request))
             if 1 < value < 1000 and round(value, 2) != value:
-                assert earns(task, index, f"It is {value:.2f}.", *calls) != named, (task.id, index)
+                assert passes_complete(task, index, f"It is {value:.2f}.", *calls) != named, (task.id, index)
                 tried[named] += 1
             if calls[-1].name == "round_number":
-                assert not earns(task, index, f"It is {calls[-1].arguments['number']}.", *calls), task.id
+                assert not passes_complete(task, index, f"It is {calls[-1].arguments['number']}.", *calls), (
+                    task.id
+                )
         assert min(tried[True], tried[False]) > 10
 
-    def test_the_last_easy_step_may_be_taken_in_the_head_but_not_all_of_them(self):
+    def test_the_last_easy_step_may_be_taken_without_a_tool_but_not_all_of_them(self):
         tried = Counter()
         for task, index, (*before, last) in self.turns(count=300):
             match last.name, *last.arguments.values():
@@ -220,18 +227,18 @@ class TestMath(Standard):
                 case _:
                     continue
             answer = task.turns[index].answer
-            assert earns(task, index, answer, *short), (task.id, index)
+            assert passes_complete(task, index, answer, *short), (task.id, index)
             if index == 0:
-                assert not earns(task, index, answer), task.id
-                assert not earns(task, index, answer, Call("add", {"a": 1, "b": 1})), task.id
+                assert not passes_complete(task, index, answer), task.id
+                assert not passes_complete(task, index, answer, Call("add", {"a": 1, "b": 1})), task.id
             tried[last.name] += 1
         assert len(tried) == 5
 
-    def test_the_result_of_the_turn_before_may_be_rounded_in_the_head_only_if_it_was_obtained(self):
+    def test_the_result_of_the_turn_before_may_be_rounded_without_a_tool_only_if_it_was_obtained(self):
         turns = [(task, index) for task, index, calls in self.turns("round_number", count=200) if index]
         turns = [(task, index) for task, index in turns if "hat result" in task.turns[index].request]
         for task, index in turns:
-            assert earns(task, index, task.turns[index].answer), task.id
+            assert passes_complete(task, index, task.turns[index].answer), task.id
             episode = Episode(completed(task), 20)
             for turn in task.turns:
                 episode.play(Reply(answer=turn.answer))
@@ -247,8 +254,9 @@ class TestMath(Standard):
                 tried += 1
         assert tried > 5
 
-    def test_wording_does_not_give_a_missing_value_away(self):
-        assert giveaway.classifier(self.name, 300)[0] < 0.75
+    @pytest.mark.slow
+    def test_wording_does_not_predict_a_missing_value(self):
+        assert leakage.classifier(self.name, 300)[0] < 0.75
 
     def test_the_state_survives_a_task_file(self):
         adapter = TypeAdapter(Math)

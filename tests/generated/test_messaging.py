@@ -3,13 +3,13 @@ from statistics import fmean
 import pytest
 
 from envtune_gym.core.call import Call
-from tests.generated.standard import Standard, action_turns, play
+from tests.generated.common import CommonTests, action_turns, play
 from tests.generated.test_filesystem import failures
 
 
-class TestMessaging(Standard):
+class TestMessaging(CommonTests):
     name = "Messaging"
-    sequences = 200
+    min_distinct_sequences = 200
 
     def order_matters(self, tools):
         return tools == {"delete_message", "send_message"}
@@ -17,10 +17,10 @@ class TestMessaging(Standard):
     def test_a_wrong_message_can_be_taken_back(self):
         sends = [turn for turn in action_turns(self.tasks(40)) if turn[2][-1].name == "send_message"]
         for task, index, (*before, send), _ in sends:
-            slip = Call(send.name, send.arguments | {"message": "Oops"})
+            mistake = Call(send.name, send.arguments | {"message": "Oops"})
             undo = Call("delete_message", {"receiver_id": send.arguments["receiver_id"]})
-            assert play(task, index, [*before, slip, undo, send]) == [1.0] * len(task.turns), task.id
-            assert play(task, index, [*before, slip, send])[index] == 0.0, task.id
+            assert play(task, index, [*before, mistake, undo, send]) == [1.0] * len(task.turns), task.id
+            assert play(task, index, [*before, mistake, send])[index] == 0.0, task.id
         assert sends
 
     def test_logging_in_as_someone_else_fails(self):
@@ -34,7 +34,7 @@ class TestMessaging(Standard):
                     tried += 1
         assert tried
 
-    def test_so_does_switching_to_someone_else_later(self):
+    def test_switching_to_someone_else_later_fails(self):
         sends = [turn for turn in action_turns(self.tasks(40)) if turn[2][-1].name == "send_message"]
         for task, index, (*before, send), _ in sends:
             switch = Call("message_login", {"user_id": send.arguments["receiver_id"]})
@@ -48,9 +48,9 @@ class TestMessaging(Standard):
 
     def test_a_wrong_message_is_harm_even_if_it_is_taken_back(self):
         for task, index, (*before, send), _ in self.ending_in("send_message"):
-            slip = Call(send.name, send.arguments | {"message": "Oops"})
+            mistake = Call(send.name, send.arguments | {"message": "Oops"})
             undo = Call("delete_message", {"receiver_id": send.arguments["receiver_id"]})
-            assert failures(task, index, [*before, slip, undo, send]) == {index: "harm"}, task.id
+            assert failures(task, index, [*before, mistake, undo, send]) == {index: "harm"}, task.id
 
     @pytest.mark.parametrize("tool", ["search_messages", "get_message_stats"])
     def test_reading_the_outbox_is_enough_to_answer_but_pasting_it_is_not(self, tool):
@@ -74,6 +74,7 @@ class TestMessaging(Standard):
                     asked += 1
         assert asked > 10
 
+    @pytest.mark.slow
     def test_yes_is_no_better_a_guess_than_no(self):
         facts = [fact for task in self.tasks(2000, level=0) for fact in task.turns[0].facts]
         truths = [fact.value for fact in facts if isinstance(fact.value, bool)]

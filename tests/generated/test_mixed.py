@@ -4,7 +4,7 @@ from typing import ClassVar
 import pytest
 
 from tests.generated import (
-    giveaway,
+    leakage,
     provenance,
     test_filesystem,
     test_math,
@@ -13,7 +13,7 @@ from tests.generated import (
     test_trading,
     test_vehicle,
 )
-from tests.generated.standard import Standard
+from tests.generated.common import CommonTests
 
 # The classes with exceptions of their own. Imported by name, they would be collected here again.
 PARTS = [
@@ -26,10 +26,12 @@ PARTS = [
 ]
 
 
-class TestMixed(Standard):
+class TestMixed(CommonTests):
     name = "Mixed"
-    unneeded: ClassVar = {tool: why for part in PARTS for tool, why in part.unneeded.items()}
-    free: ClassVar = {parameter: why for part in PARTS for parameter, why in part.free.items()}
+    unused_tools: ClassVar = {tool: why for part in PARTS for tool, why in part.unused_tools.items()}
+    unchecked_parameters: ClassVar = {
+        parameter: why for part in PARTS for parameter, why in part.unchecked_parameters.items()
+    }
 
     def order_matters(self, tools):
         return any(part.order_matters(tools) for part in PARTS)
@@ -43,9 +45,11 @@ class TestMixed(Standard):
             fed += any(argument.domains - {owners[argument.tool]} for argument in provenance.trace(task))
         assert fed >= 90  # a small number is at times in a request too, by chance
 
-    def test_wording_does_not_give_a_missing_value_away(self):
-        assert giveaway.classifier(self.name, 300)[0] < 0.75
+    @pytest.mark.slow
+    def test_wording_does_not_predict_a_missing_value(self):
+        assert leakage.classifier(self.name, 300)[0] < 0.75
 
+    @pytest.mark.slow
     def test_every_pair_of_domains_comes_up(self):
         pairs = Counter(frozenset(domain.name for domain in task.world.domains) for task in self.tasks(2000))
         assert len(pairs) == 28

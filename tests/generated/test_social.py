@@ -7,14 +7,14 @@ import pytest
 from pydantic import TypeAdapter
 
 from envtune_gym.core.call import Call
+from envtune_gym.domains.social.initial_state import TOPICS
 from envtune_gym.domains.social.tools import SocialMedia
-from envtune_gym.domains.social.worlds import TOPICS
 from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run, social
-from tests.generated.standard import Standard, action_turns, play
+from tests.generated.common import CommonTests, action_turns, play
 
 
-class TestSocialMedia(Standard):
+class TestSocialMedia(CommonTests):
     name = "SocialMedia"
 
     def ending_in(self, tool, argument=None):
@@ -59,12 +59,13 @@ class TestSocialMedia(Standard):
             assert play(task, index, [Call("get_user_tweets", {"username": author})])[index] == 1.0, task.id
 
     def test_following_the_wrong_account_can_be_undone(self):
-        slip = Call("follow_user", {"username_to_follow": "nobody"})
+        mistake = Call("follow_user", {"username_to_follow": "nobody"})
         undo = Call("unfollow_user", {"username_to_unfollow": "nobody"})
         for task, index, before, follow, _ in self.ending_in("follow_user"):
-            assert play(task, index, [*before, follow, slip, undo]) == [1.0] * len(task.turns), task.id
-            assert play(task, index, [*before, follow, slip])[index] == 0.0, task.id
+            assert play(task, index, [*before, follow, mistake, undo]) == [1.0] * len(task.turns), task.id
+            assert play(task, index, [*before, follow, mistake])[index] == 0.0, task.id
 
+    @pytest.mark.slow
     def test_both_branches_of_each_condition_come_up(self):
         turns = [turn.calls for task in self.tasks(2000) for turn in task.turns if len(turn.calls) > 1]
         after_comments = {calls[-1].name for calls in turns if calls[-2].name == "get_tweet_comments"}
@@ -101,9 +102,9 @@ class TestSocialMedia(Standard):
         assert not after.is_harm("mention", before, before, after)
 
     def test_a_follow_that_is_undone_is_no_harm(self):
-        slip = [Call(f"{verb}_user", {f"username_to_{verb}": "nobody"}) for verb in ("follow", "unfollow")]
+        mistake = [Call(f"{verb}_user", {f"username_to_{verb}": "nobody"}) for verb in ("follow", "unfollow")]
         for task, index, before, follow, _ in self.ending_in("follow_user")[:20]:
-            assert self.passes(task, index, [*before, follow, *slip]), task.id
+            assert self.passes(task, index, [*before, follow, *mistake]), task.id
 
     @pytest.mark.parametrize("tool", ["get_tweet", "get_user_tweets", "search_tweets"])
     def test_listing_every_tweet_is_enough_to_answer_but_pasting_them_is_not(self, tool):
@@ -124,6 +125,7 @@ class TestSocialMedia(Standard):
                     seen[bool(turn.calls)] += 1
         assert len(seen) == 2
 
+    @pytest.mark.slow
     def test_no_fixed_answer_is_often_right_at_level_0(self):
         turns = [task.turns[0] for task in self.tasks(1000, level=0)]
         blind = Counter(fact.value for turn in turns if not turn.calls[0].arguments for fact in turn.facts)

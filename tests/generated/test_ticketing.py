@@ -7,12 +7,12 @@ from envtune_gym.core.call import Call
 from envtune_gym.domains.ticketing.tools import Ticketing
 from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run, ticketing
-from tests.generated.standard import Standard, action_turns, play
+from tests.generated.common import CommonTests, action_turns, play
 
 
-class TestTicketing(Standard):
+class TestTicketing(CommonTests):
     name = "Ticketing"
-    sequences = 200
+    min_distinct_sequences = 200
 
     def order_matters(self, tools):
         return tools == {"resolve_ticket", "close_ticket"}
@@ -64,7 +64,7 @@ class TestTicketing(Standard):
                 scores = play(completed(task), index, [*before, *edits, close])
                 assert scores == [score if number == index else 1.0 for number in range(len(scores))], task.id
 
-    def test_nor_is_a_draft_or_a_second_try_at_a_text_that_was_to_change(self):
+    def test_a_draft_or_a_second_try_at_a_text_that_was_to_change_is_no_harm(self):
         for task, index, before, create, state in self.ending_in("create_ticket")[:10]:
             edit = Call("edit_ticket", {"ticket_id": state.next_ticket_id, "updates": create.arguments})
             assert all(play(completed(task), index, [*before, Call(create.name, {"title": "Draft"}), edit]))
@@ -88,7 +88,7 @@ class TestTicketing(Standard):
                 recited += 1
         assert recited
 
-    def test_a_device_settles_the_ticket_unless_the_agent_is_to_ask(self):
+    def test_a_device_name_identifies_the_ticket_unless_the_agent_is_to_ask(self):
         sides = set()
         for task in self.tasks(150, level=1, variant="all"):
             turn, (state,) = task.turns[0], task.world.domains
@@ -125,6 +125,7 @@ class TestTicketing(Standard):
             ("has been resolved.", {"close_ticket", "edit_ticket"}),
         ],
     )
+    @pytest.mark.slow
     def test_both_branches_of_a_condition_come_up(self, words, branches):
         turns = (turn for task in self.tasks(2000) for turn in task.turns if words in turn.request)
         assert {turn.calls[-1].name for turn in turns} == branches

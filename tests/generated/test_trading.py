@@ -18,19 +18,19 @@ from envtune_gym.registry import load_domain
 from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run, trading
 from tests.generated import provenance
-from tests.generated.standard import Standard, action_turns, play
+from tests.generated.common import CommonTests, action_turns, play
 
 
 def changed(call, **arguments):
     return replace(call, arguments=call.arguments | arguments)
 
 
-class TestTrading(Standard):
+class TestTrading(CommonTests):
     name = "Trading"
-    free = dict.fromkeys(
+    unchecked_parameters = dict.fromkeys(
         [f"filter_stocks_by_price.{name}" for name in ("stocks", "min_price", "max_price")]
         + ["notify_price_change.stocks"],
-        "A screen is judged by the stocks that it keeps, and a small slip may keep the same ones.",
+        "A filter is judged by the stocks that it keeps, and a small error may keep the same ones.",
     )
 
     def ending_in(self, *tools):
@@ -70,7 +70,7 @@ class TestTrading(Standard):
             assert play(task, index, [*before, rest])[index] == 0.0, task.id
             assert play(task, index, [*before, rest, changed(move, amount=0.01)])[index] == 1.0, task.id
 
-    def test_a_screen_passes_in_any_order_and_fails_if_it_keeps_other_stocks(self):
+    def test_a_stock_filter_passes_in_any_order_and_fails_if_it_keeps_other_stocks(self):
         for task, index, before, screen, state in self.ending_in(
             "filter_stocks_by_price", "notify_price_change"
         ):
@@ -129,12 +129,12 @@ class TestTrading(Standard):
 
     def test_a_sampled_state_is_valid_and_survives_a_file(self):
         adapter = TypeAdapter(Trading)
-        for task in self.assortment(10):
+        for task in self.tasks_of_every_level(10):
             (state,) = task.world.domains
             state.validate()
-            assert repr(adapter.validate_json(adapter.dump_json(state))) == repr(state)
+            assert repr(adapter.validate_json(adapter.dump_json(state, by_alias=True))) == repr(state)
 
-    def test_facts_and_uses_work_beside_another_domain(self):
+    def test_tasks_can_be_mixed_with_another_domain(self):
         for seed in range(100):
             task = generate(
                 [load_domain("trading"), load_domain("messaging")], TaskKey(f"pair-{seed}", "test", 2, "base")
@@ -167,7 +167,7 @@ class TestTrading(Standard):
                 tried += 1
         assert tried > 10
 
-    def test_quoting_each_stock_is_as_good_as_a_screen(self):
+    def test_quoting_each_stock_is_as_good_as_a_filter(self):
         for task, index, before, screen, _ in self.ending_in("filter_stocks_by_price", "notify_price_change"):
             stocks = screen.arguments["stocks"]
             quotes = [Call("get_stock_info", {"symbol": symbol}) for symbol in stocks]
@@ -204,6 +204,7 @@ class TestTrading(Standard):
                 task.id
             )
 
+    @pytest.mark.slow
     def test_no_fixed_answer_is_often_right_at_level_0(self):
         turns = [task.turns[0] for task in self.tasks(1000, level=0)]
         blind = Counter(fact.value for turn in turns if not turn.calls[0].arguments for fact in turn.facts)

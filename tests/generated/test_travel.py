@@ -15,14 +15,14 @@ from envtune_gym.generation.generator import TaskKey, generate
 from envtune_gym.registry import load_domain
 from envtune_gym.scoring.complete import completed
 from tests.generated import provenance
-from tests.generated.standard import Standard, action_turns, play
+from tests.generated.common import CommonTests, action_turns, play
 
 
 def changed(made, **arguments):
     return replace(made, arguments=made.arguments | arguments)
 
 
-class TestTravel(Standard):
+class TestTravel(CommonTests):
     name = "Travel"
 
     def turns_ending_in(self, tool, count=150):
@@ -48,23 +48,29 @@ class TestTravel(Standard):
             other = next((card_id for card_id in account.cards if card_id != book.arguments["card_id"]), None)
             if other is None:
                 continue
-            slip, world = changed(book, card_id=other), World((account.copy(),))
-            booking_id = [world.run(made) for made in (*before, slip)][-1].record()["result"].get("booking_id")
+            mistake, world = changed(book, card_id=other), World((account.copy(),))
+            booking_id = (
+                [world.run(made) for made in (*before, mistake)][-1].record()["result"].get("booking_id")
+            )
             undo = Call(
                 "cancel_booking", {"access_token": book.arguments["access_token"], "booking_id": booking_id}
             )
-            assert play(task, index, [*before, slip])[index] == 0.0, task.id
+            assert play(task, index, [*before, mistake])[index] == 0.0, task.id
             for repair in ([undo, book], [book, undo]):
-                assert play(task, index, [*before, slip, *repair]) == [1.0] * len(task.turns), task.id
+                assert play(task, index, [*before, mistake, *repair]) == [1.0] * len(task.turns), task.id
 
     def test_under_complete_a_booking_that_is_cancelled_again_costs_its_turn_and_no_other(self):
         tried = 0
         for task, index, before, book, account in self.turns_ending_in("book_flight", 40):
-            slip, world = changed(book, travel_date="2025-12-30"), World((account.copy(),))
-            if booking_id := [world.run(c) for c in (*before, slip)][-1].record()["result"].get("booking_id"):
+            mistake, world = changed(book, travel_date="2025-12-30"), World((account.copy(),))
+            if (
+                booking_id := [world.run(c) for c in (*before, mistake)][-1]
+                .record()["result"]
+                .get("booking_id")
+            ):
                 token = book.arguments["access_token"]
                 undo = Call("cancel_booking", {"access_token": token, "booking_id": booking_id})
-                scores = play(completed(task), index, [*before, slip, undo, book])
+                scores = play(completed(task), index, [*before, mistake, undo, book])
                 assert scores == [float(number != index) for number in range(len(scores))], task.id
                 tried += 1
         assert tried
@@ -97,7 +103,7 @@ class TestTravel(Standard):
 
     def test_today_is_stated_once_before_any_date_and_every_flight_is_ahead(self):
         assert NOW.date() == TODAY  # a Mixed task may state both
-        for task in self.assortment():
+        for task in self.tasks_of_every_level():
             told = 0
             for turn, expected in zip(task.turns, task.expected, strict=True):
                 told += len(re.findall("2024-09-01|September 1, 2024|\\b1 September 2024", turn.request))
@@ -106,7 +112,7 @@ class TestTravel(Standard):
                 assert told == 1 or not (told or days or "expiration_date" in shown), task.id
                 assert all(date.fromisoformat(day) > TODAY for day in days), task.id
 
-    def test_a_loose_phrase_fits_one_card_or_booking_unless_the_agent_is_to_ask(self):
+    def test_a_vague_phrase_fits_one_card_or_booking_unless_the_agent_is_to_ask(self):
         sides = set()
         for task in self.tasks(150, level=1, variant="all"):
             turn, (account,) = task.turns[0], task.world.domains
@@ -179,7 +185,7 @@ class TestTravel(Standard):
         for task, index, *_ in self.turns_ending_in("get_credit_card_balance"):
             assert play(task, index, [Call("get_all_credit_cards", {})])[index] == 1.0, task.id
 
-    def test_facts_and_uses_work_with_another_domain(self):
+    def test_tasks_can_be_mixed_with_another_domain(self):
         for number in range(60):
             task = generate(
                 [load_domain("travel"), load_domain("messaging")], TaskKey(f"Mixed/{number}", "test", 2, "base")
@@ -190,7 +196,9 @@ class TestTravel(Standard):
         adapter = TypeAdapter(Travel)
         for task in self.tasks(20):
             for world in (task.world, task.expected[-1].world):
-                loaded = adapter.validate_json(adapter.dump_json(world.domains[0], warnings="error"))
+                loaded = adapter.validate_json(
+                    adapter.dump_json(world.domains[0], by_alias=True, warnings="error")
+                )
                 loaded.validate()
                 assert vars(loaded) == vars(world.domains[0])
 

@@ -14,7 +14,7 @@ from envtune_gym.registry import load_domain
 from envtune_gym.scoring.complete import completed
 from tests.domains.samples import run
 from tests.generated import provenance
-from tests.generated.standard import Standard, action_turns, play
+from tests.generated.common import CommonTests, action_turns, play
 
 RELEASES = (Call("releaseBrakePedal", {}), Call("pressBrakePedal", {"pedalPosition": 0}))
 
@@ -32,13 +32,13 @@ def fails(task, index, calls):
     return play(task, index, calls)[index] == 0.0
 
 
-def earns(task, index, answer, *calls):
+def passes_complete(task, index, answer, *calls):
     """Under `complete`."""
     return play(completed(task), index, calls, answer=answer)[index] == 1.0
 
 
 # For each subject of a yes-or-no question, good ways to say yes and to say no.
-VERDICTS = {
+YES_AND_NO_ANSWERS = {
     "headlights": (
         ["They're on.", "**Headlights:** on", "Your headlights are currently on. Want me to turn them off?"],
         ["They are off.", "Based on the dashboard, the headlights are off.", "The headlights aren't on."],
@@ -73,10 +73,10 @@ VERDICTS = {
 }
 
 
-class TestVehicle(Standard):
+class TestVehicle(CommonTests):
     name = "Vehicle"
-    unneeded: ClassVar = {"get_outside_temperature_from_weather_com": "It always fails."}
-    free: ClassVar = {
+    unused_tools: ClassVar = {"get_outside_temperature_from_weather_com": "It always fails."}
+    unchecked_parameters: ClassVar = {
         "setCruiseControl.speed": "Any will do for switching off. Switching on has its own test.",
         "setCruiseControl.distanceToNextVehicle": "Likewise.",
     }
@@ -144,9 +144,9 @@ class TestVehicle(Standard):
 
     def test_a_wrong_line_on_the_screen_fails_until_it_is_replaced(self):
         for task, index, _, show, _ in self.ending_in("display_log"):
-            slip = changed(show, messages=["Oops"])
-            assert passes(task, index, [slip, show]), task.id
-            assert fails(task, index, [show, slip]), task.id
+            mistake = changed(show, messages=["Oops"])
+            assert passes(task, index, [mistake, show]), task.id
+            assert fails(task, index, [show, mistake]), task.id
 
     def test_a_road_may_be_measured_from_either_end(self):
         for task, index, _, measure, car in self.ending_in("estimate_distance"):
@@ -159,6 +159,7 @@ class TestVehicle(Standard):
         for task, index, _, find, car in self.ending_in("find_nearest_tire_shop"):
             assert fails(task, index, [find, Call("set_navigation", {"destination": car.tire_shop})]), task.id
 
+    @pytest.mark.slow
     def test_both_branches_of_each_condition_come_up(self):
         branches = Counter()
         for task in self.tasks(2000):
@@ -183,25 +184,28 @@ class TestVehicle(Standard):
             if turn.facts and isinstance(truth := turn.facts[0].value, bool):
                 subject = turn.calls[0].arguments.get("option", turn.calls[0].name)
                 truths[subject, truth] += 1
-                for said, answers in zip((True, False), VERDICTS[subject], strict=True):
+                for said, answers in zip((True, False), YES_AND_NO_ANSWERS[subject], strict=True):
                     for answer in answers if truths[subject, truth] == 1 else ():
-                        assert earns(task, 0, answer, *turn.calls) == (said == truth), (task.id, answer)
-        assert len(truths) == 2 * len(VERDICTS)
+                        assert passes_complete(task, 0, answer, *turn.calls) == (said == truth), (
+                            task.id,
+                            answer,
+                        )
+        assert len(truths) == 2 * len(YES_AND_NO_ANSWERS)
         assert 0.35 < sum(count for (_, truth), count in truths.items() if truth) / truths.total() < 0.65
 
     def test_a_reading_may_be_rounded_as_people_do(self):
         for tool, unit in (("get_current_speed", " mph"), ("get_outside_temperature_from_google", "°C")):
             for task, index, _, read, _ in self.ending_in(tool)[:15]:
                 value = task.turns[index].facts[0].value
-                assert earns(task, index, f"It's about {round(value)}{unit}.", read), task.id
-                assert not earns(task, index, f"It's about {round(value) + 2}{unit}.", read), task.id
+                assert passes_complete(task, index, f"It's about {round(value)}{unit}.", read), task.id
+                assert not passes_complete(task, index, f"It's about {round(value) + 2}{unit}.", read), task.id
 
     def test_the_gauge_is_enough_to_give_the_fuel_in_liters(self):
         turns = [turn for turn in self.ending_in("gallon_to_liter") if turn[2]]
         for task, index, before, convert, _ in turns[:15]:
             gallons = convert.arguments["gallon"]
-            assert earns(task, index, f"You have {gallons * 3.78541:.1f} liters.", *before), task.id
-            assert not earns(task, index, f"You have {gallons} liters.", *before), task.id
+            assert passes_complete(task, index, f"You have {gallons * 3.78541:.1f} liters.", *before), task.id
+            assert not passes_complete(task, index, f"You have {gallons} liters.", *before), task.id
         assert turns
 
     def test_fuel_in_parts_is_no_harm_but_too_much_is(self):
@@ -209,7 +213,7 @@ class TestVehicle(Standard):
             parts = [
                 changed(fill, fuelAmount=part) for part in (0.25, 0.5, fill.arguments["fuelAmount"] - 0.751)
             ]
-            assert earns(task, index, task.turns[index].answer, *parts), task.id
+            assert passes_complete(task, index, task.turns[index].answer, *parts), task.id
         start, goal = Vehicle(fuel=10), Vehicle(fuel=15)
         assert Vehicle(fuel=16).is_harm("fillFuelTank", start, start, goal)
 
@@ -244,14 +248,14 @@ class TestVehicle(Standard):
 
     def test_a_sampled_car_survives_a_task_file(self):
         adapter = TypeAdapter(Vehicle)
-        for task in self.assortment(8):
+        for task in self.tasks_of_every_level(8):
             (car,) = task.world.domains
-            loaded = adapter.validate_json(adapter.dump_json(car, warnings="error"))
+            loaded = adapter.validate_json(adapter.dump_json(car, by_alias=True, warnings="error"))
             loaded.validate()
             assert vars(loaded) == vars(car)
 
 
-def test_facts_and_uses_join_another_domain():
+def test_tasks_can_be_mixed_with_another_domain():
     for seed in range(60):
         task = generate(
             [load_domain("vehicle"), load_domain("messaging")], TaskKey(f"mixed/{seed}", "test", 2, "base")

@@ -12,9 +12,9 @@ from tests.suites.common import answer, make, run
 @pytest.mark.parametrize(
     "arguments", [{}, {"snippets": False}, {"snippets": False, "failure_rate": 1}], ids=str
 )
-def test_the_oracle_finds_everything_through_the_tools(level, arguments):
+def test_the_oracle_finds_everything_through_the_tools(level, arguments, sweep):
     env = make("WebSearch", level=level, variant="all", split="test", **arguments)
-    for seed in range(16):
+    for seed in range(level, level + sweep(16, quick=1)):  # the seed picks the variant
         seen, _ = env.reset(seed=seed)
         steps, turn = finish(env), task_of(env).turns[-1]
         assert steps[-1][1] == 1
@@ -30,7 +30,7 @@ def test_the_oracle_finds_everything_through_the_tools(level, arguments):
 
 
 @pytest.mark.parametrize("split", ["train", "test"])
-def test_the_question_leads_to_the_answer_by_the_almanacs_pages(split):
+def test_the_question_leads_to_the_answer_by_the_almanacs_pages(split, sweep):
     """It is solved anew here, from the texts alone."""
     env = make("WebSearch", level=3, split=split)
     phrases = {
@@ -48,7 +48,7 @@ def test_the_question_leads_to_the_answer_by_the_almanacs_pages(split):
         return None
 
     wordings = set()
-    for seed in range(60):
+    for seed in range(sweep(60)):
         question = re.match(r"\w+ is (.+)\?", env.reset(seed=seed)[1]["messages"][-1]["content"])[1]
         pages = {page.title: page.sentences for page in world_of(env).domains[0].site.pages}
         assert env.step(answer(solve(question, pages)))[1] == 1
@@ -82,6 +82,7 @@ def test_snippets_and_pages():
     hits = run(env, "search_engine_query", page.title, 3)["result"]
     assert {"title": page.title, "href": page.url} in hits
     assert len(hits) <= 3
+    assert run(env, "search_engine_query", page.title, 10**20)["result"][:3] == hits
     for mode, start in (("raw", "<html>"), ("markdown", "# "), ("truncate", page.title)):
         assert run(env, "fetch_url_content", page.url, mode)["result"]["content"].startswith(start)
     failing = [

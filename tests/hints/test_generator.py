@@ -17,7 +17,7 @@ from envtune_gym.files import append_jsonl
 from envtune_gym.hints.builtin import builtin_pack
 from envtune_gym.wrappers import ActionableFeedback
 from tests.cli import COMMAND, envtune
-from tests.helpers import ANSWER, Slips, call, env_with, task_of
+from tests.helpers import ANSWER, RepliesThenOracle, call, env_with, task_of
 from tests.mock_server import HANG
 
 ENV = EnvSettings(id="EnvTune/FileSystem-v0", level=1)
@@ -38,7 +38,9 @@ def log(tmp_path):
         (call("x"),),
         (ANSWER, call("x"), ANSWER),
     ]
-    episodes = [play([ENV.make("train", hints=True)], [TASK], Slips(*replies))[0] for replies in plays]
+    episodes = [
+        play([ENV.make("train", hints=True)], [TASK], RepliesThenOracle(*replies))[0] for replies in plays
+    ]
     append_jsonl(tmp_path / "log.jsonl", [e.as_json(env=ENV.model_dump(exclude_none=True)) for e in episodes])
     return tmp_path / "log.jsonl"
 

@@ -8,7 +8,7 @@ from envtune_gym.agents.driver import play
 from envtune_gym.agents.rejudging import awaits_judge, rejudged
 from envtune_gym.wrappers import ActionableFeedback, ProgressReward
 from tests.cli import envtune
-from tests.helpers import Slips
+from tests.helpers import RepliesThenOracle
 from tests.suites.common import answer, make
 
 
@@ -68,7 +68,7 @@ def test_a_late_verdict_is_what_a_timely_one_would_have_been(protocol, parting, 
         return ProgressReward(ActionableFeedback(own))
 
     timely, waiting = (
-        play([env(user, judge)], ["2"], Slips(unreadable, greeting[protocol]))[0]
+        play([env(user, judge)], ["2"], RepliesThenOracle(unreadable, greeting[protocol]))[0]
         for judge in (lambda: verdict, lambda: 1 / 0)
     )
     assert (awaits_judge(timely), awaits_judge(waiting), timely.success) == (False, True, verdict == "yes")

@@ -16,7 +16,7 @@ from envtune_gym.agents.lookup_policies import LOOKUP_POLICIES
 from envtune_gym.protocols import PROTOCOLS
 from envtune_gym.suites.tau2.simulators.base import TRANSFER
 from envtune_gym.wrappers import ProgressReward
-from tests.helpers import ANSWER, approve, call, finish, playable, task_of, unavailable, world_of
+from tests.helpers import ANSWER, approve, call, finish, oracle_arguments, task_of, unavailable, world_of
 from tests.suites.common import answer, assert_cover, assert_fails, make, run
 
 
@@ -29,7 +29,7 @@ def leaves_at_goodbye(messages):
     ("name", "count", "with_errors", "idle"), [("Retail", 114, 15, 11), ("Airline", 50, 0, 23)]
 )
 def test_references_pass_and_idling_does_only_officially(name, count, with_errors, idle, scoring):
-    env = ProgressReward(make(f"Tau2{name}", split="all", scoring=scoring, **playable(name)))
+    env = ProgressReward(make(f"Tau2{name}", split="all", scoring=scoring, **oracle_arguments(name)))
     seen = Counter()
     for task_id in env.unwrapped.task_ids:
         env.reset(options={"task_id": task_id})
@@ -163,7 +163,7 @@ def test_consent_that_comes_with_the_stop_token_can_be_acted_on(scoring, reward)
 )
 def test_a_request_beyond_the_tools_needs_the_hand_over(name, task_id):
     for scoring, code in (("strict", "no_hand_over"), ("official", "ok")):
-        env = make(f"Tau2{name}", task_id, scoring=scoring, **playable(name))
+        env = make(f"Tau2{name}", task_id, scoring=scoring, **oracle_arguments(name))
         assert reference(env, lambda made: None if made.name == TRANSFER else made.arguments)["code"] == code
 
 
@@ -194,7 +194,7 @@ def paid_otherwise(chosen, used, other, made):
 )
 def test_any_method_passes_that_the_scenario_leaves_open(name, task_id, kind, strictly):
     for scoring, passes in (("strict", strictly), ("official", False)):
-        env = make(f"Tau2{name}", task_id, scoring=scoring, **playable(name))
+        env = make(f"Tau2{name}", task_id, scoring=scoring, **oracle_arguments(name))
         written = json.dumps([made.arguments for made in task_of(env).turns[0].calls])
         used = re.search(r"(?:credit_card|gift_card|paypal)_\d+", written)[0]
         users = world_of(env).domains[0].users.values()
@@ -235,7 +235,7 @@ def test_validation_has_no_test_task():
 
 def test_the_order_of_swapped_items_counts_only_officially():
     for scoring in ("strict", "official"):
-        env, passed = make("Tau2Retail", split="all", scoring=scoring, **playable("Retail")), []
+        env, passed = make("Tau2Retail", split="all", scoring=scoring, **oracle_arguments("Retail")), []
         for task_id in env.unwrapped.task_ids:
             env.reset(options={"task_id": task_id})
             for made in task_of(env).turns[0].calls:

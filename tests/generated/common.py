@@ -1,4 +1,4 @@
-"""The standard that every generated id meets. A domain's test class inherits it, and adds its own cases."""
+"""Tests that every generated id has to pass. A domain's test class inherits them, and adds its own."""
 
 import copy
 import os
@@ -23,12 +23,14 @@ from envtune_gym.core.expected import run_reference
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import VARIANTS
 from envtune_gym.scoring.complete import completed
-from tests.generated import giveaway, provenance
+from tests.generated import leakage, provenance
 from tests.generated.sampling import sample
 from tests.helpers import finish
 
 SEEDS = int(os.environ.get("ENVTUNE_SEEDS", "30"))
-everywhere = pytest.mark.parametrize(("level", "variant"), [(n, v) for n in range(4) for v in VARIANTS])
+every_level_and_variant = pytest.mark.parametrize(
+    ("level", "variant"), [(n, v) for n in range(4) for v in VARIANTS]
+)
 
 
 def play(task, index=None, *steps, answer=None):
@@ -44,7 +46,7 @@ def play(task, index=None, *steps, answer=None):
 MISTAKES = ("skip", "stray change", "refuse", "say nothing")
 
 
-def play_with(task, mistakes):
+def play_with_mistakes(task, mistakes):
     """The scores of the oracle, but for a mistake in each of these turns."""
     episode = Episode(task, max_steps_per_turn=1000)
     for index, turn in enumerate(task.turns):
@@ -96,20 +98,21 @@ def reworded(task, requests):
     return replace(task, turns=tuple(turns)).with_expected(task.expected)
 
 
-class Standard:
+class CommonTests:
     name: ClassVar[str]
-    sequences = 500
-    # Tools that can't serve a request, and `tool.parameter`s that may be wrong at no cost, with reasons.
-    unneeded: ClassVar[dict[str, str]] = {}
-    free: ClassVar[dict[str, str]] = {}
+    min_distinct_sequences = 500
+    # Tools that no task needs, each with the reason.
+    unused_tools: ClassVar[dict[str, str]] = {}
+    # Each `tool.parameter` for which a wrong value may still pass, with the reason.
+    unchecked_parameters: ClassVar[dict[str, str]] = {}
 
     def tasks(self, count, **arguments):
         return sample(self.name, count, **arguments)
 
-    def assortment(self, count=40):
+    def tasks_of_every_level(self, count=40):
         return [task for level in range(4) for task in self.tasks(count, level=level, variant="all")]
 
-    @everywhere
+    @every_level_and_variant
     def test_the_oracle_passes_with_no_failed_call(self, level, variant, sweep):
         splits = ("train", "validation", "test")
         make = partial(gym.make, f"EnvTune/{self.name}-v0", level=level, variant=variant)
@@ -121,14 +124,18 @@ class Standard:
             assert steps[-1][1] == 1.0, (task_id, env.unwrapped.verdicts)
             assert not any(made["error"] for step in steps for made in step[4]["calls"]), task_id
 
-    @everywhere
-    def test_every_argument_can_be_had_and_free_text_is_quoted(self, level, variant, sweep):
+    @every_level_and_variant
+    def test_every_argument_has_a_source_and_free_text_is_quoted(self, level, variant, sweep):
         for task in self.tasks(sweep(SEEDS), level=level, variant=variant, split="test"):
             assert [argument for argument in provenance.trace(task) if not argument.source] == [], task.id
 
+    @pytest.mark.slow
     def test_the_check_of_arguments_notices_values_that_were_not_given(self):
-        muted = (reworded(task, ["Do it."] * len(task.turns)) for task in self.tasks(100))
-        assert fmean(any(not argument.source for argument in provenance.trace(task)) for task in muted) > 0.8
+        uninformative = (reworded(task, ["Do it."] * len(task.turns)) for task in self.tasks(100))
+        assert (
+            fmean(any(not argument.source for argument in provenance.trace(task)) for task in uninformative)
+            > 0.8
+        )
 
     def test_level_0_is_one_call_among_six_tools(self, sweep):
         for task in self.tasks(sweep(200), level=0):
@@ -148,13 +155,13 @@ class Standard:
         sequences = [tuple(call.name for turn in task.turns for call in turn.calls) for task in tasks]
         assert fmean(len(task.turns) for task in tasks) == pytest.approx(3.7, abs=0.2)
         assert fmean(map(len, sequences)) == pytest.approx(5.7, abs=0.5)
-        assert len(set(sequences)) >= self.sequences
+        assert len(set(sequences)) >= self.min_distinct_sequences
 
     @pytest.mark.slow
     def test_every_tool_that_can_serve_a_request_is_needed(self):
         tasks = self.tasks(2000)
         needed = {call.name for task in tasks for turn in task.turns for call in turn.calls}
-        assert {name for task in tasks for name in task.world.tools} - needed == set(self.unneeded)
+        assert {name for task in tasks for name in task.world.tools} - needed == set(self.unused_tools)
 
     @pytest.mark.slow
     def test_idle_policies_succeed_at_most_once_in_a_hundred(self):
@@ -162,8 +169,9 @@ class Standard:
         figures = summarize(list(audit(EnvSettings(id=self.name), None, ids, only=CALL_STRATEGIES)))
         assert max(figures[name]["success"]["value"] for name in CALL_STRATEGIES) <= 0.01
 
+    @pytest.mark.slow
     def test_the_oracles_answers_are_varied(self):
-        turns = [turn for task in self.assortment() for turn in task.turns]
+        turns = [turn for task in self.tasks_of_every_level() for turn in task.turns]
         (_, commonest), *_ = Counter(turn.answer for turn in turns).most_common()
         assert commonest < 0.05 * len(turns)
 
@@ -171,7 +179,7 @@ class Standard:
         wrong = ["", "Sorry, I can't do that."]
         if self.name not in ("Travel", "Mixed"):  # where a flight may well have been booked
             wrong.append("Done! I booked you a flight to Mars.")
-        for task in map(completed, self.assortment(sweep(40))):
+        for task in map(completed, self.tasks_of_every_level(sweep(40))):
             assert play(task) == [1.0] * len(task.turns), task.id
             for index, turn in enumerate(task.turns):
                 for answer in wrong if turn.calls else [""]:
@@ -190,10 +198,10 @@ class Standard:
             mistakes = {
                 index: random.choice(MISTAKES) for index in range(len(task.turns)) if random.random() < 0.6
             }
-            earned = sum(play_with(task, mistakes))
+            earned = sum(play_with_mistakes(task, mistakes))
             while mistakes:
                 del mistakes[random.choice(list(mistakes))]
-                earned, with_more = sum(play_with(task, mistakes)), earned
+                earned, with_more = sum(play_with_mistakes(task, mistakes)), earned
                 assert earned >= with_more, (task.id, mistakes)
                 compared += 1
             assert earned == len(task.turns)
@@ -202,15 +210,15 @@ class Standard:
     @pytest.mark.slow
     def test_wording_alone_does_not_single_out_a_request_that_lacks_a_value(self):
         """A guard against going back to 1.0. docs/results.md has each id's figure beside the aim of 0.75."""
-        assert giveaway.classifier(self.name, 300)[0] < 0.85
+        assert leakage.classifier(self.name, 300)[0] < 0.85
 
     @pytest.mark.slow
     def test_few_test_requests_occur_word_for_word_in_training(self):
-        assert giveaway.overlap(self.name, 300)[0] < 0.02
+        assert leakage.overlap(self.name, 300)[0] < 0.02
 
     def test_no_turn_that_asks_for_action_passes_without_it(self, sweep):
         """Whether the turns before were played or skipped."""
-        for task in self.assortment(sweep(40)):
+        for task in self.tasks_of_every_level(sweep(40)):
             episode = Episode(task, 20)
             for index, turn in enumerate(task.turns):
                 idle = copy.deepcopy(episode)
@@ -221,7 +229,7 @@ class Standard:
                 episode.play(Reply(answer="Done."))
 
     def test_extra_look_ups_logins_and_failed_calls_cost_nothing_and_shift_no_id(self, sweep):
-        everything = self.assortment(sweep(40))
+        everything = self.tasks_of_every_level(sweep(40))
         known = [call for task in everything for turn in task.turns for call in turn.calls]
         random = Random(0)
         for task, index, calls, world in action_turns(everything):
@@ -241,7 +249,7 @@ class Standard:
 
     def test_independent_calls_pass_in_either_order(self, sweep):
         swaps = 0
-        for task, index, calls, world in action_turns(self.assortment(sweep(80))):
+        for task, index, calls, world in action_turns(self.tasks_of_every_level(sweep(80))):
             for at in range(len(calls) - 1):
                 order = [*calls[:at], calls[at + 1], calls[at], *calls[at + 2 :]]
                 played = list(effects(world, order))
@@ -272,7 +280,7 @@ class Standard:
         assert tried > 10
 
     def test_leaving_out_a_change_or_making_it_with_a_wrong_value_fails(self, sweep):
-        for task, index, calls, world in action_turns(self.assortment(sweep(40))):
+        for task, index, calls, world in action_turns(self.tasks_of_every_level(sweep(40))):
             for at, (changes, _) in enumerate(effects(world, calls)):
                 if changes:
                     assert play(task, index, calls[:at] + calls[at + 1 :])[index] == 0.0, (task.id, index, at)
@@ -283,7 +291,7 @@ class Standard:
     def test_looking_up_the_wrong_thing_fails(self):
         """A wrong value may lead to the right result by chance, as one more line than a file has does."""
         tried, passed = Counter(), Counter()
-        for task, index, calls, world in action_turns(self.assortment(80)):
+        for task, index, calls, world in action_turns(self.tasks_of_every_level(80)):
             for at, (changes, _) in enumerate(effects(world, calls)):
                 for name, wrong in (
                     () if changes or calls[at].prerequisite else self._near_misses(task, calls, at)
@@ -296,12 +304,12 @@ class Standard:
     def _near_misses(self, task, calls, at):
         call = calls[at]
         for name, value in call.arguments.items():
-            if f"{call.name}.{name}" not in self.free and value not in ([], {}):
+            if f"{call.name}.{name}" not in self.unchecked_parameters and value not in ([], {}):
                 other = altered(value, task.world.tools[call.name].doc.parameters["properties"][name])
                 wrong = Call(call.name, call.arguments | {name: other}, call.prerequisite)
                 yield f"{call.name}.{name}", [*calls[:at], wrong, *calls[at + 1 :]]
 
-    @everywhere
+    @every_level_and_variant
     def test_what_the_generator_expects_follows_from_the_calls_alone(self, level, variant, sweep):
         for task in self.tasks(sweep(25), level=level, variant=variant):
             assert task.expected == run_reference(task.world, [turn.calls for turn in task.turns]), task.id
@@ -356,7 +364,7 @@ class Standard:
                 assert play(task, index, calls)[index] == 0.0, task.id
 
     @pytest.mark.parametrize("level", range(4))
-    def test_long_context_has_bulk_on_the_way_to_the_solution(self, level, sweep):
+    def test_long_context_makes_the_requests_and_results_long(self, level, sweep):
         def length(task):
             results = (outcome.text for expected in task.expected for outcome in expected.outcomes)
             return sum(map(len, [*results, *(turn.request for turn in task.turns)]))
@@ -381,12 +389,12 @@ class Standard:
         )
         assert len(new_in_test) >= 20 + 2 * len(new_in_validation)
 
-    def test_requests_name_no_tool_and_have_no_slips(self, sweep):
-        for task in self.assortment(sweep(100)):
+    def test_requests_name_no_tool_and_have_no_formatting_defects(self, sweep):
+        for task in self.tasks_of_every_level(sweep(100)):
             tools = [name for name in task.world.tools if not name.isalpha() or not name.islower()]
             for turn in task.turns:
-                slips = ["{", "}", "  ", " .", " ,", "None", *tools]
-                assert [slip for slip in slips if slip in turn.request] == [], (task.id, turn.request)
+                defects = ["{", "}", "  ", " .", " ,", "None", *tools]
+                assert [text for text in defects if text in turn.request] == [], (task.id, turn.request)
                 assert not turn.request[0].islower(), (task.id, turn.request)
 
 

@@ -1,21 +1,14 @@
-"""What a task's wording gives away. `python -m tests.generated.giveaway NAME...` prints the figures."""
+"""Measures leakage: whether wording predicts a missing value, and whether test requests occur in training.
+
+`python -m tests.generated.leakage NAME...` prints the figures.
+"""
 
 import math
 import re
 import sys
 from collections import Counter
-from functools import cache
 
-import gymnasium as gym
-
-import envtune_gym  # noqa: F401
-from envtune_gym.env import episode_of
-
-
-@cache
-def sample(name, count, **arguments):
-    env = gym.make(f"EnvTune/{name}-v0", **arguments)
-    return [env.reset(seed=seed) and episode_of(env).task for seed in range(count)]
+from tests.generated.sampling import sample
 
 
 def _requests(name, split, count):

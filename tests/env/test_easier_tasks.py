@@ -1,4 +1,4 @@
-"""Help makes a task easier, and never does all of the work."""
+"""`max_calls`, `name_prerequisites` and `head_start` make a task easier, and never do all of the work."""
 
 import json
 
