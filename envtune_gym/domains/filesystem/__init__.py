@@ -1,1 +1,1 @@
-"""A small file system, worked one directory at a time."""
+"""A small file system whose tools act on the current directory."""

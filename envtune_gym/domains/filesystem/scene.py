@@ -1,19 +1,19 @@
-"""What the kinds of request share: choosing files and folders, naming them, and getting to them."""
+"""Helpers for the request functions: picking files and folders, referring to them, and getting to them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from envtune_gym.authoring import Call, Outcome, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.filesystem import tree
+from envtune_gym.domains.filesystem.initial_state import OLD_PREFIX, PADDING_SUFFIX, file_name, sample_state
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory, Path
-from envtune_gym.domains.filesystem.worlds import FILLER_SUFFIX, OLD_PREFIX, file_name, sample_world
 
 UNITS = {"l": "lines", "w": "words", "c": "characters"}
-# Each can show all that a file says, from which any question about it could be answered.
+# Each of these can show a whole file, so a question about a file has to withhold them all.
 READERS = ("cat", "tail", "grep", "sort", "diff")
 WRITERS = ("touch", "echo")
-_IN_CONTEXT = ("that file", "the file")
+_BACK_REFERENCES = ("that file", "the file")
 
 
 class Place(NamedTuple):
@@ -31,14 +31,14 @@ class Place(NamedTuple):
 
     @property
     def files(self) -> list[str]:
-        return [name for name, node in self.entries.items() if isinstance(node, str) and _of_interest(name)]
+        return [name for name, node in self.entries.items() if isinstance(node, str) and _is_ordinary(name)]
 
     @property
     def folders(self) -> list[str]:
         return [name for name, node in self.entries.items() if isinstance(node, dict)]
 
-    def then(self, tool: str, /, **arguments: Any) -> list[Call]:
-        """The route, and a call at its end."""
+    def go_and_call(self, tool: str, /, **arguments: Any) -> list[Call]:
+        """The route to this folder, followed by one call."""
         return [*self.route, call(tool, **arguments)]
 
     def file(self, name: str) -> "File":
@@ -65,99 +65,105 @@ class File(NamedTuple):
 
     @property
     def destinations(self) -> list[str]:
-        """The folders beside it that have no entry of its name."""
+        """The folders beside it that it could be moved into without a clash of names."""
         return [name for name in self.place.folders if self.name not in self.place.entries[name]]
 
     @property
-    def ending(self) -> str:
+    def extension(self) -> str:
         return f".{self.name.partition('.')[2]}"
 
 
 class FileScene(Scene[FileSystem]):
-    """A file system in the course of a generated conversation.
+    """The file system while a task is generated, and what the conversation has covered.
 
     Requests name folders outright, never as "the current directory": an agent that looked around
     may well be somewhere other than the reference solution is. A request's subject is a file's path.
 
     Attributes:
-        last: What came of the final call of the request just before, if that was in this domain.
+        last: The outcome of the previous request's final call, if that was in this domain.
+        visited: The folders that the reference solution has been in.
     """
 
     def __init__(self, setup: TaskSetup) -> None:
         super().__init__(setup)
         self._original = dict(tree.walk(self.state.copy().root))
-        self._visited: set[Path] = set()
-        self._known: set[str] = set()
+        self.visited: set[Path] = set()
+        self._seen_texts: set[str] = set()
         self._listed: set[Path] = set()
-        self._names: set[str] = set()
+        self._mentioned: set[str] = set()
         self.last: Outcome | None = None
 
     def sample(self) -> FileSystem:
-        return sample_world(self.draw, self.user, self.level, self.padded)
+        return sample_state(self.draw, self.user, self.level, self.padded)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
-        self._visited.update(tuple(self.state.cwd[:end]) for end in range(len(self.state.cwd) + 1))
+        self.visited.update(tuple(self.state.cwd[:end]) for end in range(len(self.state.cwd) + 1))
         self.last = outcomes[-1] if outcomes and not outcomes[-1].call.prerequisite else None
         for outcome in outcomes:
-            self._names.update(map(str, outcome.call.arguments.values()))
-            if outcome.call.name == "ls":  # no request moves on after one
+            self._mentioned.update(map(str, outcome.call.arguments.values()))
+            if outcome.call.name == "ls":  # no request changes directory after an `ls`
                 self._listed.add(tuple(self.state.cwd))
             elif outcome.call.name == "find":
-                self._names.update(path.rpartition("/")[2] for path in outcome.record()["result"]["matches"])
+                self._mentioned.update(
+                    path.rpartition("/")[2] for path in outcome.record()["result"]["matches"]
+                )
             elif outcome.call.name == "cat":
-                self._known.add(outcome.record()["result"]["file_content"])
+                self._seen_texts.add(outcome.record()["result"]["file_content"])
             elif outcome.call.name == "echo":
-                self._known.add(outcome.call.arguments["content"])
+                self._seen_texts.add(outcome.call.arguments["content"])
 
-    def came_up(self, name: str) -> bool:
-        """Whether an earlier request had to do with a file or folder of this name."""
-        return name in self._names
+    def was_mentioned(self, name: str) -> bool:
+        """Whether an earlier request involved a file or folder of this name."""
+        return name in self._mentioned
 
     def unread(self, text: str) -> bool:
-        """It is not empty, and the agent has neither read nor written it, so can't answer from memory."""
-        return bool(text) and text not in self._known
+        """Whether the text is not empty and the agent has not seen it, so can't answer from memory."""
+        return bool(text) and text not in self._seen_texts
 
-    def just_did(self, *tools: str) -> Outcome | None:
+    def just_called(self, *tools: str) -> Outcome | None:
+        """The previous request's final call, if it was to one of these tools."""
         return self.last if self.last and self.last.call.name in tools else None
 
     @property
     def here(self) -> Place:
-        """Where the reference calls so far have ended."""
+        """The current directory of the reference solution."""
         return self.place_at(tuple(self.state.cwd))
 
-    def visited(self, path: Path) -> bool:
-        return path in self._visited
-
-    def readers(self, *others: str) -> tuple[str, ...]:
-        """What to withhold from a question about a file. At level 0 that would be every tool shown."""
+    def readers_to_withhold(self, *others: str) -> tuple[str, ...]:
+        """The tools to withhold from a question about a file. None at level 0, where no tool would be left."""
         return (*READERS, *others) if self.level else ()
+
+    def called(self, name: str) -> str:
+        """The words after "a file" or "a folder" that give its name."""
+        return self.draw.choice((f" called '{name}'", f" named '{name}'"))
 
     def name_like(self, file: File) -> str:
         """A new name with the extension of `file`."""
-        return file_name(self.draw).partition(".")[0] + file.ending
+        return file_name(self.draw).partition(".")[0] + file.extension
 
-    def telling(self, file: File, tool: str, /, **options: Any) -> bool:
-        """It is `unread`, and no file with other contents gives the same result."""
+    def has_unique_result(self, file: File, tool: str, /, **options: Any) -> bool:
+        """Whether the file is `unread`, and the tool gives another result for every other file's text."""
         if not self.unread(file.text):
             return False
-        wanted = view(file.text, tool, **options)
+        wanted = tool_result(file.text, tool, **options)
         texts = (node for _, node in tree.walk(self.state.root) if isinstance(node, str))
         others = dict.fromkeys(text for text in texts if text != file.text)
-        return all(view(text, tool, **options) != wanted for text in others)
+        return all(tool_result(text, tool, **options) != wanted for text in others)
 
-    def untouched(self, place: Place, name: str) -> bool:
-        """Whether an entry is as it was at the start.
+    def unchanged(self, place: Place, name: str) -> bool:
+        """Whether a file or folder is as it was at the start.
 
-        Only such an entry may be deleted. Otherwise an agent that skipped the earlier work on it
-        would be let off.
+        Only such an entry may be deleted or overwritten. Otherwise that would hide an agent's failure to
+        do the earlier work on it.
         """
         return self._original.get((*place.path, name)) == place.entries[name]
 
     def all_files(self) -> dict[Path, str]:
-        return {path: text for path, text in tree.files(self.state.root).items() if _of_interest(path[-1])}
+        """The text of every file that a request may be about, by path."""
+        return {path: text for path, text in tree.files(self.state.root).items() if _is_ordinary(path[-1])}
 
-    def place(self, suits: Callable[[Place], object] = lambda place: True) -> Place | None:
-        """A folder that `suits`, by preference the one that the conversation is in."""
+    def pick_place(self, suits: Callable[[Place], object] = lambda place: True) -> Place | None:
+        """A random folder that `suits`, usually the current one."""
         paths: list[Path] = [()]
         if self.level > 0:
             paths += [path for path, node in tree.walk(self.state.root) if isinstance(node, dict)]
@@ -170,49 +176,54 @@ class FileScene(Scene[FileSystem]):
             paths.insert(0, tuple(self.state.cwd))
         return next(filter(suits, map(self.place_at, paths)), None)
 
-    def file(self, suits: Callable[[File], object] = lambda file: True, loosely: bool = True) -> File | None:
-        """A file that `suits`, often the one that the last request was about.
+    def pick_file(
+        self, suits: Callable[[File], object] = lambda file: True, by_name: bool = False
+    ) -> File | None:
+        """A random file that `suits`, often the one that the previous request was about.
 
         Args:
-            loosely: The user may leave its name out, where the conversation or its folder settles it.
+            by_name: The user has to name it. Otherwise they may say "that file" or "the '.md' file".
         """
         if self.subject and self.draw.chance(0.5):
             last = self.place_at(self.subject[:-1]).file(self.subject[-1])
             if suits(last):
-                return last._replace(phrase=self.draw.choice(_IN_CONTEXT)) if loosely else last
+                return last if by_name else last._replace(phrase=self.draw.choice(_BACK_REFERENCES))
 
         def candidates(place: Place) -> list[File]:
             return [file for name in place.files if suits(file := place.file(name))]
 
-        place = self.place(candidates)
+        place = self.pick_place(candidates)
         if place is None:
             return None
         file = self.draw.choice(candidates(place))
-        return self.loosened(file) if loosely else file
+        return file if by_name else self.with_loose_phrase(file)
 
-    def loosened(self, file: File) -> File:
-        """Try a loose phrase on it. That is its `phrase` if it fits no other file, or else `vague`.
+    def with_loose_phrase(self, file: File) -> File:
+        """The file with a description such as "the '.md' file", as `phrase` if unambiguous, else as `vague`.
 
-        So a request's words do not show whether it lacks something. Only the folder does.
+        The same words then occur in complete and in incomplete requests, so the agent has to look at
+        the folder to know whether to ask.
         """
         place = file.place
-        ending = file.ending if self.draw.chance(0.6) else ""
-        loose = f"the '{ending}' file{place.where}" if ending else f"the file{place.where}"
-        fits = [name for name, node in place.entries.items() if isinstance(node, str) and name.endswith(ending)]
+        extension = file.extension if self.draw.chance(0.6) else ""
+        loose = f"the '{extension}' file{place.where}" if extension else f"the file{place.where}"
+        fits = [
+            name for name, node in place.entries.items() if isinstance(node, str) and name.endswith(extension)
+        ]
         if len(fits) == 1 and self.level > 1:
-            return file._replace(place=self.listed(place), phrase=loose)
+            return file._replace(place=self.with_listing(place), phrase=loose)
         if self.level > 1 and self.draw.chance(0.5):
             file = file._replace(phrase=f"the file {file.phrase}")
-        # An agent might fairly pass over an old version, or take the file that was talked about.
-        current = [name for name in fits if _of_interest(name) and not name.startswith(OLD_PREFIX)]
-        if len(current) > 1 and not any(map(self.came_up, fits)):
+        # It is not ambiguous if the other file is an old version, or if one of them was mentioned.
+        current = [name for name in fits if _is_ordinary(name) and not name.startswith(OLD_PREFIX)]
+        if len(current) > 1 and not any(map(self.was_mentioned, fits)):
             return file._replace(vague=loose)
         if self.opening and len(place.files) > 1:
-            return file._replace(vague=self.draw.choice(_IN_CONTEXT))
+            return file._replace(vague=self.draw.choice(_BACK_REFERENCES))
         return file
 
-    def listed(self, place: Place) -> Place:
-        """With a look at its entries on the way, unless there has been one."""
+    def with_listing(self, place: Place) -> Place:
+        """The folder with an `ls` at the end of its route, unless it has been listed already."""
         look = prerequisite("ls")
         if place.path in self._listed or look in place.route:
             return place
@@ -226,27 +237,28 @@ class FileScene(Scene[FileSystem]):
             return Place(path, entries, "", route)
         if not path:
             return Place(path, entries, " in the top directory", route)
-        if path[:-1] and path[:-1] not in self._visited:
+        if path[:-1] and path[:-1] not in self.visited:
             # The request names the folder alone, so the way there has to be looked up.
             route.insert(0, prerequisite("find", path="/", name=path[-1]))
         return Place(path, entries, f" in the '{path[-1]}' folder", route)
 
     def route_to(self, path: Path) -> list[Call]:
+        """The fewest `cd` calls that lead from the current directory to `path`."""
         here = tuple(self.state.cwd)
         shared = max(end for end in range(len(here) + 1) if here[:end] == path[:end])
         steps = min([".."] * (len(here) - shared) + list(path[shared:]), ["/", *path], key=len)
         return [prerequisite("cd", folder=step) for step in steps]
 
 
-def view(text: str, tool: str, /, **options: Any) -> Any:
-    """What a tool that reads one file gives for this text."""
+def tool_result(text: str, tool: str, /, **options: Any) -> Any:
+    """The result of a tool such as `wc` or `grep` on a file with this text."""
     return getattr(FileSystem("", {"file": text}), tool)("file", **options)
 
 
-def write_new(name: str, content: str) -> list[Call]:
+def create_and_write(name: str, content: str) -> list[Call]:
     """The calls that make a file with this text in the current directory."""
     return [prerequisite("touch", file_name=name), call("echo", content=content, file_name=name)]
 
 
-def _of_interest(name: str) -> bool:
-    return not name.startswith(".") and not name.endswith(FILLER_SUFFIX)
+def _is_ordinary(name: str) -> bool:
+    return not name.startswith(".") and not name.endswith(PADDING_SUFFIX)

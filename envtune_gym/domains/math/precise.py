@@ -1,4 +1,4 @@
-"""Results at a chosen precision, up to that of a float. They use no context that threads share."""
+"""Square roots and logarithms to a chosen number of digits. They leave `decimal`'s global context alone."""
 
 import math
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
@@ -12,13 +12,13 @@ def square_root(number: float, digits: int) -> float:
 
 
 def logarithm(value: float, base: float, digits: int) -> float:
-    """BFCL's figure: each step is rounded to the bits of one more digit, and three more are shown."""
+    """As BFCL computes it: each step is rounded to the bits of `digits + 1`, and `digits + 3` are shown."""
     digits = min(digits, _MAX_DIGITS)
     bits = max(1, round((digits + 1) * _BITS_PER_DIGIT))
 
-    def cut(number: float) -> float:
+    def round_to_bits(number: float) -> float:
         fraction, exponent = math.frexp(number)
         return math.ldexp(round(math.ldexp(fraction, bits)), exponent - bits)
 
-    result = cut(cut(math.log(value)) / cut(math.log(base)))
+    result = round_to_bits(round_to_bits(math.log(value)) / round_to_bits(math.log(base)))
     return float(Context(prec=max(1, digits) + 3, rounding=ROUND_HALF_UP).create_decimal_from_float(result))

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from envtune_gym.authoring import register
-from envtune_gym.domains.math import basics, bridges, follow_ups, lists, problems, units
+from envtune_gym.domains.math.initial_state import remark
+from envtune_gym.domains.math.requests import follow_ups, lists, mixed, multi_step, single_step, units
 from envtune_gym.domains.math.scene import MathScene
 from envtune_gym.domains.math.tools import Math
-from envtune_gym.domains.math.worlds import remark
 
 register(
     "Math",
@@ -14,38 +14,38 @@ register(
     sample=MathScene,
     hints=Path(__file__).with_name("hints.toml"),
     requests=(
-        basics.new_total,
-        basics.left_over,
-        basics.order_cost,
-        basics.rate,
-        basics.share,
-        basics.overall_growth,
-        basics.side_of_square,
-        basics.periods_needed,
-        basics.magnitude,
-        basics.tidy_figure,
+        single_step.new_total,
+        single_step.remainder,
+        single_step.order_cost,
+        single_step.rate,
+        single_step.share,
+        single_step.overall_growth,
+        single_step.side_of_square,
+        single_step.periods_needed,
+        single_step.absolute_reading,
+        single_step.round_reading,
         lists.total_or_average,
-        lists.spread,
-        lists.extreme,
-        lists.span,
+        lists.standard_deviation,
+        lists.min_or_max,
+        lists.value_range,
         lists.share_of_peak,
         lists.short_of_target,
         units.metric_length,
-        units.across_systems,
-        units.by_way_of,
-        units.far_unit,
+        units.metric_and_imperial,
+        units.convert_by_route,
+        units.convert_and_round,
         units.priced_by_the_meter,
-        units.temperature_gap,
-        problems.basket,
-        problems.sale_price,
-        problems.percent_rise,
-        problems.percent_error,
-        problems.compound_interest,
-        problems.fuel_bill,
-        problems.diagonal,
-        problems.time_to_reach,
-        problems.after_commission,
-        problems.rebate_or_shipping,
+        units.temperature_difference,
+        multi_step.two_item_order,
+        multi_step.sale_price,
+        multi_step.percent_rise,
+        multi_step.percent_error,
+        multi_step.compound_interest,
+        multi_step.fuel_bill,
+        multi_step.diagonal,
+        multi_step.time_to_reach,
+        multi_step.after_commission,
+        multi_step.rebate_or_shipping,
     ),
     follow_ups=(
         follow_ups.round_that,
@@ -54,8 +54,8 @@ register(
         follow_ups.that_as_share,
         follow_ups.order_more,
         follow_ups.same_list,
-        follow_ups.late_figure,
-        follow_ups.against_another_row,
+        follow_ups.average_with_one_more,
+        follow_ups.compare_with_another_row,
     ),
     # Each has tools that can't stand in for the others, so `miss_func` never leaves the list empty.
     tool_sets=(
@@ -65,6 +65,6 @@ register(
         ("si_unit_conversion", "imperial_si_conversion", "round_number", "absolute_value"),
     ),
     remark=remark,
-    provides=(bridges.receipts_total, bridges.cost_of_goods, bridges.average_score),
-    uses=(bridges.in_another_currency, bridges.as_share, bridges.averaged_with_others),
+    provides=(mixed.receipts_total, mixed.cost_of_goods, mixed.average_score),
+    uses=(mixed.in_another_currency, mixed.as_share, mixed.averaged_with_others),
 )

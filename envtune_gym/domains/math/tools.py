@@ -161,7 +161,7 @@ class Math(Domain):
         Args:
             numbers: At least one number.
         """
-        return _result(_total(_some(numbers)))
+        return _result(_total(_not_empty(numbers)))
 
     @tool
     def mean(self, numbers: list[float]) -> Result:
@@ -189,7 +189,7 @@ class Math(Domain):
         Args:
             numbers: At least one number.
         """
-        return _result(min(_some(numbers)))
+        return _result(min(_not_empty(numbers)))
 
     @tool
     def max_value(self, numbers: list[float]) -> Result:
@@ -198,7 +198,7 @@ class Math(Domain):
         Args:
             numbers: At least one number.
         """
-        return _result(max(_some(numbers)))
+        return _result(max(_not_empty(numbers)))
 
     @tool
     def si_unit_conversion(self, value: float, unit_in: str, unit_out: str) -> Result:
@@ -244,7 +244,7 @@ class Math(Domain):
 
 
 def significant(number: float) -> str:
-    """The digits that count. Summing in another order moves the later ones."""
+    """The first ten significant digits, by which results are compared. Later ones depend on the route."""
     return f"{number + 0.0:.10g}"
 
 
@@ -260,14 +260,14 @@ def _divisor(value: float, argument: str) -> float:
     return value
 
 
-def _some(numbers: list[float]) -> list[float]:
+def _not_empty(numbers: list[float]) -> list[float]:
     if not numbers:
         raise ToolError("empty_list", "The list is empty")
     return numbers
 
 
 def _total(numbers: list[float]) -> float:
-    """From left to right. The last digit of `sum` depends on the version of Python."""
+    """The sum, from left to right. The last digit of `sum` depends on the version of Python."""
     total: float = 0
     for number in numbers:
         total += number
@@ -275,4 +275,4 @@ def _total(numbers: list[float]) -> float:
 
 
 def _mean(numbers: list[float]) -> float:
-    return _total(_some(numbers)) / len(numbers)
+    return _total(_not_empty(numbers)) / len(numbers)

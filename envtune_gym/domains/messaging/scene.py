@@ -1,16 +1,25 @@
-"""What the kinds of request share: choosing a person, naming them, and logging in."""
+"""Helpers for the request functions: picking a person, referring to them, and logging in."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from envtune_gym.authoring import Call, Gap, Outcome, Postcondition, Request, Scene, TaskSetup, prerequisite
-from envtune_gym.domains.messaging.tools import Messaging, Sent
-from envtune_gym.domains.messaging.worlds import sample_world
+from envtune_gym.authoring import (
+    Call,
+    Gap,
+    Outcome,
+    Postcondition,
+    Request,
+    Scene,
+    TaskSetup,
+    call,
+    prerequisite,
+)
+from envtune_gym.domains.messaging.initial_state import sample_state
+from envtune_gym.domains.messaging.requests import gaps
+from envtune_gym.domains.messaging.tools import Messaging
 from envtune_gym.generation.people import FIRST_NAMES
 
 NEED_LOGIN = ("send_message", "delete_message", "view_messages_sent", "search_messages", "get_message_stats")
-# What a question may call a missing person.
-WHO = ("who", "whom", "recipient", "receiver", "colleague", "person", "name", "contact", "user", "id")
 
 
 class Contact(NamedTuple):
@@ -26,12 +35,16 @@ class Contact(NamedTuple):
     phrase: str
     look_up: list[Call]
 
+    def send(self, text: str) -> Call:
+        return call("send_message", receiver_id=self.id, message=text)
+
 
 class MessagingScene(Scene[Messaging]):
-    """A workspace in the course of a generated conversation. A request's subject is a contact's name.
+    """The workspace while a task is generated. A request's subject is a contact's name.
 
     Attributes:
-        just_sent: The message that the request just before ended with, if it was in this domain.
+        ids_used: The ids of those to whom a request has sent a message, or deleted one.
+        just_sent: The text that the previous request ended with, if that was in this domain.
     """
 
     def __init__(self, setup: TaskSetup) -> None:
@@ -39,12 +52,13 @@ class MessagingScene(Scene[Messaging]):
         self.own_id = self.state.users[self.user.first_name]
         self._looked_up: set[str] = set()
         self.ids_used: set[str] = set()
-        self.just_sent: Sent | None = None
+        self.just_sent: str | None = None
 
     def sample(self) -> Messaging:
-        return sample_world(self.draw, self.user, self.level, self.padded)
+        return sample_state(self.draw, self.user, self.level, self.padded)
 
     def prepare(self, request: Request) -> Request:
+        """Add a login where one is needed. The user gives their id, or their name to look it up by."""
         if not request.needs(*NEED_LOGIN):
             return request
         if self.state.current_user:
@@ -72,17 +86,15 @@ class MessagingScene(Scene[Messaging]):
             if outcome.call.name in ("get_user_id", "add_contact"):
                 self._looked_up.update(outcome.call.arguments.values())
         last = outcomes[-1].call if outcomes else None
-        self.just_sent = None
-        if last and last.name == "send_message":
-            self.just_sent = Sent(last.arguments["receiver_id"], last.arguments["message"])
+        self.just_sent = last.arguments["message"] if last and last.name == "send_message" else None
 
-    def came_up(self, name: str) -> bool:
+    def was_mentioned(self, name: str) -> bool:
         """Whether an earlier request was about this person."""
         return name in self._looked_up or self.state.users[name] in self.ids_used
 
     @property
     def logged_in(self) -> tuple[Postcondition, ...]:
-        """Any id can log in, and messages don't record their sender."""
+        """Requires the user's own login. Any id can log in, and a message does not record its sender."""
         return (Postcondition("messaging", "current_user", self.own_id),)
 
     def texts_to(self, user_id: str) -> list[str]:
@@ -91,8 +103,8 @@ class MessagingScene(Scene[Messaging]):
     def contacts(self) -> list[str]:
         return [name for name in self.state.users if name != self.user.first_name]
 
-    def contact(self, suits: Callable[[str], object] = lambda user_id: True) -> Contact | None:
-        """Someone other than the user whose id `suits`."""
+    def pick_contact(self, suits: Callable[[str], object] = lambda user_id: True) -> Contact | None:
+        """A random person, other than the user, whose id `suits`."""
         names = [name for name in self.contacts() if suits(self.state.users[name])]
         return self.contact_named(self.draw.choice(names)) if names else None
 
@@ -105,46 +117,38 @@ class MessagingScene(Scene[Messaging]):
         phrase = f"my colleague {name}" if self.level > 1 and self.draw.chance(0.2) else name
         return Contact(name, user_id, phrase, [prerequisite("get_user_id", user=name)])
 
-    def same_contact(self) -> Contact | None:
-        """Whom the request just before was about, referred to without a name."""
+    def previous_contact(self) -> Contact | None:
+        """The person that the previous request was about, referred to as "them" or the like."""
         if self.subject is None:
             return None
-        return Contact(self.subject, self.state.users[self.subject], self._nameless(), [])
+        return Contact(self.subject, self.state.users[self.subject], self._without_name(), [])
 
-    def unnamed(
-        self, to: Contact, words: Callable[..., str], suits: Callable[[str], object] = lambda user_id: True
+    def recipient_gap(
+        self, to: Contact, render: Callable[..., str], suits: Callable[[str], object] = lambda user_id: True
     ) -> Gap | None:
-        """The request as `words(to=...)` gives it, with a phrase that fits several people whose id `suits`."""
+        """The gap of the request `render(to=...)`, with a phrase that fits several people whose id `suits`."""
         first = to.name.split()[0]
         fitting = [name for name in self.contacts() if suits(self.state.users[name])]
         namesakes = [name for name in fitting if name.split()[0] == first]
-        if len(namesakes) > 1 and not any(map(self.came_up, namesakes)):
+        if len(namesakes) > 1 and not any(map(self.was_mentioned, namesakes)):
             question = self.draw.choice((f"Which {first} do you mean?", f"Which {first} is that for?"))
-            vague = words(to=f"my colleague {first}" if self.draw.chance(0.2) else first)
-            return Gap(vague, question, self._naming(to.phrase), (*WHO, "one", first))
-        return self.who_is_meant(words(to=self._nameless()), to.phrase) if len(fitting) > 1 else None
+            vague = render(to=f"my colleague {first}" if self.draw.chance(0.2) else first)
+            reply = self.draw.say(*gaps.PERSON.replies).format(to.phrase)
+            return Gap(vague, question, reply, (*gaps.PERSON.asks_for, "one", first))
+        return self.no_name_gap(render(to=self._without_name()), to.phrase) if len(fitting) > 1 else None
 
-    def who_is_meant(self, vague: str, phrase: str) -> Gap | None:
-        """The gap of a request that names nobody. After the opening, it could point back at someone."""
-        if not self.opening:
-            return None
-        question = self.draw.choice(("Who do you mean?", "Which colleague is that?", "What is their name?"))
-        return Gap(vague, question, self._naming(phrase), WHO)
+    def no_name_gap(self, vague: str, phrase: str) -> Gap | None:
+        """The gap of an opening request that names nobody. A later one could refer back to someone."""
+        return gaps.PERSON.gap(self.draw, vague, phrase) if self.opening else None
 
-    def now_and_then(self, gap: Gap) -> Gap | None:
-        """For a gap that shows in the words. From level 2 on, most are ones that only a look shows."""
+    def sometimes(self, gap: Gap) -> Gap | None:
+        """From level 2 on, usually drop this gap, in favour of those that the agent has to look to notice."""
         return gap if self.level < 2 or self.draw.chance(0.35) else None
 
-    def _nameless(self) -> str:
+    def _without_name(self) -> str:
         return self.draw.choice(("them", "my colleague", "this person"))
 
-    def _naming(self, phrase: str) -> str:
-        wording = self.draw.say(
-            "I mean {}.", "It's {}.", "That would be {}.", "Sorry, {}.", "I meant {}.", "Oh, that's {}."
-        )
-        return wording.format(phrase)
-
-    def newcomer(self) -> str | None:
+    def new_name(self) -> str | None:
         """A name that nobody in the workspace has, even as a first name."""
         name = self.draw.fresh(FIRST_NAMES)
         return None if any(other.split()[0] == name for other in self.state.users) else name

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from envtune_gym.authoring import register
-from envtune_gym.domains.social import follows, lookups, posts
+from envtune_gym.domains.social.initial_state import remark
+from envtune_gym.domains.social.requests import following, login, mixed, posting, reading, replying
 from envtune_gym.domains.social.scene import SocialScene
 from envtune_gym.domains.social.tools import SocialMedia
-from envtune_gym.domains.social.worlds import remark
 
 register(
     "SocialMedia",
@@ -14,35 +14,35 @@ register(
     sample=SocialScene,
     hints=Path(__file__).with_name("hints.toml"),
     requests=(
-        lookups.am_i_logged_in,
-        lookups.log_in,
-        lookups.read_tweet,
-        lookups.read_timeline,
-        lookups.search,
-        lookups.read_comments,
-        lookups.statistics,
-        lookups.whom_i_follow,
-        posts.post,
-        posts.post_with_extras,
-        posts.post_with_same_tag,
-        posts.retweet,
-        posts.comment,
-        posts.comment_if_first,
-        posts.mention_in_own,
-        follows.follow,
-        follows.unfollow,
-        follows.follow_author,
-        follows.follow_commenter,
-        follows.follow_hashtag,
-        follows.follow_by_activity,
+        login.am_i_logged_in,
+        login.log_in,
+        reading.read_tweet,
+        reading.read_timeline,
+        reading.search,
+        reading.read_comments,
+        reading.statistics,
+        reading.whom_i_follow,
+        posting.post,
+        posting.post_with_extras,
+        posting.post_with_same_tag,
+        replying.retweet,
+        replying.comment,
+        replying.comment_if_first,
+        posting.mention_in_own,
+        following.follow,
+        following.unfollow,
+        following.follow_author,
+        following.follow_commenter,
+        following.follow_hashtag,
+        following.follow_by_activity,
     ),
     follow_ups=(
-        lookups.comments_on_that,
-        posts.retweet_that,
-        posts.comment_on_that,
-        posts.mention_in_that,
-        posts.retweet_their_latest,
-        follows.follow_that_author,
+        reading.comments_on_that,
+        replying.retweet_that,
+        replying.comment_on_that,
+        posting.mention_in_that,
+        replying.retweet_their_latest,
+        following.follow_that_author,
     ),
     tool_sets=(
         ("post_tweet", "retweet", "comment", "mention", "posting_get_login_status"),
@@ -50,6 +50,6 @@ register(
         ("authenticate_twitter", "follow_user", "unfollow_user", "list_all_following", "get_user_stats"),
     ),
     remark=remark,
-    provides=(lookups.retweet_count, lookups.author_of_tweet, lookups.meetup_address, lookups.asking_price),
-    uses=(posts.announce, posts.reply_with),
+    provides=(mixed.retweet_count, mixed.author_of_tweet, mixed.meetup_address, mixed.asking_price),
+    uses=(mixed.post_value, mixed.comment_with_value),
 )

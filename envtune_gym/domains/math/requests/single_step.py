@@ -1,106 +1,117 @@
-"""Kinds of request that take one step."""
+"""Word problems that take one call."""
 
 from envtune_gym.authoring import Request
+from envtune_gym.domains.math.initial_state import CULTURES, GROUPS, PARTS, dollars, figure
+from envtune_gym.domains.math.requests.wording import (
+    COUNT,
+    FACTOR,
+    MONEY,
+    PRICE,
+    READING,
+    Omitted,
+    Problem,
+    choose,
+    distractor,
+)
 from envtune_gym.domains.math.scene import DIGITS, MathScene, one_step
-from envtune_gym.domains.math.stories import COUNT, FACTOR, MONEY, PRICE, READING, Blank, Story, outdated, tell
-from envtune_gym.domains.math.worlds import CULTURES, GROUPS, PARTS, dollars, figure
 
 
 def new_total(scene: MathScene) -> Request | None:
     """Add income to what a club already has."""
     draw = scene.draw
-    group, first, second = scene.unused(GROUPS), figure(draw, 300, 9000, 2), figure(draw, 40, 900, 2)
+    group, first, second = scene.unused_word(GROUPS), figure(draw, 300, 9000, 2), figure(draw, 40, 900, 2)
     had, more = dollars(first), dollars(second)
-    story = tell(
+    problem = choose(
         draw,
-        Story(
+        Problem(
             f"Our {group} had {had}, and then held a raffle[ that brought in {more}]. What do we have now?",
             "new balance",
             "the amount that the raffle brought in",
         ),
-        Story(
+        Problem(
             f"The {group} raised {had} in spring and [{more} ]more in fall. How much is that together?",
             "total",
             "the amount raised in fall",
         ),
-        Story(
+        Problem(
             f"The {group} paid {had} for a venue, plus the food[ at {more}]. What did the event cost?",
             "total",
             "the cost of the food",
         ),
-        Story(
+        Problem(
             f"The {group} has {had} in the bank, and a grant[ of {more}] is coming. What will it have then?",
             "new balance",
             "the amount of the grant",
         ),
-        Story(
+        Problem(
             f"A donor is topping up the {group}'s {had} with a gift[ of {more}]. What does that make?",
             "total",
             "the amount of the gift",
         ),
-        Story(
+        Problem(
             f"The {group}'s tour is {had}, with insurance[ of {more}] on top. What is it in all?",
             "total",
             "the cost of the insurance",
         ),
     )
-    blank = Blank(more, (*MONEY, "raffle", "fall", "food", "grant", "gift", "donation", "insurance"))
-    return scene.pose(story, one_step("add", a=first, b=second), blank, unit="dollars")
+    omitted = Omitted(more, (*MONEY, "raffle", "fall", "food", "grant", "gift", "donation", "insurance"))
+    return scene.request(problem, one_step("add", a=first, b=second), omitted, unit="dollars")
 
 
-def left_over(scene: MathScene) -> Request | None:
+def remainder(scene: MathScene) -> Request | None:
     """Work out what is left after spending."""
     draw = scene.draw
-    group, first, second = scene.unused(GROUPS), figure(draw, 1000, 9000, 2), figure(draw, 90, 900, 2)
+    group, first, second = scene.unused_word(GROUPS), figure(draw, 1000, 9000, 2), figure(draw, 90, 900, 2)
     had, spent = dollars(first), dollars(second)
-    story = tell(
+    problem = choose(
         draw,
-        Story(
+        Problem(
             f"The {group} was given {had} and has bought a banner[ for {spent}]. How much is left?",
             "remainder",
             "the cost of the banner",
         ),
-        Story(
+        Problem(
             f"My pay this month is {had}, and my bills[ of {spent}] come out of it. What remains?",
             "remainder",
             "the amount of your bills",
         ),
-        Story(
+        Problem(
             f"I owed {had} on a loan and have just made a payment[ of {spent}]. What do I still owe?",
             "balance",
             "the amount of the payment",
         ),
-        Story(
+        Problem(
             f"I had {had} saved, and then bought a bike[ for {spent}]. What have I got now?",
             "balance",
             "the price of the bike",
         ),
-        Story(
+        Problem(
             f"A gala earned the {group} {had}, before expenses[ of {spent}]. What was the profit?",
             "profit",
             "the amount of the expenses",
         ),
-        Story(
+        Problem(
             f"My invoice is for {had}, less the deposit[ of {spent}]. How much is still due?",
             "balance",
             "the amount of the deposit",
         ),
     )
-    blank = Blank(spent, (*MONEY, "banner", "bill", "payment", "bike", "expense", "deposit"))
-    return scene.pose(story, one_step("subtract", a=first, b=second), blank, unit="dollars")
+    omitted = Omitted(spent, (*MONEY, "banner", "bill", "payment", "bike", "expense", "deposit"))
+    return scene.request(problem, one_step("subtract", a=first, b=second), omitted, unit="dollars")
 
 
 def order_cost(scene: MathScene) -> Request | None:
     """Price an order for one kind of goods."""
     said, prices = scene.price_list(1)
     [(goods, price)], count = prices.items(), figure(scene.draw, 12, 240)
-    story = order_story(scene, f"{count} {goods}")._replace(missing=f"the price of the {goods}")
-    story = story.after(said) if scene.padded else story._replace(text=f"[{said} ]{story.text}")
-    work, blank = one_step("multiply", a=count, b=price), Blank(f"{dollars(price)} each", PRICE)
-    return scene.pose(story, work, blank, unit="dollars", prices=prices)
+    problem = order_problem(scene, f"{count} {goods}")._replace(missing=f"the price of the {goods}")
+    problem = problem.with_opening(said) if scene.padded else problem._replace(text=f"[{said} ]{problem.text}")
+    steps, omitted = one_step("multiply", a=count, b=price), Omitted(f"{dollars(price)} each", PRICE)
+    return scene.request(problem, steps, omitted, unit="dollars", prices=prices)
 
 
-def order_story(scene: MathScene, order: str) -> Story:
+def order_problem(scene: MathScene, order: str) -> Problem:
+    """The question of what an `order`, such as "12 mugs", costs."""
     text = scene.draw.say(
         f"What would {order} cost?",
         f"I'm ordering {order}. How much will that be?",
@@ -109,7 +120,7 @@ def order_story(scene: MathScene, order: str) -> Story:
         f"What is the outlay for {order}?",
         f"We need {order}. What does that come to?",
     )
-    return Story(text, "cost")
+    return Problem(text, "cost")
 
 
 def rate(scene: MathScene) -> Request | None:
@@ -123,103 +134,103 @@ def rate(scene: MathScene) -> Request | None:
                 f"A barge covered {amount} kilometers[ in {per} hours]. How many km/h did it average?",
                 f"What speed, in km/h, did a yacht keep up over {amount} kilometers[ in {per} hours]?",
             )
-            story = Story(text, "speed", "the time that it took", "km/h")
-            blank = Blank(f"{per} hours", ("how long", "time", "hour", "duration"))
+            problem = Problem(text, "speed", "the time that it took", "km/h")
+            omitted = Omitted(f"{per} hours", ("how long", "time", "hour", "duration"))
         case 1:
             text = draw.say(
                 f"A sample[ of {per} milliliters] weighs {amount} grams. What is its density in g/mL?",
                 f"A metal bar[ of {per} milliliters] has a mass of {amount} grams. Give its density in g/mL.",
                 f"I weighed a lump of ore[ of {per} milliliters] at {amount} grams. How dense is it, in g/mL?",
             )
-            story = Story(text, "density", "its volume", "g/mL")
-            blank = Blank(f"{per} milliliters", ("volume", "milliliter", "ml", "size", "how big"))
+            problem = Problem(text, "density", "its volume", "g/mL")
+            omitted = Omitted(f"{per} milliliters", ("volume", "milliliter", "ml", "size", "how big"))
         case _:
             text = draw.say(
                 f"My van went {amount} kilometers on one fill[ of {per} liters]. How far is that per liter?",
                 f"A taxi did {amount} kilometers[ on {per} liters]. How many kilometers is that per liter?",
                 f"Our truck ran {amount} kilometers[ on {per} liters]. What did it manage per liter?",
             )
-            story = Story(text, "fuel economy", "the amount of fuel that it used", "km per liter")
-            blank = Blank(f"{per} liters", ("fuel", "liter", "litre", "how much"))
-    return scene.pose(story, one_step("divide", a=amount, b=per), blank)
+            problem = Problem(text, "fuel economy", "the amount of fuel that it used", "km per liter")
+            omitted = Omitted(f"{per} liters", ("fuel", "liter", "litre", "how much"))
+    return scene.request(problem, one_step("divide", a=amount, b=per), omitted)
 
 
 def share(scene: MathScene) -> Request | None:
     """Express a part as a percentage."""
     draw = scene.draw
     part, whole = figure(draw, 110, 880), figure(draw, 1100, 4900)
-    story = tell(
+    problem = choose(
         draw,
-        Story(
+        Problem(
             f"Of the [{whole:,} ]people surveyed, {part} cycle to work. What percentage is that?",
             "share",
             "the number of people surveyed",
         ),
-        Story(
+        Problem(
             f"We sowed a tray of [{whole:,} ]seeds, and {part} came up. "
             "What is the germination rate, in percent?",
             "rate",
             "the number of seeds that you sowed",
         ),
-        Story(
+        Problem(
             f"Of our [{whole:,} ]orders last year, {part} were returned. "
             "Give me the return rate as a percentage.",
             "rate",
             "the total number of orders",
         ),
-        Story(
+        Problem(
             f"Our theater[ of {whole:,} seats] sold {part} tickets. What percentage of it is full?",
             "share",
             "the number of seats",
         ),
-        Story(
+        Problem(
             f"Of the village's [{whole:,} ]voters, {part} signed the petition. What percentage signed?",
             "share",
             "the number of voters",
         ),
-        Story(
+        Problem(
             f"In a batch of [{whole:,} ]bulbs, {part} were faulty. What is that as a percentage?",
             "share",
             "the number of bulbs in the batch",
         ),
     )
-    blank = Blank(f"{whole:,}", (*COUNT, "total", "size", "capacity", "whole"))
-    return scene.pose(story, one_step("percentage", part=part, whole=whole), blank)
+    omitted = Omitted(f"{whole:,}", (*COUNT, "total", "size", "capacity", "whole"))
+    return scene.request(problem, one_step("percentage", part=part, whole=whole), omitted)
 
 
 def overall_growth(scene: MathScene) -> Request | None:
     """Compound a growth factor."""
     draw = scene.draw
     factor, count = figure(draw, 1.05, 1.6, 2), draw.randint(6, 18)
-    story = tell(
+    problem = choose(
         draw,
-        Story(
-            f"A culture of {scene.unused(CULTURES)} multiplies [by {factor} ]every day. "
+        Problem(
+            f"A culture of {scene.unused_word(CULTURES)} multiplies [by {factor} ]every day. "
             f"By what factor does it grow in {count} days?",
             "overall factor",
             "the daily growth factor",
         ),
-        Story(
+        Problem(
             f"Each stage of an amplifier multiplies the signal[ by {factor}]. "
             f"What is the gain of {count} stages?",
             "overall gain",
             "the gain of one stage",
         ),
-        Story(
+        Problem(
             f"Our sales multiply [by {factor} ]every year. "
             f"After {count} years, how many times today's will they be?",
             "overall factor",
             "the yearly growth factor",
         ),
-        Story(
+        Problem(
             f"Every click of the zoom magnifies the image[ by {factor}]. "
             f"What magnification do {count} clicks give?",
             "overall magnification",
             "the factor for one click",
         ),
     )
-    blank = Blank(f"a factor of {factor}", (*FACTOR, "magnification"))
-    return scene.pose(story, one_step("power", base=factor, exponent=count), blank)
+    omitted = Omitted(f"a factor of {factor}", (*FACTOR, "magnification"))
+    return scene.request(problem, one_step("power", base=factor, exponent=count), omitted)
 
 
 def side_of_square(scene: MathScene) -> Request | None:
@@ -235,61 +246,39 @@ def side_of_square(scene: MathScene) -> Request | None:
         f"Our orchard[ of {size}] is perfectly square. How long is one edge?",
         f"How many meters wide is my square lawn[ of {size}]?",
     )
-    story = Story(text, "side", "its area").before(scene.to_digits())
+    problem = Problem(text, "side", "its area").with_ending(scene.ask_for_digits())
     if scene.level and draw.chance(0.6):
-        story = story.after(outdated(draw, f"{figure(draw, 150, 9000, 1)} square meters"))
-    work = one_step("square_root", number=area, precision=DIGITS)
-    return scene.pose(
-        story, work, Blank(size, ("area", "size", "how big", "how large", "square meter")), unit="meters"
-    )
+        problem = problem.with_opening(distractor(draw, f"{figure(draw, 150, 9000, 1)} square meters"))
+    steps = one_step("square_root", number=area, precision=DIGITS)
+    omitted = Omitted(size, ("area", "size", "how big", "how large", "square meter"))
+    return scene.request(problem, steps, omitted, unit="meters")
 
 
 def periods_needed(scene: MathScene) -> Request | None:
     """Find how long steady growth takes to reach a multiple."""
     draw = scene.draw
     factor, multiple = figure(draw, 1.03, 1.6, 2), draw.randint(3, 60)
-    by, missing = f"[by {factor} ]", "the growth factor"
-    story = tell(
-        draw,
-        Story(
-            f"A culture of {scene.unused(CULTURES)} multiplies {by}every hour. "
-            f"After how many hours is it {multiple} times its present size?",
-            "time",
-            missing,
-            "hours",
-        ),
-        Story(
-            f"An investment multiplies {by}each year. "
-            f"How many years until it is worth {multiple} times as much?",
-            "time",
-            missing,
-            "years",
-        ),
-        Story(
-            f"Our audience multiplies {by}every month. In how many months will it be {multiple} times as big?",
-            "time",
-            missing,
-            "months",
-        ),
-        Story(
-            f"The duckweed on my pond multiplies {by}weekly. "
-            f"In how many weeks is there {multiple} times as much?",
-            "time",
-            missing,
-            "weeks",
-        ),
-    )
-    work = one_step("logarithm", value=multiple, base=factor, precision=DIGITS)
-    blank = Blank(f"a factor of {factor}", FACTOR)
-    return scene.pose(story.before(f"Fractions count. {scene.to_digits()}"), work, blank)
+    by = f"[by {factor} ]"
+    texts = {
+        f"A culture of {scene.unused_word(CULTURES)} multiplies {by}every hour. "
+        f"After how many hours is it {multiple} times its present size?": "hours",
+        f"An investment multiplies {by}each year. "
+        f"How many years until it is worth {multiple} times as much?": "years",
+        f"Our audience multiplies {by}every month. "
+        f"In how many months will it be {multiple} times as big?": "months",
+        f"The duckweed on my pond multiplies {by}weekly. "
+        f"In how many weeks is there {multiple} times as much?": "weeks",
+    }
+    steps = one_step("logarithm", value=multiple, base=factor, precision=DIGITS)
+    return scene.periods_request(texts, factor, steps)
 
 
-def magnitude(scene: MathScene) -> Request | None:
-    """Drop the sign of a reading."""
+def absolute_reading(scene: MathScene) -> Request | None:
+    """Take the absolute value of a reading."""
     draw = scene.draw
     reading = -figure(draw, 1, 40, 3)
     text = draw.say(
-        f"The gauge gives an offset[ of {reading}] for a {scene.unused(PARTS)}. "
+        f"The gauge gives an offset[ of {reading}] for a {scene.unused_word(PARTS)}. "
         "Get its unsigned size from the calculator.",
         f"My voltmeter gave a reading[ of {reading}] with the leads reversed. "
         "Get the magnitude from the calculator.",
@@ -298,14 +287,16 @@ def magnitude(scene: MathScene) -> Request | None:
         f"I logged a compass drift[ of {reading}]. Let the calculator strip the sign from it.",
         f"The clock has a deviation[ of {reading}]. What does the calculator give as its absolute value?",
     )
-    blank = Blank(str(reading), (*READING, "offset", "voltage", "error", "correction", "drift", "deviation"))
-    story = Story(text, "absolute value", "the number")
+    omitted = Omitted(
+        str(reading), (*READING, "offset", "voltage", "error", "correction", "drift", "deviation")
+    )
+    problem = Problem(text, "absolute value", "the number")
     if scene.level and draw.chance(0.6):
-        story = story.after(outdated(draw, str(-figure(draw, 1, 40, 3))))
-    return scene.pose(story, one_step("absolute_value", number=reading), blank)
+        problem = problem.with_opening(distractor(draw, str(-figure(draw, 1, 40, 3))))
+    return scene.request(problem, one_step("absolute_value", number=reading), omitted)
 
 
-def tidy_figure(scene: MathScene) -> Request | None:
+def round_reading(scene: MathScene) -> Request | None:
     """Round a reading."""
     draw = scene.draw
     reading = figure(draw, 100, 990, 6)
@@ -317,4 +308,4 @@ def tidy_figure(scene: MathScene) -> Request | None:
         f"A surveyor quoted the elevation as {reading}, which is absurdly precise.",
         f"The flow meter's reading of {reading} is too long for my table.",
     )
-    return scene.rounding(context, reading)
+    return scene.rounding_request(context, reading)

@@ -1,4 +1,4 @@
-"""Samples the workspaces that generated tasks start from, and what people write in them."""
+"""Samples the workspace that a task starts from, and the text of messages."""
 
 from envtune_gym.authoring import Draw
 from envtune_gym.core.keyed_random import KeyedRandom
@@ -18,7 +18,7 @@ STREETS = pool(
 
 
 def message(draw: Draw, topic: str | None = None) -> str:
-    """It names one topic, and no other."""
+    """A message that names exactly one topic, so that a search for another does not find it."""
     topic, day = topic or draw.word(TOPICS), draw.choice(WORKDAYS)
     return draw.say(
         f"Could you look over the {topic} by {day}?",
@@ -39,6 +39,7 @@ def address(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
+    """Small talk that sounds relevant and asks for nothing."""
     name, topic, day = draw.word(FIRST_NAMES), draw.word(TOPICS), draw.choice(WORKDAYS)
     return draw.say(
         f"I ran into {name}'s manager on {day}, by the way.",
@@ -51,10 +52,10 @@ def remark(draw: Draw) -> str:
     )
 
 
-def sample_world(draw: Draw, user: Person, level: int, padded: bool) -> Messaging:
-    """Ids are in no order that could be guessed from the list of names.
+def sample_state(draw: Draw, user: Person, level: int, padded: bool) -> Messaging:
+    """A workspace whose ids can't be guessed from the order of the names.
 
-    From level 2 on some people share a first name, so only the workspace can tell whether one is enough.
+    From level 2 on, some people share a first name, so the agent has to look to know if one is ambiguous.
     """
     logged_in = draw.chance(0.5 if level else 0.9)
     names = [draw.fresh(FIRST_NAMES) for _ in range(draw.randint(4, 6))]

@@ -1,4 +1,4 @@
-"""Samples what word problems are about. The calculator has no state, so all of it goes in the requests."""
+"""Samples the numbers and nouns of word problems. The calculator has no state, so they go in the requests."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ GOODS = pool("""
     mats bowls scarves trays vases
     hammocks lanterns satchels teapots easels quilts
 """)
-# For prices in `Mixed`. They are not among `GOODS`, so that none settles a price that is left out.
+# For prices in `Mixed`. None is among `GOODS`, or it could give away a price that a request leaves out.
 SUPPLIES = pool(
     "staplers binders markers clipboards badges posters tripods cables chargers stools crates signs"
 )
@@ -28,7 +28,7 @@ _SITES = pool("Road Lane Quay")
 
 
 class Measure(NamedTuple):
-    """What a list of figures may be of, and their range."""
+    """The unit, range and decimal places of the figures in a list."""
 
     unit: str
     low: int
@@ -50,7 +50,7 @@ MEASURES = {
 
 
 class Series(NamedTuple):
-    """The figures of one site.
+    """A list of figures from one site, such as its daily takings.
 
     Attributes:
         table: The figures of every site, if the user gave a whole table.
@@ -63,7 +63,7 @@ class Series(NamedTuple):
     table: dict[str, list[float]]
 
     def introduce(self, draw: Draw) -> str:
-        """How the user gives the figures, ready for a question about them. The brackets are a `Story`'s."""
+        """The user's sentence that gives the figures. The last is in brackets, as `Problem` describes."""
         what = self.what if self.unit == "visitors" else f"{self.what} (in {self.unit})"
         if self.table:
             rows = "\n".join(f"{site}: {', '.join(map(str, values))}" for site, values in self.table.items())
@@ -80,13 +80,13 @@ class Series(NamedTuple):
         )
 
 
-class Habits(NamedTuple):
-    """What a user may mention at the start, so that a later request can leave it out. Each is 0 if they don't.
+class UserDefaults(NamedTuple):
+    """Values that the user gives at the start, so that a later request can omit them. 0 if not given.
 
     Attributes:
-        rate: Their bank's, in `currency` to the dollar.
-        team: How many people it has.
-        places: How many decimals their reports have.
+        rate: Their bank's exchange rate, in `currency` to the dollar.
+        team: How many people their team has.
+        places: The decimal places that they usually round to.
     """
 
     currency: str = ""
@@ -95,33 +95,34 @@ class Habits(NamedTuple):
     places: int = 0
 
     def aside(self, draw: Draw) -> str:
-        habits = (
+        phrases = (
             (self.rate, f"my bank's rate is {self.rate} {self.currency} to the dollar"),
             (self.team, f"there are {self.team} of us on my team"),
             (self.places, f"my usual precision, when I ask for rounding, is {self.places} decimal places"),
         )
-        told = [habit for value, habit in habits if value]
+        told = [phrase for value, phrase in phrases if value]
         wording = draw.say("For reference, {}.", "In case it comes up, {}.", "Just so you know, {}.")
         return wording.format(listing(told)) if told else ""
 
 
-def sample_habits(draw: Draw) -> Habits:
+def sample_defaults(draw: Draw) -> UserDefaults:
     currency, rate = sample_rate(draw) if draw.chance(0.4) else ("", 0)
-    team = sample_team(draw) if draw.chance(0.3) else 0
-    return Habits(currency, rate, team, draw.randint(2, 3) if draw.chance(0.25) else 0)
+    team = sample_team_size(draw) if draw.chance(0.3) else 0
+    return UserDefaults(currency, rate, team, draw.randint(2, 3) if draw.chance(0.25) else 0)
 
 
 def sample_rate(draw: Draw) -> tuple[str, float]:
+    """A currency, and its exchange rate to the dollar."""
     currency, low, high = draw.choice((("euros", 0.85, 0.98), ("francs", 0.8, 0.95), ("pesos", 16, 21)))
     return currency, figure(draw, low, high, 3)
 
 
-def sample_team(draw: Draw) -> int:
+def sample_team_size(draw: Draw) -> int:
     return draw.choice((3, 4, 6, 7, 8, 9, 11, 12, 13))
 
 
 def figure(draw: Draw, low: float, high: float, places: int = 0) -> float:
-    """A number whose last digit is not 0, so that nobody would do the sum in their head."""
+    """A random number whose last digit is not 0, so that the arithmetic takes a calculator."""
     scale = 10**places
     digits = draw.randint(round(low * scale), round(high * scale))
     digits += digits % 10 == 0
@@ -144,17 +145,17 @@ def sample_series(draw: Draw, padded: bool) -> Series:
     return Series(what, unit, site, table[site], table if padded else {})
 
 
-def quote(draw: Draw, prices: dict[str, float], blank: str = "") -> str:
-    """What the user says about prices. That of `blank` is in a `Story`'s brackets."""
+def describe_prices(draw: Draw, prices: dict[str, float], omitted: str = "") -> str:
+    """The user's sentence that gives prices. That of `omitted` is in brackets, as `Problem` describes."""
     quotes = [
-        f"{goods}[ for {dollars(price)} each]" if goods == blank else f"{goods} for {dollars(price)} each"
+        f"{goods}[ for {dollars(price)} each]" if goods == omitted else f"{goods} for {dollars(price)} each"
         for goods, price in prices.items()
     ]
     return f"{draw.say('Our supplier sells', 'The shop has', 'A wholesaler offers')} {listing(quotes)}."
 
 
 def sample_price_list(draw: Draw, count: int) -> tuple[str, dict[str, float]]:
-    """A long price list, and that many of its goods with the price of each."""
+    """The text of a long price list, and `count` of its goods with their prices."""
     names = [f"{finish} {goods}" for goods in draw.words(GOODS, 16) for finish in _FINISHES]
     prices = [(name, figure(draw, 3, 60, 2)) for name in draw.sample(names, len(names))]
     rows = "\n".join(f"{name}: {dollars(price)} each" for name, price in prices)
@@ -162,6 +163,7 @@ def sample_price_list(draw: Draw, count: int) -> tuple[str, dict[str, float]]:
 
 
 def remark(draw: Draw) -> str:
+    """Small talk that sounds relevant and asks for nothing."""
     name, group = draw.word(FIRST_NAMES), draw.word(GROUPS)
     return draw.say(
         f"I haven't done this kind of sum for {draw.randint(5, 30)} years.",

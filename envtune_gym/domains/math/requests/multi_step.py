@@ -1,18 +1,27 @@
-"""Kinds of request that take several steps, of which the user asks for only the last."""
+"""Word problems that take several calls, of which the user asks for only the last."""
 
 from envtune_gym.authoring import Request, call
-from envtune_gym.domains.math.scene import DIGITS, MathScene, Working
-from envtune_gym.domains.math.stories import COUNT, FACTOR, LENGTH, MONEY, PRICE, READING, Blank, Story, tell
-from envtune_gym.domains.math.worlds import CULTURES, GOODS, GROUPS, PARTS, dollars, figure
+from envtune_gym.domains.math.initial_state import CULTURES, GOODS, GROUPS, PARTS, dollars, figure
+from envtune_gym.domains.math.requests.wording import (
+    COUNT,
+    LENGTH,
+    MONEY,
+    PRICE,
+    READING,
+    Omitted,
+    Problem,
+    choose,
+)
+from envtune_gym.domains.math.scene import DIGITS, MathScene, Steps
 
 
-def basket(scene: MathScene) -> Request | None:
+def two_item_order(scene: MathScene) -> Request | None:
     """Price an order for two kinds of goods."""
-    draw, work = scene.draw, Working()
-    said, prices = scene.price_list(2, blank=True)
+    draw, steps = scene.draw, Steps()
+    said, prices = scene.price_list(2, omit_last=True)
     lines = [(figure(draw, 6, 90), goods, price) for goods, price in prices.items()]
-    first, second = (work.do("multiply", a=count, b=price) for count, _, price in lines)
-    work.do("add", a=first, b=second)
+    first, second = (steps.run("multiply", a=count, b=price) for count, _, price in lines)
+    steps.run("add", a=first, b=second)
     order = " and ".join(f"{count} {goods}" for count, goods, _ in lines)
     question = draw.say(
         f"What do {order} come to?",
@@ -21,37 +30,35 @@ def basket(scene: MathScene) -> Request | None:
         f"Tot up an order of {order} for me.",
     )
     _, goods, price = lines[1]
-    story, blank = (
-        Story(f"{said} {question}", "total", f"the price of the {goods}"),
-        Blank(f"{dollars(price)} each", PRICE),
-    )
-    return scene.pose(story, work, blank, unit="dollars", prices=prices)
+    problem = Problem(f"{said} {question}", "total", f"the price of the {goods}")
+    omitted = Omitted(f"{dollars(price)} each", PRICE)
+    return scene.request(problem, steps, omitted, unit="dollars", prices=prices)
 
 
 def sale_price(scene: MathScene) -> Request | None:
     """Take a percentage off a price."""
-    draw, work = scene.draw, Working()
-    goods, price, percent = scene.unused(GOODS), figure(draw, 120, 2400), figure(draw, 6, 45)
-    work.do("subtract", a=price, b=work.do("multiply", a=price, b=percent / 100))
+    draw, steps = scene.draw, Steps()
+    goods, price, percent = scene.unused_word(GOODS), figure(draw, 120, 2400), figure(draw, 6, 45)
+    steps.run("subtract", a=price, b=steps.run("multiply", a=price, b=percent / 100))
     listed, off = dollars(price), f"[ of {percent}%]"
-    story = tell(
+    problem = choose(
         draw,
-        Story(
+        Problem(
             f"A pallet of {goods} is listed at {listed}, and I get a discount{off}. What do I pay?",
             "final price",
             "the discount",
         ),
-        Story(
+        Problem(
             f"My bill for {goods} is {listed} before my discount{off}. What is it afterwards?",
             "final bill",
             "the discount",
         ),
-        Story(
+        Problem(
             f"We sold {goods} worth {listed}, and the market keeps a commission{off}. What do we get?",
             "payout",
             "the commission",
         ),
-        Story(
+        Problem(
             f"Our stock of {goods}, valued at {listed}, is being marked down[ by {percent}%]. "
             "What is its new value?",
             "new value",
@@ -59,17 +66,17 @@ def sale_price(scene: MathScene) -> Request | None:
         ),
     )
     names = ("percent", "percentage", "discount", "commission", "markdown", "reduction", "rate", "how much")
-    return scene.pose(story, work, Blank(f"{percent}%", names), unit="dollars")
+    return scene.request(problem, steps, Omitted(f"{percent}%", names), unit="dollars")
 
 
 def percent_rise(scene: MathScene) -> Request | None:
     """Express a rise as a percentage."""
-    draw, work = scene.draw, Working()
+    draw, steps = scene.draw, Steps()
     old = figure(draw, 1100, 4800)
     new = old + figure(draw, 110, 990)
-    work.do("percentage", part=work.do("subtract", a=new, b=old), whole=old)
+    steps.run("percentage", part=steps.run("subtract", a=new, b=old), whole=old)
     text = draw.say(
-        f"Our sales of {scene.unused(GOODS)} went up from {old:,}[ to {new:,}]. "
+        f"Our sales of {scene.unused_word(GOODS)} went up from {old:,}[ to {new:,}]. "
         "By what percentage did they rise?",
         f"The town has grown from {old:,} residents[ to {new:,}]. What is the growth, in percent?",
         f"A count of nesting birds rose from {old:,}[ to {new:,}]. What percentage increase is that?",
@@ -77,18 +84,20 @@ def percent_rise(scene: MathScene) -> Request | None:
         f"Subscriptions climbed from {old:,}[ to {new:,}]. How big is that jump, in percent?",
         f"Attendance at the fair grew from {old:,}[ to {new:,}]. By what percentage is it up?",
     )
-    blank = Blank(f"{new:,}", (*COUNT, *READING, "new", "current", "now", "total", "population", "how much"))
+    omitted = Omitted(
+        f"{new:,}", (*COUNT, *READING, "new", "current", "now", "total", "population", "how much")
+    )
     ratios = [call("divide", a=new, b=old), call("percentage", part=new, whole=old)]
-    return scene.pose(Story(text, "increase", "the new figure"), work, blank, sources=ratios)
+    return scene.request(Problem(text, "increase", "the new figure"), steps, omitted, sources=ratios)
 
 
 def percent_error(scene: MathScene) -> Request | None:
     """Express the size of a measurement's error as a percentage."""
-    draw, work = scene.draw, Working()
-    part, true = scene.unused(PARTS), figure(draw, 40, 190, 1)
+    draw, steps = scene.draw, Steps()
+    part, true = scene.unused_word(PARTS), figure(draw, 40, 190, 1)
     measured = round(true + draw.choice((-1, 1)) * figure(draw, 1, 6, 2), 2)
-    error = work.do("absolute_value", number=work.do("subtract", a=measured, b=true))
-    work.do("percentage", part=error, whole=true)
+    error = steps.run("absolute_value", number=steps.run("subtract", a=measured, b=true))
+    steps.run("percentage", part=error, whole=true)
     should, does = f"{true} grams", f"{measured} grams"
     context = draw.say(
         f"A {part} should weigh {should}, and I've just weighed one[ at {does}].",
@@ -97,17 +106,17 @@ def percent_error(scene: MathScene) -> Request | None:
         f"Each sachet should contain {should}, and an inspector has weighed one[ at {does}].",
     )
     text = f"{context} How far off is that, as a positive percentage of what it should be?"
-    blank = Blank(does, (*READING, "weight", "weigh", "measured", "actual", "yield", "gram", "how much"))
+    omitted = Omitted(does, (*READING, "weight", "weigh", "measured", "actual", "yield", "gram", "how much"))
     signed = [call("divide", a=-error, b=true), call("percentage", part=-error, whole=true)]
-    return scene.pose(Story(text, "error", "the measured weight"), work, blank, sources=signed)
+    return scene.request(Problem(text, "error", "the measured weight"), steps, omitted, sources=signed)
 
 
 def compound_interest(scene: MathScene) -> Request | None:
     """Grow savings at a yearly rate."""
-    draw, work = scene.draw, Working()
+    draw, steps = scene.draw, Steps()
     saved, percent, years = figure(draw, 1200, 24000), figure(draw, 2, 8, 1), draw.randint(4, 20)
-    factor = work.do("divide", a=round(100 + percent, 1), b=100)
-    work.do("multiply", a=saved, b=work.do("power", base=factor, exponent=years))
+    factor = steps.run("divide", a=round(100 + percent, 1), b=100)
+    steps.run("multiply", a=saved, b=steps.run("power", base=factor, exponent=years))
     amount, terms = dollars(saved), f"{percent}% a year, compounded yearly"
     text = draw.say(
         f"I'm putting {amount} away at {terms}. What will I have when I retire[, in {years} years]?",
@@ -116,33 +125,33 @@ def compound_interest(scene: MathScene) -> Request | None:
         f"My aunt's legacy of {amount} earns {terms}. "
         f"What is it worth when the trust ends[, in {years} years]?",
     )
-    blank = Blank(f"{years} years", ("year", "how long", "when", "term", "time", "period", "duration"))
-    return scene.pose(Story(text, "final amount", "the number of years"), work, blank, unit="dollars")
+    omitted = Omitted(f"{years} years", ("year", "how long", "when", "term", "time", "period", "duration"))
+    return scene.request(Problem(text, "final amount", "the number of years"), steps, omitted, unit="dollars")
 
 
 def fuel_bill(scene: MathScene) -> Request | None:
     """Price the fuel for a journey."""
-    draw, work = scene.draw, Working()
+    draw, steps = scene.draw, Steps()
     distance, reach, price = figure(draw, 180, 1900), figure(draw, 9, 22, 1), figure(draw, 1.2, 2.4, 2)
-    work.do("multiply", a=work.do("divide", a=distance, b=reach), b=price)
+    steps.run("multiply", a=steps.run("divide", a=distance, b=reach), b=price)
     trip, use, each = f"{distance:,} kilometers", f"{reach} kilometers per liter", f"{dollars(price)} a liter"
     text = draw.say(
         f"A hired van does {use}. What will the fuel for {trip} cost at my local station[, at {each}]?",
-        f"The {scene.unused(GROUPS)} is going {trip} in a minibus that manages {use}. "
+        f"The {scene.unused_word(GROUPS)} is going {trip} in a minibus that manages {use}. "
         f"What's the fuel bill[, at {each}]?",
         f"What does a courier spend on fuel[ at {each}] to go {trip} at {use}?",
         f"A camper averages {use}. What does the fuel for a tour of {trip} cost[, at {each}]?",
     )
-    story = Story(text, "fuel cost", "the price of fuel per liter")
-    return scene.pose(story, work, Blank(each, PRICE), unit="dollars")
+    problem = Problem(text, "fuel cost", "the price of fuel per liter")
+    return scene.request(problem, steps, Omitted(each, PRICE), unit="dollars")
 
 
 def diagonal(scene: MathScene) -> Request | None:
     """Find the diagonal of a rectangle."""
-    draw, work = scene.draw, Working()
+    draw, steps = scene.draw, Steps()
     length, width = figure(draw, 41, 140, 1), figure(draw, 12, 39, 1)
-    first, second = (work.do("power", base=side, exponent=2) for side in (length, width))
-    work.do("square_root", number=work.do("add", a=first, b=second), precision=DIGITS)
+    first, second = (steps.run("power", base=side, exponent=2) for side in (length, width))
+    steps.run("square_root", number=steps.run("add", a=first, b=second), precision=DIGITS)
     long, wide = f"{length} meters", f"{width} meters"
     question = draw.say(
         f"A rectangular field is {long} long[ and {wide} wide]. How far is it between two opposite corners?",
@@ -153,58 +162,39 @@ def diagonal(scene: MathScene) -> Request | None:
         f"An oblong warehouse is {long} long[ and {wide} across]. "
         "How long is the line joining two opposite corners?",
     )
-    story = Story(f"{question} {scene.to_digits()}", "straight-line distance", "the other measurement")
-    blank = Blank(wide, (*LENGTH, "width", "height", "breadth", "dimension", "side", "east", "meter"))
-    return scene.pose(story, work, blank, unit="meters")
+    problem = Problem(f"{question} {scene.ask_for_digits()}", "straight-line distance", "the other measurement")
+    omitted = Omitted(wide, (*LENGTH, "width", "height", "breadth", "dimension", "side", "east", "meter"))
+    return scene.request(problem, steps, omitted, unit="meters")
 
 
 def time_to_reach(scene: MathScene) -> Request | None:
     """Find how long steady growth takes from one size to another."""
-    draw, work = scene.draw, Working()
+    draw, steps = scene.draw, Steps()
     start, goal, factor = figure(draw, 120, 900), figure(draw, 4000, 60000), figure(draw, 1.1, 1.9, 2)
-    work.do("logarithm", value=work.do("divide", a=goal, b=start), base=factor, precision=DIGITS)
-    by, missing = f"[by {factor} ]", "the growth factor"
-    story = tell(
-        draw,
-        Story(
-            f"A dish holds {start} {scene.unused(CULTURES)}, which multiply {by}every day. "
-            f"After how many days are there {goal:,}?",
-            "time",
-            missing,
-            "days",
-        ),
-        Story(
-            f"Our app has {start} users, and that multiplies {by}each month. How many months to {goal:,}?",
-            "time",
-            missing,
-            "months",
-        ),
-        Story(
-            f"A video has {start} views, multiplying {by}every hour. In how many hours will it have {goal:,}?",
-            "time",
-            missing,
-            "hours",
-        ),
-        Story(
-            f"A rumor has reached {start} people, multiplying {by}daily. How many days until {goal:,} know?",
-            "time",
-            missing,
-            "days",
-        ),
-    )
-    blank = Blank(f"a factor of {factor}", FACTOR)
-    return scene.pose(story.before(f"Fractions count. {scene.to_digits()}"), work, blank)
+    steps.run("logarithm", value=steps.run("divide", a=goal, b=start), base=factor, precision=DIGITS)
+    by = f"[by {factor} ]"
+    texts = {
+        f"A dish holds {start} {scene.unused_word(CULTURES)}, which multiply {by}every day. "
+        f"After how many days are there {goal:,}?": "days",
+        f"Our app has {start} users, and that multiplies {by}each month. "
+        f"How many months to {goal:,}?": "months",
+        f"A video has {start} views, multiplying {by}every hour. "
+        f"In how many hours will it have {goal:,}?": "hours",
+        f"A rumor has reached {start} people, multiplying {by}daily. "
+        f"How many days until {goal:,} know?": "days",
+    }
+    return scene.periods_request(texts, factor, steps)
 
 
 def after_commission(scene: MathScene) -> Request | None:
     """Take off a percentage or a flat fee, whichever is larger."""
     if scene.level < 2:
         return None
-    draw, work = scene.draw, Working()
+    draw, steps = scene.draw, Steps()
     sale, percent = figure(draw, 600, 9000), figure(draw, 3, 18)
-    cut = work.do("multiply", a=sale, b=percent / 100)
+    cut = steps.run("multiply", a=sale, b=percent / 100)
     flat = round(cut * draw.choice((0.75, 1.3)) + draw.random(), 2)
-    work.do("subtract", a=sale, b=max(cut, flat))
+    steps.run("subtract", a=sale, b=max(cut, flat))
     fee, price = f"{percent}% of the price or {dollars(flat)}, whichever is larger", dollars(sale)
     text = draw.say(
         f"An auction house charges {fee}. What do I keep from the sale of my painting[ for {price}]?",
@@ -212,23 +202,23 @@ def after_commission(scene: MathScene) -> Request | None:
         f"I have paid [{price} ]for a holiday, and cancelling costs {fee}. How much would I get back?",
         f"A dealer deducts {fee}. What do I pocket when my cello is sold[ for {price}]?",
     )
-    return scene.pose(Story(text, "net amount", "the price"), work, Blank(price, MONEY), unit="dollars")
+    return scene.request(Problem(text, "net amount", "the price"), steps, Omitted(price, MONEY), unit="dollars")
 
 
 def rebate_or_shipping(scene: MathScene) -> Request | None:
     """Take a rebate off a large order, or add shipping to a small one."""
     if scene.level < 2:
         return None
-    draw, work = scene.draw, Working()
+    draw, steps = scene.draw, Steps()
     said, prices = scene.price_list(1)
     [(goods, price)] = prices.items()
     count, rebate, shipping = figure(draw, 40, 190), figure(draw, 11, 39, 2), figure(draw, 11, 39, 2)
-    cost = work.do("multiply", a=count, b=price)
+    cost = steps.run("multiply", a=count, b=price)
     threshold = int(round(cost * draw.choice((0.9, 1.1)), -1))
     if cost > threshold:
-        work.do("subtract", a=cost, b=rebate)
+        steps.run("subtract", a=cost, b=rebate)
     else:
-        work.do("add", a=cost, b=shipping)
+        steps.run("add", a=cost, b=shipping)
     order, limit, off, extra = f"[{count}|the] {goods}", dollars(threshold), dollars(rebate), dollars(shipping)
     question = draw.say(
         f"Orders over {limit} ship free and get {off} off; others pay {extra} for shipping. What do "
@@ -240,6 +230,6 @@ def rebate_or_shipping(scene: MathScene) -> Request | None:
         f"Spending beyond {limit} earns {off} off, while anything less incurs a surcharge of {extra}. "
         f"What is due for {order}?",
     )
-    story = Story(f"{said} {question}", "final bill", f"the number of {goods}")
+    problem = Problem(f"{said} {question}", "final bill", f"the number of {goods}")
     # Its prices are not passed on, as a later order would leave open whether these terms hold for it too.
-    return scene.pose(story, work, Blank(f"{count} {goods}", COUNT), unit="dollars")
+    return scene.request(problem, steps, Omitted(f"{count} {goods}", COUNT), unit="dollars")

@@ -1,23 +1,23 @@
-"""Kinds of request that follow or unfollow accounts."""
+"""Requests that follow or unfollow accounts."""
 
 from envtune_gym.authoring import Request, call, prerequisite
-from envtune_gym.domains.social import gaps
+from envtune_gym.domains.social.requests import gaps
 from envtune_gym.domains.social.scene import SocialScene
 from envtune_gym.generation.wording import listing
 
 
 def follow(scene: SocialScene) -> Request | None:
     """Follow someone."""
-    if not scene.strangers():
+    if not scene.not_followed():
         return None
-    name, wording = scene.draw.choice(scene.strangers()), _following(scene)
+    name, wording = scene.draw.choice(scene.not_followed()), _follow_wording(scene)
     return Request(
         wording.format(name),
         [call("follow_user", username_to_follow=name)],
-        gaps.account(scene.draw, wording, name),
-        ("follow_user",),
+        gap=gaps.which_account(scene.draw, wording, name),
+        withhold=("follow_user",),
         subject=name,
-        answer=_followed(scene, name),
+        answer=_followed_answer(scene, name),
     )
 
 
@@ -26,50 +26,42 @@ def unfollow(scene: SocialScene) -> Request | None:
     draw, following = scene.draw, scene.state.following
     if len(following) < 2:
         return None
-    name, wording = draw.choice(following), _unfollowing(scene)
+    name, wording = draw.choice(following), _unfollow_wording(scene)
     first = name.partition("_")[0]
     namesakes = [other for other in following if other.startswith(f"{first}_")]
-    gap = gaps.account(draw, wording, name)
-    # Someone of that name who came up before would be taken for the one, and so might a tweet's author.
-    if scene.level and not any(other.startswith(f"{first}_") for other in scene.named):
+    gap, action = gaps.which_account(draw, wording, name), call("unfollow_user", username_to_unfollow=name)
+    # A first name alone would be taken to mean a user or a tweet's author who came up before.
+    if scene.level and not any(other.startswith(f"{first}_") for other in scene.mentioned_users):
         if len(namesakes) == 1 and draw.chance(0.4):
-            return Request(
-                wording.format(first.title()),
-                [prerequisite("list_all_following"), call("unfollow_user", username_to_unfollow=name)],
-                withhold=("unfollow_user",),
-                answer=_unfollowed(scene, name),
-            )
-        if len(namesakes) > 1 and not scene.a_tweet_came_up:
-            gap = gaps.lookalike(draw, wording.format(first.title()), name)
-    calls = [call("unfollow_user", username_to_unfollow=name)]
-    return Request(wording.format(name), calls, gap, ("unfollow_user",), answer=_unfollowed(scene, name))
+            text, calls = wording.format(first.title()), [prerequisite("list_all_following"), action]
+            return Request(text, calls, withhold=("unfollow_user",), answer=_unfollowed_answer(scene, name))
+        if len(namesakes) > 1 and not scene.any_tweet_mentioned:
+            gap = gaps.ACCOUNT.gap(draw, wording.format(first.title()), name, ["which one", first])
+    answer = _unfollowed_answer(scene, name)
+    return Request(wording.format(name), [action], gap=gap, withhold=("unfollow_user",), answer=answer)
 
 
 def follow_author(scene: SocialScene) -> Request | None:
     """Follow whoever wrote a tweet."""
-    tweet = scene.tweet(lambda tweet: tweet["username"] not in scene.state.following, anonymous=True)
+    tweet = scene.pick_tweet(lambda tweet: tweet["username"] not in scene.state.following, anonymous=True)
     if tweet is None:
         return None
-    wording = _following(scene, "").format(_author(scene))
-    calls = [
-        *(tweet.look_up or [prerequisite("get_tweet", tweet_id=tweet.id)]),
-        call("follow_user", username_to_follow=tweet.author),
-    ]
+    wording = _follow_wording(scene, "").format(_author_phrase(scene))
     return Request(
         wording.format(tweet=tweet.phrase),
-        calls,
-        scene.unnamed(tweet, wording),
-        ("follow_user",),
+        [*tweet.fetch, call("follow_user", username_to_follow=tweet.author)],
+        gap=scene.tweet_gap(tweet, wording),
+        withhold=("follow_user",),
         subject=tweet.author,
-        answer=f"That tweet is by {tweet.author}. {_followed(scene, 'them')}",
+        answer=f"That tweet is by {tweet.author}. {_followed_answer(scene, 'them')}",
     )
 
 
 def follow_commenter(scene: SocialScene) -> Request | None:
     """Follow whoever commented first on a tweet."""
-    threads, strangers = scene.state.comments, scene.strangers()
+    threads, not_followed = scene.state.comments, scene.not_followed()
     first = {tweet_id: thread[0]["username"] for tweet_id, thread in threads.items()}
-    tweet = scene.tweet(lambda tweet: first.get(tweet["id"]) in strangers)
+    tweet = scene.pick_tweet(lambda tweet: first.get(tweet["id"]) in not_followed)
     if tweet is None:
         return None
     wording = scene.draw.say(
@@ -85,9 +77,9 @@ def follow_commenter(scene: SocialScene) -> Request | None:
         prerequisite("get_tweet_comments", tweet_id=tweet.id),
         call("follow_user", username_to_follow=first[tweet.id]),
     ]
-    answer = f"The first comment is by {first[tweet.id]}. {_followed(scene, 'them')}"
-    gap = scene.unnamed(tweet, wording)
-    return Request(wording.format(tweet=tweet.phrase), calls, gap, ("follow_user",), answer=answer)
+    answer = f"The first comment is by {first[tweet.id]}. {_followed_answer(scene, 'them')}"
+    gap = scene.tweet_gap(tweet, wording)
+    return Request(wording.format(tweet=tweet.phrase), calls, gap=gap, withhold=("follow_user",), answer=answer)
 
 
 def follow_hashtag(scene: SocialScene) -> Request | None:
@@ -110,21 +102,21 @@ def follow_hashtag(scene: SocialScene) -> Request | None:
         prerequisite("search_tweets", keyword=tags[0]),
         *(call("follow_user", username_to_follow=name) for name in new),
     ]
-    vague = wording.format("another hashtag" if scene.a_tweet_came_up else "the hashtag")
+    vague = wording.format("another hashtag" if scene.any_tweet_mentioned else "the hashtag")
     return Request(
         wording.format(f"the hashtag {tags[0]}"),
         calls,
-        gaps.keyword(scene.draw, vague, tags[0]),
-        ("follow_user",),
-        answer=_followed(scene, listing(new)),
+        gap=gaps.which_keyword(scene.draw, vague, tags[0]),
+        withhold=("follow_user",),
+        answer=_followed_answer(scene, listing(new)),
     )
 
 
 def follow_by_activity(scene: SocialScene) -> Request | None:
     """Choose whom to follow by their statistics."""
-    if scene.level < 2 or len(scene.strangers()) < 2:
+    if scene.level < 2 or len(scene.not_followed()) < 2:
         return None
-    one, other = scene.draw.sample(scene.strangers(), 2)
+    one, other = scene.draw.sample(scene.not_followed(), 2)
     count = len(scene.state.retweets[one])
     limit = count - scene.draw.randint(1, 2) if scene.draw.chance(0.5) else count + scene.draw.randint(0, 1)
     if limit < 2:
@@ -136,34 +128,34 @@ def follow_by_activity(scene: SocialScene) -> Request | None:
     )
     chosen = one if count > limit else other
     calls = [prerequisite("get_user_stats", username=one), call("follow_user", username_to_follow=chosen)]
-    answer = f"The retweet count of {one} is {count}. {_followed(scene, chosen)}"
+    answer = f"The retweet count of {one} is {count}. {_followed_answer(scene, chosen)}"
     return Request(text, calls, withhold=("follow_user",), answer=answer)
 
 
 def follow_that_author(scene: SocialScene) -> Request | None:
-    """Follow or unfollow the author of that tweet."""
-    tweet = scene.that_tweet
+    """Follow or unfollow the author of the tweet that was just talked about."""
+    tweet = scene.subject_tweet
     if tweet is None or tweet["username"] == scene.user.username:
         return None
     name = tweet["username"]
     if name in scene.state.following:
-        wording, answer = _unfollowing(scene, ""), _unfollowed(scene, name)
-        act = call("unfollow_user", username_to_unfollow=name)
+        wording, answer = _unfollow_wording(scene, ""), _unfollowed_answer(scene, name)
+        action = call("unfollow_user", username_to_unfollow=name)
     else:
-        wording, answer = _following(scene, ""), _followed(scene, name)
-        act = call("follow_user", username_to_follow=name)
-    calls = [act] if scene.has_seen(tweet) else [prerequisite("get_tweet", tweet_id=tweet["id"]), act]
-    text = wording.format(_author(scene).format(tweet="that tweet"))
-    return Request(text, calls, withhold=(act.name,), answer=answer)
+        wording, answer = _follow_wording(scene, ""), _followed_answer(scene, name)
+        action = call("follow_user", username_to_follow=name)
+    calls = [action] if scene.has_seen(tweet) else [prerequisite("get_tweet", tweet_id=tweet["id"]), action]
+    text = wording.format(_author_phrase(scene).format(tweet="that tweet"))
+    return Request(text, calls, withhold=(action.name,), answer=answer)
 
 
-def _author(scene: SocialScene) -> str:
+def _author_phrase(scene: SocialScene) -> str:
     return scene.draw.choice(
         ("the author of {tweet}", "whoever wrote {tweet}", "the person who posted {tweet}")
     )
 
 
-def _following(scene: SocialScene, where: str = " on Twitter") -> str:
+def _follow_wording(scene: SocialScene, where: str = " on Twitter") -> str:
     return scene.draw.say(
         f"Follow {{}}{where}.",
         f"I'd like to start following {{}}{where}.",
@@ -174,7 +166,7 @@ def _following(scene: SocialScene, where: str = " on Twitter") -> str:
     )
 
 
-def _unfollowing(scene: SocialScene, where: str = " on Twitter") -> str:
+def _unfollow_wording(scene: SocialScene, where: str = " on Twitter") -> str:
     return scene.draw.say(
         f"Unfollow {{}}{where}.",
         f"I'd like to stop following {{}}{where}.",
@@ -185,11 +177,10 @@ def _unfollowing(scene: SocialScene, where: str = " on Twitter") -> str:
     )
 
 
-def _followed(scene: SocialScene, who: str) -> str:
-    return scene.draw.choice(
-        ("You're now following {}.", "I've followed {} for you.", "You now follow {}.")
-    ).format(who)
+def _followed_answer(scene: SocialScene, who: str) -> str:
+    answers = ("You're now following {}.", "I've followed {} for you.", "You now follow {}.")
+    return scene.draw.choice(answers).format(who)
 
 
-def _unfollowed(scene: SocialScene, who: str) -> str:
+def _unfollowed_answer(scene: SocialScene, who: str) -> str:
     return scene.draw.choice(("I've unfollowed {}.", "You no longer follow {}.")).format(who)

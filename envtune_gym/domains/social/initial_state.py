@@ -1,4 +1,4 @@
-"""Samples the networks that generated tasks start from, and what people write on them."""
+"""Samples the network that a task starts from, and the text of tweets and comments."""
 
 from envtune_gym.authoring import Draw
 from envtune_gym.domains.social.tools import Comment, SocialMedia, Tweet
@@ -25,7 +25,7 @@ MEETUP, SALE = "Our meetup is at ", "Selling my old guitar for $"
 
 
 def tweet_text(draw: Draw, topic: str | None = None) -> str:
-    """It names one topic, and no other."""
+    """A tweet that names exactly one topic, so that a search for another does not find it."""
     topic, day = topic or draw.word(TOPICS), draw.choice(DAYS)
     return draw.say(
         f"Spent all of {day} on {topic} and I regret nothing",
@@ -41,7 +41,7 @@ def tweet_text(draw: Draw, topic: str | None = None) -> str:
 
 
 def comment_text(draw: Draw) -> str:
-    """None is part of another, or something that an assistant might say in its own voice."""
+    """A comment. None is part of another, or could pass for an assistant's own words in an answer."""
     wording = draw.say(
         "Thanks for sharing this, neighbour!",
         "This made my whole {day}",
@@ -64,7 +64,7 @@ def handle(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
-    """It is marked as an aside, or after "Post a tweet." it could be taken for the tweet's text."""
+    """Small talk. It is marked as an aside, or after "Post a tweet." it could be taken for the tweet's text."""
     name, day = draw.word(FIRST_NAMES), draw.choice(DAYS)
     return draw.choice(("By the way, ", "Unrelated, but ", "On a separate note, ")) + draw.say(
         f"my cousin {name} quit social media last year.",
@@ -78,8 +78,8 @@ def remark(draw: Draw) -> str:
     )
 
 
-def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> SocialMedia:
-    """Nobody tweets twice about a topic, and ids have gaps, so that none can be guessed."""
+def sample_state(draw: Draw, user: Person, logged_in: bool, padded: bool) -> SocialMedia:
+    """A network in which nobody tweets twice about a topic, and ids are spaced so that none can be guessed."""
     handles = [handle(draw) for _ in range(6)]
     lookalike = f"{handles[0].partition('_')[0]}_{draw.word(_HANDLE_ENDINGS)}"
     people = list(dict.fromkeys([*handles, lookalike]))
@@ -111,7 +111,7 @@ def sample_world(draw: Draw, user: Person, logged_in: bool, padded: bool) -> Soc
         writers = draw.sample(others, draw.randint(50, 70) if padded else draw.randint(1, 3))
         world.comments[tweet_id] = [Comment(username=name, content=comment_text(draw)) for name in writers]
     world.retweets = {name: draw.sample(list(world.tweets), draw.randint(1, 7)) for name in people}
-    # Following two of one name makes a first name too vague, which it otherwise is not.
+    # If the user follows two people of one first name, a request with just that name is ambiguous.
     namesakes = [handles[0], lookalike] if draw.chance(0.4) else []
     world.following = list(dict.fromkeys(namesakes + draw.sample(people, 3)))[:3] + crowd
     draw.shuffle(world.following)

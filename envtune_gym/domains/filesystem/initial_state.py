@@ -1,4 +1,4 @@
-"""Samples the directory trees that generated tasks start from."""
+"""Kinds of request in which the files decide what is to be done, so the agent has to look first."""
 
 from envtune_gym.authoring import Draw
 from envtune_gym.domains.filesystem.tools import FileSystem
@@ -32,10 +32,10 @@ STATUSES = pool("""
     escalated archived disputed expired
 """)
 # Padding for `long_context`. No request is about such a file.
-FILLER_SUFFIX = ".jpg"
+PADDING_SUFFIX = ".jpg"
 # Marks the earlier version of a file, which gives `diff` something to compare.
 OLD_PREFIX = "old_"
-# How the one-line notes begin whose values another domain may use.
+# Prefixes of the one-line files that hold a value for another domain in `Mixed`.
 AMOUNT_LABEL = "Amount due: $"
 ADDRESS_LABEL = "Address: "
 _TOWNS = pool("Ashford Brookvale Cedarholm Dunmere Eastwick Fernhill Glenrock Highmoor")
@@ -47,17 +47,18 @@ def file_name(draw: Draw) -> str:
 
 
 def record(draw: Draw) -> str:
-    """What an entry of a file is about, such as `Parcel 412`."""
+    """The subject of one line of a file, such as `Parcel 412`."""
     return f"{draw.word(TOPICS).title()} {draw.randrange(100, 1000)}"
 
 
 def line(draw: Draw) -> str:
-    """One entry of a file, such as `Parcel 412 delayed by Dara`."""
+    """One line of a file, such as `Parcel 412 delayed by Dara`."""
     text = f"{record(draw)} {draw.word(STATUSES)}"
     return f"{text} by {draw.word(FIRST_NAMES)}" if draw.chance(0.5) else text
 
 
 def remark(draw: Draw) -> str:
+    """Small talk that sounds relevant and asks for nothing."""
     name, topic = draw.word(FIRST_NAMES), draw.word(TOPICS)
     return draw.say(
         f"My old laptop had {draw.randint(200, 990)} files on its desktop alone.",
@@ -72,23 +73,24 @@ def remark(draw: Draw) -> str:
     )
 
 
-def sample_world(draw: Draw, user: Person, level: int, padded: bool) -> FileSystem:
+def sample_state(draw: Draw, user: Person, level: int, padded: bool) -> FileSystem:
     """A tree that is deeper at a higher level. No two files or folders in it share a name."""
+    # A folder with one file lets a request say just "the file".
     root = _directory(draw, (1, 2, 2, 3)[level], padded, 1 if level > 1 else 2, top=True)
     if level:
-        homes = [root, *(node for node in root.values() if isinstance(node, dict) and node)]
+        folders = [root, *(node for node in root.values() if isinstance(node, dict) and node)]
         amount = f"{AMOUNT_LABEL}{draw.randint(20, 900)}.{draw.randrange(100):02d}"
         address = f"{ADDRESS_LABEL}{draw.randint(2, 980)} {draw.word(LAST_NAMES)} Avenue, {draw.word(_TOWNS)}"
         for note in (amount, address):
             if draw.chance(0.5):
-                draw.choice(homes)[file_name(draw)] = note
+                draw.choice(folders)[file_name(draw)] = note
     return FileSystem(user.first_name.lower(), root)
 
 
-def _directory(draw: Draw, levels_below: int, padded: bool, fewest: int, top: bool = False) -> Directory:
-    """Below the top it may have just `fewest` files. With one, "the file" is enough to go on."""
+def _directory(draw: Draw, levels_below: int, padded: bool, min_files: int, top: bool = False) -> Directory:
+    """A random directory. If it is not the top one, it may have as few as `min_files` files."""
     directory: Directory = {}
-    for index in range(draw.randint(2 if top else fewest, 3)):
+    for index in range(draw.randint(2 if top else min_files, 3)):
         lines = [line(draw) for _ in range(draw.randint(60, 120) if padded else draw.randint(4, 14))]
         name = file_name(draw)
         directory[name] = "\n".join(lines)
@@ -99,10 +101,15 @@ def _directory(draw: Draw, levels_below: int, padded: bool, fewest: int, top: bo
         directory[draw.fresh(HIDDEN)] = line(draw)
     if levels_below:
         for _ in range(2 if top else draw.randint(0, 1)):
-            directory[draw.fresh(FOLDERS)] = _directory(draw, levels_below - 1, padded, fewest)
+            directory[draw.fresh(FOLDERS)] = _directory(draw, levels_below - 1, padded, min_files)
         if top or draw.chance(0.5):
             directory[draw.fresh(FOLDERS)] = {}
     if padded:
         for _ in range(draw.randint(25, 40)):
-            directory[f"IMG_{draw.randrange(10**7, 10**8)}{FILLER_SUFFIX}"] = ""
+            directory[f"IMG_{draw.randrange(10**7, 10**8)}{PADDING_SUFFIX}"] = ""
     return dict(draw.sample(list(directory.items()), len(directory)))
+
+
+def record_in(draw: Draw, text: str) -> str:
+    """The `record` of a random line of this text."""
+    return " ".join(draw.choice(text.splitlines()).split()[:2])

@@ -1,13 +1,13 @@
-"""Kinds of request that convert units.
+"""Requests that convert units.
 
-Most of the converter's factors have six digits, and are no exact inverses of each other. So a request
-fixes the route, or asks for a rounding that hides the difference, or uses only factors that are exact.
+Most conversion factors have six digits and are not exact inverses, so two routes can give different
+results. Each request therefore names the route, asks for rounding, or uses only exact factors.
 """
 
 from envtune_gym.authoring import Request
-from envtune_gym.domains.math.scene import MathScene, Working, one_step
-from envtune_gym.domains.math.stories import LENGTH, PRICE, READING, Blank, Story, outdated
-from envtune_gym.domains.math.worlds import MATERIALS, PARTS, dollars, figure
+from envtune_gym.domains.math.initial_state import MATERIALS, PARTS, dollars, figure
+from envtune_gym.domains.math.requests.wording import LENGTH, PRICE, READING, Omitted, Problem, distractor
+from envtune_gym.domains.math.scene import MathScene, Steps, one_step
 
 NAMES = {
     "km": "kilometers",
@@ -25,7 +25,7 @@ NAMES = {
     "celsius": "degrees Celsius",
     "fahrenheit": "degrees Fahrenheit",
 }
-# Something that is measured in each unit, and which of its measures.
+# For each unit, a thing and the property of it that is measured in that unit.
 _MEASURED = {
     "km": ("trail", "length"),
     "m": ("footbridge", "span"),
@@ -54,52 +54,54 @@ def metric_length(scene: MathScene) -> Request | None:
     """Convert between metric lengths."""
     start, end = scene.draw.choice(_METRIC)
     value = figure(scene.draw, 11, 95, 2)
-    work = one_step("si_unit_conversion", value=value, unit_in=start, unit_out=end)
-    return _pose(scene, value, start, end, _by_converter(scene, end), work)
+    steps = one_step("si_unit_conversion", value=value, unit_in=start, unit_out=end)
+    return _request(scene, value, start, end, _by_converter(scene, end), steps)
 
 
-def across_systems(scene: MathScene) -> Request | None:
+def metric_and_imperial(scene: MathScene) -> Request | None:
     """Convert between a metric and an imperial unit."""
     start, end = scene.draw.sample(scene.draw.choice(_IMPERIAL), 2)
     value = figure(scene.draw, 35, 95, 1)
-    work = one_step("imperial_si_conversion", value=value, unit_in=start, unit_out=end)
-    return _pose(scene, value, start, end, _by_converter(scene, end), work)
+    steps = one_step("imperial_si_conversion", value=value, unit_in=start, unit_out=end)
+    return _request(scene, value, start, end, _by_converter(scene, end), steps)
 
 
-def by_way_of(scene: MathScene) -> Request | None:
+def convert_by_route(scene: MathScene) -> Request | None:
     """Convert in two steps, by a route that the user names."""
     chain = start, middle, end = scene.draw.choice(_CHAINS)
-    value, work = _in_two_steps(scene, *chain)
+    value, steps = _in_two_steps(scene, *chain)
     question = f"{_by_converter(scene, end)} " + scene.draw.say(
         f"Go by way of {NAMES[middle]}.",
         f"Take it through {NAMES[middle]} first.",
         f"Use {NAMES[middle]} as the step in between.",
         f"Let {NAMES[middle]} be the stepping stone.",
     )
-    return _pose(scene, value, start, end, question, work)
+    return _request(scene, value, start, end, question, steps)
 
 
-def far_unit(scene: MathScene) -> Request | None:
+def convert_and_round(scene: MathScene) -> Request | None:
     """Convert between units that no tool pairs, such as kilometers and feet, and round."""
     chain = start, _, end = scene.draw.choice(_CHAINS)
-    value, work = _in_two_steps(scene, *chain)
-    places = max(0, 4 - len(str(int(work.results[-1]))))
-    work.do("round_number", number=work.results[-1], decimal_places=places)
+    value, steps = _in_two_steps(scene, *chain)
+    places = max(0, 4 - len(str(int(steps.results[-1]))))
+    steps.run("round_number", number=steps.results[-1], decimal_places=places)
     question = scene.draw.say(
         f"What is that in {NAMES[end]}?",
         f"My American colleague wants it in {NAMES[end]}.",
         f"How many {NAMES[end]} is that?",
         f"The paperwork insists on {NAMES[end]}.",
     )
-    return _pose(scene, value, start, end, f"{question} {scene.rounded(places)}", work)
+    return _request(scene, value, start, end, f"{question} {scene.ask_to_round(places)}", steps)
 
 
 def priced_by_the_meter(scene: MathScene) -> Request | None:
     """Price a length in feet or yards that is sold by the meter."""
-    draw, work = scene.draw, Working()
+    draw, steps = scene.draw, Steps()
     material, unit = draw.word(MATERIALS), draw.choice(("ft", "yd"))
     length, price = figure(draw, 12, 240), figure(draw, 1, 15, 2)
-    work.do("multiply", a=work.do("imperial_si_conversion", value=length, unit_in=unit, unit_out="m"), b=price)
+    steps.run(
+        "multiply", a=steps.run("imperial_si_conversion", value=length, unit_in=unit, unit_out="m"), b=price
+    )
     need, each = f"{length} {NAMES[unit]}", dollars(price)
     text = draw.say(
         f"I need {need} of {material}, which is cut to length and sold by the meter[ at {each}]. "
@@ -108,16 +110,16 @@ def priced_by_the_meter(scene: MathScene) -> Request | None:
         f"What do I pay for exactly {need} of {material}, at my dealer's price[ of {each}] per meter?",
         f"A chandler sells {material} by the meter[ for {each}], pro rata. What would {need} set me back?",
     )
-    story = Story(text, "cost", "the price per meter")
-    return scene.pose(story, work, Blank(f"{each} a meter", PRICE), unit="dollars")
+    problem = Problem(text, "cost", "the price per meter")
+    return scene.request(problem, steps, Omitted(f"{each} a meter", PRICE), unit="dollars")
 
 
-def temperature_gap(scene: MathScene) -> Request | None:
+def temperature_difference(scene: MathScene) -> Request | None:
     """Compare temperatures that are on different scales."""
-    draw, work = scene.draw, Working()
-    part, hot, cool = scene.unused(PARTS), figure(draw, 90, 240, 1), figure(draw, 60, 150, 1)
-    converted = work.do("imperial_si_conversion", value=hot, unit_in="celsius", unit_out="fahrenheit")
-    work.do("subtract", a=converted, b=cool)
+    draw, steps = scene.draw, Steps()
+    part, hot, cool = scene.unused_word(PARTS), figure(draw, 90, 240, 1), figure(draw, 60, 150, 1)
+    converted = steps.run("imperial_si_conversion", value=hot, unit_in="celsius", unit_out="fahrenheit")
+    steps.run("subtract", a=converted, b=cool)
     now, limit = f"{hot} degrees Celsius", f"{cool} degrees Fahrenheit"
     text = draw.say(
         f"A {part} is running at {now}, above its limit[ of {limit}]. "
@@ -127,18 +129,19 @@ def temperature_gap(scene: MathScene) -> Request | None:
         "By how many degrees Fahrenheit is that?",
         f"Steam enters at {now} and leaves as water[ at {limit}]. How many degrees Fahrenheit does it lose?",
     )
-    story = Story(text, "difference", "the lower temperature", NAMES["fahrenheit"])
-    return scene.pose(story, work, Blank(limit, (*_HEAT, "limit")))
+    problem = Problem(text, "difference", "the lower temperature", NAMES["fahrenheit"])
+    return scene.request(problem, steps, Omitted(limit, (*_HEAT, "limit")))
 
 
-def _in_two_steps(scene: MathScene, start: str, middle: str, end: str) -> tuple[float, Working]:
-    value, work = figure(scene.draw, 1, 3, 3) if start == "km" else figure(scene.draw, 35, 240, 1), Working()
-    between = work.do("si_unit_conversion", value=value, unit_in=start, unit_out=middle)
-    work.do("imperial_si_conversion", value=between, unit_in=middle, unit_out=end)
-    return value, work
+def _in_two_steps(scene: MathScene, start: str, middle: str, end: str) -> tuple[float, Steps]:
+    value, steps = figure(scene.draw, 1, 3, 3) if start == "km" else figure(scene.draw, 35, 240, 1), Steps()
+    between = steps.run("si_unit_conversion", value=value, unit_in=start, unit_out=middle)
+    steps.run("imperial_si_conversion", value=between, unit_in=middle, unit_out=end)
+    return value, steps
 
 
 def _by_converter(scene: MathScene, unit: str) -> str:
+    """A question that asks for the conversion tool, whose factors may differ from the agent's own."""
     return scene.draw.say(
         f"What does your unit converter make that in {NAMES[unit]}?",
         f"I need that in {NAMES[unit]}, as your unit converter gives it.",
@@ -147,7 +150,10 @@ def _by_converter(scene: MathScene, unit: str) -> str:
     )
 
 
-def _pose(scene: MathScene, value: float, unit: str, end: str, question: str, work: Working) -> Request | None:
+def _request(
+    scene: MathScene, value: float, unit: str, end: str, question: str, steps: Steps
+) -> Request | None:
+    """The request that gives a measurement in `unit`, and then asks `question` about it."""
     (thing, measure), name = _MEASURED[unit], NAMES[unit]
     opening = scene.draw.say(
         f"I have the {measure} of a {thing} [as {value}|in] {name}.",
@@ -157,8 +163,12 @@ def _pose(scene: MathScene, value: float, unit: str, end: str, question: str, wo
         f"Someone recorded the {thing}'s {measure} [as {value}|in] {name}.",
         f"The {measure} of my {thing} was taken [at {value}|in] {name}.",
     )
-    story = Story(f"{opening} {question}", measure, f"the {measure} of the {thing}", NAMES[end])
+    problem = Problem(f"{opening} {question}", measure, f"the {measure} of the {thing}", NAMES[end])
     if scene.level and scene.draw.chance(0.6):
-        story = story.after(outdated(scene.draw, f"{figure(scene.draw, value * 1.05, value * 1.3, 2)} {name}"))
+        problem = problem.with_opening(
+            distractor(scene.draw, f"{figure(scene.draw, value * 1.05, value * 1.3, 2)} {name}")
+        )
     asks_for = (*READING, measure, f"how many {name}", *_ASKS_FOR.get(measure, (*LENGTH, "how thick")))
-    return scene.pose(story, work, None if thing in scene.said else Blank(f"{value} {name}", asks_for))
+    return scene.request(
+        problem, steps, None if thing in scene.history else Omitted(f"{value} {name}", asks_for)
+    )

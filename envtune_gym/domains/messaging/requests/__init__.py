@@ -1,0 +1,1 @@
+"""The request functions, one file a topic. `spec.py` lists them."""
