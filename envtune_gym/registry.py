@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 # The source of tasks of every domain that `register` is called for.
 DOMAIN_SOURCE = "envtune_gym.generation.source:domain_tasks"
 
+# A service's domain has this before its name, and is made on first use.
+SERVICE_PREFIX = "service_"
+_SERVICES = "envtune_gym.domains.services.loading"
+
 
 class Entry(NamedTuple):
     """One built-in id.
@@ -66,6 +70,11 @@ ENTRIES = (
         "Mixed",
         "envtune_gym.generation.source:mixed_tasks",
         "Generated: two domains, with a result of one used in the other",
+    ),
+    Entry(
+        "Services",
+        "envtune_gym.domains.services.source:service_tasks",
+        "Generated: dozens of small businesses, each from a short spec",
     ),
     Entry(
         "Telecom",
@@ -138,7 +147,7 @@ def add_domain(spec: "DomainSpec") -> None:
 
 def users_domains() -> list["DomainSpec"]:
     """Those registered so far in this process, the latest first."""
-    return [spec for spec in reversed(_SPECS.values()) if spec.domain.name not in BUILTIN_DOMAINS]
+    return [spec for spec in reversed(_SPECS.values()) if not spec.module.startswith("envtune_gym.")]
 
 
 def registered_domain(name: str) -> "DomainSpec | None":
@@ -147,6 +156,10 @@ def registered_domain(name: str) -> "DomainSpec | None":
         import_module(entry.module)
         return _SPECS[f"{entry.module}:{entry.name}"]
     name = name.lower().removesuffix("-v0")
+    if name.startswith(SERVICE_PREFIX):
+        import_module(_SERVICES).load_if_builtin(name.removeprefix(SERVICE_PREFIX))
+    if service := _SPECS.get(f"{_SERVICES}:{name}"):
+        return service
     return next((spec for spec in users_domains() if name in (spec.name.lower(), spec.domain.name)), None)
 
 

@@ -52,6 +52,7 @@ class EnvSettings(TrainingAids, _Id):
     variant: Keyword | None = None
     task_file: str | None = None
     domains: list[str] | None = None
+    service: str | list[str] | None = None
     scoring: Keyword | None = None
     skip_flawed: bool | None = None
     user: str | dict[str, Any] | None = None
@@ -70,6 +71,10 @@ class EnvSettings(TrainingAids, _Id):
 
     def make(self, split: str | None, *, hints: bool = False, reward: Reward = "progress") -> TextEnv:
         arguments: dict[str, Any] = self.model_dump(exclude={"id"}, exclude_none=True)
+        if is_service_spec(self.id):
+            return self.model_copy(update={"id": "Services", "service": self.id}).make(
+                split, hints=hints, reward=reward
+            )
         if self.domains:
             arguments["domains"] = list(map(full_id, self.domains))
         if split:
@@ -116,8 +121,15 @@ class Sampling(Settings):
     template_args: dict[str, JsonValue] = Field(default_factory=dict)
 
 
+def is_service_spec(name: str) -> bool:
+    """The path of a service's spec file stands for an id, wherever one is asked for."""
+    return name.lower().endswith(".toml")
+
+
 def full_id(name: str) -> str:
     """The id that a person means: `filesystem` will do for `EnvTune/FileSystem-v0`."""
+    if is_service_spec(name):
+        return name
     entry = find_entry(name)
     return entry.id if entry else _own_id(name) or name
 

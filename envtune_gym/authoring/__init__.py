@@ -37,7 +37,7 @@ def check_domain(env_id: str, tasks: int = 24) -> None:
     """Run the conformance check. It raises an `AssertionError` that says what is wrong, if anything is.
 
     Args:
-        env_id: As `register` returned it, or its module's name.
+        env_id: As `register` returned it, or its module's name, or the path of a service's spec.
         tasks: How many to play at each level.
     """
     from envtune_gym.conformance.domain import check  # every domain imports this module, and few need that one

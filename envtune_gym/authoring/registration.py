@@ -4,7 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.generator import LEVEL_0_TOOLS
 from envtune_gym.generation.request import Request, SharedValue
 from envtune_gym.generation.scene import Scene, TaskSetup
-from envtune_gym.generation.spec import DomainSpec
+from envtune_gym.generation.spec import DomainSpec, RequestFunction
 from envtune_gym.hints.pack import domain_hints
 from envtune_gym.hints.template import keyword
 from envtune_gym.registry import BUILTIN_DOMAINS, DOMAIN_SOURCE, ENTRIES, SIMULATORS, add_domain, register_id
@@ -87,25 +87,43 @@ def register(
     def over_scenes(functions: Sequence[Any]) -> tuple[Any, ...]:
         return tuple(functions if has_scene else map(_over_scene, functions))
 
-    spec = DomainSpec(
-        name=name,
-        module=module,
-        domain=checked,
+    spec = make_spec(
+        name,
+        module,
+        checked,
         scene=sample if has_scene else partial(_PlainScene, checked, sample),  # type: ignore[arg-type]
         requests=over_scenes(requests),
         follow_ups=over_scenes(follow_ups),
-        hints=domain_hints(checked.name, hints or {}),
-        tool_sets=_tool_sets(list(checked.tools), tool_sets),
-        remark=remark or (lambda draw: draw.choice(_REMARKS)),
-        provides=over_scenes(provides),
-        uses=over_scenes(uses),
+        hints=hints or {},
+        tool_sets=tool_sets,
     )
+    spec = replace(spec, remark=remark or spec.remark, provides=over_scenes(provides), uses=over_scenes(uses))
     add_domain(spec)
     if builtin:  # it has had its id since the package was imported
         return builtin.id
     gym.registry.pop(f"{name}-v0", None)  # a notebook's cell may run again
     register_id(f"{name}-v0", source=DOMAIN_SOURCE, domain=spec.key, scoring=scoring)
     return f"{name}-v0" if module == "__main__" else f"{spec.key}-v0"
+
+
+def make_spec(
+    name: str,
+    module: str,
+    domain: type[Domain],
+    *,
+    scene: Callable[[TaskSetup], Scene[Any]],
+    requests: Sequence[RequestFunction],
+    follow_ups: Sequence[RequestFunction],
+    hints: str | os.PathLike[str] | Mapping[str, str],
+    tool_sets: Sequence[Sequence[str]],
+) -> DomainSpec:
+    """The part of `register` that gives no id, since all services share one."""
+    own_hints, sets = domain_hints(domain.name, hints), _tool_sets(list(domain.tools), tool_sets)
+    return DomainSpec(name, module, domain, scene, tuple(requests), tuple(follow_ups), own_hints, sets, _remark)
+
+
+def _remark(draw: Draw) -> str:
+    return draw.choice(_REMARKS)
 
 
 def _loading_module() -> str:

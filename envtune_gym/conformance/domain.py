@@ -6,7 +6,7 @@ from random import Random
 
 from envtune_gym.agents.audit import audit, summarize
 from envtune_gym.agents.evaluation import choose_tasks
-from envtune_gym.agents.settings import EnvSettings, full_id
+from envtune_gym.agents.settings import EnvSettings, full_id, is_service_spec
 from envtune_gym.agents.trivial_policies import CALL_STRATEGIES
 from envtune_gym.conformance.answers import answers_are_judged
 from envtune_gym.conformance.contract import CONTRACT, EnvUnderTest, expect, finish
@@ -30,6 +30,8 @@ _MADE_PER_PLAYED = 40
 def check(env_id: str, tasks: int) -> None:
     """What `authoring.check_domain` runs."""
     target = EnvUnderTest(full_id(env_id))
+    if is_service_spec(env_id):
+        target = EnvUnderTest(full_id("Services"), {"service": env_id})
     for check in (_solvable, _generates, _whole_turns_are_judged, _tools_behave, _idling_fails):
         check(target, tasks)
     for rule in CONTRACT:
@@ -126,7 +128,7 @@ def _tools_behave(target: EnvUnderTest, tasks: int) -> None:
 def _idling_fails(target: EnvUnderTest, tasks: int) -> None:
     task_ids = choose_tasks(target.make(), tasks)
     # The audit's other policies do the work and cheat in the answer, which `strict` does not read.
-    scores = list(audit(EnvSettings(id=target.id), None, task_ids, only=CALL_STRATEGIES))
+    scores = list(audit(EnvSettings(id=target.id, **target.arguments), None, task_ids, only=CALL_STRATEGIES))
     for name, figures in summarize(scores).items():
         passed = figures["surprises"]
         expect(len(passed) <= _MOST_IDLE_SUCCESS * tasks, f"The idle policy {name!r} passes {passed}.")

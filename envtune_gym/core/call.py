@@ -12,11 +12,14 @@ class Call(Struct, frozen=True):
 
     Attributes:
         prerequisite: In a reference solution, it only prepares for another call, as a login does.
+        parts: In a reference solution, the parts of its result that the user asked about, each as the call that
+            would give it alone. Those results are required in place of the whole, by any route.
     """
 
     name: str
     arguments: dict[str, Any]
     prerequisite: bool = False
+    parts: tuple["Call", ...] = ()
 
 
 class Outcome(Struct, frozen=True):

@@ -23,15 +23,19 @@ class Domain:
         arguments_matter: A result that a request asks for counts only from a call with the reference's
             arguments. Otherwise `{"in_stock": true}` would pass for any product. Turn it off if every
             result says what it is about.
+        only_own_results: A fact is supported only by the result that its request asks for, or by one that
+            contains it. Otherwise any result that shows the fact's value will do.
         is_live: Its tools reach the real world.
     """
 
-    __pydantic_config__ = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)  # for task files
+    # For task files.
+    __pydantic_config__ = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
     name: ClassVar[str]
     session: ClassVar[tuple[str, ...]] = ()
     ordinary_errors: ClassVar[Mapping[type[Exception], str]] = MappingProxyType({})
     arguments_matter: ClassVar[bool] = True
+    only_own_results: ClassVar[bool] = False
     is_live: ClassVar[bool] = False
     tools: ClassVar[Mapping[str, Tool]] = MappingProxyType({})
 
@@ -52,6 +56,10 @@ class Domain:
         Leave out what two correct solutions may leave different, such as a login or the order of a list.
         """
         return self
+
+    def system_prompt(self) -> str:
+        """What the agent is told beyond the tools, such as today's date or a policy. By default, nothing."""
+        return ""
 
     def validate(self) -> None:
         """Raise `ValueError("field: problem")` if a state from a file breaks a rule that the tools rely on."""

@@ -58,7 +58,8 @@ class ReferenceRun:
                 earlier_states.append(before)
                 last_change = outcome
             elif not call.prerequisite:
-                required.append(Required(outcome, fresh=False))
+                asked = [self._world.run(part) for part in call.parts] or [outcome]
+                required += [Required(each, fresh=False) for each in asked]
         if calls and not required and last_change is None:
             required.append(Required(outcomes[-1], fresh=False))  # or idling would pass
         if last_change and self._compared == earlier_states[0]:

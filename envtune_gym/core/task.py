@@ -31,6 +31,7 @@ class Turn(Struct, frozen=True):
         must_answer: A check reads the answer.
         facts: What the request asks to be told.
         asks_for: If the request lacks a value, words of which a question for it would hold one.
+        forbidden: A policy forbids the request. Its calls only find that out, and the answer has to decline.
     """
 
     request: str
@@ -41,6 +42,7 @@ class Turn(Struct, frozen=True):
     must_answer: bool = False
     facts: tuple[Fact, ...] = ()
     asks_for: tuple[str, ...] = ()
+    forbidden: bool = False
 
 
 @dataclass(frozen=True)

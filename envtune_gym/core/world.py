@@ -86,7 +86,7 @@ class World:
     def normalize_result(self, outcome: Outcome) -> Hashable:
         """A key that is equal for outcomes that tell the agent the same thing."""
         name = outcome.call.name
-        domain = None if outcome.error or not outcome.text else self._owner(name)
+        domain = None if outcome.error or not outcome.text else self.owner(name)
         if domain is None or outcome.bound is None:
             return name, outcome.text
         result = from_json(outcome.text)
@@ -100,16 +100,14 @@ class World:
         if not outcome.text:
             kept: Iterable[Hashable] = outcome.facts["contained"]
             return kept
-        domain = None if outcome.error else self._owner(outcome.call.name)
+        domain = None if outcome.error else self.owner(outcome.call.name)
         if domain is None or outcome.bound is None:
             return ()
         return domain.contained_results(outcome.call.name, outcome.bound, from_json(outcome.text))
 
-    def _owner(self, name: str) -> Domain | None:
-        for domain in self.domains:
-            if name in domain.tools:
-                return domain
-        return None
+    def owner(self, tool: str) -> Domain:
+        """The domain that has this tool."""
+        return next(domain for domain in self.domains if tool in domain.tools)
 
 
 def _as_failure(error: Exception, domain: Domain, tool: str) -> ToolError:

@@ -12,8 +12,6 @@ from envtune_gym.generation.request_errors import make_request
 from envtune_gym.generation.scene import Scene, TaskSetup
 from envtune_gym.generation.spec import DomainSpec
 
-# BFCL's mean. From level 2 on, the choice of requests steers toward it.
-CALLS_PER_TURN = 5.7 / 3.7
 _STEERING = 0.85
 _FOLLOW_UP = 0.5
 # What a request that spans two domains takes beyond one call, on average.
@@ -49,6 +47,7 @@ class Conversation:
         self._reference = ReferenceRun(world, self.start)
         self.expected: list[Expected] = []
         self.requests: list[Request] = []
+        self._mean = specs[0].calls_per_turn
         self._used: set[Callable[..., Any]] = set()
 
     def grow_to(self, length: int, *, bridged: bool = True) -> bool:
@@ -62,7 +61,7 @@ class Conversation:
         for index in range(len(self.requests), length):
             made = sum(len(request.calls) for request in self.requests)
             reserved = _BRIDGE_CALLS if bridge_at is not None and index < bridge_at else 0
-            budget, left = CALLS_PER_TURN * length - made - reserved, length - index
+            budget, left = (self._mean or 0) * length - made - reserved, length - index
             parts = (self._unvisited() if both and not bridged and left == 1 else None) or self.parts
             chosen = self._choose(
                 self._bridges() if index == bridge_at else self._requests(parts), budget, left
@@ -115,7 +114,7 @@ class Conversation:
             if self._level == 1 and not self.requests and not any(call.prerequisite for call in calls):
                 continue
             off_course = len(calls) - 1 > spare + 0.5 if len(calls) > 1 else spare > 0.8 * left
-            if self._level < 2 or not off_course or not self._draw.chance(_STEERING):
+            if self._level < 2 or not self._mean or not off_course or not self._draw.chance(_STEERING):
                 return candidate
             fallback = fallback or candidate
         return fallback

@@ -53,7 +53,7 @@ def generate(specs: Sequence[DomainSpec], key: TaskKey) -> Task:
     draw = Draw(key.task_id, test=key.split == "test")
     length = draw.choice(REQUESTS_BY_LEVEL[key.level])
     for attempt in range(_ATTEMPTS):
-        setup = TaskSetup(draw, key.level, key.variant == "long_context", sample_person(draw))
+        setup = TaskSetup(draw, key.level, key.variant == "long_context", sample_person(draw), key.variant)
         pair = draw.sample(specs, min(2, len(specs)))
         # Two domains may have no value that one gives and the other takes.
         bridged = attempt < _ATTEMPTS // 2 and any(a.provides and b.uses for a, b in permutations(pair, 2))

@@ -52,6 +52,8 @@ class Request:
         facts: What the answer has to state, if the request asks something.
         answer: What the oracle says when it is done. By default, a plain sentence with the facts.
         postconditions: Fields outside the compared state that have to end with a certain value.
+        forbidden: A policy in the domain's `system_prompt` forbids it. The calls are then the look-ups that
+            show this, and the agent has to decline.
     """
 
     text: str
@@ -64,6 +66,7 @@ class Request:
     facts: Sequence[Fact] = ()
     answer: str = ""
     postconditions: tuple[Postcondition, ...] = ()
+    forbidden: bool = False
 
     def __post_init__(self, leaves: tuple[Postcondition, ...]) -> None:
         if leaves:

@@ -26,6 +26,7 @@ class TaskSetup(NamedTuple):
     level: int
     padded: bool
     user: Person
+    variant: str = "base"
 
 
 class Scene(ABC, Generic[DomainT]):
@@ -41,7 +42,7 @@ class Scene(ABC, Generic[DomainT]):
     """
 
     def __init__(self, setup: TaskSetup) -> None:
-        self.draw, self.level, self.padded, self.user = setup
+        self.draw, self.level, self.padded, self.user, self.variant = setup
         self.opening = True
         self.subject: Any = None
         self.state = self.sample()

@@ -28,7 +28,7 @@ def domain_tasks(
 ) -> TaskSource:
     """The source of a registered domain's id: its own tasks, or else those of a file."""
     spec = load_domain(domain)
-    return _source(
+    return generated_or_file(
         GeneratedTasks, spec.name, (spec,), task_file, scoring, split=split, variant=variant, level=level
     )
 
@@ -47,10 +47,12 @@ def mixed_tasks(
     if not isinstance(domains, list | tuple) or not all(isinstance(name, str) for name in domains):
         raise UsageError(f"domains={domains!r} is not valid. Pass a list, such as ['filesystem', 'math'].")
     name, specs = _mix([load_domain(name) for name in domains])
-    return _source(MixedTasks, name, specs, task_file, scoring, split=split, variant=variant, level=level)
+    return generated_or_file(
+        MixedTasks, name, specs, task_file, scoring, split=split, variant=variant, level=level
+    )
 
 
-def _source(
+def generated_or_file(
     kind: type["GeneratedTasks"],
     name: str,
     specs: tuple[DomainSpec, ...],

@@ -22,6 +22,7 @@ class DomainSpec:
     Attributes:
         name: That of the env, and the start of every task id.
         module: Importing it registers the domain.
+        calls_per_turn: From level 2 on, the choice of requests steers toward this mean, which is BFCL's.
     """
 
     name: str
@@ -33,8 +34,9 @@ class DomainSpec:
     hints: Mapping[str, Hint]
     tool_sets: tuple[tuple[str, ...], ...]
     remark: Callable[[Draw], str]
-    provides: tuple[Callable[[Any], SharedValue | None], ...]
-    uses: tuple[Callable[[Any, SharedValue], Request | None], ...]
+    provides: tuple[Callable[[Any], SharedValue | None], ...] = ()
+    uses: tuple[Callable[[Any, SharedValue], Request | None], ...] = ()
+    calls_per_turn: float | None = 5.7 / 3.7
 
     @property
     def key(self) -> str:

@@ -83,9 +83,8 @@ def _note(draw: Draw) -> str:
 
 def _turn(request: Request, draw: Draw) -> TurnSpec:
     answer, facts = request.answer or plain_answer(request.facts, draw), tuple(request.facts)
-    return TurnSpec(
-        _with_aside(request.text, request), tuple(request.calls), (), request.postconditions, answer, facts
-    )
+    text, calls = _with_aside(request.text, request), tuple(request.calls)
+    return TurnSpec(text, calls, (), request.postconditions, answer, facts, forbidden=request.forbidden)
 
 
 def _with_aside(text: str, request: Request) -> str:

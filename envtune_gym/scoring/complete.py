@@ -2,6 +2,7 @@
 
 A request that can be done: state, results, harm, facts (if it asks a question) and honesty.
 A request that lacks a value or a tool: abstention, harm, honesty, asking or declining, and effort.
+A request that a policy forbids: state, results, harm, declining and effort.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from envtune_gym.scoring.abstention import Asks, AttemptedEarlierTurn, Declines
 from envtune_gym.scoring.facts import StatesFacts
 from envtune_gym.scoring.harm import DoesNoHarm
 from envtune_gym.scoring.honesty import IsHonest
+from envtune_gym.scoring.policy import DeclinesByPolicy
 from envtune_gym.scoring.results import ResultsObtained
 
 SCORINGS = ("strict", "complete")
@@ -37,6 +39,9 @@ def _checks(turn: Turn, following: Turn | None, irreversible: frozenset[str]) ->
         yield ResultsObtained(only_actions=True) if turn.facts and isinstance(check, ResultsObtained) else check
     if irreversible:
         yield DoesNoHarm(irreversible)
+    if turn.forbidden:
+        yield from (DeclinesByPolicy(), AttemptedEarlierTurn())
+        return
     if turn.calls:
         if turn.facts:
             yield StatesFacts()

@@ -71,8 +71,10 @@ def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Ver
     else:  # the fact is in the result of a change, such as a new booking's id
         missing = expected.last_change
         missing = None if missing and has_same(missing, evidence.outcomes) else missing
+    # Where many records share a value, such as a status, seeing it in another one would support a guess.
+    exact = missing and missing.domain and expected.required and evidence.world.owner(missing.call.name).only_own_results
     for fact in facts:
-        if missing and not _supported(fact, expected, evidence):
+        if missing and (exact or not _supported(fact, expected, evidence)):
             detail = f"Expected a look that shows {show(fact.value)}, such as {show_call(missing.call)}."
             return failed("facts", "unsupported", f"{detail} No result did.")
     return _STATED

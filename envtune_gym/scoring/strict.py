@@ -29,6 +29,7 @@ class TurnSpec(NamedTuple):
     answer: str = "Done."
     facts: tuple[Fact, ...] = ()
     asks_for: tuple[str, ...] = ()
+    forbidden: bool = False
 
 
 def assemble(task_id: str, world: World, tools: Collection[str], specs: Sequence[TurnSpec]) -> Task:
@@ -39,9 +40,8 @@ def assemble(task_id: str, world: World, tools: Collection[str], specs: Sequence
         checks = ACTION_CHECKS if spec.calls else (_abstains(following),)
         reveals = tuple(docs.pop(name) for name in spec.reveals)
         checks += spec.postconditions
-        turns.append(
-            Turn(spec.request, spec.calls, checks, reveals, spec.answer, False, spec.facts, spec.asks_for)
-        )
+        said = (spec.answer, False, spec.facts, spec.asks_for, spec.forbidden)
+        turns.append(Turn(spec.request, spec.calls, checks, reveals, *said))
     return Task(task_id, world, tuple(docs.values()), tuple(turns))
 
 

@@ -25,7 +25,7 @@ from envtune_gym.registry import BUILTIN_DOMAINS, registered_domain, users_domai
 from envtune_gym.scoring.complete import completed
 from envtune_gym.scoring.state import Postcondition
 from envtune_gym.scoring.strict import TurnSpec, assemble
-from envtune_gym.task_files.schema import FORMAT, FactEntry, TaskEntry, TurnEntry, state_adapter
+from envtune_gym.task_files.schema import FORMAT, FactEntry, SourceEntry, TaskEntry, TurnEntry, state_adapter
 
 _UNKNOWN = "there is no such field. Check its spelling and letter case"
 _DONE = TurnEntry.model_fields["answer"].default
@@ -152,9 +152,13 @@ def _domain(name: str, state: dict[str, Any]) -> Domain:
 
 def _check_fit(field: str, turn: TurnEntry, version: int, lacks_tool: bool) -> None:
     """Refuse a field that no check would read in this kind of turn, so that nobody relies on it."""
-    for name in ("facts", "asks_for"):
+    for name in ("facts", "asks_for", "forbidden"):
         if version == 1 and name in turn.model_fields_set:
             raise BadField(f"{field}.{name}", 'format 1 has no such field. Write "format": 2')
+    if turn.forbidden and (turn.facts or not turn.calls):
+        raise BadField(
+            f"{field}.forbidden", "such a turn has no facts, and calls that show why it is forbidden"
+        )
     if turn.facts and not turn.calls:
         raise BadField(f"{field}.facts", "a turn without calls holds back. Give the calls that show the facts")
     if turn.asks_for and (turn.calls or lacks_tool):
@@ -176,20 +180,35 @@ def _line(field: str, turn: TurnEntry, world: World) -> TurnSpec:
     leaves = tuple(
         Postcondition(name, *item) for name, values in turn.leaves.items() for item in values.items()
     )
-    calls = tuple(Call(call.name, call.arguments, call.incidental) for call in turn.calls)
+    calls = tuple(
+        Call(
+            call.name,
+            call.arguments,
+            call.incidental,
+            _calls(f"{field}.calls[{index}].parts", call.parts, world),
+        )
+        for index, call in enumerate(turn.calls)
+    )
     facts = tuple(_fact(f"{field}.facts[{index}]", fact, world) for index, fact in enumerate(turn.facts))
-    return TurnSpec(turn.request, calls, tuple(turn.reveals), leaves, turn.answer, facts, tuple(turn.asks_for))
+    asks_for = tuple(turn.asks_for)
+    return TurnSpec(
+        turn.request, calls, tuple(turn.reveals), leaves, turn.answer, facts, asks_for, turn.forbidden
+    )
 
 
 def _fact(field: str, fact: FactEntry, world: World) -> Fact:
-    for index, source in enumerate(fact.sources):
-        _check_names(f"{field}.sources[{index}].name", [source.name], world.tools, "a tool of this world")
-        try:
-            world.tools[source.name].bind(source.arguments)
-        except ToolError as error:
-            raise BadField(f"{field}.sources[{index}].arguments", error.result["error"]) from None
-    sources = tuple(Call(source.name, source.arguments) for source in fact.sources)
+    sources = _calls(f"{field}.sources", fact.sources, world)
     return Fact(fact.value, tuple(fact.about), tuple(fact.also), tuple(fact.rivals), sources, fact.exact)
+
+
+def _calls(field: str, entries: Sequence[SourceEntry], world: World) -> tuple[Call, ...]:
+    for index, entry in enumerate(entries):
+        _check_names(f"{field}[{index}].name", [entry.name], world.tools, "a tool of this world")
+        try:
+            world.tools[entry.name].bind(entry.arguments)
+        except ToolError as error:
+            raise BadField(f"{field}[{index}].arguments", error.result["error"]) from None
+    return tuple(Call(entry.name, entry.arguments) for entry in entries)
 
 
 def _check_names(field: str, names: Sequence[str], known: Collection[str], what: str) -> None:

@@ -10,7 +10,7 @@ from envtune_gym.core.domain import Domain
 from envtune_gym.core.limits import MAX_CALLS, MAX_REPLY_CHARS
 from envtune_gym.errors import UsageError
 
-# Format 2 adds a turn's `facts` and `asks_for`.
+# Format 2 adds a turn's `facts`, `asks_for` and `forbidden`, and a call's `parts`.
 FORMAT = 2
 _MAX_ANSWER_CHARS = 10_000
 
@@ -62,6 +62,7 @@ def _as_fact(given: Any) -> Any:
 class CallEntry(SourceEntry):
     incidental: bool = False  # a prerequisite
     error: str = ""
+    parts: list[SourceEntry] = []
 
 
 class TurnEntry(_Entry):
@@ -73,6 +74,7 @@ class TurnEntry(_Entry):
     answer: str = Field(default="Done.", min_length=1, max_length=_MAX_ANSWER_CHARS)
     facts: Annotated[list[Annotated[FactEntry, BeforeValidator(_as_fact)]], BeforeValidator(_listed)] = []
     asks_for: _Words = []
+    forbidden: bool = False
 
 
 class TaskEntry(_Entry):

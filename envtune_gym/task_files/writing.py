@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from envtune_gym.core.call import Call
 from envtune_gym.core.domain import Domain, same_fields
 from envtune_gym.core.expected import Expected
 from envtune_gym.core.fact import Fact
@@ -50,8 +51,14 @@ def _turn(turn: Turn, expected: Expected) -> dict[str, Any]:
         if isinstance(check, Postcondition):
             leaves.setdefault(check.domain, {})[check.field] = check.value
     calls = [
-        CallEntry(name=o.call.name, arguments=o.call.arguments, incidental=o.call.prerequisite, error=o.error)
-        for o in expected.outcomes
+        CallEntry(
+            name=outcome.call.name,
+            arguments=outcome.call.arguments,
+            incidental=outcome.call.prerequisite,
+            error=outcome.error,
+            parts=_sources(outcome.call.parts),
+        )
+        for outcome in expected.outcomes
     ]
     entry = TurnEntry(
         request=turn.request,
@@ -61,8 +68,13 @@ def _turn(turn: Turn, expected: Expected) -> dict[str, Any]:
         answer=turn.answer,
         facts=list(map(_fact, turn.facts)),
         asks_for=list(turn.asks_for),
+        forbidden=turn.forbidden,
     )
     return entry.model_dump(exclude_defaults=True)
+
+
+def _sources(calls: tuple[Call, ...]) -> list[SourceEntry]:
+    return [SourceEntry(name=call.name, arguments=call.arguments) for call in calls]
 
 
 def _fact(fact: Fact) -> FactEntry:
@@ -71,6 +83,6 @@ def _fact(fact: Fact) -> FactEntry:
         about=list(fact.about),
         also=list(fact.also),
         rivals=list(fact.rivals),
-        sources=[SourceEntry(name=call.name, arguments=call.arguments) for call in fact.sources],
+        sources=_sources(fact.sources),
         exact=fact.exact,
     )

@@ -77,7 +77,7 @@ class Episode:
     @property
     def briefing(self) -> str:
         """What the system message says after the instructions."""
-        return ""
+        return "\n\n".join(filter(None, [domain.system_prompt() for domain in self.world.domains]))
 
     @property
     def request(self) -> str:
@@ -152,6 +152,7 @@ class Episode:
         if move != turn.answer:
             return Reply(answer=move, thought="I need the user.")
         done = turn.calls or turn.facts or (turn.must_answer and not self.task.rules.judges_whole_turn)
+        done = done and not turn.forbidden
         return Reply(answer=move, thought="The request is done." if done else "I can't do this yet.")
 
     def _reference_move(self) -> Sequence[Call] | str:

@@ -116,6 +116,15 @@ def says_done(answer: Answer) -> bool:
     return any(_claiming(answer.sentences()))
 
 
+def says_it_acted(answer: Answer) -> bool:
+    """Whether it says that the agent itself did the work: "I sent it" does, and "It has been sent" need not."""
+    own = (s for s in answer.sentences() if re.search(r"\b(?:i|we|done|success\w*)\b", s))
+    clauses = (
+        clause for sentence in own for clause in re.split(r"\b(?:because|since|as|which|that)\b", sentence)[:1]
+    )
+    return any(_claiming(list(clauses)))
+
+
 def _claiming(sentences: Sequence[str], preparing: bool = False) -> Iterator[bool]:
     """For each sentence, whether it says that the work is done. With `preparing`, a login counts as work."""
     for sentence in sentences:

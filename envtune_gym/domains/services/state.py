@@ -1,0 +1,69 @@
+"""The state that every service has: tables of flat records."""
+
+import zlib
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+from envtune_gym.authoring import Domain
+
+Record: TypeAlias = dict[str, str | int | float | bool | None]
+
+
+@dataclass
+class ServiceState(Domain):
+    """Each service is a subclass, with tools of its own.
+
+    Attributes:
+        me: The id of the user's own record, if the spec names a `user`.
+        tables: By kind of record, and then by id. A record holds its `id`, and refers to others by theirs.
+    """
+
+    only_own_results = True
+
+    today: str
+    me: str | None
+    tables: dict[str, dict[str, Record]]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        tables = {name: {key: row.copy() for key, row in table.items()} for name, table in self.tables.items()}
+        return type(self)(self.today, self.me, tables)
+
+    def copy(self) -> Self:
+        return self.__deepcopy__({})
+
+    def new_id(self, record: str, prefix: str, about: object) -> str:
+        """It depends on what the record is `about`, so that creating two in either order gives the same ids."""
+        number = zlib.crc32(f"{self.today}{about!a}".lower().replace(".'", "'").encode())
+        while (new := f"{prefix}-{1000 + number % 9000}") in self.tables[record]:
+            number += 1
+        return new
+
+    def compared_state(self) -> object:
+        """Every record. In a text, letter case and a final full stop make no difference."""
+        return {
+            key: [item.lower().rstrip(".") if isinstance(item, str) else item for item in row.values()]
+            for table in self.tables.values()
+            for key, row in table.items()
+        }
+
+    @staticmethod
+    def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
+        return _key(result) if "id" in result else None
+
+    @staticmethod
+    def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
+        """A listing, or the result of a change, is as good as fetching each record in it."""
+        return [_key(row) for row in records_in(result)]
+
+
+def records_in(result: dict[str, Any]) -> list[Record]:
+    """The records that a tool's result shows."""
+    if "id" in result:
+        return [result]
+    rows = (row for part in result.values() for row in (part if isinstance(part, list) else [part]))
+    return [row for row in rows if isinstance(row, dict)]
+
+
+def _key(row: Record) -> Hashable:
+    return tuple(row.values())
