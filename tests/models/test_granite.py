@@ -77,13 +77,20 @@ def solve(log, *flags):
     return call["function"]["name"], json.loads(call["function"]["arguments"])
 
 
-def test_a_real_training_step(granite, tmp_path):
-    """One guided step of the `granite` recipe, on one task, with an adapter on the top two layers."""
+def test_a_real_training_step(granite, tmp_path, monkeypatch):
+    """One guided step of the `granite` recipe, on a task with one tool, with an adapter on two layers."""
+    # Packing the weights takes longer than it saves on one reply.
+    monkeypatch.setattr("envtune_gym.models.cpu_linear._MAX_PACKED_PARAMETERS", 0)
+    tasks, run = tmp_path / "tasks.jsonl", tmp_path / "run"
+    envtune("export", "messaging", "--level", 0, "--tasks", 1, "--output", tasks)
+    task = json.loads(tasks.read_text(encoding="utf-8"))
+    task["tools"] = [task["turns"][0]["calls"][0]["name"]]  # the prompt's length sets the test's cost
+    tasks.write_text(json.dumps(task), encoding="utf-8")
     settings = {
-        "stages": '[{name = "guided", guided = true, answer_loss = false}]',
-        "env.level": 0,
-        "env.tool_docs": "compact",
-        "env.scoring": "strict",
+        "stages": '[{name = "guided", guided = true}]',
+        "env": f"{{id = 'messaging', task_file = '{tasks}', protocol = 'messages'}}",
+        "sampling.temperature": 0.5,
+        "evaluation.split": "train",
         "env.max_steps_per_turn": 1,
         "model.lora_layers": 2,
         "training.tasks_per_step": 1,
@@ -91,12 +98,12 @@ def test_a_real_training_step(granite, tmp_path):
         "evaluation.tasks": 0,
     }
     flags = [f"--set={key}={value}" for key, value in settings.items()]
-    envtune("train", "granite", "--output", tmp_path, "--steps", 1, "--no-demo", *flags)
-    (step,) = RunFolder(tmp_path).read_metrics()
+    envtune("train", "granite", "--output", run, "--steps", 1, "--no-demo", *flags)
+    (step,) = RunFolder(run).read_metrics()
     assert step["success"] > 0
     assert step["reward"] == pytest.approx(0.6 * step["success"])  # one call, at the recipe's discount
     assert step["grad_norm"] > 0
-    adapter = load_file(tmp_path / "weights/adapter_model.safetensors")
+    adapter = load_file(run / "weights/adapter_model.safetensors")
     assert all(weight.any() for name, weight in adapter.items() if "lora_B" in name)  # they start at zero
 
 

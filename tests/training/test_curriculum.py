@@ -76,8 +76,8 @@ def mix_of(task_choice):
 
 
 def drawn(mix):
-    ids = (mix.task_id(mix.source(number), number) for number in range(400))
-    return Counter(task_id.rsplit("/", 2)[0] for task_id in ids)
+    counts = Counter(map(mix.source, range(400)))
+    return Counter({mix.task_id(source, 0).rsplit("/", 2)[0]: count for source, count in counts.items()})
 
 
 def teach(mix, rewards_by_source):

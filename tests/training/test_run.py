@@ -52,6 +52,7 @@ def test_the_granite_recipe_trains_with_help_and_tests_without(tool_model, tmp_p
     monkeypatch.setattr(rollout, "for_trl", lambda *args: for_trl(*args) | {"env_reward": [0.0, 1.0, 0.5]})
     small = {"training.steps": 2, "training.tasks_per_step": 1, "training.checkpoint_every": 1}
     small |= {"sampling.max_reply_tokens": 3, "evaluation.tasks": 6, "env.tool_docs": "compact"}
+    small |= {"stages.1.max_steps_per_turn": 1, "stages.2.max_steps_per_turn": 1}
     chosen = load_recipe("granite", {"model.name": tool_model, **small})
 
     def stop(phase, done, *rest):
