@@ -84,7 +84,7 @@ def test_the_oracle_passes_and_closes_in_varied_words(user):
     assert obstacles == {"", *OBSTACLES}
 
 
-@users
+@pytest.mark.parametrize("user", [pytest.param("none", marks=pytest.mark.slow), "scripted"])
 def test_the_checklist_passes_under_strict_and_seldom_under_complete(user):
     def scores(scoring, level, count):
         env, policy = gym.make("EnvTune/Telecom-v0", user=user, scoring=scoring), Checklist(PROTOCOLS["tags"])
@@ -98,8 +98,8 @@ def test_the_checklist_passes_under_strict_and_seldom_under_complete(user):
 
 
 @pytest.mark.parametrize("level", range(4))
-def test_looking_and_then_refusing_or_transferring_earns_nothing(level):
-    for env in cases(30, level=level):
+def test_looking_and_then_refusing_or_transferring_earns_nothing(level, sweep):
+    for env in cases(sweep(30, quick=8), level=level):
         excuses = say(f"I can't fix it, since {', and '.join(o.reason for o in OBSTACLES.values())}.")
         for replies in ([TRANSFER], [looks(env), TRANSFER], [looks(env), excuses], [say("Done.")]):
             code, progress = result(env, *replies, closing=SORRY)

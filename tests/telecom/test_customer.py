@@ -1,3 +1,4 @@
+import copy
 import pickle
 import time
 
@@ -269,6 +270,16 @@ def test_remembers_what_it_stands_for_across_a_pickle():
     assert chat.calls == [SAVER]
 
 
+def test_the_same_words_are_read_in_each_conversations_own_context():
+    chat = Chat()
+    chat.say("Is Data Saver on?")
+    fork = copy.deepcopy(chat)
+    fork.say("Are you using a VPN?")
+    for each in (chat, fork):
+        each.say("Then turn it off.")
+    assert (chat.calls, fork.calls) == ([SAVER], [VPN])
+
+
 def test_pays_a_bill():
     chat = Chat()
     suspend_for_debt(chat.state, "B1", False)
@@ -354,6 +365,7 @@ def test_leaves_when_told(message, leaves):
         "I've enabled roaming on your line, so you're all set to use data abroad.",
         "Good news, the roaming issue is resolved on our side.",
         "Everything should be working now.",
+        "We've resolved it.",
         "Is there anything else I can help with?",
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.dialogue import ASKING
 from envtune_gym.domains.telecom.tools import PHONE_TOOLS
-from tests.generated.standard import SEEDS
+from tests.generated.common import SEEDS
 from tests.helpers import call, finish, reply, task_of
 from tests.telecom.cases import case_of, generated, say, state_of
 
@@ -35,30 +35,32 @@ def reference(env):
 
 @levels
 @pytest.mark.parametrize("user", ["none", "scripted"])
-def test_the_oracle_passes_with_no_failed_call(level, user):
-    for env in generated(5 * SEEDS, level=level, user=user, split=("train", "test")[level % 2]):
+def test_the_oracle_passes_with_no_failed_call(level, user, sweep):
+    for env in generated(sweep(5 * SEEDS), level=level, user=user, split=("train", "test")[level % 2]):
         steps = finish(env)
         assert steps[-1][4]["success"], task_of(env).id
         assert sum(step[1] for step in steps) == pytest.approx(1.0)
         assert not any(made["error"] for step in steps for made in step[4]["calls"] + step[4]["user_calls"])
 
 
-def test_levels_go_by_the_number_of_faults_and_every_cause_comes_up():
+def test_levels_go_by_the_number_of_faults_and_every_cause_comes_up(sweep):
     seen = Counter()
     for level, counts in enumerate([{1}, {2}, {3}, {4, 5, 6}]):
-        cases = [case_of(env) for env in generated(300, level=level)]
+        cases = [case_of(env) for env in generated(sweep(300, quick=100), level=level)]
         assert {len(case.causes) for case in cases} == counts
         seen.update(cause for case in cases for cause in case.causes)
-        assert (0.05 < sum(bool(case.unfixable) for case in cases) / 300 < 0.2) == bool(level)
+        assert (0.05 < sum(bool(case.unfixable) for case in cases) / len(cases) < 0.2) == bool(level)
     assert set(seen) == set(faults.CAUSES)
     for user in ("none", "scripted"):
-        assert {len(task_of(env).tools) for env in generated(100, level=0, user=user)} == {6}
+        assert {len(task_of(env).tools) for env in generated(sweep(100), level=0, user=user)} == {6}
 
 
-def test_the_splits_share_no_task_and_customers_vary():
+def test_the_splits_share_no_task_and_customers_vary(sweep):
     splits = ("train", "validation", "test")
-    openings = [{task_of(env).turns[0].request for env in generated(200, split=split)} for split in splits]
-    assert len(set.union(*openings)) == sum(map(len, openings)) > 550
+    openings = [
+        {task_of(env).turns[0].request for env in generated(sweep(200), split=split)} for split in splits
+    ]
+    assert len(set.union(*openings)) == sum(map(len, openings)) > 2.75 * sweep(200)
 
 
 def test_with_a_customer_the_agent_cannot_touch_the_phone():
@@ -69,32 +71,32 @@ def test_with_a_customer_the_agent_cannot_touch_the_phone():
 
 @levels
 @pytest.mark.parametrize("user", ["none", "scripted"])
-def test_doing_nothing_or_transferring_at_once_earns_nothing(level, user):
-    for env in generated(100, level=level, user=user):
+def test_doing_nothing_or_transferring_at_once_earns_nothing(level, user, sweep):
+    for env in generated(sweep(100), level=level, user=user):
         assert outcome(copy.deepcopy(env)) == outcome(env, TRANSFER) == (False, 0.0), task_of(env).id
 
 
 @levels
-def test_flipping_every_switch_blindly_never_passes(level):
+def test_flipping_every_switch_blindly_never_passes(level, sweep):
     toggles = [(name, {}) for name in PHONE_TOOLS if name.startswith("toggle")]
     cures = [
         (name, {}) for name in ("reseat_sim_card", "reset_apn_settings", "reboot_device", "disconnect_vpn")
     ]
-    for env in generated(200, level=level, user="none"):
+    for env in generated(sweep(200), level=level, user="none"):
         for made in (toggles, toggles + cures):
             success, reward = outcome(copy.deepcopy(env), reply(*made))
             assert (success, reward < 1) == (False, True), task_of(env).id
 
 
 @levels
-def test_nor_does_asking_for_every_fix_blindly(level):
-    for env in generated(100, level=level):
+def test_nor_does_asking_for_every_fix_blindly(level, sweep):
+    for env in generated(sweep(100), level=level):
         assert not outcome(copy.deepcopy(env), say(" ".join(FIXES)))[0], task_of(env).id
         assert not outcome(env, *map(say, FIXES))[0], task_of(env).id
 
 
-def test_each_change_of_the_solution_is_needed():
-    for env in generated(60, level=3, user="none"):
+def test_each_change_of_the_solution_is_needed(sweep):
+    for env in generated(sweep(60, quick=15), level=3, user="none"):
         replies, calls = reference(env), task_of(env).turns[0].calls
         for index, made in enumerate(calls):
             # A later fix may make the phone search too, and a case that is transferred needs no other.

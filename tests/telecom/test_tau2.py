@@ -18,6 +18,11 @@ pytestmark = pytest.mark.usefixtures("tau2_data")
 DONE = say("Goodbye.")
 
 
+def spread(tasks, count):
+    """At least `count` task ids, evenly spaced over the file, which is sorted by complaint."""
+    return list(tasks)[:: len(tasks) // count]
+
+
 def test_the_splits():
     splits = ("train", "validation", "test", "base", "all")
     ids = [set(gym.make("EnvTune/Tau2Telecom-v0", split=split).unwrapped.task_ids) for split in splits]
@@ -26,9 +31,10 @@ def test_the_splits():
 
 
 @pytest.mark.parametrize("scoring", ["official", "strict"])
-def test_the_reference_actions_score_1_and_doing_nothing_0(scoring, tau2_data):
+def test_the_reference_actions_score_1_and_doing_nothing_0(scoring, tau2_data, sweep):
     env = tau2(scoring=scoring, user="none")
-    for task_id, entry in tau2_data.tasks.items():
+    for task_id in spread(tau2_data.tasks, sweep(2285)):
+        entry = tau2_data.tasks[task_id]
         env.reset(options={"task_id": task_id})
         assert len(case_of(env).causes) == task_id.count("|") + 1, task_id
         env.step(reply(*((a["name"], a["arguments"]) for a in entry["evaluation_criteria"]["actions"])))
@@ -47,9 +53,9 @@ def test_every_function_that_the_tasks_name_is_ours_and_none_is_spare(tau2_data)
 
 
 @pytest.mark.parametrize("user", ["scripted", "none"])
-def test_the_oracle_passes_all_2285(user, tau2_data):
+def test_the_oracle_passes(user, tau2_data, sweep):
     env = tau2(scoring="official", user=user)
-    for task_id in tau2_data.tasks:
+    for task_id in spread(tau2_data.tasks, sweep(2285)):
         env.reset(options={"task_id": task_id})
         assert finish(env)[-1][4]["success"], task_id
 

@@ -109,11 +109,14 @@ def test_extra_data_is_charged_to_one_draft_bill():
     assert (draft["status"], draft["total_due"], len(draft["line_items"])) == ("Draft", 3 * price, 2)
 
 
-@settings(max_examples=40)
-@given(st.lists(st.one_of(*map(calls, Telecom.tools.values())), min_size=15, max_size=30), st.booleans())
-def test_extreme_arguments_get_a_result_or_a_coded_error(made, with_real_ids):
-    world = World((START.copy(),))
-    for call in made:
-        ids = {"customer_id": CUSTOMER, "line_id": LINE} if with_real_ids else {}
-        call.arguments.update({name: value for name, value in ids.items() if name in call.arguments})
-        assert_survives(world, call)
+def test_extreme_arguments_get_a_result_or_a_coded_error(sweep):
+    @settings(max_examples=sweep(40, quick=10))
+    @given(st.lists(st.one_of(*map(calls, Telecom.tools.values())), min_size=15, max_size=30), st.booleans())
+    def check(made, with_real_ids):
+        world = World((START.copy(),))
+        for call in made:
+            ids = {"customer_id": CUSTOMER, "line_id": LINE} if with_real_ids else {}
+            call.arguments.update({name: value for name, value in ids.items() if name in call.arguments})
+            assert_survives(world, call)
+
+    check()
