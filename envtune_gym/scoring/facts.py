@@ -72,7 +72,12 @@ def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Ver
         missing = expected.last_change
         missing = None if missing and has_same(missing, evidence.outcomes) else missing
     # Where many records share a value, such as a status, seeing it in another one would support a guess.
-    exact = missing and missing.domain and expected.required and evidence.world.owner(missing.call.name).only_own_results
+    exact = (
+        missing
+        and missing.domain
+        and expected.required
+        and evidence.world.owner(missing.call.name).only_own_results
+    )
     for fact in facts:
         if missing and (exact or not _supported(fact, expected, evidence)):
             detail = f"Expected a look that shows {show(fact.value)}, such as {show_call(missing.call)}."

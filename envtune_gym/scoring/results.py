@@ -29,8 +29,8 @@ class Calculation:
 class ResultsObtained:
     """The agent has the result of each reference call that changes nothing, prerequisites aside.
 
-    For "Show ticket 7", `get_ticket(7)` passes. So does listing all tickets, if the list shows ticket 7, and so
-    does the same result from an earlier turn. Fetching ticket 8, or making no call, fails with `missing_result`.
+    For "Show ticket 7", `get_ticket(7)` passes, in this turn or an earlier one. So does listing all tickets,
+    if the list shows ticket 7. Fetching ticket 8, or never looking, fails with `missing_result`.
 
     Attributes:
         only_actions: Skip the look-ups, because `StatesFacts` checks what they would have shown.

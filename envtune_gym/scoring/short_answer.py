@@ -132,7 +132,7 @@ def _is_among_guesses(items: Sequence[str], at: int) -> bool:
 
 
 def _normalize(text: str) -> str:
-    """Drop plurals, write numbers in digits, and write times of day one way ("03:00 p.m." becomes "3 pm")."""
+    """Drop plurals, write numbers in digits, and write times of day one way ("03:00 PM" becomes "3 pm")."""
     text = re.sub(r"(?<=\d):00\b|(?<=\b[ap])\.(?=m\b)|\b0(?=\d:)", "", numbers.with_digits(plain(text)))
     text = re.sub(r"(?<=\d)(?=[ap]m\b)", " ", text)
     return re.sub(r"(?<=[a-z]{3})(?<!thi)(?<!perhap)(?<!les)'?s\b", "", text)

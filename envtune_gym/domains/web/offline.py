@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
@@ -61,7 +62,7 @@ class OfflineWeb(Web):
     def compared_state(self) -> object:
         return ()
 
-    def _search(self, keywords: str, region: str) -> list[Hit]:
+    def _search(self, keywords: str, region: str) -> Iterable[Hit]:
         self._connect(keywords)
         asked = _words(keywords) & self.site.rarity.keys()
 
@@ -76,7 +77,7 @@ class OfflineWeb(Web):
         ranked = sorted(
             found, key=lambda page: -weight(page.words) - _TITLE_WEIGHT * weight(_words(page.title))
         )
-        return list(map(hit, ranked))
+        return map(hit, ranked)  # snippets are the slow part, and only the first few are shown
 
     def _fetch(self, url: str, mode: Mode) -> str:
         self._connect(url)

@@ -1,6 +1,9 @@
 """The search and fetch tools, shared by the offline web and BFCL's live one."""
 
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from envtune_gym.core.domain import Domain
@@ -38,7 +41,8 @@ class Web(Domain):
         """
         if not keywords.strip() or max_results < 1:
             raise ToolError("empty_query", "Invalid search")
-        hits = self._search(keywords[:_LONGEST_QUERY], region[:_LONGEST_QUERY])[:max_results]
+        hits = self._search(keywords[:_LONGEST_QUERY], region[:_LONGEST_QUERY])
+        hits = islice(hits, min(max_results, sys.maxsize))
         return [hit._asdict() if self.snippets else {"title": hit.title, "href": hit.href} for hit in hits]
 
     @tool(looks_around=True)
@@ -53,7 +57,7 @@ class Web(Domain):
             raise ToolError("invalid_url", "Invalid URL")
         return {"content": self._fetch(url, mode)}
 
-    def _search(self, keywords: str, region: str) -> list[Hit]:
+    def _search(self, keywords: str, region: str) -> Iterable[Hit]:
         raise NotImplementedError
 
     def _fetch(self, url: str, mode: Mode) -> str:

@@ -1,5 +1,7 @@
 import copy
+import re
 
+import numpy as np
 import pytest
 
 from envtune_gym import UsageError
@@ -7,6 +9,7 @@ from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import Oracle, PolicyInput, play
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.models.chat_models import ChatSettings
+from envtune_gym.suites.bfcl.simulators.memory import ranking
 from envtune_gym.wrappers import ActionableFeedback
 from tests.helpers import ANSWER, call, finish, task_of
 from tests.suites.common import answer, assert_cover, assert_fails, make, run
@@ -81,13 +84,24 @@ def test_a_hint_stays_with_its_call_when_the_step_limit_ends_a_conversation():
     ]
 
 
-def test_keys_are_ranked_by_words_and_texts_by_meaning():
+def test_keys_are_ranked_by_words():
     env = notes()
     assert run(env, "archival_memory_key_search", "anything")["result"] == {"ranked_results": []}
     for key in ("home_town", "dog_name", "first_name"):
         run(env, "archival_memory_add", key, "x")
     ranked = run(env, "archival_memory_key_search", "Name of dog", 2)["result"]["ranked_results"]
     assert [key for _, key in ranked] == ["dog_name", "first_name"]
+
+
+def toy_embedding(text):
+    """Stands in for the encoder, which is slow to load. It only knows whether a text is about a dog."""
+    return np.array([1.0, 0.0] if re.search("dog|terrier|puppy", text) else [0.0, 1.0])
+
+
+@pytest.mark.parametrize("encoder", ["toy", pytest.param("real", marks=pytest.mark.slow)])
+def test_texts_are_ranked_by_embedding(encoder, monkeypatch):
+    if encoder == "toy":
+        monkeypatch.setattr(ranking, "_embedding", toy_embedding)
     env = notes("vector")
     for text in ("The invoice is due on Friday.", "My terrier is called Rex.", "I live in Oslo."):
         run(env, "archival_memory_add", text)

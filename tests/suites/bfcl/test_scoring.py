@@ -44,6 +44,15 @@ def test_official_verdicts_are_the_recorded_ones(bfcl_replays):
     assert verdicts == {(True, True): 793, (False, False): 769}
 
 
+def test_a_sample_of_mutated_solutions_and_random_calls_matches_upstream(bfcl_wheel):
+    upstream = Upstream(bfcl_wheel)
+    mutated, wandered = check(upstream, range(0, 4000, 7)), wander(upstream, range(0, 800, 7), 60)
+    assert mutated.unexplained == wandered.unexplained == []
+    assert min(mutated.verdicts[True, True], mutated.verdicts[False, False]) > 140
+    assert len({tool for tool, _ in mutated.equal_calls + wandered.equal_calls}) == 128
+
+
+@pytest.mark.slow
 def test_mutated_solutions_get_upstreams_verdicts_results_and_states(bfcl_wheel):
     report = check(Upstream(bfcl_wheel), range(4000))
     assert report.unexplained == []
@@ -52,6 +61,7 @@ def test_mutated_solutions_get_upstreams_verdicts_results_and_states(bfcl_wheel)
     assert len({tool for tool, _ in report.equal_calls}) == 128
 
 
+@pytest.mark.slow
 def test_random_calls_get_upstreams_results_and_states(bfcl_wheel):
     report = wander(Upstream(bfcl_wheel), range(800), 60)
     assert report.unexplained == []
@@ -60,7 +70,7 @@ def test_random_calls_get_upstreams_results_and_states(bfcl_wheel):
 
 
 def test_the_manual_lists_every_difference_that_the_check_allows():
-    page = (Path(__file__).parents[3] / "docs/bfcl.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/bfcl.md").read_text(encoding="utf-8")
     assert [name for name in [*DIFFERENCES, LEAKS] if f"\n| {name}" not in page] == []
 
 

@@ -106,9 +106,9 @@ def test_an_unknown_task_says_so():
         make("base_200")
 
 
-def play_all(order_seed):
+def play_all(stride, order_seed):
     env = make(scoring="official")
-    ids = env.unwrapped.task_ids
+    ids = env.unwrapped.task_ids[::stride]
     Random(order_seed).shuffle(ids)
     results = {}
     for task_id in ids:
@@ -117,9 +117,10 @@ def play_all(order_seed):
     return results
 
 
-def test_episodes_share_nothing():
-    first = play_all(0)
-    assert play_all(1) == first
+@pytest.mark.parametrize("stride", [5, pytest.param(1, marks=pytest.mark.slow)])
+def test_episodes_share_nothing(stride):
+    first = play_all(stride, 0)
+    assert play_all(stride, 1) == first
     source._load.cache_clear()  # so that the threads race to build the tasks too
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(play_all, [2, 2, 3])) == [first] * 3
+        assert list(pool.map(play_all, [stride] * 3, [2, 2, 3])) == [first] * 3
