@@ -1,4 +1,4 @@
-"""Kinds of request in which the files decide what is to be done, so the agent has to look first."""
+"""Samples the directory tree that a task starts from."""
 
 from envtune_gym.authoring import Draw
 from envtune_gym.domains.filesystem.tools import FileSystem

@@ -72,6 +72,10 @@ class File(NamedTuple):
     def extension(self) -> str:
         return f".{self.name.partition('.')[2]}"
 
+    def go_and_call(self, tool: str, /, **options: Any) -> list[Call]:
+        """The route to its folder, followed by one call on this file."""
+        return self.place.go_and_call(tool, file_name=self.name, **options)
+
 
 class FileScene(Scene[FileSystem]):
     """The file system while a task is generated, and what the conversation has covered.
@@ -162,7 +166,10 @@ class FileScene(Scene[FileSystem]):
         """The text of every file that a request may be about, by path."""
         return {path: text for path, text in tree.files(self.state.root).items() if _is_ordinary(path[-1])}
 
-    def pick_place(self, suits: Callable[[Place], object] = lambda place: True) -> Place | None:
+    def any_place(self) -> Place:
+        return self.pick_place(lambda place: True) or self.here
+
+    def pick_place(self, suits: Callable[[Place], object]) -> Place | None:
         """A random folder that `suits`, usually the current one."""
         paths: list[Path] = [()]
         if self.level > 0:

@@ -24,7 +24,7 @@ def delete_file(scene: FileScene) -> Request | None:
     )
     return Request(
         wording.format(file=file.phrase),
-        file.place.go_and_call("rm", file_name=file.name),
+        file.go_and_call("rm"),
         gap=gaps.which_file(scene.draw, file, wording.format),
         withhold=("rm",),
         answer=deleted(scene.draw, file.name),

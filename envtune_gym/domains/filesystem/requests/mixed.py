@@ -5,9 +5,8 @@ from functools import partial
 
 from envtune_gym.authoring import Request, SharedValue
 from envtune_gym.domains.filesystem.initial_state import ADDRESS_LABEL, AMOUNT_LABEL
-from envtune_gym.domains.filesystem.requests.answers import written
 from envtune_gym.domains.filesystem.requests.reading import file_question
-from envtune_gym.domains.filesystem.requests.writing import new_file_request
+from envtune_gym.domains.filesystem.requests.writing import new_file_request, overwrite_request
 from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, tool_result
 
 
@@ -18,8 +17,7 @@ def length_of_file(scene: FileScene) -> SharedValue | None:
         return None
     mode, unit = scene.draw.choice(list(UNITS.items()))
     phrase, count = f"the number of {unit} in {file.phrase}", tool_result(file.text, "wc", mode=mode)["count"]
-    calls = file.place.go_and_call("wc", file_name=file.name, mode=mode)
-    return SharedValue(phrase, calls, count, "number", f"The file has {{}} {unit}")
+    return SharedValue(phrase, file.go_and_call("wc", mode=mode), count, "number", f"The file has {{}} {unit}")
 
 
 def last_line(scene: FileScene) -> SharedValue | None:
@@ -27,7 +25,7 @@ def last_line(scene: FileScene) -> SharedValue | None:
     file = _named_file(scene, lambda file: "\n" in file.text)
     if file is None:
         return None
-    calls, line = file.place.go_and_call("cat", file_name=file.name), file.text.splitlines()[-1]
+    calls, line = file.go_and_call("cat"), file.text.splitlines()[-1]
     return SharedValue(f"the last line of {file.phrase}", calls, line, "text", "Latest entry: {}")
 
 
@@ -36,13 +34,8 @@ def amount_due(scene: FileScene) -> SharedValue | None:
     file = _named_file(scene, lambda file: file.text.startswith(AMOUNT_LABEL))
     if file is None:
         return None
-    calls, amount = (
-        file.place.go_and_call("cat", file_name=file.name),
-        float(file.text.removeprefix(AMOUNT_LABEL)),
-    )
-    return SharedValue(
-        f"the amount due according to {file.phrase}", calls, amount, "dollars", "We owe {} dollars"
-    )
+    phrase, amount = f"the amount due according to {file.phrase}", float(file.text.removeprefix(AMOUNT_LABEL))
+    return SharedValue(phrase, file.go_and_call("cat"), amount, "dollars", "We owe {} dollars")
 
 
 def address(scene: FileScene) -> SharedValue | None:
@@ -50,15 +43,13 @@ def address(scene: FileScene) -> SharedValue | None:
     file = _named_file(scene, lambda file: file.text.startswith(ADDRESS_LABEL))
     if file is None:
         return None
-    calls, place = file.place.go_and_call("cat", file_name=file.name), file.text.removeprefix(ADDRESS_LABEL)
+    calls, place = file.go_and_call("cat"), file.text.removeprefix(ADDRESS_LABEL)
     return SharedValue(f"the address given in {file.phrase}", calls, place, "address", "The place to go is {}")
 
 
 def save_report(scene: FileScene, shared: SharedValue) -> Request | None:
     """Save a sentence with the value in a new file."""
-    place = scene.pick_place()
-    if place is None:
-        return None
+    place = scene.any_place()
     dictated, content = shared.message(scene.draw)
     wording = scene.draw.say(
         "Create a file{name}{where} that says {text}.",
@@ -84,13 +75,7 @@ def overwrite_with_value(scene: FileScene, shared: SharedValue) -> Request | Non
         "Please write just {value} to {file}, replacing what is there.",
         "Could you swap everything in {file} for {value}?",
     )
-    return Request(
-        wording.format(file=file.phrase, value=shared.exactly),
-        file.place.go_and_call("echo", content=shared.text, file_name=file.name),
-        withhold=("echo",),
-        subject=file.path,
-        answer=written(scene.draw, file.name, shared.text),
-    )
+    return overwrite_request(scene, wording.format(file=file.phrase, value=shared.exactly), file, shared.text)
 
 
 def that_many_lines(scene: FileScene, shared: SharedValue) -> Request | None:

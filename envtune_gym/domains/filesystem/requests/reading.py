@@ -34,7 +34,7 @@ def read_file(scene: FileScene) -> Request | None:
     render = partial(wording.format, part=part)
     return Request(
         render(file=file.phrase),
-        file.place.go_and_call("cat", file_name=file.name),
+        file.go_and_call("cat"),
         gap=gaps.which_file(scene.draw, file, render),
         withhold=scene.readers_to_withhold(),
         subject=file.path,
@@ -235,7 +235,7 @@ def file_question(
     """A request with this `text` that one call of `tool` on the file answers."""
     facts, answer = file_answer(scene.draw, file, tool, **options)
     withhold = scene.readers_to_withhold("wc", "du") if tool == "wc" else scene.readers_to_withhold()
-    calls = file.place.go_and_call(tool, file_name=file.name, **options)
+    calls = file.go_and_call(tool, **options)
     return Request(text, calls, gap=gap, withhold=withhold, subject=file.path, facts=facts, answer=answer)
 
 

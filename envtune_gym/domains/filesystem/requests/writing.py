@@ -6,18 +6,24 @@
 from collections.abc import Callable
 from functools import partial
 
-from envtune_gym.authoring import Request, prerequisite
+from envtune_gym.authoring import Gap, Request, prerequisite
 from envtune_gym.domains.filesystem.initial_state import FOLDERS, file_name, line
 from envtune_gym.domains.filesystem.requests import gaps
 from envtune_gym.domains.filesystem.requests.answers import lines_of, written
-from envtune_gym.domains.filesystem.scene import UNITS, WRITERS, FileScene, Place, create_and_write, tool_result
+from envtune_gym.domains.filesystem.scene import (
+    UNITS,
+    WRITERS,
+    File,
+    FileScene,
+    Place,
+    create_and_write,
+    tool_result,
+)
 
 
 def create_folder(scene: FileScene) -> Request | None:
     """Create a folder."""
-    place = scene.pick_place()
-    if place is None:
-        return None
+    place = scene.any_place()
     name = scene.draw.fresh(FOLDERS)
     wording = scene.draw.say(
         "Create a folder{name}{where}.",
@@ -39,9 +45,7 @@ def create_folder(scene: FileScene) -> Request | None:
 
 def create_file(scene: FileScene) -> Request | None:
     """Create an empty file."""
-    place = scene.pick_place()
-    if place is None:
-        return None
+    place = scene.any_place()
     name = file_name(scene.draw)
     wording = scene.draw.say(
         "Create an empty file{name}{where}.",
@@ -78,22 +82,14 @@ def overwrite_file(scene: FileScene) -> Request | None:
         "Could you swap everything in {file} for {text}?",
     )
     render = partial(wording.format, file=file.phrase, text=f"the new text '{content}'")
-    return Request(
-        render(),
-        file.place.go_and_call("echo", content=content, file_name=file.name),
-        gap=gaps.which_file(scene.draw, file, render)
-        or gaps.CONTENT.gap(scene.draw, render(text="the new text"), f"'{content}'"),
-        withhold=("echo",),
-        subject=file.path,
-        answer=written(scene.draw, file.name, content),
-    )
+    gap = gaps.which_file(scene.draw, file, render)
+    gap = gap or gaps.CONTENT.gap(scene.draw, render(text="the new text"), f"'{content}'")
+    return overwrite_request(scene, render(), file, content, gap)
 
 
 def write_new_file(scene: FileScene) -> Request | None:
     """Write to a file that has to be created first."""
-    place = scene.pick_place()
-    if place is None:
-        return None
+    place = scene.any_place()
     content = line(scene.draw)
     wording = scene.draw.say(
         "Save '{text}' in a new file{name}{where}.",
@@ -163,6 +159,12 @@ def save_line(scene: FileScene) -> Request | None:
         f"Could you make a file{{name}}{{where}} with only the {which} of those lines in it?",
     )
     return new_file_request(scene, scene.here, wording.format, line)
+
+
+def overwrite_request(scene: FileScene, text: str, file: File, content: str, gap: Gap | None = None) -> Request:
+    calls = file.place.go_and_call("echo", content=content, file_name=file.name)
+    answer = written(scene.draw, file.name, content)
+    return Request(text, calls, gap=gap, withhold=("echo",), subject=file.path, answer=answer)
 
 
 def new_file_request(scene: FileScene, place: Place, render: Callable[..., str], content: str) -> Request:
