@@ -102,6 +102,16 @@ def test_a_payment_request_reaches_the_phone_and_the_payment_the_carrier():
     assert last_result(ASK_TO_PAY, ["make_payment"], ["get_details_by_id", BILL])["status"] == "Paid"
 
 
+def test_no_tool_reaches_the_state_that_a_copy_was_made_from():
+    original = START.copy()
+    refuel = ["refuel_data", CUSTOMER, LINE, 1.5]
+    for made in (refuel, refuel, ASK_TO_PAY, ["make_payment"], SUSPEND, ["reset_apn_settings"]):
+        before, changed = asdict(original), original.copy()
+        assert not run(changed, *made)["error"]
+        assert asdict(original) == before != asdict(changed)
+        original = changed
+
+
 def test_extra_data_is_charged_to_one_draft_bill():
     refuel = ["refuel_data", CUSTOMER, LINE, 1.5]
     (draft,) = last_result(refuel, refuel, ["get_bills_for_customer", CUSTOMER, 1])

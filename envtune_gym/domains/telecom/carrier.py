@@ -29,7 +29,12 @@ class Carrier(Domain):
     bills: dict[str, Record]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return fork(self, memo, shared=("plans", "devices"))  # no tool changes these
+        """Copies only what a tool may change. Sharing the rest speeds up both resets and comparisons."""
+        copied = fork(self, memo, shared=("customers", "lines", "plans", "devices", "bills"))
+        copied.customers = {key: c | {"bill_ids": c["bill_ids"].copy()} for key, c in self.customers.items()}
+        copied.lines = {key: line.copy() for key, line in self.lines.items()}
+        copied.bills = {key: b | {"line_items": b["line_items"].copy()} for key, b in self.bills.items()}
+        return copied
 
     @tool
     def get_customer_by_phone(self, phone_number: str) -> Record:

@@ -11,19 +11,16 @@ from envtune_gym.domains.telecom.customer.requests import Condition, Step
 from envtune_gym.domains.telecom.obstacles import KEPT_SWITCHES, UNPAID
 from envtune_gym.domains.telecom.tools import ALREADY_SET, Telecom
 
+# The tool that shows each topic.
 _LOOKS = {
     **dict.fromkeys(("status_bar", "signal"), "check_status_bar"),
     **dict.fromkeys(("network", "airplane", "data", "roaming"), "check_network_status"),
     **dict.fromkeys(("speed", "internet"), "run_speed_test"),
+    **{topic: f"check_{topic}_status" for topic in ("sim", "wifi", "wifi_calling", "vpn", "app")},
     "mode": "check_network_mode_preference",
-    "sim": "check_sim_status",
     "saver": "check_data_restriction_status",
     "apn": "check_apn_settings",
-    "wifi": "check_wifi_status",
-    "wifi_calling": "check_wifi_calling_status",
-    "vpn": "check_vpn_status",
     "apps": "check_installed_apps",
-    "app": "check_app_status",
     "permission": "check_app_permissions",
     "mms": "can_send_mms",
     "payment": "check_payment_request",
@@ -170,12 +167,12 @@ class PhoneSession:
             return condition.holds != (condition.state == "on")  # only what is lacking gets granted
         fact = condition._replace(holds=True)
         if self._conditions.get(fact) is None:
-            self._conditions[fact] = self._judge(fact.topic, fact.state, step.app or "messaging")
+            self._conditions[fact] = self._evaluate(fact.topic, fact.state, step.app or "messaging")
         if self._conditions[fact] is None and step.act not in ("look", "ask"):
             self._say("I left the step that depends on an 'if'. Tell me if I should do it now.")
         return self._conditions[fact] == condition.holds
 
-    def _judge(self, topic: str, state: str, app: str) -> bool | None:
+    def _evaluate(self, topic: str, state: str, app: str) -> bool | None:
         """Whether a topic is in a state; None if the customer can't tell."""
         if state == "failing":
             works = self._works(self._goal if topic == "goal" else topic)
@@ -191,8 +188,7 @@ class PhoneSession:
             case "vpn", "bad":
                 return self._look(topic).get("server_performance") == "poor"
             case "apn", "bad":
-                apn = self._look(topic)
-                return apn["apn_name"] == "broken" or not apn["mmsc_url"]
+                return self._look(topic)["apn_name"] == "broken" or not self._look(topic)["mmsc_url"]
             case "sim", "bad" | "locked" | "on":
                 status = {"bad": "missing", "locked": "locked", "on": "active"}[state]
                 return bool(self._look(topic)["sim_status"].startswith(status))

@@ -15,24 +15,12 @@ _WILL_NOT_BUY = "No, I won't pay for extra data."
 _TRANSFER_IS_FINE = "All right, go ahead."  # only the tool transfers, so the customer agrees and stays
 _DENIAL = re.compile(r"\b(?:not|no|never|cannot|unable)\b|n't\b")
 _AMOUNT = re.compile(r"(?<![\d.])(?<!up to )(?<!maximum of )(\d{1,4}(?:\.\d{1,3})?) ?(?:gb|gigabytes?)\b")
-_FAREWELL_WORD = re.compile("bye|care|day|noon|evening|night|weekend|thank")  # a quick test before slow ones
 # A farewell is a clause of its own at the end of a sentence, give or take a name.
 _LAST_CLAUSE = (
     r"(?:^|, | - |\band |\bso )(?:(?:please|okay|ok|i hope you|hope you) )?(?:{})"
     r"(?: now| for now| then| today| again| ahead)?(?:,? (?:m[rs]s? )?[\w'-]+|, [\w'-]+ [\w'-]+)?\W*$"
 )
-_GOODBYE = re.compile(
-    _LAST_CLAUSE.format(
-        r"good[- ]?bye|bye(?:[- ]bye)?|take care|"
-        r"(?:have an?|enjoy (?:the|your)) (?:\w+ ){0,4}(?:day|afternoon|evening|night|weekend)"
-    )
-)
-_THANKS_FOR_CALLING = re.compile(
-    _LAST_CLAUSE.format(
-        r"thank(?:s| you)(?: \w+){0,2} for (?:contacting|calling|choosing) "
-        r"(?:us|(?:\w+ ){0,2}(?:support|services?))"
-    )
-)
+_GOODBYE, _THANKS = (re.compile(_LAST_CLAUSE.format(TABLES["cues"][cue])) for cue in ("goodbye", "thanks"))
 
 
 class Questions(NamedTuple):
@@ -77,13 +65,14 @@ def questions(message: Sequence[Sentence]) -> Questions:
 
 def is_goodbye(message: Sequence[Sentence]) -> bool:
     """Whether the last sentence is an explicit farewell."""
-    if not (message and _FAREWELL_WORD.search(message[-1].text) and _is_unconditional(message[-1])):
+    last = message[-1].text if message else ""
+    if not ((has("goodbye", last) or has("thanks", last)) and _is_unconditional(message[-1])):
         return False
-    if _GOODBYE.search(message[-1].text):
+    if _GOODBYE.search(last):
         return True
     # "Thanks for contacting us" opens calls as well as closing them.
     goes_on = any(has(cue, s.text) for s in message for cue in ("greeting", "hold", "under_way"))
-    return not goes_on and bool(_THANKS_FOR_CALLING.search(message[-1].text))
+    return not goes_on and bool(_THANKS.search(last))
 
 
 def is_wrapping_up(message: Sequence[Sentence]) -> bool:

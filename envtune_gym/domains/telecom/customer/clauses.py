@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from envtune_gym.domains.telecom.customer.vocabulary import TABLES, Phrases, has
+from envtune_gym.domains.telecom.customer.vocabulary import PATTERNS, TABLES, Phrases, has
 
 Mood: TypeAlias = Literal["request", "question", "refusal", "plan", "statement", "condition"]
 _Piece: TypeAlias = tuple[set[str], str]
@@ -18,46 +18,13 @@ def _inflected(stems: str) -> str:
 _VERBS = Phrases({kind: _inflected(stems) for kind, stems in TABLES["verbs"].items()})
 verb_of = lru_cache(maxsize=256)(_VERBS.at_start)  # such as "look" or "change", or "" if it starts with none
 _LEAD = re.compile(r"(?:(?P<polite>{polite})|{filler})(?![\w'])\s*".format_map(TABLES["openers"]))
-_REFUSAL = re.compile(
-    r"(?:(?:you|we|i) )?(?:do not|don't|dont|never|not|no need|avoid|refrain from|skip|hold off(?: on| at)?|"
-    r"there(?:'s| is) no (?:need|reason)|shouldn't|mustn't|won't|needn't|leav(?:e|ing)|keep(?:ing)?)\b"
-    r"(?: (?:need|have|want|recommend))?(?: you)?(?: for you)?(?: to)?\s*"
-)
-_PLAN = re.compile(
-    r"(?:i|we)(?:'ll|'d|'m going| will| can| could| may| might| would| am going)\b|let me\b(?! know)|"
-    r"you (?:may|might|could)\b|(?:would|do) you (?:like|want|need|prefer|know)|(?:shall|should|can|may) i\b|"
-    r"are you (?:comfortable|ready|willing|interested|ok)|(?:this|that|it) (?:will|would|should|can|means)\b"
-)
-_QUESTION = re.compile(r"(?:is|are|does|do|did|has|have|was|were|what|which|how|any)(?:n't|'s)?\b")
-_SUBJECT = re.compile(r"(?:i|we|you|it|this|that|there|they|here)\b")
-_FINITE = re.compile(
-    r"\b(?:is|are|was|were|has|will|can|may|might|should|would|means|seems|needs|stays|remains)\b"
-)
 _PAST = re.compile(r"\w+[^e]ed\b")
 _LINKS = {",", "and", "or", "then"}
-_SUBORDINATORS = {
-    "because",
-    "since",
-    "as",
-    "which",
-    "while",
-    "after",
-    "once",
-    "when",
-    "before",
-    "until",
-    "so that",
-}
+_ASIDES = {"because", "since", "as", "which", "while", "after", "once", "when", "before", "until", "so that"}
 _EXCLUSIONS = {"without", "instead of", "rather than", "except"}
 _CONDITIONS = {"if", "whether", "unless", "in case"}
-_WORDS = "|".join(
-    sorted(_SUBORDINATORS | _EXCLUSIONS | _CONDITIONS | _LINKS - {","}, key=lambda w: (-len(w), w))
-)
+_WORDS = "|".join(sorted(_ASIDES | _EXCLUSIONS | _CONDITIONS | _LINKS - {","}, key=lambda w: (-len(w), w)))
 _CONJUNCTION = re.compile(rf"(,|:| - |\b(?:{_WORDS}|but|(?<!if )so)\b)")
-_MISSING_COMMA = re.compile(
-    r"\b(if [^,]{0,60}?\b(?:on|off|enabled|disabled|poor|missing|2g|so)) (?=please|turn|switch|"
-    r"\w+able |disconnect|re)"
-)
 
 
 class Clause(NamedTuple):
@@ -72,21 +39,24 @@ class Clause(NamedTuple):
     condition: str = ""
 
 
+def _has_subject_or_verb(text: str) -> bool:
+    return bool(PATTERNS.subject.match(text) or PATTERNS.finite_verb.search(text))
+
+
 def is_statement(text: str) -> bool:
-    """Whether a text has a subject or a finite verb."""
-    return bool(_SUBJECT.match(text) or _FINITE.search(text) or re.search(r"\b(?:shows|looks|have)\b", text))
+    return _has_subject_or_verb(text) or bool(re.search(r"\b(?:shows|looks|have)\b", text))
 
 
 def is_clause(text: str) -> bool:
     bare, polite = _without_lead(text.removeprefix("but ").removeprefix("and "))
-    return bool(polite or verb_of(bare) or _REFUSAL.match(bare) or is_statement(bare))
+    return bool(polite or verb_of(bare) or PATTERNS.refusal.match(bare) or is_statement(bare))
 
 
 @lru_cache(maxsize=1024)
 def clauses(sentence: str, is_question: bool = False) -> tuple[Clause, ...]:
     found: list[Clause] = []
     condition = ""
-    pieces = _pieces(_MISSING_COMMA.sub(r"\1, ", sentence) if "if " in sentence else sentence)
+    pieces = _pieces(PATTERNS.missing_comma.sub(r"\1, ", sentence) if "if " in sentence else sentence)
     for index, (links, text) in enumerate(pieces):
         last = found[-1] if found else Clause("condition", "")
         ahead = pieces[index + 1 : index + 5]
@@ -123,22 +93,22 @@ def _mood(links: set[str], text: str, last: Clause, is_question: bool, ahead: li
         return ("question" if last.mood in ("request", "question") else "plan"), text
     if links & _EXCLUSIONS:
         return "statement", text
-    if refusal := _REFUSAL.match(bare):
+    if refusal := PATTERNS.refusal.match(bare):
         return "refusal", _without_lead(bare[refusal.end() :])[0]
     if links & {"once", "when", "after"} and last.mood == "request" and last.text == "let me know":
         done = re.match(r"you(?:'ve| have) (?=\w)", bare)  # "let me know once you have restarted it"
         return ("request", bare[done.end() :]) if done else ("statement", text)
-    if links & _SUBORDINATORS and not polite and not (is_question and links == {"which"} and not last.text):
+    if links & _ASIDES and not polite and not (is_question and links == {"which"} and not last.text):
         return "statement", text
-    if _PLAN.match(bare) or has("postponed", bare):
+    if PATTERNS.plan.match(bare) or has("postponed", bare):
         return "plan", text
     if (leave := re.match(r"you can (?:safely )?", bare)) and verb_of(bare[leave.end() :]) == "change":
         return "request", bare[leave.end() :]
     may_ask = is_question and not polite and not bare.startswith("do a")
-    if may_ask and (_QUESTION.match(bare) or "which" in links):
+    if may_ask and (PATTERNS.question.match(bare) or "which" in links):
         return "question", bare
     if not verb_of(bare):
-        if polite or _QUESTION.match(bare):
+        if polite or PATTERNS.question.match(bare):
             return ("question" if polite or last.mood == "request" else "statement"), bare
         return ("question" if is_question and not last.text else "statement"), bare
     return ("request" if polite else _mood_of_verb(links, text, bare, last, ahead)), bare
@@ -157,7 +127,7 @@ def _mood_of_verb(links: set[str], text: str, bare: str, last: Clause, ahead: li
     if last.mood == "statement" and any(_PAST.match(later) for _, later in ahead):
         return "statement"  # "you have reseated it, reset the APN, and restarted"
     if re.match(r"\w+(?:ing|[^e]ed)\b", bare):  # "restarting can help", unless it goes on from a request
-        return "request" if last.mood == "request" and not _FINITE.search(bare) else "statement"
+        return "request" if last.mood == "request" and not PATTERNS.finite_verb.search(bare) else "statement"
     if "or" in links and last.mood == "request" and verb_of(bare) == "change":
         return "plan"  # one of two alternatives is enough
     is_a_noun = verb_of(bare) == "change" and re.match(r"\w+ (?:is|was|has|did|complete\w*|success\w*)\b", bare)
@@ -192,10 +162,13 @@ def _pieces(sentence: str) -> list[_Piece]:
 
 def _stands_alone(text: str, links: set[str], before: _Piece) -> bool:
     bare, polite = _without_lead(text)
-    if polite or verb_of(bare) or any(start.match(bare) for start in (_REFUSAL, _PLAN, _QUESTION, _SUBJECT)):
+    starts = (PATTERNS.refusal, PATTERNS.plan, PATTERNS.question, PATTERNS.subject)
+    if polite or verb_of(bare) or any(start.match(bare) for start in starts):
         return True
+    if not PATTERNS.finite_verb.search(bare):
+        return False
     opening = _without_lead(before[1])[0]
-    if links == {"and"} and not (verb_of(opening) or _FINITE.search(opening) or _SUBJECT.match(opening)):
+    if links == {"and"} and not (verb_of(opening) or _has_subject_or_verb(opening)):
         return False  # "this and that are on"
     holds_clauses = before[0] & _CONDITIONS or verb_of(opening) in ("ensure", "look")
-    return bool(_FINITE.search(bare)) and not (holds_clauses and links != {","})
+    return not (holds_clauses and links != {","})

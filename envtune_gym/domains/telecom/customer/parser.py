@@ -7,7 +7,7 @@ from envtune_gym.domains.telecom.customer import requests, vocabulary
 from envtune_gym.domains.telecom.customer.clauses import Clause, clauses, verb_of
 from envtune_gym.domains.telecom.customer.requests import TESTS, Condition, Memory, Step, topics_in
 from envtune_gym.domains.telecom.customer.sentences import Sentence
-from envtune_gym.domains.telecom.customer.vocabulary import MODES, SETTINGS, STATES, SWITCHES, TOPICS, has
+from envtune_gym.domains.telecom.customer.vocabulary import MODES, PATTERNS, SETTINGS, STATES, TOPICS, has
 
 
 def parse(message: Sequence[Sentence], memory: Memory) -> tuple[tuple[Step, ...], Memory]:
@@ -82,7 +82,7 @@ class _Parser(requests.RequestReader):
 
     def _track_topic(self, clause: Clause) -> None:
         """Keep track of what is being talked about."""
-        text = requests.PURPOSE.split(clause.text)[0] if clause.mood == "request" else clause.text
+        text = PATTERNS.purpose.split(clause.text)[0] if clause.mood == "request" else clause.text
         self.permissions = tuple(vocabulary.PERMISSIONS.find(text)) or self.permissions
         named = [topic for topic in requests.joined_topics(text) if topic in SETTINGS]
         if clause.mood in ("statement", "plan"):
@@ -105,9 +105,9 @@ class _Parser(requests.RequestReader):
             self.described = dict.fromkeys(named, "") | described
         elif described:
             self.described |= described
-        elif not named or vocabulary.EFFECT.search(text, 0, TOPICS.spans(text)[0][1]):
+        elif not named or PATTERNS.effect.search(text, 0, TOPICS.spans(text)[0][1]):
             return
-        elif self.described and set(named) <= set(SWITCHES):
+        elif self.described and set(named) <= set(vocabulary.SWITCHES):
             self.described = dict.fromkeys(named, "") | self.described
         else:
             if not re.search(r"\bit\b|^(?:this|that)\b", text):
@@ -116,23 +116,19 @@ class _Parser(requests.RequestReader):
         self.it = tuple(self.described)
 
     def _condition(self, text: str) -> Condition | None:
-        if vocabulary.COURTESY.match(text):
+        if PATTERNS.always_true.match(text):
             return None
         if text.startswith("unless "):
             return (self._condition(text[7:]) or Condition()).opposite()
-        if short := re.fullmatch(
-            r"so|yes|(?:it|you|they) (?:is|are|does|do)|(not|no|it(?: isn't|'s not| is not))", text
-        ):
+        if short := PATTERNS.short_condition.fullmatch(text):
             return self.asked.opposite() if short[1] else self.asked
         if re.match(r"you(?:'re| are) (?:\w+ )?(?:abroad|overseas|travell?ing|outside)", text):
             return Condition("customer", "abroad", holds=" not " not in text)
-        if text in ("needed", "necessary"):
-            return Condition()
         topics = topics_in(text)
         tests = [topic for topic in topics if topic in TESTS]
         after_a_test = [step.topic for step in self.steps[-1:] if step.topic in (*TESTS, "goal")]
         if not set(topics) & set(SETTINGS) and (tests or has("outcome", text) or after_a_test):
-            if vocabulary.FAILING.search(text):
+            if PATTERNS.failing.search(text):
                 return Condition([*tests, *after_a_test, "goal"][0], "failing")
             if not MODES.find(text) and not STATES.find(text):
                 return Condition()

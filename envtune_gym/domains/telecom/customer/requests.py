@@ -7,27 +7,9 @@ from typing import NamedTuple
 
 from envtune_gym.domains.telecom.customer import vocabulary
 from envtune_gym.domains.telecom.customer.clauses import verb_of
-from envtune_gym.domains.telecom.customer.vocabulary import MODES, SWITCHES, TOPICS, Span, has
+from envtune_gym.domains.telecom.customer.vocabulary import MODES, PATTERNS, SWITCHES, TOPICS, Span, has
 
-# Where a request ends and its purpose, or a remark on it, begins.
-PURPOSE = re.compile(
-    r" (?:in order )?to (?=see|check|confirm|verify|test|make sure|ensure|allow (?![2-5]g)|enable|restore|"
-    r"get|re[a-z]+|fix|help|improve|send|apply|avoid|stop|let|turn|disable|disconnect|complete|speed|connect)"
-    r"| that (?:is|was)\b| and not\b"
-)
-_BUTTON = re.compile(
-    r"^(?:tap|click|press|select|choos|hit|look)\w* (?:the |for an option (?:\w+ ){1,2})?"
-    r"(?=reset|restart|reboot|disconnect|disable|enable|pay\b|accept)"
-)
 TESTS = ("speed", "internet", "mms", "signal")
-_NOT_THIS_MODE = re.compile(
-    rf"{vocabulary.NEGATION.pattern}|\b(?:other than|(?:better|faster|higher) than|above|besides)\b|"
-    r"\b(?:from|off|out of)\b(?!.*\bto\b)"
-)
-_MODE_REJECTED = re.compile(
-    r"(?:[- ](?:only|mode|option|setting))* (?:isn't|is not|is no|(?:is )?(?:off|disabled))\b"
-)
-_CHOOSES = re.compile(r"set|chang|switch|updat|select|choos|pick|tap|put|enabl|us|mak|ensur|turn")
 _MODE_TOPICS = {"mode", "signal", "phone", "network"}
 
 
@@ -86,8 +68,8 @@ class RequestReader:
         self.steps: list[Step] = []
 
     def request(self, text: str) -> list[Step]:
-        text = _BUTTON.sub("", text)
-        main, *purposes = PURPOSE.split(text)
+        text = PATTERNS.button.sub("", text)
+        main, *purposes = PATTERNS.purpose.split(text)
         verb = verb_of(main)
         if verb in ("look", "tell"):
             return self.looks(text)
@@ -116,9 +98,7 @@ class RequestReader:
         elif not topics and MODES.find(text) and re.search(r"\b[2-5]g\b", text):
             topics = ["mode" if "set to" in text else "signal"]
         elif not topics and (not self.steps or self.steps[-1].act == "look"):
-            about_it = re.search(
-                r"^\w+ (?:it|that|this)(?: again)?$|what (?:it|you see|is (?:listed|shown))", text
-            )
+            about_it = PATTERNS.about_it.search(text)
             if about_it or (has("pronoun", text) and vocabulary.STATES.find(text)):
                 topics = list(self.it) if not self.steps or not about_it else []
         return [self._look(topic) for topic in topics]
@@ -128,10 +108,8 @@ class RequestReader:
         tests = [t for t in topics if t in TESTS]
         if "check" in text:  # "run a network status check"
             return self.looks(text)
-        if not tests and re.match(
-            r"(?:re)?(?:try|test|run|send|peat)\w*(?: it| that| the test)?(?: again| now)*$", text
-        ):
-            tests = ["goal"] if text != "try" and text != "try that" else []
+        if not tests and PATTERNS.try_again.match(text) and text not in ("try", "try that"):
+            tests = ["goal"]
         return [self._look(topic) for topic in tests]
 
     def _look(self, topic: str) -> Step:
@@ -155,7 +133,13 @@ class RequestReader:
             is_bill = "payment" in topics or (self.it == ("payment",) and "request" in text)
             return [Step("pay", "payment")] if is_bill or text.startswith("pay") else []
         about_mode = "mode" in named or re.search(r"[2-5]g|lte", text) or self.it == ("mode",)
-        if _CHOOSES.match(text) and verb and set(named) <= _MODE_TOPICS and MODES.spans(text) and about_mode:
+        if (
+            PATTERNS.chooses.match(text)
+            and verb
+            and set(named) <= _MODE_TOPICS
+            and MODES.spans(text)
+            and about_mode
+        ):
             mode = _wanted_mode(text)
             return [Step("set", "mode", mode) if mode else Step("ask", "mode")]
         if verb not in ("change", "ensure"):
@@ -194,12 +178,8 @@ class RequestReader:
                 return [Step("flip", topic, "again" if "again" in text else "") for topic in switches]
             return self.looks(text) if verb == "ensure" else [Step("ask", "")]
         places = {topic: start for topic, start, _ in reversed(TOPICS.spans(text))}
-        if (
-            uses_pronoun
-            or len(switches) == 1
-            or len(spans) <= 1
-            or spans[0][1] > max(places[t] for t in switches)
-        ):
+        is_shared = uses_pronoun or len(switches) == 1 or len(spans) <= 1  # "turn this and that off"
+        if is_shared or spans[0][1] > max(places[topic] for topic in switches):
             return [Step("set", topic, way) for way in directions for topic in switches]
         if spans[0][1] < places[switches[0]]:  # "turn on this and off that"
             return [Step("set", t, [way for way, at, _ in spans if at < places[t]][-1]) for t in switches]
@@ -214,7 +194,7 @@ def _directions(text: str, verb: str) -> Sequence[Span] | None:
     spans = []
     last_end = 0
     for way, start, end in vocabulary.DIRECTIONS.spans(text):
-        negation = vocabulary.NEGATION.search(text, last_end, start)
+        negation = PATTERNS.negation.search(text, last_end, start)
         if negation and " and " in text[negation.end() : start]:
             return None
         spans.append(({"on": "off", "off": "on"}[way] if negation else way, start, end))
@@ -230,9 +210,9 @@ def _wanted_mode(text: str) -> str:
     for mode, start, end in MODES.spans(text):
         before = text[last_end:start]
         if not re.fullmatch(r"(?:[- ]only)?(?:/| or )", before):  # "not 2G or 3G" negates both
-            negated = bool(_NOT_THIS_MODE.search(before[-120:]))
+            negated = bool(PATTERNS.before_unwanted_mode.search(before[-120:]))
         compared = text.startswith(" than", end)  # "faster than 2G" names no mode
-        if not (negated or compared or _MODE_REJECTED.match(text, end)):
+        if not (negated or compared or PATTERNS.after_unwanted_mode.match(text, end)):
             follows_to = re.search(r"\b(?:in)?to\b", before)
             (after_to if follows_to else others).append("4g_only" if mode == "4g" else mode)
         last_end = start if compared else end
@@ -262,7 +242,7 @@ def described_in(text: str) -> dict[str, str]:
     return {
         topic: vocabulary.DIRECTIONS.find(state[1])[0]
         for topic, _, end in _topic_spans(text)
-        if topic in SWITCHES and (state := vocabulary.DESCRIBED.match(text, end))
+        if topic in SWITCHES and (state := PATTERNS.described.match(text, end))
     }
 
 
@@ -272,7 +252,7 @@ def joined_topics(text: str) -> list[str]:
     last_end = 0
     for topic, start, end in _topic_spans(text):
         between, last_end = text[last_end:start], end
-        is_listed = " and " in between or (re.search(" n?or ", between) and vocabulary.NEGATION.search(text))
+        is_listed = " and " in between or (re.search(" n?or ", between) and PATTERNS.negation.search(text))
         if topic and (found in ([], ["phone"]) or topic == "permission" or is_listed):
             found.append(topic)
     return list(dict.fromkeys(found))

@@ -1,7 +1,8 @@
 """Splits a message into lower-case sentences, with Markdown removed and synonyms replaced."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from envtune_gym.domains.telecom.customer.clauses import is_clause
@@ -21,6 +22,7 @@ _TOOL = re.compile(
     r"(?:\(([^()\n]{0,120})\))?"
 )
 _EXAMPLE = "like|such as|for example|or|sometimes|usually|often|currently|it|this"
+_NEGATIONS = (" not ", "n't ", " no longer ")
 _MARKS = {"\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": " - ", "\u2014": " - "}
 
 
@@ -68,11 +70,8 @@ _REWRITES: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]
         ("ed on ", r"\b(?:turned|switched) on (?=your|the)", "enabled "),
         ("on ", r"on(?<!\won) (?=(?:your|the|this|that|my|our|an?|it|how|top|[2-5]g)\b)", "at "),
         ("from ", r"\bfrom (?:on|off|[2-5]g(?: only)?) to\b", "to"),
-        *(
-            (negation, rf"{negation}(?:turned |switched )?(?:{state})\b", opposite)
-            for state, opposite in (("on|enabled|active|connected", " off"), ("off|disabled", " on"))
-            for negation in (" not ", "n't ", " no longer ")
-        ),
+        *((no, rf"{no}(?:turned |switched )?(?:on|enabled|active|connected)\b", " off") for no in _NEGATIONS),
+        *((no, rf"{no}(?:turned |switched )?(?:off|disabled)\b", " on") for no in _NEGATIONS),
     )
 ]
 _MARKUP = re.compile(r'\*\*|`|#|"|\u201c|\u201d')
@@ -97,7 +96,8 @@ class Sentence(NamedTuple):
     heading: str | None
 
 
-def sentences(message: str) -> list[Sentence]:
+@lru_cache(maxsize=16)  # the customer and the checks may each read a message more than once
+def sentences(message: str) -> Sequence[Sentence]:
     text = message[:MAX_READ_CHARS].lower()
     for mark, plain in _MARKS.items():
         text = text.replace(mark, plain)

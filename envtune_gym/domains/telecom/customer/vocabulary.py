@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TypeAlias
 
 Span: TypeAlias = tuple[str, int, int]  # a phrase's kind, start and end
@@ -45,6 +46,7 @@ def has(cue: str, text: str) -> re.Match[str] | None:
     return _CUES[cue].search(f" {text}")
 
 
+PATTERNS = SimpleNamespace(**{name: re.compile(source) for name, source in TABLES["patterns"].items()})
 _CUES = {cue: re.compile(rf"\W(?:{source})\b") for cue, source in (TABLES["cues"] | TABLES["answers"]).items()}
 TOPICS, DIRECTIONS, MODES = (Phrases(TABLES[name]) for name in ("topics", "directions", "modes"))
 PERMISSIONS, APPS = Phrases(TABLES["permissions"]), Phrases(TABLES["apps"])
@@ -55,21 +57,3 @@ SWITCHES = ("airplane", "data", "roaming", "saver", "wifi", "wifi_calling", "vpn
 SETTINGS = (*SWITCHES, "apn", "mode", "sim", "permission", "payment")
 # What a look at the status bar answers too.
 ICONS = ("airplane", "signal", "data")
-
-
-NEGATION = re.compile(r"\b(?:no|not|never|neither|nor|none)\b|n't\b")
-# What follows a switch's name when its state is described.
-DESCRIBED = re.compile(
-    r"(?:'s| (?:is|are|was|has|been|seems|appears|shows|to|be|still|also|now|currently|already|turned|switched|"
-    r"set|setting|switch)){0,5} (on|off|enabled|disabled|connected|disconnected|active)\b"
-)
-# In "this slows down mobile data", a later "it" is not mobile data.
-EFFECT = re.compile(r"\b(?:slow|limit|restrict|block|affect|interfer|prevent|stop|reduc|throttl|disabl|cut)\w*")
-FAILING = re.compile(r"\b(?:still|not|no|fails?|persists?|slow|poor|below)\b|n't\b")
-# Conditions that always hold, such as "if possible".
-COURTESY = re.compile(
-    r"(?:possible|available|you (?:can|could|would|will|don't mind|have one|have a (?:moment|minute)|agree|"
-    r"haven't(?: done so| done that| done it)?(?: already| yet)?)|you(?:'re| are) (?:ready|able|comfortable|"
-    r"willing)(?: .*)?|your (?:phone|device) (?:supports|has) .*|that's (?:ok|okay|alright)|"
-    r"not already(?: \w+)?)$"
-)
