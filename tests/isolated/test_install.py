@@ -51,9 +51,9 @@ def test_a_checkout_without_symlinks_gives_a_whole_wheel(tmp_path):
 @pytest.mark.slow
 def test_the_oldest_dependencies(built, tmp_path):
     commands = install(tmp_path, built["wheel"], *oldest("search"), "pip", "pytest", "hypothesis")
-    files = ["test_wrappers.py", "test_task_files.py", "test_stored_formats.py", "test_cache.py"]
+    files = ["test_wrappers.py", "test_task_files.py", "test_stored_formats.py", "suites/test_cache.py"]
     files += ["cli/test_commands.py", "env/test_registry.py", "env/test_tools.py", "env/test_spaces.py"]
-    files += ["hints/test_packs.py", "training/test_recipe.py", "tracks/test_live_web.py"]
+    files += ["hints/test_packs.py", "training/test_recipe.py", "suites/bfcl/test_live_web.py"]
     files += ["models/test_endpoint.py"]
     # Of the tests that run on every id, one id will do.
     others = " or ".join(entry.name for entry in ENTRIES if entry.name != "FileSystem")

@@ -22,6 +22,6 @@ def test_with_the_extra_it_trains(tmp_path, tiny_model, versions):
             "training/test_grpo.py",
             "training/test_sampling.py",
             "trainers/test_trl.py",
-            "tracks/test_memory.py",
+            "suites/bfcl/test_memory.py",
         ]
         run_tests(commands, tmp_path, *(f"tests/{name}" for name in files))
