@@ -23,7 +23,7 @@ from envtune_gym.hints.template import keyword
 from envtune_gym.registry import BUILTIN_DOMAINS, DOMAIN_SOURCE, ENTRIES, SIMULATORS, add_domain, register_id
 from envtune_gym.scoring.complete import SCORINGS
 
-_REMARKS = ("It has been a busy week.", "There is no hurry.", "I have been meaning to do this.", "Thanks.")
+_REMARKS = ("It has been a busy week.", "There is no hurry.", "I have been meaning to do this.", "What a day.")
 
 
 def register(

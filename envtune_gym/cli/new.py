@@ -32,7 +32,10 @@ _IMPORTED = (
 )
 
 
-def new(name: Annotated[str, typer.Argument(help="Such as Bakery or bike_shop.")]) -> None:
+def new(
+    name: Annotated[str, typer.Argument(help="Such as Bakery or bike_shop.")],
+    spec: Annotated[bool, typer.Option("--spec", help="Write one TOML file for Services instead.")] = False,
+) -> None:
     """Write a package with tools, requests, hints and a test, in the current folder."""
     words = re.findall(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z][a-z0-9]*|[0-9]+", name)
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_ -]{0,39}", name):
@@ -40,9 +43,16 @@ def new(name: Annotated[str, typer.Argument(help="Such as Bakery or bike_shop.")
             f"{name!r} won't do as a name. Use up to 40 letters and digits, beginning with a letter."
         )
     module, title = "_".join(words).lower(), "".join(map(str.capitalize, words))
-    folder = Path(module)
+    folder = Path(f"{module}.toml" if spec else module)
     if folder.exists():
         raise UsageError(f"{folder} already exists, and is never overwritten. Choose another name.")
+    if spec:
+        with atomic(folder) as scratch:
+            scratch.write_bytes((files("envtune_gym.domains.services") / "scaffold.toml").read_bytes())
+        say(f"Wrote {folder}. Try it from this folder:")
+        for command in (f"envtune play {folder} --oracle", f"envtune audit {folder}"):
+            say(f"  {command}")
+        return
     ours = {*builtin_tools(), *(entry.name for entry in ENTRIES), *_IMPORTED, *keyword.kwlist}
     if {module, title} & ours or find_spec(module):
         raise UsageError(f"{module!r} is the name of a module, a keyword or a built-in env. Choose another.")

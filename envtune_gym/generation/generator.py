@@ -23,17 +23,10 @@ REQUESTS_BY_LEVEL = ((1,), (1, 2), (2, 3, 3, 4, 4, 4, 5, 5), (6, 7, 8))
 LEVEL_0_TOOLS = 6
 # A long-context task with less than this in its requests and results gets bulk added to a request.
 BULK_CHARS = 4000
-_GREETINGS = (
-    "",
-    "Hi. ",
-    "Hi! ",
-    "Hello. ",
-    "Hello! ",
-    "Hey. ",
-    "Hey! ",
-    "Hi there. ",
-    "Morning. ",
-    "Good day. ",
+# A first message that belongs to another split becomes one of these.
+_COURTESIES = (
+    *("Hi. {}", "Hi! {}", "Hello. {}", "Hey. {}", "Hi there. {}", "Morning. {}"),
+    *("{} Thanks.", "{} Thanks!", "{} Thank you.", "{} Cheers.", "{} Much appreciated.", "{} Thanks a lot."),
 )
 _REMARK = 0.6
 _ATTEMPTS = 500
@@ -81,7 +74,8 @@ def _finish(conversation: Conversation, key: TaskKey, draw: Draw) -> Task | None
         index = draw.randrange(len(turns))
         turns[index] = turns[index]._replace(request=hide_in_notes(turns[index].request, remark, draw))
     first = turns[0].request
-    openings = [greeting + first for greeting in _GREETINGS if split_of(greeting + first) == key.split]
+    options = [first] if split_of(first) == key.split else [each.format(first) for each in _COURTESIES]
+    openings = [opening for opening in options if split_of(opening) == key.split]
     if not openings:
         return None
     turns[0] = turns[0]._replace(request=draw.choice(openings))

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.parametrize("name", builtin_services())
 
 
 def failures(task, index=None, calls=None, answer=None):
-    """The failed verdicts of each turn, where turn `index` is played with these and the others by the oracle."""
+    """Each turn's failed verdicts. Turn `index` is played with these, and the others by the oracle."""
     episode = Episode(task, max_steps_per_turn=99)
     for number, turn in enumerate(task.turns):
         own = number == index

@@ -101,8 +101,9 @@ class Action:
         new = [(maker, {name: formula(scope) for name, formula in fields.items()}) for maker, fields in creates]
         writes = [(tables[self.args[arg].record][scope[arg]], "status", to) for arg, _, to in self._moves if to]
         for record, targets, name, formula in self._sets:
-            for scope["it"] in _as_list(targets(scope)):
-                writes.append((tables[record][scope["it"]], name, formula(scope)))
+            for target in _as_list(targets(scope)):
+                scope["it"] = target
+                writes.append((tables[record][target], name, formula(scope)))
         gone = [(record, each) for record, formula in self._deletes for each in _as_list(formula(scope))]
         result = {name: formula(scope) for name, formula in self.returns.items()}
 

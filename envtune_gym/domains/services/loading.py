@@ -94,7 +94,7 @@ def load_service(file: SpecFile) -> tuple[Service, DomainSpec]:
             ),
             requests.two_at_once,
         ],
-        follow_ups=[_named("refer_back", requests.refer_back) for _ in range(2)],
+        follow_ups=[requests.refer_back, requests.against_policy],
         hints=service.hints,
         tool_sets=_tool_sets(service),
     )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from envtune_gym.authoring import Call, Fact, Gap, Request, ToolError
+from envtune_gym.authoring import Call, Fact, Request, ToolError
 from envtune_gym.domains.services import values, wording
 from envtune_gym.domains.services.formulas import Reads, Scope, Step
 from envtune_gym.domains.services.functions import Unsuitable
@@ -19,7 +19,7 @@ from envtune_gym.generation.wording import listing, sentence
 _TRIES = 12
 # A turn has 20 steps by default, and an agent needs some to spare.
 MOST_CALLS = 12
-_FORBIDDEN, _REASON, _CORRECTION = 0.4, 0.3, 0.1
+_REASON, _CORRECTION = 0.3, 0.1
 
 
 class _Forbidden(Exception):
@@ -49,7 +49,7 @@ class Draft:
         self._scene, self._kind, self._back = scene, kind, back
         self._start: ServiceState = after.state if after else scene.state
         self._picked = self._pick(back)
-        self._solve(self._picked, None, forbidden)  # most attempts fail, and this way costs least
+        self._check_first_step(forbidden)
         self.lookups = Lookups(after.lookups.seen if after else scene.seen)
         self.phrases = wording.Phrases(scene, self._start, self.lookups)
         self._wording = scene.draw.say(*kind.spec.ask)
@@ -73,6 +73,16 @@ class Draft:
                 scope[name] = formula(scope)
         return scope
 
+    def _check_first_step(self, forbidden: bool) -> None:
+        """Most attempts fail here, before any time has gone into a copy of the state or into words."""
+        if self._kind.steps and isinstance(step := self._kind.steps[0](self._picked), Step):
+            if None in step.arguments.values():
+                raise Unsuitable("a step lacks an argument")
+            action = self._scene.service.actions[step.action]
+            action.check(scope := Scope(self._start, step.arguments))
+            if action.policies and all(allows(scope) for _, allows in action.policies) == forbidden:
+                raise Unsuitable("the policy allows it" if forbidden else "the policy forbids it")
+
     def _phrase(self, name: str) -> str:
         value = self._kind.types[name]
         if value and name in self._back:
@@ -82,7 +92,7 @@ class Draft:
     def _solve(
         self, picked: Scope, lookups: Lookups | None, forbidden: bool
     ) -> tuple[ServiceState, Scope, str]:
-        """Take the steps on a copy. Gives that, the values of the names, and the policy that forbids it, if any."""
+        """Take the steps on a copy. Gives that, the names' values, and the policy that forbids it, if any."""
         kind, reads = self._kind, Reads() if lookups else None
         state = self._start.copy() if kind.changes else self._start
         scope = Scope(state, {name: picked[name] for name in kind.given} if lookups else picked, reads)
@@ -262,17 +272,22 @@ class Draft:
 _NO_MARKS = str.maketrans(dict.fromkeys("$.,?!\"():'", " "))
 
 
-def request_of(scene: ServiceScene, kind: RequestKind, back: Mapping[str, str] = {}) -> Request | None:
+def request_of(
+    scene: ServiceScene, kind: RequestKind, back: Mapping[str, str] = {}, forbidden: bool = False
+) -> Request | None:
     """A request of this kind, or None if several tries find no values that suit."""
-    if not kind.changes and not scene.may_ask:
+    if (forbidden or not kind.changes) and not scene.may_ask:
         return None
-    # A refusal is never a task's first turn, which an agent that refuses everything would then pass.
-    refusable = kind.has_policy and scene.level > 1 and not scene.opening and scene.may_ask
-    for forbidden in (True, False) if refusable and scene.draw.chance(_FORBIDDEN) else (False,):
-        for _ in range(_TRIES):
-            with suppress(Unsuitable, ToolError):
-                return Draft(scene, kind, back, forbidden).request()
+    for _ in range(1 if len(back) == len(kind.picks) else _TRIES // 3 if back else _TRIES):
+        with suppress(Unsuitable, ToolError):
+            return Draft(scene, kind, back, forbidden).request()
     return None
+
+
+def against_policy(scene: ServiceScene) -> Request | None:
+    """Ask for what a policy forbids. As a follow-up it never opens a task, where refusing all would pay."""
+    kinds = [kind for kind in scene.service.kinds if kind.has_policy]
+    return request_of(scene, scene.draw.choice(kinds), forbidden=True) if kinds and scene.level > 1 else None
 
 
 def ask_about(scene: ServiceScene, table: str) -> Request | None:

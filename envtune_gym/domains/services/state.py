@@ -41,11 +41,7 @@ class ServiceState(Domain):
 
     def compared_state(self) -> object:
         """Every record. In a text, letter case and a final full stop make no difference."""
-        return {
-            key: [item.lower().rstrip(".") if isinstance(item, str) else item for item in row.values()]
-            for table in self.tables.values()
-            for key, row in table.items()
-        }
+        return _AnyCase(self.tables)
 
     @staticmethod
     def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
@@ -55,6 +51,29 @@ class ServiceState(Domain):
     def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         """A listing, or the result of a change, is as good as fetching each record in it."""
         return [_key(row) for row in records_in(result)]
+
+
+@dataclass(eq=False, slots=True)
+class _AnyCase:
+    """Tables that are equal but for case. It looks into a record only if it differs, which few do."""
+
+    tables: dict[str, dict[str, Record]]
+
+    def __eq__(self, other: object) -> bool:
+        assert isinstance(other, _AnyCase)
+        for table, theirs in zip(self.tables.values(), map(other.tables.get, self.tables), strict=True):
+            if table != theirs:
+                if theirs is None or table.keys() != theirs.keys():
+                    return False
+                if any(
+                    row != theirs[key] and _folded(row) != _folded(theirs[key]) for key, row in table.items()
+                ):
+                    return False
+        return True
+
+
+def _folded(row: Record) -> list[object]:
+    return [item.lower().rstrip(".") if isinstance(item, str) else item for item in row.values()]
 
 
 def records_in(result: dict[str, Any]) -> list[Record]:

@@ -1,4 +1,4 @@
-"""Makes a service's `Domain` class: a tool to fetch and one to list each kind of record, and one for each action."""
+"""Makes a service's `Domain` class, with tools to fetch and list each kind of record, and its actions."""
 
 import inspect
 from collections.abc import Callable, Mapping
