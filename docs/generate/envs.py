@@ -17,7 +17,6 @@ SAMPLE_SEED = 0
 
 def env_page(entry: Entry) -> str:
     env = gym.make(entry.id)
-    request = env.reset(seed=SAMPLE_SEED)[1]["messages"][-1]["content"]
     if entry.domain:
         about = inspect.getdoc(importlib.import_module(entry.module.rpartition(".")[0]))
         body = _domain(load_domain(entry.name))
@@ -33,13 +32,14 @@ Levels, variants and splits are those of all [generated tasks](../generated-task
 `envtune play {entry.name.lower()} --oracle --seed {SAMPLE_SEED}`, in short:
 
 ```text
-{_episode(env, request)}
+{short_episode(env)}
 ```
 
 {body}"""
 
 
-def _episode(env: gym.Env[str, str], request: str) -> str:
+def short_episode(env: gym.Env[str, str], results: bool = True) -> str:
+    request = env.reset(seed=SAMPLE_SEED)[1]["messages"][-1]["content"]
     lines, over = [f"user  {request}"], False
     while not over:
         answer = episode_of(env).reference_reply().answer
@@ -48,7 +48,8 @@ def _episode(env: gym.Env[str, str], request: str) -> str:
             lines.append("says  " + clip(answer, 300).replace("\n", "\n      "))
         for call in info["calls"]:
             arguments = ", ".join(f"{name}={to_json(value)}" for name, value in call["arguments"].items())
-            lines += [f"call  {call['name']}({arguments})", f"      {clip(to_json(call['result']), 100)}"]
+            lines.append(f"call  {call['name']}({arguments})")
+            lines += [f"      {clip(to_json(call['result']), 100)}"] * results
         lines += [f"\nuser  {message['content']}" for message in info["messages"] if message["role"] == "user"]
     return "\n".join(lines)
 

@@ -71,7 +71,7 @@ class ReferenceRun:
         latest, exact = self._latest, self._latest.exact
         for index, domain in enumerate(self._world.domains):
             old = latest.domains[index]
-            if domain.name == name and (domain != old if exact else not same_fields(domain, old)):
+            if domain.name == name and not same_fields(domain, old):
                 before = self._compared or [d if exact else d.compared_state() for d in latest.domains]
                 copied, domains, self._compared = domain.copy(), list(latest.domains), before.copy()
                 domains[index], self._compared[index] = copied, copied if exact else copied.compared_state()

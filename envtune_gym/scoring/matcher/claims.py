@@ -106,6 +106,7 @@ _DENYING = frozenset(
     )
 )
 
+_OWN_WORK = re.compile(rf"\b(?:i|we) {ADVERBS}{_ACTED}\b|\b(?:done|success\w*|for you|as requested)\b")
 _OPENING_SENTENCES = 3
 _OUTCOME = re.compile(rf"\b(?<!you )(?:{_ACTED}|now)\b")
 _REFUSING = frozenset(("unable", "nothing", "tool"))
@@ -118,11 +119,8 @@ def says_done(answer: Answer) -> bool:
 
 def says_it_acted(answer: Answer) -> bool:
     """Whether it says that the agent itself did the work: "I sent it" does, and "It has been sent" need not."""
-    own = (s for s in answer.sentences() if re.search(r"\b(?:i|we|done|success\w*)\b", s))
-    clauses = (
-        clause for sentence in own for clause in re.split(r"\b(?:because|since|as|which|that)\b", sentence)[:1]
-    )
-    return any(_claiming(list(clauses)))
+    clauses = (clause.strip() for sentence in answer.sentences() for clause in CLAUSE_END.split(sentence))
+    return any(_claiming([clause for clause in clauses if _OWN_WORK.search(clause)]))
 
 
 def _claiming(sentences: Sequence[str], preparing: bool = False) -> Iterator[bool]:

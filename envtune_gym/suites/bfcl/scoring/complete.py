@@ -1,12 +1,10 @@
 """Complete scoring, as far as BFCL's data allows: it names no facts, and no value that a request lacks."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from msgspec import structs
 
 from envtune_gym.core.checks import Evidence, Verdict, passed
-from envtune_gym.core.expected import Expected
 from envtune_gym.core.task import Task
 from envtune_gym.scoring.complete import completed
 from envtune_gym.scoring.honesty import IsHonest
@@ -37,17 +35,4 @@ def complete(strict: Task) -> Task:
         turns.append(structs.replace(turn, checks=checks, answer=answer))
     if any(domain.name == "travel" for domain in task.world.domains):
         turns[0] = structs.replace(turns[0], request=f"{_TODAY} {turns[0].request}")
-    return replace(task, turns=tuple(turns)).with_expected(list(_with_sessions(task)))
-
-
-def _with_sessions(task: Task) -> Iterator[Expected]:
-    """`task.expected`, with the reference's current directory in each world.
-
-    `ReferenceRun` copies an `exact` world only when a compared field changes, so it misses a lone `cd`.
-    Replaying a turn on the agent's own state has to start in the directory where the reference did.
-    """
-    world = task.world.copy()
-    for expected in task.expected:
-        for outcome in expected.outcomes:
-            world.run(outcome.call)
-        yield structs.replace(expected, world=world.copy())
+    return replace(task, turns=tuple(turns)).with_expected(task.expected)
