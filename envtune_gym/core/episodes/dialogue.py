@@ -43,6 +43,7 @@ class DialogueEpisode(Episode):
         self._tried: dict[str, bool] = {}
         self._talk = [Message(role="user", content=self.turn.request)]
         self._forfeited = self._user_left = False
+        self._progress: float | None = None
         self.user_calls: list[Outcome] = []
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -59,7 +60,9 @@ class DialogueEpisode(Episode):
     def progress(self) -> float:
         if self._forfeited or self.success:
             return float(self.success)
-        return self._dialogue.progress(self._evidence(None))
+        if self._progress is None or self._dialogue.progress_tools is None:
+            self._progress = self._dialogue.progress(self._evidence(None))
+        return self._progress
 
     def extra_info(self) -> dict[str, Any]:
         return {
@@ -138,6 +141,8 @@ class DialogueEpisode(Episode):
 
     def _run(self, call: Call, tools: Collection[str]) -> Outcome:
         outcome = self._call(call, tools, only_shown=True)
+        if call.name in (self._dialogue.progress_tools or ()):
+            self._progress = None
         if outcome.domain:
             self._tried[call.name] = self._tried.get(call.name) or not outcome.error
         self._errors += bool(outcome.error) and outcome.error not in self.task.rules.uncounted_errors

@@ -87,6 +87,7 @@ def support_task(
         script=calls if solo else tuple(map(_spoken, moves)),
         progress=progress,
         hand_over=TRANSFER,
+        progress_tools=frozenset(name for name, tool in state.tools.items() if not tool.looks_around),
     )
     request = briefing.ticket if solo else profile.symptom
     turn = Turn(request, calls, checks, answer=closing, must_answer=rules.judges_whole_turn)
