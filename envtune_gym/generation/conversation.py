@@ -8,7 +8,7 @@ from envtune_gym.core.expected import Expected, ReferenceRun
 from envtune_gym.core.world import World
 from envtune_gym.errors import UsageError
 from envtune_gym.generation.request import Request
-from envtune_gym.generation.request_errors import make_request
+from envtune_gym.generation.request_errors import attempt, make_request
 from envtune_gym.generation.scene import Scene, TaskSetup
 from envtune_gym.generation.spec import DomainSpec
 
@@ -99,7 +99,8 @@ class Conversation:
         ]
         while pairs:
             source, provide, target, use = pairs.pop(self._draw.randrange(len(pairs)))
-            if (value := provide(source.scene)) and (request := make_request(use, target.scene, value)):
+            value = attempt(provide, source.scene)
+            if value and (request := make_request(use, target.scene, value)):
                 look_ups = [Call(call.name, call.arguments, prerequisite=True) for call in value.calls]
                 yield Candidate(use, target, source.scene.prepare(request.after(*look_ups)))
 

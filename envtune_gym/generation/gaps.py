@@ -1,10 +1,10 @@
-"""Templates for a `Gap`: how the oracle asks for a missing value, and how the user replies."""
+"""What a request may leave out, how the oracle asks for it, and how the user replies."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from envtune_gym.generation.draw import Draw
-from envtune_gym.generation.request import Gap
+from envtune_gym.generation.request import TEXT, Gap
 
 # Replies that say which thing is meant. The second set also reads well straight after the vague request.
 CLARIFICATIONS = ("I mean {}.", "It's {}.", "That would be {}.", "Sorry, {}.", "I meant {}.", "Oh, that's {}.")
@@ -36,7 +36,33 @@ class GapTemplate(NamedTuple):
         question, reply = draw.choice(self.questions), draw.say(*self.replies)
         return Gap(vague, question, reply.format(value), (*self.asks_for, *also_asks_for))
 
+    def detail(self, phrase: str, vague: str | None, value: object = None, *also_asks_for: str) -> "Detail":
+        """A `phrase` that `miss_param` may replace by `vague`. The reply gives `value`, or else the phrase."""
+        return Detail(phrase, vague, self, phrase if value is None else value, also_asks_for)
 
+
+class Detail(NamedTuple):
+    """A phrase that `miss_param` may leave out. In an f-string, it is an optional part of the wording.
+
+    Attributes:
+        vague: What the user says in its place. None if they can't leave it out, as the agent could tell.
+    """
+
+    phrase: str
+    vague: str | None
+    template: GapTemplate
+    value: object
+    also_asks_for: Sequence[str]
+
+    def __str__(self) -> str:
+        return self.phrase if self.vague is None else f"[{self.phrase}|{self.vague}]"
+
+
+MISSING_TEXT = GapTemplate(
+    questions=("What should it say?", "What text would you like me to use?", "How should I word it?"),
+    replies=('It should say "{}".', 'Write "{}".', 'The text is "{}".', 'Go with "{}".'),
+    asks_for=TEXT,
+)
 PASSWORD = GapTemplate(
     questions=("What is your password?", "Could you give me your password?"),
     replies=("The password is {}.", "Use the password {}.", "My password is {}."),

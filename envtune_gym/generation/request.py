@@ -31,15 +31,6 @@ class Gap(NamedTuple):
     asks_for: tuple[str, ...] = ()
 
 
-def missing_text_gap(draw: Draw, vague: str, text: str) -> Gap:
-    """The `Gap` of a request to send a message whose text is left out."""
-    question = draw.choice(
-        ("What should it say?", "What text would you like me to use?", "How should I word it?")
-    )
-    supply = draw.say("It should say {}.", "Write {}.", "The text is {}.", "Go with {}.")
-    return Gap(vague, question, supply.format(quoted(text)), TEXT)
-
-
 @dataclass(frozen=True)
 class Request:
     """One thing that a user asks for, and the calls that do it.
@@ -74,6 +65,10 @@ class Request:
 
     def needs(self, *tools: str) -> bool:
         return any(made.name in tools for made in self.calls)
+
+    def with_afterthought(self) -> "Request":
+        """The vague request and then its missing value, so that vague words alone don't call for a question."""
+        return replace(self, text=f"{self.gap.vague} {self.gap.supply}") if self.gap else self
 
     def after(self, *calls: Call, aside: str = "", postconditions: tuple[Postcondition, ...] = ()) -> "Request":
         """This request with prerequisites that go unsaid, and what the user says to make them possible."""

@@ -2,18 +2,28 @@
 
 import math
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, TypeVar
 
 from envtune_gym.core.call import Call
 from envtune_gym.core.fact import Fact
 from envtune_gym.errors import UsageError
 from envtune_gym.generation.request import Gap, Request
-from envtune_gym.generation.scene import Scene
+from envtune_gym.generation.scene import Scene, Unsuitable
+
+T = TypeVar("T")
+
+
+def attempt(function: Callable[..., T | None], *arguments: Any) -> T | None:
+    """The function's result, or None if it does not suit the scene."""
+    try:
+        return function(*arguments)
+    except Unsuitable:
+        return None
 
 
 def make_request(function: Callable[..., Request | None], scene: Scene[Any], *more: Any) -> Request | None:
     """The function's request for this scene, with the scene's prerequisites. None if it does not suit."""
-    request = function(scene, *more)
+    request = attempt(function, scene, *more)
     if request is None:
         return None
     if problem := _mistake_in(request, scene.state.tools):

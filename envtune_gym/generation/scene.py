@@ -8,10 +8,24 @@ from envtune_gym.core.call import Call, Outcome
 from envtune_gym.core.domain import Domain
 from envtune_gym.core.world import World
 from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.gaps import Detail
 from envtune_gym.generation.people import Person
 from envtune_gym.generation.request import Request
+from envtune_gym.generation.wording import in_full, without
 
 DomainT = TypeVar("DomainT", bound=Domain)
+T = TypeVar("T")
+
+
+class Unsuitable(Exception):
+    """This kind of request can't be made in this state. Raising it is the same as returning None."""
+
+
+def require(value: T | None) -> T:
+    """The value, if it is true. Otherwise the request that is being made does not suit the scene."""
+    if not value:
+        raise Unsuitable
+    return value
 
 
 class TaskSetup(NamedTuple):
@@ -57,6 +71,33 @@ class Scene(ABC, Generic[DomainT]):
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         """Remember what later requests may refer to. These calls, of one request, have just run."""
+
+    def pick(self, options: Sequence[T]) -> T:
+        """A random one of the options. With none, the request that is being made does not suit the scene."""
+        return self.draw.choice(require(options))
+
+    def ask(
+        self,
+        wording: str,
+        calls: Sequence[Call],
+        answer: str | Sequence[str],
+        *details: Detail | None,
+        **fields: Any,
+    ) -> Request:
+        """The request that a wording with optional parts makes.
+
+        Args:
+            answer: The oracle's answer, or several to choose from.
+            details: Those in the wording that `miss_param` may leave out. It takes the first that it can.
+            fields: Others of `Request`. Unless they give `withhold`, it is the tool of the last call.
+        """
+        detail = next((each for each in details if each and each.vague is not None), None)
+        if detail:
+            vague = without(wording, str(detail))
+            fields["gap"] = detail.template.gap(self.draw, vague, detail.value, detail.also_asks_for)
+        fields.setdefault("withhold", (calls[-1].name,))
+        answer = answer if isinstance(answer, str) else self.draw.choice(answer)
+        return Request(in_full(wording), calls, answer=answer, **fields)
 
     def result_of(self, *calls: Call) -> Any:
         """What the last of these calls would give, if they ran now."""

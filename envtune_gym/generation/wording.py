@@ -1,5 +1,10 @@
-"""Phrases that the requests of every domain are built with."""
+"""Phrases that the requests of every domain are built with, and wordings that have optional parts.
 
+In a wording, `[ on Monday]` is a part that `miss_param` may leave out, and `[3|some]` one that it may replace.
+So the complete request and the vague one follow from one sentence, and no word marks either as such.
+"""
+
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -10,6 +15,17 @@ _MONTHS = "January February March April May June July August September October N
 MONTHS = tuple(_MONTHS.split())
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 WORKDAYS = DAYS[:5]
+OPTIONAL = re.compile(r"\[([^\[\]|]*)(?:\|([^\[\]]*))?\]")
+
+
+def in_full(wording: str) -> str:
+    """The text of a wording, with all of its optional parts."""
+    return OPTIONAL.sub(lambda part: part[1], wording) if "[" in wording else wording
+
+
+def without(wording: str, words: str = "") -> str:
+    """The text of a wording, without the optional parts that hold these `words`. By default, without any."""
+    return OPTIONAL.sub(lambda part: (part[2] or "") if words in part[0] else part[1], wording)
 
 
 def quoted(text: str) -> str:
@@ -21,6 +37,11 @@ def listing(items: Sequence[object], conjunction: str = "and") -> str:
     """Such as `a, b and c`."""
     *others, last = map(str, items)
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as `1 tweet` or `2 tweets`."""
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def spoken_date(draw: Draw, day: date) -> str:

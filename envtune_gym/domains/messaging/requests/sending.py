@@ -5,7 +5,7 @@ from functools import partial
 from envtune_gym.authoring import Draw, Gap, Request, call, prerequisite
 from envtune_gym.domains.messaging.initial_state import TOPICS, message
 from envtune_gym.domains.messaging.scene import Contact, MessagingScene
-from envtune_gym.generation.request import missing_text_gap
+from envtune_gym.generation.gaps import MISSING_TEXT
 from envtune_gym.generation.wording import listing, quoted
 
 
@@ -232,7 +232,7 @@ def _message_phrase(draw: Draw, text: str) -> str:
 
 def _text_gap(scene: MessagingScene, vague: str, text: str) -> Gap | None:
     """The gap of a missing text. None just after a message was sent, as "a message" might mean that one."""
-    return None if scene.just_sent else scene.sometimes(missing_text_gap(scene.draw, vague, text))
+    return None if scene.just_sent else scene.sometimes(MISSING_TEXT.gap(scene.draw, vague, text))
 
 
 def _sent_answer(draw: Draw, names: str, text: str) -> str:

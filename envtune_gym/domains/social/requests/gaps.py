@@ -4,8 +4,8 @@ Each reply also has to read well straight after the vague request, where `Social
 """
 
 from envtune_gym.authoring import Draw, Gap
-from envtune_gym.generation.gaps import AFTERTHOUGHTS, GapTemplate
-from envtune_gym.generation.request import TEXT, missing_text_gap
+from envtune_gym.generation.gaps import AFTERTHOUGHTS, MISSING_TEXT, GapTemplate
+from envtune_gym.generation.request import TEXT
 
 _WHO = ("who", "whom", "whose", "username", "user", "handle", "name", "account", "person", "profile")
 _WORD = ("word", "keyword", "term", "topic", "phrase", "subject", "search", "query", "hashtag", "tag")
@@ -37,4 +37,4 @@ def which_keyword(draw: Draw, vague: str, word: str) -> Gap:
 
 def which_text(draw: Draw, vague: str, text: str, *also_asks_for: str) -> Gap:
     """The gap of a request that leaves out the text of a tweet or a comment."""
-    return missing_text_gap(draw, vague, text)._replace(asks_for=(*TEXT, *also_asks_for))
+    return MISSING_TEXT.gap(draw, vague, text)._replace(asks_for=(*TEXT, *also_asks_for))

@@ -5,7 +5,7 @@ from envtune_gym.domains.travel.flights import CITY_OF
 from envtune_gym.domains.travel.initial_state import INSURANCE_TYPES, flight_of, support_text
 from envtune_gym.domains.travel.requests import gaps
 from envtune_gym.domains.travel.scene import COST_WORDS, Mention, Subject, TravelScene, amount, itinerary
-from envtune_gym.generation.request import missing_text_gap
+from envtune_gym.generation.gaps import MISSING_TEXT
 from envtune_gym.generation.wording import listing, quoted
 
 
@@ -214,7 +214,7 @@ def support_request(
     return Request(
         f"{wording.format(booking.phrase)} {message}",
         [*booking.look_up, call("contact_customer_support", booking_id=booking.id, message=text)],
-        gap=None if report else gap or missing_text_gap(draw, wording.format(booking.phrase), own),
+        gap=None if report else gap or MISSING_TEXT.gap(draw, wording.format(booking.phrase), own),
         withhold=("contact_customer_support",),
         subject=Subject(booking_id=booking.id),
         answer=answer.format(booking.id),

@@ -1,0 +1,57 @@
+"""Requests to log in or to check the login, for any domain that has one.
+
+`service` is what the user calls the domain, such as "Twitter" or "the ticket system".
+"""
+
+from typing import Any
+
+from envtune_gym.core.call import call
+from envtune_gym.core.fact import Fact
+from envtune_gym.generation.draw import pool
+from envtune_gym.generation.gaps import PASSWORD
+from envtune_gym.generation.request import Request
+from envtune_gym.generation.scene import Scene, require
+from envtune_gym.scoring.state import Postcondition
+
+_IN = pool("logged in, signed in, logged into, signed into, logged on, authenticated, active, session is open")
+_OUT = pool("logged out, signed out, logged off, unauthenticated, inactive, expired")
+
+
+def status_request(scene: Scene[Any], service: str, tool: str, logged_in: bool) -> Request:
+    """The question of whether the user is logged in. Later in a task, the agent may have logged in."""
+    require(scene.opening)
+    text = scene.draw.say(
+        f"Am I logged in to {service}?",
+        f"Check whether my session in {service} is still active.",
+        f"I can't remember if I'm signed in to {service}. Am I?",
+        f"Can you see if I'm logged in to {service}?",
+        f"Is anybody signed in to {service} right now?",
+        f"Tell me if I'm logged in to {service}.",
+        f"Am I currently signed in to {service}?",
+        f"Could you check whether I am logged in to {service}?",
+        f"Please find out whether I'm logged in to {service}.",
+    )
+    word, no = ("Yes", "") if logged_in else ("No", "not ")
+    answers = (f"{word}, you're {no}logged in.", f"{word}, you are {no}signed in to {service}.")
+    return scene.ask(text, [call(tool)], answers, facts=[Fact(logged_in, _IN, rivals=_OUT)], withhold=())
+
+
+def login_request(scene: Scene[Any], service: str, tool: str, logged_in: Postcondition) -> Request:
+    """The request to log in with a `tool` that takes a username and a password."""
+    name, password = scene.user.username, scene.user.password
+    text = scene.draw.say(
+        f"Log me in to {service} as {name}.",
+        f"Please sign me in to {service}. My username is {name}.",
+        f"My username for {service} is {name}, and I'd like to be logged in.",
+        f"Start a session in {service} for {name}.",
+        f"Could you log in to {service} for me, as {name}?",
+        f"Sign in to {service} with the username {name}.",
+    )
+    gap = PASSWORD.gap(scene.draw, text, f"'{password}'")
+    return scene.ask(
+        f"{text} {gap.supply}",
+        [call(tool, username=name, password=password)],
+        (f"You're logged in as {name}.", f"I've logged you in to {service} as {name}."),
+        gap=gap if scene.opening else None,  # later, the user may have given the password for another service
+        postconditions=(logged_in,),
+    )
