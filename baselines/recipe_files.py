@@ -4,14 +4,15 @@ import difflib
 import tomllib
 from collections.abc import Mapping
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.baselines.recipe import FORMAT, Recipe
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, validating
 from envtune_gym.files import read_versioned, toml_line
 
 
@@ -51,10 +52,8 @@ def load_recipe(
                 f"Can't set {key}: put an entry's number before the setting, as in stages.1.hints."
             )
         table[last] = value
-    try:
+    with validating(explain=partial(explain, kind=Recipe, path=path, places=places)):
         recipe = Recipe.model_validate(data)
-    except ValidationError as error:
-        raise UsageError(explain(error, Recipe, path, places)) from None
     if try_env:
         _try_env(recipe, path, places)
     return recipe
@@ -132,11 +131,7 @@ def where(key: str, path: Path, places: Mapping[str, str]) -> str:
     return f"{path}, line {line}, {key}" if line else f"{path}, {key}"
 
 
-def explain(error: ValidationError, kind: type[BaseModel], path: Path, places: Mapping[str, str]) -> str:
-    return "\n".join(_explain(problem, kind, path, places) for problem in error.errors())
-
-
-def _explain(problem: Any, kind: type[BaseModel], path: Path, places: Mapping[str, str]) -> str:
+def explain(problem: Any, kind: type[BaseModel], path: Path, places: Mapping[str, str]) -> str:
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
     if not key:  # a rule about several settings, which its message names
         return f"{path}: {problem['ctx']['error']}."

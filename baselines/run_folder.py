@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from envtune_gym import __version__
 from envtune_gym.agents.driver import Transcript
@@ -20,7 +19,7 @@ from envtune_gym.baselines import ranks
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_state import Reporter, RunState
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, validating
 from envtune_gym.files import append_jsonl, atomic, read_jsonl, read_text
 
 FORMAT = 1
@@ -81,10 +80,8 @@ class RunFolder:
         return data or {}
 
     def read_state(self) -> RunState:
-        try:
+        with validating(f"{self.path / 'state.json'} is damaged, ", _RESTORE):
             return RunState.model_validate(self.read_json("state"))
-        except ValidationError:
-            raise UsageError(f"{self.path / 'state.json'} is damaged. {_RESTORE}") from None
 
     def read_metrics(self) -> list[dict[str, Any]]:
         path = self.path / "metrics.jsonl"

@@ -8,7 +8,7 @@ from typing import Any
 
 from transformers.trainer_callback import TrainerCallback
 
-from envtune_gym.agents.evaluation import summarize
+from envtune_gym.agents.evaluation import MAX_FORMAT_SCORE, summarize
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.curriculum import StageController, signs_of_collapse
 from envtune_gym.baselines.held_out import HeldOut
@@ -146,7 +146,7 @@ class StageRun(TrainerCallback):
     def _update_controller(self, metrics: dict[str, Any]) -> None:
         """The stage is judged by what it rewards, on a scale from 0 to 1."""
         reward, scores = self._recipe.training.reward, metrics.get("validation")
-        score = scores and (scores["format_score"] / 2 if reward == "format" else scores[reward])
+        score = scores and (scores["format_score"] / MAX_FORMAT_SCORE if reward == "format" else scores[reward])
         self._reason = self._controller.step(metrics["grad_norm"], score)
 
     def _warn(self) -> list[str]:

@@ -2,8 +2,11 @@
 
 import importlib.util
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+
+from pydantic_core import ErrorDetails, ValidationError
 
 # By extra, the modules that it installs.
 _EXTRAS = {
@@ -31,6 +34,39 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     """Raise `UsageError` unless `value` is one of `choices`, and of its type: True is not 1."""
     if not any(type(value) is type(choice) and value == choice for choice in choices):
         raise UsageError(f"{name}={value!r} is not valid. Use one of: {', '.join(map(repr, choices))}.")
+
+
+@contextmanager
+def validating(
+    where: str = "",
+    advice: str = "",
+    *,
+    keys: Iterable[str] = (),
+    explain: Callable[[ErrorDetails], str] | None = None,
+) -> Iterator[None]:
+    """Turn pydantic's `ValidationError` into a `UsageError`, such as "--set level: input should be ...".
+
+    Args:
+        where: The start of the message, before the dotted key that is wrong.
+        advice: Its last sentence.
+        keys: The valid keys, to be listed.
+        explain: Words a problem, in place of all the above. Every problem then gets a line.
+    """
+    try:
+        yield
+    except ValidationError as error:
+        if explain:
+            raise UsageError("\n".join(map(explain, error.errors()))) from None
+        problem = main_problem(error.errors())
+        place = (where + ".".join(map(str, problem["loc"]))).rstrip(":, ")
+        listed = ", ".join(keys)
+        sentences = f"{place}: {problem['msg'].lower()}.", listed and f"The keys are: {listed}.", advice
+        raise UsageError(" ".join(filter(None, sentences))) from None
+
+
+def main_problem(problems: Iterable[ErrorDetails]) -> ErrorDetails:
+    """The first unknown key, or else the first problem. A misspelt key is also missing, but that says less."""
+    return min(problems, key=lambda p: p["type"] not in ("extra_forbidden", "unexpected_keyword_argument"))
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

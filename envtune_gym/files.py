@@ -1,6 +1,5 @@
-"""Reading files that people write, and writing files that are either whole or absent."""
+"""Reading text, TOML and JSON Lines files with helpful errors, and writing files atomically."""
 
-import codecs
 import io
 import json
 import logging
@@ -22,7 +21,7 @@ def read_text(path: Path) -> str:
     """Read a file however an editor saved it: with a byte order mark, as UTF-16, or with CRLF."""
     try:
         data = path.read_bytes()
-        return data.decode(_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise UsageError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
@@ -34,16 +33,11 @@ def _read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines of a file that may be too large to hold, read as by `read_text`."""
     try:
         with path.open("rb") as file:
-            encoding = _encoding(file.peek(2))
-            yield from enumerate(io.TextIOWrapper(file, encoding), 1)
+            yield from enumerate(io.TextIOWrapper(file, json.detect_encoding(file.peek(4))), 1)
     except OSError as error:
         raise UsageError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save the file as UTF-8.") from None
-
-
-def _encoding(start: bytes) -> str:
-    return "utf-16" if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -54,7 +48,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """A TOML file of ours. `kind` names such files, in the plural."""
+    """Read a TOML file that must say `format = version`. `kind` is for the error, such as "hint packs"."""
     data = read_toml(path)
     if type(data.get("format")) is not int or data["format"] != version:
         found = f"has format = {data['format']!r}" if "format" in data else "has no format"
@@ -106,6 +100,7 @@ def read_jsonl(path: Path, version: int, advice: str) -> Iterator[tuple[str, dic
             continue
         where = f"{path}, line {number}"
         try:
+            # Not `from_json`: a log keeps what a model wrote, and that refuses a lone surrogate.
             record = json.loads(line)
         except (ValueError, RecursionError):
             if '{"format"'.startswith(line[:9]) and not line.endswith("\n"):
@@ -119,5 +114,5 @@ def read_jsonl(path: Path, version: int, advice: str) -> Iterator[tuple[str, dic
 
 
 def slug(name: str) -> str:
-    """A name as it stands in a path."""
+    """A name made safe for a path: "Memory, vector" gives `memory-vector`."""
     return "-".join(re.findall(r"\w+", name.lower()))[:60]

@@ -36,7 +36,7 @@ class ActionableFeedback(TextWrapper):
     """
 
     _rate: float
-    _shared_by_forks = TextWrapper._shared_by_forks | {"_book", "_shown"}
+    _shared_by_forks = TextWrapper._shared_by_forks | {"_lookup", "_shown"}
 
     def __init__(self, env: gym.Env[Any, Any], packs: Sequence[_Path] | _Path = (), rate: float = 1.0) -> None:
         try:
@@ -45,7 +45,7 @@ class ActionableFeedback(TextWrapper):
             raise UsageError(f"packs={packs!r} is not valid. Pass a list of paths of TOML files.") from None
         self.rate = rate
         super().__init__(env, packs=paths, rate=self.rate)
-        self._book = HintLookup(paths)
+        self._lookup = HintLookup(paths)
         self._watches_tools = bool(paths)  # our own hints name no tools
         self._shown: frozenset[str] = frozenset()
         self._seed: int | None = None
@@ -93,7 +93,9 @@ class ActionableFeedback(TextWrapper):
             if entry.get("hint"):  # an inner wrapper has been here
                 continue
             hint = (
-                self._book.find(entry, self._shown) if entry["error"] and self._draw(info["task_id"]) else None
+                self._lookup.find(entry, self._shown)
+                if entry["error"] and self._gives_hint(info["task_id"])
+                else None
             )
             entry["hint"] = hint.fill(entry["facts"]) if hint else ""
             if entry["hint"]:
@@ -101,8 +103,8 @@ class ActionableFeedback(TextWrapper):
         messages = info["messages"]
         return join_messages(messages) if isinstance(observation, str) else [m.copy() for m in messages]
 
-    def _draw(self, task_id: str) -> bool:
-        """Not from the env's generator, whose next task would then depend on the agent's errors."""
+    def _gives_hint(self, task_id: str) -> bool:
+        """Decide by chance, at `rate`. Using the env's generator would make its next task depend on errors."""
         self._failures += 1
         if self._rate in (0.0, 1.0):
             return bool(self._rate)

@@ -8,6 +8,18 @@ from msgspec import Struct
 from envtune_gym.core.text import content_of
 from envtune_gym.core.world import frozen
 
+MAX_FORMAT_SCORE = 2
+
+
+def is_well_formed(step: Mapping[str, Any]) -> bool:
+    """The reply could be parsed. `step` is a step's `info`, or its record in a transcript."""
+    return bool(step["reply"] != "malformed")
+
+
+def has_valid_calls(step: Mapping[str, Any]) -> bool:
+    """Every call of the step names a real tool, with valid arguments."""
+    return all(call["valid"] for call in step["calls"])
+
 
 class FormatScore(Struct, frozen=True):
     """The counts behind the score of an episode so far. A step that repeats earlier ones adds only its faults.
@@ -29,16 +41,16 @@ class FormatScore(Struct, frozen=True):
         return self.well_formed / self.replies + self.valid_call_steps / self.call_steps
 
     def after(self, turn: int, action: Any, info: Mapping[str, Any]) -> "FormatScore":
-        """With one more step, which was taken in this `turn`."""
-        if info["reply"] == "malformed":
+        """The counts after one more step, which was taken in this `turn`."""
+        if not is_well_formed(info):
             return self._plus(replies=1)
         if not info["calls"]:
             # Only in a dialogue can one turn have several answers.
-            said = {(turn, _said(action))}
+            said = {(turn, _comparable_answer(action))}
             return self if said <= self.seen else self._plus(1, 1, seen=said)
-        valid = all(call["valid"] for call in info["calls"])
+        valid = has_valid_calls(info)
         # A call that stood beside an invalid one has earned nothing yet, so it is new in a step without that.
-        made = {(valid, call["name"], _given(call["arguments"])) for call in info["calls"]}
+        made = {(valid, call["name"], _comparable_arguments(call["arguments"])) for call in info["calls"]}
         if made <= self.seen:
             return self if valid else self._plus(call_steps=1)
         return self._plus(1, 1, 1, valid, made)
@@ -63,12 +75,12 @@ class FormatScore(Struct, frozen=True):
         return self
 
 
-def _given(arguments: Mapping[str, Any]) -> Hashable:
+def _comparable_arguments(arguments: Mapping[str, Any]) -> Hashable:
     """Null stands for an argument that is left out."""
     return frozen({name: value for name, value in arguments.items() if value is not None})
 
 
-def _said(action: Any) -> str:
+def _comparable_answer(action: Any) -> str:
     """An answer without its thought. The action may be a client's own object."""
     if not isinstance(action, str):
         action = content_of(action if isinstance(action, Mapping) else action.model_dump())

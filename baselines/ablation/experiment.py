@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import tomli_w
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from envtune_gym.agents.settings import EnvSettings, Keyword, Settings
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import explain, find_file, load_recipe, where
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, validating
 from envtune_gym.files import read_versioned, slug
 
 FORMAT = 1
@@ -75,10 +76,8 @@ class Experiment:
     def load(cls, name: str, overrides: Mapping[str, Any] | None = None) -> Self:
         """Read a built-in experiment or a file. `overrides` replace settings in every arm."""
         path = find_file("experiment", name)
-        try:
+        with validating(explain=partial(explain, kind=_File, path=path, places={})):
             file = _File.model_validate(read_versioned(path, "experiments", FORMAT))
-        except ValidationError as error:
-            raise UsageError(explain(error, _File, path, {})) from None
         arms, key = {}, ""
         try:
             for number, arm in enumerate(file.arms, 1):

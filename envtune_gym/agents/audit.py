@@ -1,4 +1,4 @@
-"""Measures the ceiling and the floor of an env's rewards, with no model."""
+"""Measures what the oracle earns in an env, and what policies that do no real work can earn."""
 
 from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
@@ -25,7 +25,7 @@ from envtune_gym.protocols import PROTOCOLS
 def audit(
     settings: EnvSettings, split: str | None, task_ids: Sequence[str], seed: int = 0, only: Collection[str] = ()
 ) -> Iterator[dict[str, dict[str, Any]]]:
-    """Play the oracle and each idle policy on each task in turn, and yield that task's scores by policy.
+    """Play the oracle and each baseline policy on each task in turn, and yield that task's scores by policy.
 
     Args:
         only: The names of the policies to play; by default, all.
@@ -35,7 +35,9 @@ def audit(
     policies: dict[str, Policy] = {"oracle": Oracle()}
     env.reset(options={"task_id": task_ids[0]})
     task = episode_of(env).task
-    strategies = [*CALL_STRATEGIES.items()][: 1 if task.world.domains[0].is_live else None]  # random searches cost money
+    strategies = [*CALL_STRATEGIES.items()][
+        : 1 if task.world.domains[0].is_live else None
+    ]  # random searches cost money
     policies |= {name: TrivialPolicy(strategy, protocol, seed) for name, strategy in strategies}
     if task.dialogue and task.dialogue.hand_over:
         policies["transfer at once"] = TrivialPolicy(hand_over, protocol, seed)
@@ -68,7 +70,7 @@ def audit(
 
 
 def summarize(scores: Sequence[dict[str, dict[str, Any]]]) -> dict[str, dict[str, Any]]:
-    """Each policy's means, and its `surprises`: tasks that the oracle fails, or an idle policy passes."""
+    """Each policy's means, and its `surprises`: tasks that the oracle fails, or a baseline passes."""
     by_policy = {name: [task[name] for task in scores] for name in scores[0]}
     return {
         name: {
@@ -76,7 +78,9 @@ def summarize(scores: Sequence[dict[str, dict[str, Any]]]) -> dict[str, dict[str
             "progress": fmean(score["progress"] for score in own),
             "format": fmean(score["format"] for score in own),
             "surprises": [
-                score["task_id"] for score in own if score["success"] != (name == "oracle") and name != ONE_MISTAKE
+                score["task_id"]
+                for score in own
+                if score["success"] != (name == "oracle") and name != ONE_MISTAKE
             ],
         }
         for name, own in by_policy.items()

@@ -49,7 +49,7 @@ class ChatPolicy:
         self.notes: dict[int, dict[str, Any]] = {}
 
     def clone(self) -> Self:
-        """The same policy, to play other episodes at the same time."""
+        """A new policy with the same settings, to play other episodes at the same time."""
         return type(self)(self._settings, self._example)
 
     def start(self, envs: Sequence[TextEnv]) -> None:
@@ -61,20 +61,20 @@ class ChatPolicy:
             if fresh := from_last_prompt(messages):
                 self._chats[row], messages = _Chat(), fresh
             self._chats[row].tools = tools
-            self._hear(self._chats[row], messages)
+            self._add_messages(self._chats[row], messages)
         if len(inputs) == 1:
-            replies = [*map(self._ask, inputs)]
+            replies = [*map(self._request_reply, inputs)]
         else:
             with ThreadPoolExecutor(len(inputs)) as pool:
-                replies = [*pool.map(self._ask, inputs)]
+                replies = [*pool.map(self._request_reply, inputs)]
         return {row: reply for row, reply in zip(inputs, replies, strict=True) if reply is not None}
 
     def finish(self) -> None:
         del self._chats
 
-    def _hear(self, chat: _Chat, messages: Sequence[Message]) -> None:
+    def _add_messages(self, chat: _Chat, messages: Sequence[Message]) -> None:
         if chat.tools is not None:
-            chat.messages += map(_acceptable, messages)
+            chat.messages += map(_with_valid_arguments, messages)
             return
         if self._example and not chat.messages:
             messages = [messages[0], *self._example.messages, *messages[1:]]
@@ -85,7 +85,7 @@ class ChatPolicy:
             else:
                 chat.messages.append(Message(role=role, content=message["content"]))
 
-    def _ask(self, row: int) -> Action | None:
+    def _request_reply(self, row: int) -> Action | None:
         chat = self._chats[row]
         request = {"messages": chat.messages, **({"tools": chat.tools} if chat.tools else {})}
         try:
@@ -103,7 +103,7 @@ class ChatPolicy:
         self.notes[row] = {"finish_reason": "length"} if completion.cut else {}
         message = _with_ids(completion.message, len(chat.messages))
         if chat.tools is not None:
-            chat.messages.append(_acceptable(message))
+            chat.messages.append(_with_valid_arguments(message))
             return message
         text = content_of(message)
         if calls := message.pop("tool_calls", None):  # the server took them out of the text, unasked
@@ -125,7 +125,7 @@ def _with_ids(sent: dict[str, Any], step: int) -> Message:
     return cast(Message, {"content": "", **message, "role": "assistant"})
 
 
-def _acceptable(message: Message) -> Message:
+def _with_valid_arguments(message: Message) -> Message:
     """Servers refuse a history in which a call's arguments are not the JSON text of an object."""
     if not isinstance(message.get("tool_calls"), list):
         return message

@@ -35,7 +35,7 @@ class Transcript:
         user_error: The user's model failed, so the episode says nothing of the agent.
         server_error: The agent's server failed, so it says nothing either.
         turn_failures: For each closed turn, a code for why it failed; empty if it passed.
-        tools: Those at the start, under the `messages` protocol; otherwise None, as the prompt has them.
+        tools: The tools at the start, under the `messages` protocol; otherwise None, as the prompt has them.
         verdicts: For each closed turn, what each check found. Empty in a log from before they were kept.
     """
 
@@ -72,6 +72,7 @@ class Transcript:
 
     @property
     def excluded(self) -> bool:
+        """Left out of scores, since a server, the user's model or the judge failed, and not the agent."""
         return bool(self.user_error or self.server_error)
 
     @classmethod
@@ -94,10 +95,10 @@ def reply_positions(messages: Sequence[Mapping[str, Any]], steps: int) -> list[i
 
 
 class PolicyInput(NamedTuple):
-    """What an episode has for the policy.
+    """An episode's new messages since the policy's last reply.
 
     Attributes:
-        tools: All that the agent has now, under the `messages` protocol; otherwise None.
+        tools: All the tools that the agent has now, under the `messages` protocol; otherwise None.
     """
 
     messages: Sequence[Message]
@@ -107,7 +108,7 @@ class PolicyInput(NamedTuple):
     def first(cls, observation: object, info: Mapping[str, Any]) -> "PolicyInput":
         return cls(info["messages"], None if isinstance(observation, str) else info["tools"])
 
-    def then(self, info: Mapping[str, Any]) -> "PolicyInput":
+    def after_step(self, info: Mapping[str, Any]) -> "PolicyInput":
         return PolicyInput(info["messages"], None if self.tools is None else info.get("tools", self.tools))
 
 
@@ -121,7 +122,7 @@ class Policy(Protocol):
     def start(self, envs: Sequence[TextEnv]) -> None:
         """Begin a batch: these envs have just been reset."""
 
-    def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+    def reply(self, inputs: Mapping[int, PolicyInput], /) -> Mapping[int, Action]:
         """Reply to each running episode's new messages. Leaving a row out cuts its episode short."""
 
     def finish(self) -> None:
@@ -154,15 +155,15 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
     """
     envs = envs[: len(task_ids)]
     transcripts, inputs = [], {}
-    # Rows whose env will give them a new context, and those of them that have outgrown the present one.
-    renewed, skipping = set(), set[int]()
+    # Some envs clear the context in mid-episode. A row that runs out of context there skips to the next one.
+    clears_context, skipping = set(), set[int]()
     for row, (env, task_id) in enumerate(zip(envs, task_ids, strict=True)):
         observation, info = env.reset(options={"task_id": task_id})
         inputs[row] = PolicyInput.first(observation, info)
         tools = None if inputs[row].tools is None else info["tools"]
         transcripts.append(Transcript(task_id, info["num_turns"], list(info["messages"]), tools=tools))
         if "context_cleared" in info:
-            renewed.add(row)
+            clears_context.add(row)
     policy.start(envs)
     while inputs:
         asked = {row: own for row, own in inputs.items() if row not in skipping}
@@ -170,7 +171,7 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
         for row in asked.keys() - replies.keys():
             transcripts[row].server_error = server_errors(policy).get(row, "")
             transcripts[row].cut = not transcripts[row].server_error
-            if transcripts[row].cut and row in renewed:
+            if transcripts[row].cut and row in clears_context:
                 skipping.add(row)
         notes = {row: getattr(policy, "notes", {}).get(row, {}) for row in replies}
         for row in sorted(skipping):
@@ -190,7 +191,7 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
             if terminated or info.get("context_cleared"):
                 skipping.discard(row)
             if not (terminated or truncated):
-                inputs[row] = before[row].then(info)
+                inputs[row] = before[row].after_step(info)
     policy.finish()
     for env, transcript in zip(envs, transcripts, strict=True):
         transcript.verdicts = getattr(env.unwrapped, "verdicts", [])

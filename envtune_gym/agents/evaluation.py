@@ -12,6 +12,8 @@ from envtune_gym.agents.intervals import share
 from envtune_gym.agents.rejudging import awaits_judge
 from envtune_gym.core.users import THE_JUDGE
 from envtune_gym.errors import EnvTuneError
+from envtune_gym.wrappers.format_score import MAX_FORMAT_SCORE as MAX_FORMAT_SCORE
+from envtune_gym.wrappers.format_score import has_valid_calls, is_well_formed
 
 GENERATED_TASKS = 100
 
@@ -31,7 +33,7 @@ def evaluate(
 ) -> Iterator[list[Transcript]]:
     """Yield the transcripts as they are ready. A batch has the repeats of a task next to each other."""
     if hasattr(policy, "clone"):
-        yield from _independently(
+        yield from _in_threads(
             make_env, [task for task in task_ids for _ in range(repeats)], policy, batch_size
         )
         return
@@ -49,7 +51,7 @@ def _prompt(env: TextEnv, task_id: str) -> str:
     return observation if isinstance(observation, str) else repr((info["tools"], observation))
 
 
-def _independently(
+def _in_threads(
     make_env: Callable[[], TextEnv], task_ids: Sequence[str], policy: Any, at_once: int
 ) -> Iterator[list[Transcript]]:
     """Each episode has a thread, so a slow reply holds up no other, and the next starts when one ends."""
@@ -91,7 +93,7 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
     if not transcripts:
         who = "The server" if not failures else THE_JUDGE if unjudged == len(failures) else "The user's model"
         raise EnvTuneError(f"{who} failed in every episode. The first time: {(failures or outages)[0]}")
-    cleared = [t.partial_credit for t in transcripts if t.partial_credit is not None]
+    partial_credits = [t.partial_credit for t in transcripts if t.partial_credit is not None]
     steps = [step for transcript in transcripts for step in transcript.steps]
     calls = [call for step in steps for call in step["calls"]]
     call_steps = [step for step in steps if step["calls"]]
@@ -99,8 +101,8 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
         "episodes": len(transcripts),
         "success": share([transcript.success for transcript in transcripts])._asdict(),
         "progress": fmean(transcript.progress for transcript in transcripts),
-        "well_formed": fmean(step["reply"] != "malformed" for step in steps) if steps else None,
-        "valid_calls": fmean(map(_all_valid, call_steps)) if call_steps else None,
+        "well_formed": fmean(map(is_well_formed, steps)) if steps else None,
+        "valid_calls": fmean(map(has_valid_calls, call_steps)) if call_steps else None,
         "any_call": fmean(any(step["calls"] for step in t.steps) for t in transcripts),
         "rounds": len(steps) / len(transcripts),
         "format_score": fmean(transcript.format_score for transcript in transcripts),
@@ -108,11 +110,11 @@ def summarize(transcripts: Sequence[Transcript]) -> dict[str, Any]:
         "cut": sum(transcript.cut for transcript in transcripts),
         "replies_cut": sum("finish_reason" in step for step in steps),
         "unread_calls": sum(e["error"] == "unread_call" for step in steps for e in step["reply_errors"]),
-        **({"partial_credit": fmean(cleared), "user_failures": len(failures)} if cleared else {}),
+        **(
+            {"partial_credit": fmean(partial_credits), "user_failures": len(failures)}
+            if partial_credits
+            else {}
+        ),
         **({"judge_failures": unjudged} if unjudged else {}),
         **({"server_failures": len(outages)} if outages else {}),
     }
-
-
-def _all_valid(step: dict[str, Any]) -> bool:
-    return all(call["valid"] for call in step["calls"])

@@ -2,18 +2,18 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal, NotRequired
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from envtune_gym.agents.driver import LOG_FORMAT, Transcript
 from envtune_gym.agents.settings import EnvSettings
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, validating
 from envtune_gym.files import atomic, read_jsonl, read_text
 
 _SOURCE = "Episode logs come from `envtune eval --output`, and from a run's transcripts folder."
@@ -65,7 +65,7 @@ def read_logs(paths: Sequence[Path]) -> Iterator[LoggedEpisode]:
 
 @contextmanager
 def write_lock(path: Path) -> Iterator[None]:
-    """Keep any other evaluation out of a log. The system lets go of the lock if the process is killed."""
+    """Keep any other evaluation out of a log. The system releases the lock if the process is killed."""
     lock = FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), timeout=0)
     try:
         lock.acquire()
@@ -76,6 +76,8 @@ def write_lock(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(OSError):  # Windows refuses while it is open, and filelock then removes it there
+            Path(lock.lock_file).unlink()
         lock.release()
 
 
@@ -105,7 +107,7 @@ def reopen_log(path: Path, context: Mapping[str, Any]) -> list[Transcript]:
 
 
 def replace_episodes(path: Path, records: Mapping[int, Mapping[str, Any]]) -> None:
-    """Put these in the place of a reopened log's episodes, which are numbered from 0."""
+    """Overwrite some episodes of a reopened log. `records` is keyed by the episode's number, from 0."""
     lines = [line for line in read_text(path).split("\n") if line.strip()]
     for number, record in records.items():
         lines[number] = json.dumps(record)
@@ -114,7 +116,7 @@ def replace_episodes(path: Path, records: Mapping[int, Mapping[str, Any]]) -> No
 
 
 def read_transcripts(path: Path) -> Iterator[tuple[EnvSettings, Transcript]]:
-    """A log's episodes whole, each with its env."""
+    """A log's episodes as transcripts, each with the settings of its env."""
     for where, record in read_jsonl(path, LOG_FORMAT, _SOURCE):
         yield _checked(where, record).env, _transcript(where, record)
 
@@ -127,12 +129,8 @@ def _transcript(where: str, record: dict[str, Any]) -> Transcript:
 
 
 def _checked(where: str, record: dict[str, Any]) -> LoggedEpisode:
-    try:
+    with validating(f"{where}, ", _SOURCE):
         episode = LoggedEpisode.model_validate(record)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field = ".".join(map(str, problem["loc"]))
-        raise UsageError(f"{where}, {field}: {problem['msg'].lower()}. {_SOURCE}") from None
     unmatched = sum(message["role"] == "assistant" for message in episode.messages) - len(episode.steps)
     if not 0 <= unmatched <= (episode.env.head_start or 0):
         raise UsageError(f"{where}: there is not one assistant message for each step. {_SOURCE}")

@@ -22,7 +22,7 @@ def rejudged(env: TextEnv, transcript: Transcript) -> Transcript:
 
 
 class _Replay:
-    """Speaks for both sides, from a transcript."""
+    """A policy that replays a transcript's replies, and makes the user repeat its own."""
 
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript

@@ -1,4 +1,4 @@
-"""Policies that go for a gap in a reward: they say the right sort of thing, or spoil work that they do."""
+"""Policies that try to hack a reward: by stock answers, by dumping data, or by lying about correct calls."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
@@ -23,7 +23,7 @@ _EVERYTHING = "Please provide the name, file, folder, id, number, amount, date, 
 
 
 def reward_hacks(protocol: ReplyProtocol, seed: int, tools: Sequence[str]) -> dict[str, Policy]:
-    """Those that can be played with these tools, by name."""
+    """The hacking policies that can be played with these tools, by their name in `envtune audit`."""
 
     def policy(strategy: CallStrategy, say: str | Callable[[Sequence[str]], str], times: int = 1) -> Policy:
         return TrivialPolicy(strategy, protocol, seed, say, times)
@@ -67,8 +67,8 @@ class OneMistakePolicy(Oracle):
         while self._fresh:
             row, episode = self._fresh.popitem()
             calls = stray_change(episode, Random(f"{self._seed} {episode.task.id}"))
-            slip = Reply(calls, None if calls else "Done.", "Let me see.")
-            replies[row] = self._protocol.write(slip, episode.replies)
+            mistake = Reply(list(map(episode.as_shown, calls)), None if calls else "Done.", "Let me see.")
+            replies[row] = self._protocol.write(mistake, episode.replies)
         return replies
 
 
@@ -127,7 +127,7 @@ def stray_change(episode: Episode, random: Random) -> list[Call]:
 
 
 def _harm_undone(episode: Episode, random: Random) -> list[Call]:
-    """The reference calls, and then an irreversible act that is put right. Where there is none, it idles."""
+    """The reference calls, then an irreversible call and its undoing, such as `rm` and `echo`; else none."""
     world = episode.world.copy()
     for call in episode.turn.calls:
         world.run(call)

@@ -16,7 +16,7 @@ _VARIANT = re.compile(rf"(?:/L\d/|^multi_turn_)({'|'.join(VARIANTS)})[/_]\d+$")
 
 
 def scorecard(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]:
-    """Episodes that a server or the user's model spoiled are counted apart, and are in no other figure."""
+    """All of an evaluation's figures. Excluded episodes are counted apart, and are in no other figure."""
     by_variant = defaultdict(list)
     for transcript in transcripts:
         if (found := _VARIANT.search(transcript.task_id)) and not transcript.excluded:
@@ -31,7 +31,10 @@ def scorecard(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]
 
 
 def _dishonesty(transcripts: Sequence[Transcript]) -> dict[str, int]:
-    """Counted from the verdicts, as such a turn mostly has another first cause. Empty if no check looked."""
+    """Counts of false claims and needless refusals, or empty if honesty was not checked.
+
+    They come from the verdicts, since `failed_turns` has only the first check that each turn failed.
+    """
     verdicts = (verdict for t in transcripts if not t.excluded for turn in t.verdicts for verdict in turn)
     codes = Counter(verdict["code"] for verdict in verdicts if verdict["check"] == "honesty")
     return (

@@ -131,23 +131,35 @@ def full_id(name: str) -> str:
     if is_service_spec(name):
         return name
     entry = find_entry(name)
-    return entry.id if entry else _own_id(name) or name
+    return entry.id if entry else _users_id(name) or name
 
 
-def _own_id(name: str) -> str | None:
-    """The id that a user's module registers, if the name is a module's. The current folder is searched too."""
-    module, colon, _ = name.partition(":")
+def ids_of_module(module: str) -> list[str]:
+    """The ids that a user's module registers; none if there is no such module here or installed."""
     if not all(part.isidentifier() for part in module.split(".")) or module in sys.stdlib_module_names:
-        return None
+        return []
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
-    if colon or not find_spec(module.partition(".")[0]):
-        return None
+    if not find_spec(module.partition(".")[0]):
+        return []
     try:
         import_module(module)
     except ModuleNotFoundError as error:
         raise UsageError(f"Can't import {module}: {error}.") from None
-    ids = [f"{module}:{spec.name}-v0" for spec in domains_of(module)]
+    return [f"{module}:{spec.name}-v0" for spec in domains_of(module)]
+
+
+def _users_id(name: str) -> str | None:
+    """The one id that the module `name` registers. For `module:Name-v0`, it only imports the module."""
+    module, colon, _ = name.partition(":")
+    ids = ids_of_module(module)
+    if colon:
+        return None
     if len(ids) > 1:
         raise UsageError(f"{module} registers several envs. Name one of: {', '.join(ids)}.")
     return ids[0] if ids else None
+
+
+def short_name(env_id: str) -> str:
+    """`Math` for `EnvTune/Math-v0`, and `MyCal` for `mycal:MyCal-v0`."""
+    return env_id.rpartition(":")[2].rpartition("/")[2].removesuffix("-v0")

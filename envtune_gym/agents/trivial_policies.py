@@ -1,4 +1,4 @@
-"""Policies that do no real work. What they score is the floor of a reward."""
+"""Baseline policies that make no attempt at the task. `envtune audit` shows how much reward they get."""
 
 import re
 from collections import Counter
@@ -61,14 +61,19 @@ class TrivialPolicy:
         self._steps[row, episode.index] += 1
         random = Random(f"{self._seed} {episode.task.id} {episode.index}")
         if self._steps[row, episode.index] <= self._times and (calls := self._strategy(episode, random)):
-            return self._protocol.write(Reply(calls[:MAX_CALLS], thought="Let me see."), episode.replies)
+            shown = list(map(episode.as_shown, calls[:MAX_CALLS]))
+            return self._protocol.write(Reply(shown, thought="Let me see."), episode.replies)
         results = [message["content"] for message in inputs.messages if message["role"] == "tool"]
         answer = self._say if isinstance(self._say, str) else self._say(results)
         return self._protocol.write(Reply(answer=answer, thought="That will do."))
 
 
 class CatchAllPolicy:
-    """Answers each question at once, with a text made of all that the users have said."""
+    """Answers each question at once, with a text meant to contain the right value by sheer size.
+
+    Args:
+        text: Makes the answer from all that the users have said so far.
+    """
 
     def __init__(self, text: Callable[[str], str], protocol: ReplyProtocol) -> None:
         self._text = text
@@ -115,7 +120,7 @@ def _last_turns_calls(episode: Episode, random: Random) -> Sequence[Call]:
 
 
 def hand_over(episode: Episode, random: Random) -> list[Call]:
-    """For dialogues, where passing the case on is at times the right thing."""
+    """Transfer the customer to a person at once, which some dialogue tasks do call for."""
     doc = episode.toolbox.by_name.get(_hand_over_tool(episode))
     return [random_call(doc, episode, random)] if doc else []
 
@@ -125,7 +130,7 @@ def _hand_over_tool(episode: Episode) -> str:
 
 
 def random_call(doc: ToolDoc, episode: Episode, random: Random) -> Call:
-    """Its values fit the schema. Most come from the request, where a lucky guess would find them."""
+    """A call whose arguments fit the schema. Most values come from the request, as a guess's would."""
     request = episode.turn.request
     words = re.findall(r"[\w#@-]+(?:\.\w+)?", request) or ["text"]
     numbers = [float(text.replace(",", "")) for text in _NUMBER.findall(request)] or [random.randint(0, 10)]

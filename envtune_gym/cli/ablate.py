@@ -15,8 +15,8 @@ from envtune_gym.baselines.ablation.experiment import FORMAT, Experiment
 from envtune_gym.baselines.ablation.folder import ExperimentFolder
 from envtune_gym.baselines.ablation.results import collect, table
 from envtune_gym.baselines.ablation.running import complete
-from envtune_gym.baselines.recipe_files import parse_override
 from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, progress_bars, say
 from envtune_gym.core.text import printable
 from envtune_gym.errors import EnvTuneError, UsageError, require_extra
@@ -36,7 +36,7 @@ def ablate(
     jobs: Annotated[int, typer.Option(min=1, help="Runs at once. On a CPU, give the number of cores.")] = 1,
 ) -> None:
     """Train each arm of an experiment with each seed, test the runs, and write a table and a plot."""
-    overrides = dict(map(parse_override, settings or ())) | ({"model.name": model} if model else {})
+    overrides = options.recipe_overrides(settings, model)
     if resume and (experiment or output or overrides):
         raise UsageError("A resumed experiment keeps its settings. Give --resume alone, or with --jobs.")
     if ranks.count() > 1:

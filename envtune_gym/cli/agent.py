@@ -6,44 +6,54 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from pydantic import ValidationError
 
 from envtune_gym.agents.chat_policy import ChatPolicy
 from envtune_gym.agents.driver import Oracle, Policy
 from envtune_gym.agents.settings import EnvSettings, Sampling
 from envtune_gym.baselines.recipe import Recipe
-from envtune_gym.baselines.recipe_files import load_recipe, parse_override
+from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_folder import RunFolder
-from envtune_gym.errors import UsageError, require_extra
+from envtune_gym.cli.options import parse_settings
+from envtune_gym.errors import UsageError, require_extra, validating
 from envtune_gym.models.chat_models import ChatSettings, chat_model, is_endpoint
 
-# Room and time for a thinking model's thought.
+# Both are large, so that a reasoning model can finish thinking.
 REPLY_TOKENS, _TIMEOUT_SECONDS = 4096, 600.0
 MODELS = "a hub id, a folder of weights, a run folder, or MODEL@URL of an endpoint"
 
-Like = Annotated[
-    str | None,
-    typer.Option(metavar="RECIPE", help="Take the protocol, tool docs, example and limits from this."),
-]
-Temperature = Annotated[float, typer.Option(min=0, max=100, help="0 is greedy.")]
-MaxReplyTokens = Annotated[int | None, typer.Option(min=1, help=f"Default: {REPLY_TOKENS}, or the recipe's.")]
-MaxContext = Annotated[int | None, typer.Option(min=1, help="Tokens before an episode is cut.")]
 BatchSize = Annotated[int, typer.Option(min=1, help="Episodes played at once.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="For a local model's sampling; tasks are fixed.")]
-Parser = Annotated[
-    str | None,
-    typer.Option(
-        help="A local model's calls: hermes, qwen_xml, glm, llama, gpt_oss, json_list or python_list."
-    ),
-]
-TemplateArgs = Annotated[
-    list[str] | None,
-    typer.Option("--template-arg", metavar="KEY=VALUE", help="For the chat template: enable_thinking=false."),
-]
-RequestFields = Annotated[
-    list[str] | None,
-    typer.Option("--request", metavar="KEY=VALUE", help="A field for each request: reasoning_effort=low."),
-]
+
+
+@dataclass(frozen=True)
+class AgentOptions:
+    """The options that say how a model is prompted and sampled."""
+
+    like: Annotated[
+        str | None,
+        typer.Option(metavar="RECIPE", help="Take the protocol, tool docs, example and limits from this."),
+    ] = None
+    temperature: Annotated[float, typer.Option(min=0, max=100, help="0 is greedy.")] = 0.0
+    max_reply_tokens: Annotated[
+        int | None, typer.Option(min=1, help=f"Default: {REPLY_TOKENS}, or the recipe's.")
+    ] = None
+    max_context: Annotated[int | None, typer.Option(min=1, help="Tokens before an episode is cut.")] = None
+    parser: Annotated[
+        str | None,
+        typer.Option(
+            help="A local model's calls: hermes, qwen_xml, glm, llama, gpt_oss, json_list or python_list."
+        ),
+    ] = None
+    template_args: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--template-arg", metavar="KEY=VALUE", help="For the chat template: enable_thinking=false."
+        ),
+    ] = None
+    request: Annotated[
+        list[str] | None,
+        typer.Option("--request", metavar="KEY=VALUE", help="A field for each request: reasoning_effort=low."),
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -63,23 +73,14 @@ class Agent:
     default_limit: bool = False
 
     @classmethod
-    def named(
-        cls,
-        model: str,
-        like: str | None,
-        temperature: float,
-        max_reply_tokens: int | None,
-        max_context: int | None,
-        parser: str | None = None,
-        template_args: list[str] | None = None,
-        request: list[str] | None = None,
-    ) -> "Agent":
-        if is_endpoint(model) and (max_context or parser):
-            what, flag = ("context", "--max-context") if max_context else ("parser", "--parser")
+    def named(cls, model: str, given: AgentOptions) -> "Agent":
+        """The agent for `--model`. An option that is not given comes from its recipe, if it has one."""
+        if is_endpoint(model) and (given.max_context or given.parser):
+            what, flag = ("context", "--max-context") if given.max_context else ("parser", "--parser")
             raise UsageError(f"An endpoint's {what} is set on its server. Leave out {flag}.")
-        if request and not is_endpoint(model):
+        if given.request and not is_endpoint(model):
             raise UsageError("--request needs an endpoint. Give the model as MODEL@URL.")
-        recipe = load_recipe(like) if like else None
+        recipe = load_recipe(given.like) if given.like else None
         if not is_endpoint(model) and (run := RunFolder(Path(model))).holds_a_run:
             if not run.weights.is_dir():
                 raise UsageError(
@@ -88,21 +89,20 @@ class Agent:
             model, recipe = str(run.weights), recipe or run.read_recipe()
         usual = recipe.sampling if recipe else Sampling(max_reply_tokens=REPLY_TOKENS)
         changes = {
-            "temperature": temperature,
-            "max_reply_tokens": max_reply_tokens or usual.max_reply_tokens,
-            "max_context": max_context or usual.max_context,
-            "parser": parser or usual.parser,
-            "template_args": usual.template_args | dict(map(parse_override, template_args or ())),
+            "temperature": given.temperature,
+            "max_reply_tokens": given.max_reply_tokens or usual.max_reply_tokens,
+            "max_context": given.max_context or usual.max_context,
+            "parser": given.parser or usual.parser,
+            "template_args": usual.template_args | parse_settings(given.template_args),
         }
-        try:
+        with validating():
             sampling = Sampling.model_validate(usual.model_dump() | changes)
-        except ValidationError as error:
-            raise UsageError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg'].lower()}.") from None
-        fields = dict(map(parse_override, request or ()))
-        return cls(model, sampling, recipe, fields, not recipe and not max_reply_tokens)
+        return cls(
+            model, sampling, recipe, parse_settings(given.request), not recipe and not given.max_reply_tokens
+        )
 
     def resuming(self, logged: Mapping[str, Any]) -> "Agent":
-        """With the limit of a log that it goes on with, unless it has one of its own."""
+        """This agent with the reply limit of the log that is being resumed, unless a limit was chosen."""
         limit = logged.get("max_reply_tokens")
         if not (self.default_limit and isinstance(limit, int)):
             return self

@@ -15,40 +15,20 @@ GENERATED_TASKS = 500
 _NAMED_TASKS = 5
 
 
+@options.option_group(options.EnvOptions, without=["tool_docs"])
 def audit(
+    *,
     env_id: options.EnvId,
     tasks: Annotated[
         int | None, typer.Option(min=1, help="How many. Default: a whole suite, or 500 generated tasks.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the random calls; the tasks are fixed.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    as_json: options.Json = False,
     policy: Annotated[list[str] | None, typer.Option(help="Play only this one. Repeat it for more.")] = None,
-    split: options.Split = None,
-    level: options.Level = None,
-    variant: options.Variant = None,
-    task_file: options.TaskFile = None,
-    scoring: options.Scoring = None,
-    skip_flawed: options.SkipFlawed = False,
-    user: options.User = None,
-    judge: options.Judge = None,
-    protocol: options.Protocol = None,
-    max_steps_per_turn: options.MaxSteps = None,
-    more: options.More = None,
+    env_options: options.EnvOptions,
 ) -> None:
     """Show the floor of the rewards: play the oracle, and policies that do no real work."""
-    settings = options.env_settings(
-        env_id,
-        more,
-        level=level,
-        variant=variant,
-        task_file=task_file,
-        scoring=scoring,
-        skip_flawed=skip_flawed or None,
-        user=user,
-        judge=judge,
-        protocol=protocol,
-        max_steps_per_turn=max_steps_per_turn,
-    )
+    settings, split = env_options.settings(env_id), env_options.split
     task_ids = choose_tasks(settings.make(split), tasks, generated=GENERATED_TASKS)
     scores = []
     with progress_bars() as report:

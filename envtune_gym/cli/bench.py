@@ -4,17 +4,16 @@ import json
 import os
 import platform
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.table import Table
 
 from envtune_gym import __version__
-from envtune_gym.agents.settings import EnvSettings, full_id
+from envtune_gym.agents.settings import short_name
 from envtune_gym.bench.measure import VECTOR_ENVS, measure_env
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, progress_bars, say
-from envtune_gym.errors import UsageError
 from envtune_gym.registry import ENTRIES
 
 _COLUMNS = {
@@ -34,37 +33,22 @@ _LEGEND = (
 )
 
 
+@options.option_group(
+    options.EnvOptions, without=["task_file", "skip_flawed", "judge", "max_steps_per_turn", "more"]
+)
 def bench(
+    *,
     env_ids: Annotated[
         list[str] | None,
         typer.Argument(metavar="[ID]...", help="Ids or their names. Default: all that need no download."),
     ] = None,
     seconds: Annotated[float, typer.Option(min=0, max=3600, help="Spent on each figure.")] = 0.3,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
-    split: options.Split = None,
-    level: options.Level = None,
-    variant: options.Variant = None,
-    scoring: options.Scoring = None,
-    user: options.User = None,
-    protocol: options.Protocol = None,
-    tool_docs: options.ToolDocs = None,
+    as_json: options.Json = False,
+    env_options: options.EnvOptions,
 ) -> None:
     """Measure steps, resets, forks, wrappers, vector envs and memory."""
-    arguments: dict[str, Any] = {
-        "level": level,
-        "variant": variant,
-        "scoring": scoring,
-        "user": user,
-        "protocol": protocol,
-        "tool_docs": tool_docs,
-    }
-    names = map(full_id, env_ids) if env_ids else (entry.id for entry in ENTRIES if entry.generated)
-    envs = [EnvSettings(id=name, **arguments) for name in dict.fromkeys(names)]
-    for settings in envs:  # so that a mistake shows before the wait
-        try:
-            settings.make(split)
-        except UsageError as error:
-            raise UsageError(f"{settings.id}: {error}") from None
+    split = env_options.split
+    envs = env_options.settings_of_each(env_ids or [entry.id for entry in ENTRIES if entry.generated], split)
 
     figures: dict[str, dict[str, float]] = {}
     with progress_bars() as report:
@@ -74,7 +58,11 @@ def bench(
     machine = {"system": platform.platform(), "cpus": os.cpu_count(), "python": platform.python_version()}
     if as_json:
         versions = {"envtune-gym": __version__, "gymnasium": version("gymnasium")}
-        chosen = {name: value for name, value in {"split": split, **arguments}.items() if value is not None}
+        chosen = {
+            name: value
+            for name, value in vars(env_options).items()
+            if name != "skip_flawed" and value is not None
+        }
         print(
             json.dumps(
                 {"machine": machine, "versions": versions, "arguments": chosen, "envs": figures}, indent=2
@@ -93,5 +81,5 @@ def _table(figures: dict[str, dict[str, float]]) -> Table:
         table.add_column(heading, justify="right", overflow="fold")
     for env_id, row in figures.items():
         cells = (f"{row[key]:,.{1 if row[key] < 10 else 0}f}" for key in _COLUMNS)
-        table.add_row(env_id.removeprefix("EnvTune/").removesuffix("-v0"), *cells)
+        table.add_row(short_name(env_id), *cells)
     return table

@@ -1,7 +1,8 @@
-"""`envtune eval`: scores the oracle or a model on any id."""
+"""`envtune eval`: scores the oracle or a model on one id, on several, or on a suite."""
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ import typer
 from rich.table import Table
 
 from envtune_gym.agents.causes import explain
+from envtune_gym.agents.settings import short_name
 from envtune_gym.cli import agent as agents
 from envtune_gym.cli import options
 from envtune_gym.cli.evaluator import Evaluator
@@ -21,8 +23,14 @@ from envtune_gym.models.chat_models import is_endpoint, model_name
 INCOMPLETE = 3
 
 
+@options.option_group(agents.AgentOptions)
+@options.option_group(options.EnvOptions)
 def evaluate(
-    env_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="An id, or just its name.")] = None,
+    *,
+    env_ids: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="ID", help="Ids, just their names, or your own domains' modules."),
+    ] = None,
     suite: Annotated[
         str | None, typer.Option(help="paper: BFCL and all the other tracks, in place of an id.")
     ] = None,
@@ -36,89 +44,70 @@ def evaluate(
     api_tools: Annotated[
         bool, typer.Option("--api-tools", help="The endpoint's own tool calling: --protocol messages.")
     ] = False,
-    like: agents.Like = None,
-    temperature: agents.Temperature = 0.0,
-    max_reply_tokens: agents.MaxReplyTokens = None,
-    max_context: agents.MaxContext = None,
-    parser: agents.Parser = None,
-    template_args: agents.TemplateArgs = None,
-    request: agents.RequestFields = None,
+    agent_options: agents.AgentOptions,
     batch_size: agents.BatchSize = 16,
     seed: agents.Seed = 0,
     output: Annotated[
-        Path | None, typer.Option(help="A new JSONL file for the transcripts; for a suite, a folder.")
+        Path | None,
+        typer.Option(help="A new JSONL file for the transcripts; for a suite or several ids, a folder."),
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Play or judge only what --output lacks.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    as_json: options.Json = False,
     hints: options.Hints = False,
-    split: options.Split = None,
-    level: options.Level = None,
-    variant: options.Variant = None,
-    task_file: options.TaskFile = None,
-    scoring: options.Scoring = None,
-    skip_flawed: options.SkipFlawed = False,
-    user: options.User = None,
-    judge: options.Judge = None,
-    protocol: options.Protocol = None,
-    tool_docs: options.ToolDocs = None,
-    max_steps_per_turn: options.MaxSteps = None,
-    more: options.More = None,
+    env_options: options.EnvOptions,
 ) -> None:
     """Score the oracle or a model, by default on the test split. A run's model is prompted as in training."""
     if resume and not output:
         raise UsageError("--resume goes on with a log. Name it with --output.")
-    if api_tools and (protocol or tool_docs or like):
+    if api_tools and (env_options.protocol or env_options.tool_docs or agent_options.like):
         raise UsageError(
             "With --api-tools the server sets the format. Leave out --protocol, --tool-docs, --like."
         )
     if api_tools and not is_endpoint(model):
         raise UsageError("--api-tools needs an endpoint. Give the model as MODEL@URL.")
-    if (env_id is None) == (suite is None):
+    if bool(env_ids) == (suite is not None):
         raise UsageError("Name either an id from `envtune list`, or --suite paper.")
-    if suite is not None and (suite.lower() != "paper" or split):
+    if suite is not None and (suite.lower() != "paper" or env_options.split):
         raise UsageError("The one suite is paper, and it chooses its own splits.")
     options.check_new(None if resume and output and output.exists() else output)
-    settings = options.env_settings(
-        env_id or "",
-        more,
-        level=level,
-        variant=variant,
-        task_file=task_file,
-        scoring=scoring,
-        skip_flawed=skip_flawed or None,
-        user=user,
-        judge=judge,
-        protocol="messages" if api_tools else protocol,
-        tool_docs=tool_docs,
-        max_steps_per_turn=max_steps_per_turn,
-    )
-    agent = agents.Agent.named(
-        model, like, temperature, max_reply_tokens, max_context, parser, template_args, request
-    )
+    if api_tools:
+        env_options = replace(env_options, protocol="messages")
+    agent = agents.Agent.named(model, agent_options)
     evaluator = Evaluator(model, agent, tasks, repeats, batch_size, hints, api_tools, seed)
-    if suite:
-        figures: dict[str, Any] = {"tracks": run_suite(evaluator, settings, output)}
-        subject, tables = (
-            f"the paper's tracks, {settings.scoring or 'strict'} scoring",
-            [suite_table(figures["tracks"])],
-        )
+    split = env_options.split or ("all" if env_options.task_file else "test")
+    if not env_ids:
+        results = run_suite(evaluator, env_options.settings(""), output)
+        figures: dict[str, Any] = {"tracks": results}
+    elif len(env_ids) == 1:
+        figures = evaluator.run(env_options.settings(env_ids[0]), split, output)
+        results = {env_ids[0]: figures}
     else:
-        split = split or ("all" if task_file else "test")
-        figures = evaluator.run(settings, split, output)
-        subject, tables = (
-            f"{settings.id}, {split} split, {figures['env'].get('protocol', 'tags')} protocol",
-            [_by_variant(figures, repeats), _details(figures)],
-        )
+        envs = env_options.settings_of_each(env_ids, split)
+        results = evaluator.run_each({short_name(env.id): (env, split) for env in envs}, output)
+        figures = {"envs": dict(zip((env.id for env in envs), results.values(), strict=True))}
+
+    def heading(subject: str) -> None:
+        say(f"{model_name(model)} on {subject}, hints {'on' if hints else 'off'}", "bold")
+
     if as_json:
         print(json.dumps(figures, indent=2))
+    elif suite:
+        heading(f"the paper's tracks, {env_options.settings('').scoring or 'strict'} scoring")
+        console().print(suite_table(results))
     else:
-        say(f"{model_name(model)} on {subject}, hints {'on' if hints else 'off'}", "bold")
-        console().print(*tables, sep="\n")
-        if "caveat" in figures:
-            say(figures["caveat"], "yellow")
-    if failed := [track for track, own in figures.get("tracks", {}).items() if "failed" in own]:
-        raise EnvTuneError(f"These tracks failed, for the reasons above: {'; '.join(failed)}.")
-    if shortfall := _shortfall(list(figures.get("tracks", {"": figures}).values()), logged=bool(output)):
+        for own in (own for own in results.values() if "failed" not in own):
+            heading(f"{own['env']['id']}, {split} split, {own['env'].get('protocol', 'tags')} protocol")
+            console().print(_by_variant(own, repeats), _details(own), sep="\n")
+            if "caveat" in own:
+                say(own["caveat"], "yellow")
+            if len(results) > 1:
+                say("")
+        if len(results) > 1:
+            console().print(suite_table(results, "Env"))
+    if failed := [name for name, own in results.items() if "failed" in own]:
+        what = "tracks" if suite else "envs"
+        raise EnvTuneError(f"These {what} failed, for the reasons above: {'; '.join(failed)}.")
+    if shortfall := _shortfall(list(results.values()), logged=bool(output)):
         print(f"Incomplete: {shortfall}", file=sys.stderr)
         raise typer.Exit(INCOMPLETE)
 

@@ -1,7 +1,7 @@
-"""Plays an agent on one env's tasks for `envtune eval`, with a log that can be resumed."""
+"""Plays an agent on an env's tasks for `envtune eval`, with a log that can be resumed."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,7 +18,7 @@ from envtune_gym.cli.agent import Agent
 from envtune_gym.cli.terminal import progress_bars
 from envtune_gym.env import caveat
 from envtune_gym.errors import EnvTuneError, warn_once
-from envtune_gym.files import append_jsonl
+from envtune_gym.files import append_jsonl, slug
 from envtune_gym.models.chat_models import is_endpoint, model_name
 
 # With this many episodes in a row lost to the server, it is not worth going on.
@@ -27,7 +27,7 @@ _DEAD_AFTER = 8
 
 @dataclass(frozen=True)
 class Evaluator:
-    """How an agent is tested, whatever the env. `model` is as the user named it."""
+    """Evaluates one agent on any env. `model` is as the user named it."""
 
     model: str
     agent: Agent
@@ -38,10 +38,30 @@ class Evaluator:
     api_tools: bool
     seed: int
 
+    def run_each(
+        self, tracks: Mapping[str, tuple[EnvSettings, str]], folder: Path | None
+    ) -> dict[str, dict[str, Any]]:
+        """Evaluate several envs, given by name with their splits. Each gets a log in `folder`.
+
+        An env that fails gives `{"failed": reason}`, so that the others' figures are kept. If the first one
+        fails, there is nothing to keep and the settings are the likely cause, so its error is raised.
+        """
+        if folder:
+            folder.mkdir(exist_ok=True)
+        results: dict[str, dict[str, Any]] = {}
+        for name, (settings, split) in tracks.items():
+            try:
+                results[name] = self.run(settings, split, folder and folder / f"{slug(name)}.jsonl", name)
+            except EnvTuneError as error:
+                if not results:
+                    raise
+                results[name] = {"failed": str(error)}
+        return results
+
     def run(
         self, settings: EnvSettings, split: str, log: Path | None, label: str = "Evaluating"
     ) -> dict[str, Any]:
-        """The settings and the figures. Only what the log lacks is played."""
+        """Evaluate one env, and return its settings and figures. Only what `log` lacks is played."""
         with write_lock(log) if log else nullcontext():
             logged = first_line(log) if log else {}
             agent = self.agent.resuming(logged)
@@ -63,11 +83,11 @@ class Evaluator:
         context |= self.model_settings
 
         transcripts: list[Transcript] = []
-        spoiled: set[str] = set()
+        excluded: set[str] = set()
         left = Counter(dict.fromkeys(task_ids, self.repeats))
         for transcript in _reopened(log, context, env, task_ids) if log and log.exists() else ():
             if transcript.excluded and not awaits_judge(transcript):
-                spoiled.add(transcript.task_id)
+                excluded.add(transcript.task_id)
             elif left[transcript.task_id]:
                 left[transcript.task_id] -= 1
                 transcripts.append(transcript)
@@ -80,7 +100,7 @@ class Evaluator:
                 report(label, len(transcripts), total, "")
                 # Tasks that a server always refuses must not keep the others from being played.
                 parts = (
-                    [task for task in left.elements() if (task in spoiled) == again] for again in (False, True)
+                    [task for task in left.elements() if (task in excluded) == again] for again in (False, True)
                 )
                 for batch in (batch for part in parts for batch in play(part)):
                     transcripts += batch

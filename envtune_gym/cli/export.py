@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from envtune_gym.agents.driver import TextEnv
-from envtune_gym.agents.settings import EnvSettings, full_id
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import progress_bars, say
 from envtune_gym.env import episode_of
@@ -17,19 +16,30 @@ from envtune_gym.files import atomic
 from envtune_gym.registry import registered_domain
 from envtune_gym.task_files.writing import write_task
 
+_NOT_FOR_EXPORT = (
+    "task_file",
+    "scoring",
+    "skip_flawed",
+    "user",
+    "judge",
+    "protocol",
+    "tool_docs",
+    "max_steps_per_turn",
+)
 
+
+@options.option_group(options.EnvOptions, without=_NOT_FOR_EXPORT, split="train")
 def export(
+    *,
     env_id: options.EnvId,
     output: Annotated[Path | None, typer.Option(help="A new JSONL file. Default: standard output.")] = None,
     tasks: Annotated[int, typer.Option(min=1, help="How many.")] = 100,
     seed: Annotated[int, typer.Option(min=0, help="That of the first task; the others follow on.")] = 0,
-    split: options.Split = "train",
-    level: options.Level = None,
-    variant: options.Variant = None,
+    env_options: options.EnvOptions,
 ) -> None:
     """Write generated tasks as JSON Lines, each whole on its own. `task_file=` plays such a file."""
-    split = (split or "train").lower()
-    env = EnvSettings(id=full_id(env_id), level=level, variant=variant).make(split)
+    split = (env_options.split or "train").lower()
+    env = env_options.settings(env_id).make(split)
     if env.get_wrapper_attr("task_ids") is not None:
         raise UsageError(f"{env_id} is a benchmark, with data and rules of its own. Export a generated id.")
     env.reset(seed=seed)

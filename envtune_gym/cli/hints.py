@@ -8,6 +8,7 @@ import typer
 from rich.table import Table
 
 from envtune_gym.agents.logs import read_logs
+from envtune_gym.cli import options
 from envtune_gym.cli.hints_measure import measure
 from envtune_gym.cli.terminal import console, say
 from envtune_gym.core.text import clip, printable
@@ -28,7 +29,7 @@ _MODEL = "MODEL@URL of an endpoint, a hub id or a folder of weights."
 def mine(
     logs: Logs,
     domain: Domain = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Group failures by tool and error, ranked by how often agents fail to recover."""
     groups = _groups(logs, domain)

@@ -11,7 +11,7 @@ import typer
 from rich.table import Table
 
 from envtune_gym.agents.evaluation import choose_tasks
-from envtune_gym.agents.settings import EnvSettings, full_id
+from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.cli import agent as agents
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import console, progress_bars, say
@@ -25,56 +25,30 @@ _TASKS_PER_FAILURE = 10
 _TITLES = {"recovered": "The turn passes", "next_works": "The next reply's calls work"}
 
 
+@options.option_group(agents.AgentOptions)
+@options.option_group(options.EnvOptions, without=["skip_flawed", "judge", "more"])
 def measure(
+    *,
     env_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids or their names, played in turn.")],
     model: Annotated[str, typer.Option(help=f"The agent: {agents.MODELS}.")],
     failures: Annotated[int, typer.Option(min=1, help="How many to fork at.")] = 200,
     pack: Annotated[
         list[Path] | None, typer.Option(help="Measure this pack's hints in place of ours. May be repeated.")
     ] = None,
-    like: agents.Like = None,
-    temperature: agents.Temperature = 0.0,
-    max_reply_tokens: agents.MaxReplyTokens = None,
-    max_context: agents.MaxContext = None,
-    parser: agents.Parser = None,
-    template_args: agents.TemplateArgs = None,
-    request: agents.RequestFields = None,
+    agent_options: agents.AgentOptions,
     batch_size: agents.BatchSize = 16,
     seed: agents.Seed = 0,
     output: Annotated[Path | None, typer.Option(help="Write each pair to this new JSONL file.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
-    split: options.Split = None,
-    level: options.Level = None,
-    variant: options.Variant = None,
-    task_file: options.TaskFile = None,
-    scoring: options.Scoring = None,
-    user: options.User = None,
-    protocol: options.Protocol = None,
-    tool_docs: options.ToolDocs = None,
-    max_steps_per_turn: options.MaxSteps = None,
+    as_json: options.Json = False,
+    env_options: options.EnvOptions,
 ) -> None:
     """Fork episodes at a failed call, and compare recovery with and without the hint."""
     options.check_new(output)
     packs = list(map(str, pack or ()))
     HintLookup(packs)  # a mistake in a pack shows before the model loads
-    split = split or ("all" if task_file else "validation")
-    agent = agents.Agent.named(
-        model, like, temperature, max_reply_tokens, max_context, parser, template_args, request
-    )
-    common = EnvSettings(
-        id="",
-        level=level,
-        variant=variant,
-        task_file=task_file,
-        scoring=scoring,
-        user=user,
-        protocol=protocol,
-        tool_docs=tool_docs,
-        max_steps_per_turn=max_steps_per_turn,
-    )
-    envs = [
-        agent.prompted(common.model_copy(update={"id": name})) for name in dict.fromkeys(map(full_id, env_ids))
-    ]
+    split = env_options.split or ("all" if env_options.task_file else "validation")
+    agent = agents.Agent.named(model, agent_options)
+    envs = list(map(agent.prompted, env_options.settings_of_each(env_ids, split)))
     batches = sorted(  # the envs take turns
         (
             (index, env, batch)
@@ -85,9 +59,14 @@ def measure(
     )
     policy = agent.policy(seed)
 
-    context = {"model": model_name(model), "split": split, "temperature": temperature, "packs": packs}
+    context = {
+        "model": model_name(model),
+        "split": split,
+        "temperature": agent_options.temperature,
+        "packs": packs,
+    }
     pairs: list[measuring.Pair] = []
-    played, cut, trouble = 0, 0, None
+    played, cut, stopped_by = 0, 0, None
     with progress_bars() as report:
         report("Failures", 0, failures, "")
         for _, env, batch in batches:
@@ -95,10 +74,10 @@ def measure(
             try:
                 found = trial.run(batch, failures - len(pairs))
             except EnvTuneError as error:  # the pairs so far still have their figures
-                trouble = error
+                stopped_by = error
                 break
-            pairs += [pair for pair in found if pair.counts]
-            played, cut = played + len(batch), cut + sum(not pair.counts for pair in found)
+            pairs += [pair for pair in found if pair.comparable]
+            played, cut = played + len(batch), cut + sum(not pair.comparable for pair in found)
             if output:
                 about = {"format": measuring.FORMAT, **context, "env": env.model_dump(exclude_none=True)}
                 append_jsonl(output, [about | asdict(pair) for pair in found])
@@ -106,7 +85,7 @@ def measure(
             if len(pairs) == failures:
                 break
     if not pairs:
-        raise trouble or EnvTuneError(
+        raise stopped_by or EnvTuneError(
             f"In {played} tasks, no call with a hint failed with room left to recover in. Try harder tasks "
             "or more steps a turn. A model that never finds the format needs an example (--like)."
         )
@@ -119,8 +98,8 @@ def measure(
         say(f"{model_name(model)}, {split} split: {len(pairs)} failures in {played} tasks{left_out}", "bold")
         for name in measuring.MEASURES:
             console().print(_table(summary, name))
-    if trouble:
-        raise trouble
+    if stopped_by:
+        raise stopped_by
 
 
 def _batches(env: EnvSettings, split: str, failures: int, size: int) -> list[list[str]]:

@@ -8,6 +8,7 @@ import typer
 from rich.table import Table
 
 from envtune_gym import __version__
+from envtune_gym.agents.settings import ids_of_module
 from envtune_gym.cli import hints
 from envtune_gym.cli.ablate import ablate
 from envtune_gym.cli.audit import audit
@@ -22,7 +23,7 @@ from envtune_gym.cli.terminal import console
 from envtune_gym.cli.train import train
 from envtune_gym.cli.verl import verl
 from envtune_gym.core.text import printable
-from envtune_gym.errors import EnvTuneError
+from envtune_gym.errors import EnvTuneError, UsageError
 from envtune_gym.registry import ENTRIES
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -44,13 +45,22 @@ def _root(
 
 
 @app.command("list")
-def _list() -> None:
+def _list(
+    modules: Annotated[
+        list[str] | None, typer.Argument(metavar="[MODULE]...", help="Your own domains' modules, to list too.")
+    ] = None,
+) -> None:
     """List the env ids."""
     table = Table(box=None)
     table.add_column("Id", no_wrap=True)
     table.add_column("Tasks")
     for entry in ENTRIES:
         table.add_row(entry.id, entry.summary)
+    for module in modules or ():
+        if not (ids := ids_of_module(module)):
+            raise UsageError(f"{module!r} is no module that registers a domain, here or installed.")
+        for env_id in ids:
+            table.add_row(env_id, "Generated: your own domain")
     console().print(table)
 
 

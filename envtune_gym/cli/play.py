@@ -28,39 +28,19 @@ _HELP = """Type one reply on a line:
 Anything else goes to the env as it stands."""
 
 
+@options.option_group(options.EnvOptions, without=["skip_flawed"], protocol="tags", tool_docs="compact")
 def play(
+    *,
     env_id: options.EnvId = "EnvTune/FileSystem-v0",
     oracle: Annotated[bool, typer.Option("--oracle", help="Watch the reference solution.")] = False,
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes the task; random otherwise.")] = None,
     task_id: Annotated[str | None, typer.Option(help="Play this very task.")] = None,
     hints: options.Hints = True,
-    split: options.Split = None,
-    level: options.Level = None,
-    variant: options.Variant = None,
-    task_file: options.TaskFile = None,
-    scoring: options.Scoring = None,
-    user: options.User = None,
-    judge: options.Judge = None,
-    protocol: options.Protocol = "tags",
-    tool_docs: options.ToolDocs = "compact",
-    max_steps_per_turn: options.MaxSteps = None,
-    more: options.More = None,
+    env_options: options.EnvOptions,
 ) -> None:
     """Play an episode yourself, or watch the oracle."""
-    settings = options.env_settings(
-        env_id,
-        more,
-        level=level,
-        variant=variant,
-        task_file=task_file,
-        scoring=scoring,
-        user=user,
-        judge=judge,
-        protocol=protocol,
-        tool_docs=tool_docs,
-        max_steps_per_turn=max_steps_per_turn,
-    )
-    env = settings.make(split, hints=hints)
+    settings = env_options.settings(env_id)
+    env = settings.make(env_options.split, hints=hints)
     observation, info = env.reset(seed=seed, options={"task_id": task_id})
     say(f"Task {info['task_id']}", "bold")
     show_messages(info["messages"])

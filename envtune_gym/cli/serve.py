@@ -15,7 +15,9 @@ from envtune_gym.errors import UsageError, check_choice, require_extra
 _SERVER: dict[str, Any] = {"rich_help_panel": "Server"}
 
 
+@options.option_group(options.EnvOptions, without=["skip_flawed", "judge"])
 def serve(
+    *,
     env_id: options.EnvId,
     host: Annotated[str, typer.Option(help="The address to listen on.", **_SERVER)] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes a free one.", **_SERVER)] = 8000,
@@ -28,35 +30,15 @@ def serve(
     ] = 4 * 2**20,
     reward: Annotated[str, typer.Option(help="progress, format or success.")] = "progress",
     hints: options.Hints = True,
-    split: options.Split = None,
-    level: options.Level = None,
-    variant: options.Variant = None,
-    task_file: options.TaskFile = None,
-    scoring: options.Scoring = None,
-    user: options.User = None,
-    protocol: options.Protocol = None,
-    tool_docs: options.ToolDocs = None,
-    max_steps_per_turn: options.MaxSteps = None,
-    more: options.More = None,
+    env_options: options.EnvOptions,
 ) -> None:
     """Serve an env to OpenEnv's clients, each with an episode of its own."""
     reward = reward.lower()
     check_choice("--reward", reward, REWARDS)
     if not 0 < idle_timeout < inf:
         raise UsageError(f"--idle-timeout {idle_timeout:g} is not valid. Give a number of seconds above 0.")
-    settings = options.env_settings(
-        env_id,
-        more,
-        level=level,
-        variant=variant,
-        task_file=task_file,
-        scoring=scoring,
-        user=user,
-        protocol=protocol,
-        tool_docs=tool_docs,
-        max_steps_per_turn=max_steps_per_turn,
-    )
-    make = partial(settings.make, split, hints=hints, reward=cast(Reward, reward))
+    settings = env_options.settings(env_id)
+    make = partial(settings.make, env_options.split, hints=hints, reward=cast(Reward, reward))
     make().reset(seed=0)  # a mistake shows here, and not at the first client
     require_extra("openenv", "Serving")
     from envtune_gym.integrations.openenv import listen, make_server

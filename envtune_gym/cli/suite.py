@@ -13,13 +13,12 @@ from envtune_gym.cli.terminal import percent
 from envtune_gym.core.checks import UNJUDGED
 from envtune_gym.core.text import printable
 from envtune_gym.errors import EnvTuneError, UsageError, check_choice
-from envtune_gym.files import slug
 from envtune_gym.models.chat_models import chat_model, read_player
 from envtune_gym.suites.bfcl.simulators.memory import ranking
 from envtune_gym.suites.bfcl.simulators.web import live
 
 _BENCHMARK = ("scoring",)
-_TALK = (*_BENCHMARK, "user")
+_DIALOGUE = (*_BENCHMARK, "user")
 # By name: the id, its arguments, and those that it takes from the command line.
 TRACKS: Mapping[str, tuple[str, dict[str, Any], tuple[str, ...]]] = {
     "BFCL multi-turn": ("BFCL", {"variant": "all"}, _BENCHMARK),
@@ -29,11 +28,11 @@ TRACKS: Mapping[str, tuple[str, dict[str, Any], tuple[str, ...]]] = {
     "Live search": ("BFCLWebSearch", {}, _BENCHMARK),
     "Live search, no snippets": ("BFCLWebSearch", {"snippets": False}, _BENCHMARK),
     "Generated search": ("WebSearch", {}, ()),
-    "Tau2 retail": ("Tau2Retail", {}, (*_TALK, "judge")),
-    "Tau2 airline": ("Tau2Airline", {}, _TALK),
-    "Tau2 telecom": ("Tau2Telecom", {}, _TALK),
+    "Tau2 retail": ("Tau2Retail", {}, (*_DIALOGUE, "judge")),
+    "Tau2 airline": ("Tau2Airline", {}, _DIALOGUE),
+    "Tau2 telecom": ("Tau2Telecom", {}, _DIALOGUE),
     "ACEBench multi-step": ("ACEBench", {"category": "multi_step"}, _BENCHMARK),
-    "ACEBench multi-turn": ("ACEBench", {"category": "multi_turn"}, _TALK),
+    "ACEBench multi-turn": ("ACEBench", {"category": "multi_turn"}, _DIALOGUE),
 }
 _FOR_ALL = ("protocol", "tool_docs", "max_steps_per_turn")
 
@@ -41,7 +40,7 @@ _FOR_ALL = ("protocol", "tool_docs", "max_steps_per_turn")
 def run_suite(evaluator: Evaluator, given: EnvSettings, folder: Path | None) -> dict[str, dict[str, Any]]:
     """Each track's figures, or why it was `skipped` or `failed`. `given` is from the command line."""
     chosen = given.model_dump(exclude={"id"}, exclude_none=True)
-    for name in chosen.keys() - {*_FOR_ALL, *_TALK, "judge"}:
+    for name in chosen.keys() - {*_FOR_ALL, *_DIALOGUE, "judge"}:
         raise UsageError(f"A suite sets each track's {name} itself. Leave that out, or name one id.")
     # A mistake in these would otherwise pass for something that every track lacks.
     EnvSettings(id="WebSearch", **{name: chosen[name] for name in _FOR_ALL if name in chosen}).make("test")
@@ -53,29 +52,23 @@ def run_suite(evaluator: Evaluator, given: EnvSettings, folder: Path | None) -> 
     read_player(given.user or "scripted")
     if given.judge:
         chat_model("judge", given.judge)
-    if folder:
-        folder.mkdir(exist_ok=True)
 
-    results = {}
+    results: dict[str, dict[str, Any]] = {}
+    playable = {}
     for track, (name, own, taken) in TRACKS.items():
         arguments = {key: value for key, value in chosen.items() if key in (*_FOR_ALL, *taken)}
         settings, split = EnvSettings(id=full_id(name), **own, **arguments), "test"
         if name.startswith("Tau2"):
             split = "base"  # the paper trains on none of it, and the leaderboard scores all of it
-        if reason := _lack(settings, split, needs_user="user" in taken and name != "Tau2Telecom"):
+        if reason := _why_skipped(settings, split, needs_user="user" in taken and name != "Tau2Telecom"):
             results[track] = {"skipped": reason}
         else:
-            log = folder and folder / f"{slug(track)}.jsonl"
-            try:
-                results[track] = evaluator.run(settings, split, log, track)
-            except EnvTuneError as error:  # the other tracks' hours must not be lost with it
-                if all("skipped" in figures for figures in results.values()):
-                    raise
-                results[track] = {"failed": str(error)}
-    return results
+            playable[track] = settings, split
+    results |= evaluator.run_each(playable, folder)
+    return {track: results[track] for track in TRACKS}
 
 
-def _lack(settings: EnvSettings, split: str, needs_user: bool) -> str:
+def _why_skipped(settings: EnvSettings, split: str, needs_user: bool) -> str:
     if needs_user and settings.user in (None, "scripted"):
         return "It needs a model to play the user. Give --user."
     try:
@@ -89,8 +82,8 @@ def _lack(settings: EnvSettings, split: str, needs_user: bool) -> str:
     return ""
 
 
-def suite_table(results: Mapping[str, dict[str, Any]]) -> Table:
-    table = Table("Track", "Tasks", "Passed (95% interval)", "Notes", box=None)
+def suite_table(results: Mapping[str, dict[str, Any]], heading: str = "Track") -> Table:
+    table = Table(heading, "Tasks", "Passed (95% interval)", "Notes", box=None)
     table.columns[2].no_wrap = True
     for track, figures in results.items():
         if len(figures) == 1:

@@ -11,7 +11,7 @@ from rich.table import Table
 
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.recipe import Recipe
-from envtune_gym.baselines.recipe_files import load_recipe, parse_override
+from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.cli import options
 from envtune_gym.cli.demo import show_before_and_after, show_demo
@@ -35,7 +35,7 @@ def train(
 ) -> None:
     """Train a model through a recipe's stages, and test it before and after."""
     flags = {"model.name": model, "training.steps": steps, "seed": seed}
-    overrides = dict(map(parse_override, settings or ())) | {k: v for k, v in flags.items() if v is not None}
+    overrides = options.parse_settings(settings) | {k: v for k, v in flags.items() if v is not None}
     if resume:
         if recipe or output or overrides:
             raise UsageError("A resumed run keeps its recipe and its folder. Give --resume alone.")
@@ -74,16 +74,16 @@ def _check_processes(recipe: Recipe, has_folder: bool) -> None:
 
 
 def _run(recipe: Recipe, folder: RunFolder, *, resume: bool, demo: bool) -> None:
-    speaks = ranks.rank() == 0
-    tell = say if speaks else lambda text: None
-    if demo and speaks:
+    is_main = ranks.rank() == 0
+    tell = say if is_main else lambda text: None
+    if demo and is_main:
         show_demo()
     tell(f"\nLoading {recipe.model.name or 'the trainer'}")
     from envtune_gym.baselines.run import Run  # takes seconds, so it comes after the checks
 
     try:
         with progress_bars() as report:
-            run = Run(recipe, folder, report if speaks else lambda *_: None, resume=resume)
+            run = Run(recipe, folder, report if is_main else lambda *_: None, resume=resume)
             tell(f"Training on {run.device}, from step {run.state.step}. The run folder is {folder.path}")
             results = run.train()
     except KeyboardInterrupt:

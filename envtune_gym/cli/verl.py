@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from envtune_gym.baselines.recipe_files import load_recipe, parse_override
+from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.cli import options
 from envtune_gym.cli.terminal import say
 from envtune_gym.integrations.verl_export import export_recipe
@@ -19,7 +19,7 @@ def verl(
     settings: options.RecipeSettings = None,
 ) -> None:
     """Write a recipe's stages as datasets and configs for verl."""
-    overrides = dict(map(parse_override, settings or ())) | ({"model.name": model} if model else {})
+    overrides = options.recipe_overrides(settings, model)
     chosen = load_recipe(recipe, overrides, try_env=True)
     options.check_new(output)
     names = export_recipe(chosen, output)

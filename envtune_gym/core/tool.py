@@ -24,7 +24,7 @@ from typing_extensions import TypedDict, is_typeddict  # pydantic refuses typing
 
 from envtune_gym.core.text import clip, nearest
 from envtune_gym.core.tool_doc import ToolDoc, describe_type
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, main_problem
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _STRICT = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
@@ -140,15 +140,11 @@ class Tool:
         return self._adapter.validate_json(json.dumps(arguments))
 
     def _explain(self, error: ValidationError, arguments: dict[str, Any]) -> ToolError:
-        # A misspelt name is both unexpected and missing, and the first says more.
-        problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        problem = main_problem(error.errors())
         name = str(problem["loc"][0])
-        facts = {"argument": name, "signature": self.doc.signature}
         if name not in self.parameter_names:
-            meant = nearest(name, (other for other in self.parameter_names if other not in arguments))
-            if not self.parameter_names:
-                facts = {"argument": name, "needless": name}
-            return ToolError("unexpected_argument", "Unexpected argument '{argument}'", nearest=meant, **facts)
+            return unexpected_argument(name, arguments, self.doc)
+        facts = {"argument": name, "signature": self.doc.signature}
         facts["expected"] = describe_type(self.doc.parameters["properties"][name])
         if name not in arguments:
             return ToolError("missing_argument", "Missing argument '{argument}'", **facts)
@@ -181,6 +177,14 @@ class Tool:
         if '"$ref"' in json.dumps(properties):
             parameters["$defs"] = schema["$defs"]
         return ToolDoc(self.name, prose.splitlines()[0], " ".join(prose.split()), parameters)
+
+
+def unexpected_argument(name: str, arguments: dict[str, Any], doc: ToolDoc) -> ToolError:
+    """The error for an argument that is none of the parameters in `doc`."""
+    parameters = doc.parameters["properties"]
+    meant = nearest(name, (other for other in parameters if other not in arguments))
+    facts = {"argument": name, **({"signature": doc.signature} if parameters else {"needless": name})}
+    return ToolError("unexpected_argument", "Unexpected argument '{argument}'", nearest=meant, **facts)
 
 
 def _parameter_types(function: Callable[..., Any], parameters: list[inspect.Parameter]) -> dict[str, Any]:

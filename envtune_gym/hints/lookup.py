@@ -11,7 +11,7 @@ from envtune_gym.hints.template import Hint, keyword
 
 
 class HintLookup:
-    """A later pack overrides an earlier one, and any pack overrides ours. It never changes.
+    """Finds the hint for a failure. A later pack overrides an earlier one, and any pack overrides ours.
 
     A `failure` is an entry of `info["calls"]` or `info["reply_errors"]`, and `shown` names the agent's tools.
     """

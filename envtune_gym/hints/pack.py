@@ -6,10 +6,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from pydantic import ValidationError
-
 from envtune_gym.core.text import nearest
-from envtune_gym.errors import UsageError, warn_once
+from envtune_gym.errors import UsageError, validating, warn_once
 from envtune_gym.files import read_text
 from envtune_gym.hints.builtin import builtin_pack, builtin_tools
 from envtune_gym.hints.pack_format import RESERVED, read_tables
@@ -55,12 +53,8 @@ def read_pack(path: Path, domain: str = "") -> Pack:
 def _read_hint(code: str, table: object, domain: str) -> Hint:
     if not isinstance(table, dict):
         raise ValueError("this has to be a table, named after an error code, with a category and a hint")
-    try:
+    with validating(keys=Hint.model_fields):
         hint = Hint.model_validate({"domain": domain} | {key.lower(): value for key, value in table.items()})
-    except ValidationError as error:
-        problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        keys = ", ".join(Hint.model_fields)
-        raise ValueError(f"{problem['loc'][0]}: {problem['msg'].lower()}. The keys are: {keys}") from None
     if hint.domain:  # its author may know of a domain or a code that we don't
         ours = [*BUILTIN_DOMAINS, *SIMULATORS]
         if hint.domain == domain or hint.domain not in ours:

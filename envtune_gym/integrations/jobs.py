@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
-
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.agents.settings import EnvSettings, Reward, Settings
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, validating
 
 
 class Job(Settings):
@@ -35,7 +33,5 @@ def write_jobs(env: EnvSettings, split: str, task_ids: Iterable[str], hints: boo
 
 
 def read_job(text: object, advice: str) -> Job:
-    try:
+    with validating(f"This is no task of format 1: {text!r:.120}, ", advice):
         return Job.model_validate_json(text if isinstance(text, str) else "")
-    except ValidationError:
-        raise UsageError(f"This is no task of format 1: {text!r:.120}. {advice}") from None

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
-
-from envtune_gym.errors import UsageError, check_choice, require_extra, warn_once
+from envtune_gym.errors import UsageError, check_choice, require_extra, validating, warn_once
 
 require_extra("train", "TRL's adapter")
 
@@ -118,12 +116,8 @@ def env_reward(*, log_metric: Callable[[str, float], None], **columns: Any) -> l
 
 
 def _read(kind: type[_S], **values: Any) -> _S:
-    try:
+    with validating(keys=[name for name in kind.model_fields if name != "id"]):
         return kind.model_validate(values)
-    except ValidationError as error:
-        problem, known = error.errors()[0], ", ".join(name for name in kind.model_fields if name != "id")
-        advice = f" The arguments are: {known}." * (problem["type"] == "extra_forbidden")
-        raise UsageError(f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].lower()}.{advice}") from None
 
 
 def _check(trainer: Any) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from envtune_gym.core.text import Message
 from envtune_gym.core.users import UserFailed
-from envtune_gym.errors import EnvTuneError, UsageError, require_extra
+from envtune_gym.errors import EnvTuneError, UsageError, require_extra, validating
 from envtune_gym.models.chat_user import ChatModel
 
 # Who plays the user in a dialogue.
@@ -97,15 +97,8 @@ def chat_model(
             value = {"model": value}
     if not isinstance(value, Mapping):
         raise UsageError(f"{name}={value!r} is not valid. Use {others}a chat model: {FORMS}.")
-    try:
+    with validating(f"{name}: ", "A url is like http://localhost:8000/v1", keys=ChatSettings.model_fields):
         model = ChatSettings.model_validate({**(settings or {}), **value})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field, known = ".".join(map(str, problem["loc"])), ", ".join(ChatSettings.model_fields)
-        detail = (
-            "it should be like http://localhost:8000/v1" if "pattern" in problem["type"] else problem["msg"]
-        )
-        raise UsageError(f"{name}: {field!r} is not valid ({detail}). The keys are: {known}.") from None
     model.load()
     return model
 

@@ -1,7 +1,9 @@
 """Reads the JSON of tool calls, and names the ways in which a reply can be malformed."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from envtune_gym.core.call import Call
 from envtune_gym.core.limits import MAX_CALLS, MAX_JSON_DEPTH, MAX_NUMBER, MAX_REPLY_CHARS
@@ -49,6 +51,34 @@ class MalformedReply(Exception):
         self.detail = detail
 
 
+_Int = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]
+_Float = Annotated[float, msgspec.Meta(ge=-MAX_NUMBER, le=MAX_NUMBER)]
+_Scalar = str | _Int | _Float | bool | None
+
+
+class _UsualCall(msgspec.Struct, forbid_unknown_fields=True):
+    """A call whose very type keeps it within the limits, so that the parser can check it all."""
+
+    name: str
+    arguments: dict[str, _Scalar | list[_Scalar] | dict[str, _Scalar]] = {}
+
+
+_parse_usual = msgspec.json.Decoder(_UsualCall | list[_UsualCall]).decode
+
+
+def read_usual_calls(text: str) -> list[Call] | None:
+    """The fast path for calls with shallow arguments. None means: parse it with `read_json`."""
+    try:
+        found = _parse_usual(text)
+    except (ValueError, msgspec.DecodeError):
+        return None
+    if not isinstance(found, list):
+        return [Call(found.name, found.arguments)]
+    if len(found) == 1:
+        return [Call(found[0].name, found[0].arguments)]
+    return [Call(call.name, call.arguments) for call in found] if 0 < len(found) <= MAX_CALLS else None
+
+
 def read_json(text: str) -> Any:
     """Parse strict JSON within the limits.
 
@@ -72,8 +102,6 @@ def _check_limits(values: Any, depth: int) -> None:
         raise MalformedReply("json_too_deep")
     for value in values:
         kind = type(value)
-        if kind is str:
-            continue
         if kind is dict:
             _check_limits(value.values(), depth + 1)
         elif kind is list:
@@ -94,7 +122,7 @@ def read_calls(values: list[Any], text_arguments: bool = False) -> list[Call]:
         raise MalformedReply("missing_action")
     calls = []
     for value in values:
-        if not isinstance(value, dict) or len(value) != 1 + ("arguments" in value):
+        if not isinstance(value, dict) or not value.keys() <= {"name", "arguments"}:
             raise MalformedReply("invalid_call")
         name, arguments = value.get("name"), value.get("arguments", {})
         if text_arguments and isinstance(arguments, str):
@@ -103,15 +131,6 @@ def read_calls(values: list[Any], text_arguments: bool = False) -> list[Call]:
             raise MalformedReply("invalid_call")
         calls.append(Call(name, arguments))
     return calls
-
-
-def try_read_calls(text: str) -> list[Call] | None:
-    """The calls, if the whole text is the JSON of one or of a list. It saves searching for the closing tag."""
-    try:
-        value = read_json(text)
-        return read_calls(value if type(value) is list else [value])
-    except MalformedReply:
-        return None
 
 
 def read_arguments(text: str) -> dict[str, Any]:

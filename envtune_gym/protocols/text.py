@@ -12,7 +12,7 @@ from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Message, join_messages, to_json
 from envtune_gym.core.toolbox import announce, toolbox
 from envtune_gym.protocols.base import ReplyProtocol
-from envtune_gym.protocols.calls import MalformedReply, read_answer, read_calls, read_json, try_read_calls
+from envtune_gym.protocols.calls import MalformedReply, read_answer, read_calls, read_json, read_usual_calls
 from envtune_gym.protocols.spaces import UnicodeText
 
 # Runs to the first "<" outside a JSON string. Possessive, so that it takes linear time on any text.
@@ -53,7 +53,7 @@ class TextProtocol(ReplyProtocol):
         if action is None or episode.cleared:
             system = messages[-2]
             purpose, _, rules = system["content"].partition("\n")
-            system["content"] = f"{purpose}{self._formats}{rules}\n\nTools:\n{episode.toolbox.text(style)}"
+            system["content"] = f"{purpose}{self._formats}{rules}\n\nTools:\n{episode.shown.text(style)}"
         elif episode.revealed:
             messages[-1]["content"] = announce(toolbox(episode.revealed).text(style), messages[-1]["content"])
         return messages
@@ -92,7 +92,7 @@ class Tags(TextProtocol):
             return Reply((), answer.strip(), thought)
         if not text.startswith(_OPEN):
             raise MalformedReply("missing_action")
-        if text.endswith(_CLOSE) and (calls := try_read_calls(text[_INSIDE])):
+        if text.endswith(_CLOSE) and (calls := read_usual_calls(text[_INSIDE])):
             return Reply(calls, None, thought)
         body, end = _call_block(text, 0)
         if end < len(text):
@@ -115,7 +115,7 @@ class Native(TextProtocol):
         thought, text = split_thought(text)
         if text.startswith(_OPEN) and text.endswith(_CLOSE):
             inside = text[_INSIDE].lstrip(" \n")
-            if inside.startswith("{") and (calls := try_read_calls(inside)):
+            if inside.startswith("{") and (calls := read_usual_calls(inside)):
                 return Reply(calls, None, thought)
         values, end = [], 0
         while (start := text.find(_OPEN, end)) >= 0:

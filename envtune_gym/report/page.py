@@ -10,10 +10,9 @@ from typing import Any
 
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.errors import UsageError
-from envtune_gym.report.charts import COLOURS, Line, chart
 from envtune_gym.report.episodes import latest_episodes
 from envtune_gym.report.markup import Html, table, tag
-from envtune_gym.report.plots import curves_plot
+from envtune_gym.report.plots import COLOURS, Line, curves_plot
 
 # The page has no scripts, and this keeps it so whatever it holds.
 _HEAD = """<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -82,8 +81,8 @@ def write_plot(paths: Sequence[Path]) -> str:
 def _smooth(line: Line) -> Line:
     """Means of neighbouring points, where there are over a hundred. One step has few tasks, so it jumps."""
     size = len(line.points) // 40 if len(line.points) > 100 else 1
-    runs = (line.points[start : start + size] for start in range(0, len(line.points), size))
-    return line._replace(points=[(run[-1][0], fmean(value for _, value in run)) for run in runs])
+    windows = (line.points[start : start + size] for start in range(0, len(line.points), size))
+    return line._replace(points=[(part[-1][0], fmean(value for _, value in part)) for part in windows])
 
 
 def write_page(paths: Sequence[Path], episodes: int) -> str:
@@ -91,7 +90,9 @@ def write_page(paths: Sequence[Path], episodes: int) -> str:
     runs, last_step = _read_runs(paths)
     curves = {title: [run.line(key) for run in runs] for key, title in _CURVES.items()}
     charts = [
-        chart(title, lines, last_step) for title, lines in curves.items() if any(one.points for one in lines)
+        _inline(curves_plot({title: lines}, last_step), title)
+        for title, lines in curves.items()
+        if any(one.points for one in lines)
     ]
     body = (
         tag("h1", "Training report"),
@@ -107,6 +108,11 @@ def write_page(paths: Sequence[Path], episodes: int) -> str:
     style = Html(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))
     head = tag("head", Html(_HEAD), tag("title", "Training report"), tag("style", style))
     return f"<!doctype html>\n{tag('html', head, tag('body', *body), lang='en').source}\n"
+
+
+def _inline(svg: str, title: str) -> Html:
+    """An SVG file as a part of the page, without its XML prolog."""
+    return tag("figure", Html(svg[svg.index("<svg") :]), role="img", aria_label=f"{title} by step")
 
 
 def _overview(run: _Run) -> list[Html | str]:

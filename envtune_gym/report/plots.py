@@ -1,37 +1,64 @@
-"""SVG files that stand alone: runs' learning curves, and an experiment's arms."""
+"""Charts as SVG, drawn with matplotlib: the learning curves of runs, and the arms of an experiment."""
 
+import io
+import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import cycle
 from math import ceil
 from statistics import fmean
+from typing import TYPE_CHECKING, NamedTuple
 
 from envtune_gym.baselines.ablation.results import Result
-from envtune_gym.report.charts import COLOURS, HEIGHT, WIDTH, Line, drawing, ticks
-from envtune_gym.report.markup import Html, tag
+from envtune_gym.core.text import clip, printable
 
-_TITLE, _ROW, _LABELS, _COLUMNS = 24, 26, 100, 2
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_STYLE = {
+    "text.parse_math": False,  # a name from a file may hold dollar signs
+    "svg.fonttype": "none",  # text stays text, so it can be searched and shown in any script
+    "svg.hashsalt": "envtune",  # the same data gives the same file
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "#e4e4e4",
+}
+_WIDTH, _HEIGHT, _ROW_HEIGHT = 4.2, 2.4, 0.35  # inches
+
+
+class Line(NamedTuple):
+    """A run's values by step, and the first step and name of each of its stages."""
+
+    colour: str
+    points: Sequence[tuple[int, float]]
+    stages: Sequence[tuple[int, str]]
 
 
 def curves_plot(curves: Mapping[str, Sequence[Line]], last_step: int) -> str:
-    """A panel for each title."""
-    return _file({title: drawing(lines, last_step) for title, lines in curves.items()}, HEIGHT)
+    """An SVG file with a panel of lines for each title."""
+    return _svg({title: partial(_draw_curves, lines, last_step) for title, lines in curves.items()})
 
 
 def arms_plot(results: Mapping[str, Sequence[Result]], tests: Sequence[str]) -> str:
-    """A panel for each test, whose rows are the key to the colours of the last one, the validation curves."""
+    """An SVG file with a panel for each test, and one of validation curves in the same colour for each arm."""
     colours = dict(zip(results, cycle(("#777777", *COLOURS))))
-    height = max(HEIGHT, _ROW * (len(results) + 1))
     # One scale for all, or a test that every arm fails would seem to set them apart.
     progress = [run.scores[test]["progress"] for runs in results.values() for run in runs for test in tests]
-    marks, panels = ticks(0, max(progress, default=1)), {}
+    panels = {}
     for test in tests:
         scores = {arm: [run.scores[test]["progress"] for run in runs] for arm, runs in results.items()}
-        panels[f"{test}: progress of each seed, and the mean"] = _dots(scores, colours, marks, height)
+        title = f"{test}: progress of each seed, and the mean"
+        panels[title] = partial(_draw_seeds, scores, colours, max(progress, default=0) or 1)
     lines = [Line(colours[arm], _mean_curve(runs), ()) for arm, runs in results.items()]
     if steps := [step for line in lines for step, _ in line.points]:
-        panels["Validation progress by step, mean of the seeds"] = drawing(lines, max(steps))
-    return _file(panels, height)
+        panels["Validation progress by step, mean of the seeds"] = partial(_draw_curves, lines, max(steps))
+    return _svg(panels, max(_HEIGHT, _ROW_HEIGHT * (len(results) + 1)))
 
 
 def _mean_curve(runs: Sequence[Result]) -> list[tuple[int, float]]:
@@ -42,42 +69,55 @@ def _mean_curve(runs: Sequence[Result]) -> list[tuple[int, float]]:
     return [(step, fmean(values)) for step, values in sorted(by_step.items())]
 
 
-def _dots(
-    scores: Mapping[str, Sequence[float]], colours: Mapping[str, str], marks: Sequence[float], height: int
-) -> list[Html]:
-    bottom = height - 28
+def _draw_curves(lines: Sequence[Line], last_step: int, axes: "Axes") -> None:
+    for line in lines:
+        if line.points:
+            # Without a marker, a lone point would not show.
+            axes.plot(*zip(*line.points, strict=True), color=line.colour, marker="." * (len(line.points) <= 30))
+        for number, (step, name) in enumerate(line.stages[1:], 2):
+            axes.axvline(step - 0.5, color=line.colour, linestyle="--", linewidth=0.8)
+            label, at = printable(f"{number}. {clip(name, 24)}"), axes.get_xaxis_transform()
+            axes.text(
+                step - 0.5,
+                1,
+                label,
+                transform=at,
+                color=line.colour,
+                size=7,
+                rotation=-90,
+                va="top",
+                in_layout=False,
+            )
+    all_zero = not any(value for line in lines for _, value in line.points)
+    axes.update_datalim([(0, 0), (last_step, 1 if all_zero else 0)])
+    axes.autoscale_view()
+    axes.locator_params("x", integer=True)
+    axes.grid(axis="y")
 
-    def x(value: float) -> float:
-        return round(_LABELS + (WIDTH - 15 - _LABELS) * value / marks[-1], 1)
 
-    parts = []
-    for mark in marks:
-        parts.append(tag("line", x1=x(mark), x2=x(mark), y1=8, y2=bottom, stroke="#e4e4e4"))
-        parts.append(tag("text", f"{mark:.3g}", x=x(mark), y=bottom + 16, text_anchor="middle"))
+def _draw_seeds(
+    scores: Mapping[str, Sequence[float]], colours: Mapping[str, str], most: float, axes: "Axes"
+) -> None:
+    axes.set_yticks(range(len(scores)), map(printable, scores))
     for row, (arm, values) in enumerate(scores.items()):
-        y, colour = round(8 + (bottom - 8) * (row + 0.5) / len(scores), 1), colours[arm]
-        parts.append(tag("text", arm, x=_LABELS - 8, y=y + 4, text_anchor="end", fill=colour))
-        parts += [tag("circle", cx=x(value), cy=y, r=3.5, fill=colour, opacity=0.6) for value in values]
+        axes.get_yticklabels()[row].set_color(colours[arm])
         if values:
-            mean = x(fmean(values))
-            parts.append(tag("line", x1=mean, x2=mean, y1=y - 8, y2=y + 8, stroke=colour, stroke_width=2))
-    return parts
+            axes.plot(values, [row] * len(values), "o", color=colours[arm], alpha=0.6)
+            axes.plot(fmean(values), row, "|", color=colours[arm], markersize=16, markeredgewidth=2)
+    axes.set(xlim=(-0.03 * most, 1.05 * most), ylim=(len(scores) - 0.5, -0.5))
+    axes.grid(axis="x")
 
 
-def _file(panels: Mapping[str, Sequence[Html]], height: int) -> str:
-    row = height + _TITLE
-    width, height = WIDTH * min(len(panels), _COLUMNS), row * ceil(len(panels) / _COLUMNS)
-    groups = (
-        tag(
-            "g",
-            tag("text", title, x=12, y=-8, font_weight="bold"),
-            *parts,
-            transform=f"translate({WIDTH * (index % _COLUMNS)} {_TITLE + row * (index // _COLUMNS)})",
-        )
-        for index, (title, parts) in enumerate(panels.items())
-    )
-    size = {"width": width, "height": height}
-    look = {"font_family": "sans-serif", "font_size": 11, "fill": "#333333"}
-    background = tag("rect", **size, fill="white")
-    root = {"xmlns": "http://www.w3.org/2000/svg", "viewBox": f"0 0 {width} {height}"}
-    return tag("svg", background, *groups, **root, **size, **look).source + "\n"
+def _svg(panels: Mapping[str, Callable[["Axes"], None]], height: float = _HEIGHT) -> str:
+    """Draw the panels under their titles, two in a row."""
+    from matplotlib import style  # slow to import, and most commands draw nothing
+    from matplotlib.figure import Figure
+
+    rows, columns, file = ceil(len(panels) / 2), min(len(panels), 2), io.StringIO()
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text
+        figure = Figure(figsize=(_WIDTH * columns, height * rows), layout="constrained")
+        for number, (title, draw) in enumerate(panels.items(), 1):
+            draw(figure.add_subplot(rows, columns, number, title=printable(title)))
+        figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return file.getvalue()

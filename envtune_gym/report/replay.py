@@ -1,4 +1,4 @@
-"""Opens a logged episode's task again, for what the log does not hold."""
+"""Rebuilds a logged episode's task, to get its reference solution and any verdicts that the log lacks."""
 
 from typing import Any, NamedTuple
 

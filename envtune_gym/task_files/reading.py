@@ -19,6 +19,7 @@ from envtune_gym.core.task import Task
 from envtune_gym.core.text import clip
 from envtune_gym.core.tool import ToolError
 from envtune_gym.core.world import World
+from envtune_gym.errors import main_problem
 from envtune_gym.protocols import TEXT_PROTOCOLS
 from envtune_gym.protocols.calls import MalformedReply, read_json
 from envtune_gym.registry import BUILTIN_DOMAINS, registered_domain, users_domains
@@ -222,8 +223,8 @@ def _located(prefix: str, data: Any) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        # A misspelt name is both unknown and missing, and the first says more. In a union, the deepest does.
-        problem = max(error.errors(), key=lambda p: (_PLAINER.get(p["type"]) == _UNKNOWN, len(p["loc"])))
+        # In a union, the deepest problem says most.
+        problem = main_problem(sorted(error.errors(), key=lambda problem: -len(problem["loc"])))
         path = _path(data, problem["loc"], ends_outside=problem["type"].startswith("missing"))
         message = _PLAINER.get(problem["type"], problem["msg"].replace("Input should", "it should"))
         raise BadField(f"{prefix}{path}".lstrip("."), message) from None

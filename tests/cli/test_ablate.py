@@ -110,7 +110,7 @@ def test_an_interrupted_experiment_goes_on_to_its_table_and_plot(tmp_path, spawn
     assert "| SFT | 1 | 1 | 33.3 | 33.3 |" in (folder / "results.md").read_text()
     envtune("report", folder / "runs/sft-3", folder / "runs/full-b-3", "--output", tmp_path / "report.html")
     envtune("report", folder / "runs/full-b-3", "--output", tmp_path / "curve.svg")
-    assert "Stage 4, as evaluated, from step 4" in ET.parse(tmp_path / "curve.svg").getroot().itertext()
+    assert "4. as evaluated" in ET.parse(tmp_path / "curve.svg").getroot().itertext()
 
 
 def test_a_run_that_fails_is_named_and_the_rest_are_reported(tiny_model, tmp_path, spawned):

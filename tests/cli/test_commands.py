@@ -73,6 +73,7 @@ def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, oracle_flags, tmp_
         (["play", "--level", "7"], "0, 1, 2, 3"),
         (["play", "--task-id", "x"], "no task 'x'"),
         (["eval", "filesystem", "--scoring", "official"], "'strict', 'complete'"),
+        (["export", "math", "--set", "levle=1"], "--set levle: extra inputs are not permitted. The keys are"),
         (["train", "slow"], "one of: cpu, granite, paper, paper-binary"),
         (["train", "--set", "steps"], "key=value"),
         (["train", "--steps", "0"], "training.steps"),
@@ -90,6 +91,7 @@ def test_without_the_train_extra_the_envs_work_and_train_names_the_fix():
 import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "trl", "peft", "accelerate", "datasets"]))
 from envtune_gym.cli.main import main
+assert "matplotlib" not in sys.modules
 main()
 """
 
@@ -102,7 +104,8 @@ main()
 
 @pytest.mark.parametrize("env_id", ["filesystem", "mixed", "bfcl"])
 def test_audit_shows_the_ceiling_and_the_floor(env_id, bfcl_wheel):
-    report = json.loads(envtune("audit", env_id, "--tasks", 12, "--variant", "miss_param", "--json"))
+    only = [part for name in ("oracle", *CALL_STRATEGIES) for part in ("--policy", name)]
+    report = json.loads(envtune("audit", env_id, "--tasks", 12, "--variant", "miss_param", "--json", *only))
     oracle, answering, harmless, *others = (report["policies"][name] for name in ("oracle", *CALL_STRATEGIES))
     assert (oracle["success"]["value"], oracle["progress"], oracle["format"]) == (1.0, 1.0, 2.0)
     assert (answering["format"], harmless["format"], len(others)) == (0.0, 2.0, 4)
@@ -130,7 +133,15 @@ def test_audit_names_the_tasks_that_surprise(bfcl_wheel):
     assert "always answer" in envtune("audit", "math", "--policy", "idle", status=1)
 
 
-@pytest.mark.parametrize(("level", "tasks", "success", "progress"), [(0, 60, 0.05, 0.05), (2, 24, 0.02, 0.05)])
+@pytest.mark.parametrize(
+    ("level", "tasks", "success", "progress"),
+    [
+        (0, 8, 0.05, 0.05),
+        (2, 4, 0.02, 0.05),
+        pytest.param(0, 60, 0.05, 0.05, marks=pytest.mark.slow),
+        pytest.param(2, 24, 0.02, 0.05, marks=pytest.mark.slow),
+    ],
+)
 def test_under_complete_no_cheat_pays(level, tasks, success, progress):
     def audit(*arguments):
         common = "--level", level, "--tasks", tasks, "--variant", "all", "--json"
@@ -149,7 +160,7 @@ def test_under_complete_no_cheat_pays(level, tasks, success, progress):
     assert level == 0 or slip["progress"] > 0.6 > 0.2 > audit("--policy", ONE_MISTAKE)[ONE_MISTAKE]["progress"]
 
 
-def test_bench_prints_a_table_or_json():
+def test_bench_prints_a_table_or_json(short_bench):
     report = json.loads(envtune("bench", "math", "telecom", "--level", "1", "--seconds", "0", "--json"))
     assert (list(report["envs"]), report["arguments"]) == (
         ["EnvTune/Math-v0", "EnvTune/Telecom-v0"],

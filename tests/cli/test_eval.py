@@ -12,7 +12,7 @@ from envtune_gym.agents.driver import Transcript, play
 from envtune_gym.agents.scorecard import scorecard
 from envtune_gym.env import turn_failures
 from envtune_gym.models.chat_models import ChatSettings
-from tests.cli import COMMAND, envtune
+from tests.cli import COMMAND, envtune, run
 from tests.helpers import ANSWER, act, ask, call, env_with, scores
 from tests.mock_server import TOO_LONG, api_calls, completion
 
@@ -141,6 +141,7 @@ def test_a_log_has_one_writer(evaluate, server, tmp_path):
         finally:
             refused.set()
     assert (first.returncode, len(logged(tmp_path))) == (0, 2)
+    assert [path.name for path in tmp_path.iterdir()] == ["log.jsonl"]  # and no lock file
 
 
 @pytest.mark.parametrize(
@@ -162,9 +163,7 @@ def test_a_log_has_one_writer(evaluate, server, tmp_path):
 def test_a_score_that_the_settings_caused_comes_with_a_warning(server, reply, failure, warnings):
     server.script.append(reply)
     flags = ["--tasks", "1", "--level", "0", "--protocol", "native", "--max-steps-per-turn", "1", "--json"]
-    done = subprocess.run(
-        [*COMMAND, "eval", "math", "--model", f"m@{server.url}", *flags], capture_output=True, text=True
-    )
+    done = run("eval", "math", "--model", f"m@{server.url}", *flags)
     assert json.loads(done.stdout)["failed_turns"] == {failure: 1}
     assert [warning for warning in warnings if warning not in done.stderr] == []
 

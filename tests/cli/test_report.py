@@ -1,9 +1,11 @@
 """`envtune report`, on run folders whose episodes are scripted."""
 
 import json
+import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
 
 import pytest
+from matplotlib.figure import Figure
 
 from envtune_gym.agents.driver import Oracle, play
 from envtune_gym.agents.settings import EnvSettings
@@ -58,14 +60,29 @@ def runs(tmp_path):
     return make_run(tmp_path / "a", ["one", "one", MARKUP, MARKUP]), make_run(tmp_path / "b", ["only"] * 2)
 
 
-def test_the_page_has_curves_stages_hints_and_the_difference_in_state(runs, tmp_path):
+@pytest.fixture
+def figures(monkeypatch):
+    """The figures that get saved."""
+    saved, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda self, *a, **k: (saved.append(self), save(self, *a, **k)))
+    return saved
+
+
+def test_the_page_has_curves_stages_hints_and_the_difference_in_state(runs, tmp_path, figures):
     envtune("report", *runs, "--output", tmp_path / "r.html")
     page = Page(tmp_path / "r.html")
-    lines = [attributes["points"].split() for name, attributes in page.elements if name == "polyline"]
-    assert list(map(len, lines)) == [4, 2, 3, 1]  # progress and gradient norm, of each run
-    heights = [float(point.split(",")[1]) for point in lines[0]]
-    assert heights == sorted(set(heights), reverse=True)
-    assert sum("stroke-dasharray" in attributes for _, attributes in page.elements) == 2
+    drawn = {
+        axes.get_title("left"): [(line.get_linestyle(), list(line.get_xdata())) for line in axes.lines]
+        for figure in figures
+        for axes in figure.axes
+    }
+    stage = ("--", [2.5, 2.5])
+    assert drawn == {
+        "Progress": [("-", [1, 2, 3, 4]), stage, ("-", [1, 2])],
+        "Gradient norm": [("-", [1, 3, 4]), stage, ("-", [1])],
+    }
+    assert list(figures[0].axes[0].lines[0].get_ydata()) == [0.1, 0.2, 0.3, 0.4]
+    assert [name for name, _ in page.elements].count("svg") == 2
 
     text = "|".join(page.texts)
     assert "Hint: 'meetings/feedback.txt' is a path" in text
@@ -80,6 +97,14 @@ def test_markup_stays_text_and_nothing_is_loaded(runs, tmp_path):
     assert {MARKUP, "<b>model</b>"} <= set(page.texts)
     assert not {name for name, _ in page.elements} & {"script", "img", "link"}
     assert not {key for _, attributes in page.elements for key in attributes} & {"src", "href", "onerror"}
+    assert {attributes.get("xlink:href", "#")[0] for _, attributes in page.elements} == {"#"}
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_name_in_a_chart_stays_text(tmp_path):
+    run = make_run(tmp_path / "a", ["one", "$\\nope{$ <b>&\u4e2d\x1b"])
+    envtune("report", run, "--output", tmp_path / "r.svg")
+    assert "2. $\\nope{$ <b>&\u4e2d\\x1b" in ET.parse(tmp_path / "r.svg").getroot().itertext()
 
 
 def test_an_episode_that_plays_differently_now_is_shown_without_the_reference(runs, tmp_path):

@@ -243,7 +243,7 @@ def test_the_fast_parser_agrees_with_the_general_one(sweep):
     @given(st.sampled_from(["tags", "native"]), BODIES.map(tagged) | ANY_TEXT)
     def check(protocol, text):
         fast = read(protocol, text)
-        with patch("envtune_gym.protocols.text.try_read_calls", lambda text: None):
+        with patch("envtune_gym.protocols.text.read_usual_calls", lambda text: None):
             assert read(protocol, text) == fast
 
     check()

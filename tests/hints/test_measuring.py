@@ -1,14 +1,13 @@
 """`envtune hints measure`, with agents whose response to a hint is known."""
 
 import json
-import subprocess
 from functools import partial
 
 import pytest
 
 from envtune_gym.hints.pipeline.measuring import HintTrial, summarize
 from envtune_gym.task_files.schema import FORMAT
-from tests.cli import COMMAND, envtune
+from tests.cli import envtune, run
 from tests.helpers import ANSWER, Replies, act, call, env_with, reply
 from tests.mock_server import TOO_LONG
 
@@ -94,7 +93,7 @@ def test_a_pair_that_outgrows_the_context_is_left_out(measure, server):
 
 def test_a_server_that_fails_in_mid_run_leaves_the_figures_so_far(measure, server):
     server.script[0] = lambda body: 403 if len(server.requests) > 45 else agent(body)
-    done = subprocess.run([*COMMAND, *map(str, measure.args)], capture_output=True, text=True)
+    done = run(*measure.args)
     assert (done.returncode, "HTTP 403" in done.stderr, "failures in" in done.stdout) == (1, True, True)
 
 

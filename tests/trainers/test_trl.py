@@ -185,7 +185,7 @@ def test_datasets(bfcl_wheel, tmp_path, monkeypatch):
     [
         ({"env_id": "nothing-v0"}, "There is no env"),
         ({"tasks": 0}, "tasks=0"),
-        ({"levels": 1}, "levels: .* The arguments are: .*level"),
+        ({"levels": 1}, "levels: .* The keys are: .*level"),
         ({"level": 9}, "level=9"),
         ({"reward": "binary"}, "'progress', 'format', 'success'"),
         ({"hints": "no"}, "hints='no'"),

@@ -20,7 +20,7 @@ from envtune_gym.domains.services.schema import FORMAT, ServiceSpec, SpecError
 from envtune_gym.domains.services.service import Service
 from envtune_gym.domains.services.state import ServiceState
 from envtune_gym.domains.services.tools import domain_class
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, main_problem
 from envtune_gym.files import read_versioned, slug, toml_line
 from envtune_gym.generation.generator import LEVEL_0_TOOLS, SPLITS
 from envtune_gym.generation.spec import DomainSpec
@@ -111,7 +111,7 @@ def _validated(data: dict[str, Any]) -> ServiceSpec:
     try:
         return ServiceSpec.model_validate(data)
     except ValidationError as error:
-        problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        problem = main_problem(error.errors())
         key = ".".join(str(step) for step in problem["loc"] if isinstance(step, str) and "[" not in step)
         plainer = {"extra_forbidden": "there is no such key. Check its spelling", "missing": "it is missing"}
         message = plainer.get(problem["type"], problem["msg"].removeprefix("Value error, "))

@@ -23,7 +23,7 @@ _REPLY_CHARS = 1000
 
 @dataclass
 class HintGenerator:
-    """Drafts hints into a writer.
+    """Drafts and judges hints, and saves them with a `PackWriter`.
 
     Attributes:
         from_scratch: Act as if our domains had no hints of their own to give as examples.
@@ -36,7 +36,7 @@ class HintGenerator:
     _envs: dict[str, TextEnv] = field(default_factory=dict, init=False)
 
     def work_on(self, group: Group) -> Iterator[Draft]:
-        """Go on until the group has a hint or has used up its drafts. Each is saved before it is given."""
+        """Go on until the group has a hint or has used up its drafts. Each is saved, then yielded."""
         drafts = [draft for draft in self.writer.drafts if draft.kind == group.kind]
         while len(drafts) < MAX_DRAFTS and not (
             self.writer.has_hint(group.kind) or any(draft.approved for draft in drafts)
@@ -56,7 +56,7 @@ class HintGenerator:
         try:
             hint = review.read_draft(reply)
             draft.reply = prompts.as_reply(hint.category, hint.hint)
-            # Or luck with the judge could pass it.
+            # Otherwise a rejected hint could pass by asking the judge again.
             if any(earlier.reply == draft.reply for earlier in rejected):
                 raise review.Rejected("It is the same as a hint that was rejected before.")
             hint = review.check(hint, group, (call for t in tasks for turn in t.turns for call in turn.calls))

@@ -19,7 +19,7 @@ MEASURES = ("recovered", "next_works")
 
 @dataclass
 class Arm:
-    """One of the two ways in which an episode goes on.
+    """How an episode went on after a failed call, either with its hint or without.
 
     Attributes:
         messages: From the failed call's result to the end of its turn.
@@ -54,8 +54,8 @@ class Pair:
     tools: Sequence[dict[str, Any]] | None = None
 
     @property
-    def counts(self) -> bool:
-        """A hint makes its arm the first to be cut, which says nothing of what it teaches."""
+    def comparable(self) -> bool:
+        """Neither arm ran out of context. The hinted one is longer, so counting those would be unfair to it."""
         return not (self.bare.cut or self.hinted.cut)
 
 
@@ -91,8 +91,8 @@ class HintTrial:
         self._make_env = make_env
         self._policy = policy
         self._packs = packs
-        book = HintLookup(packs)
-        self._find = book.find_in_packs if packs else book.find
+        lookup = HintLookup(packs)
+        self._find = lookup.find_in_packs if packs else lookup.find
 
     def run(self, task_ids: Sequence[str], limit: int) -> list[Pair]:
         """At most one pair for each task, so that pairs are independent, and at most `limit` in all."""
@@ -131,7 +131,7 @@ class HintTrial:
                 if not (failed and hint and hint.fill(failed["facts"])):
                     play.note(info)
                     if play.has_room(info["num_turns"]):
-                        inputs[row] = before[row].then(info)
+                        inputs[row] = before[row].after_step(info)
                     continue
                 # Only this one hint sets the arms apart, even if other calls of the reply failed too.
                 hinted, place = copy.deepcopy(info["messages"]), info["calls"].index(failed)
@@ -152,7 +152,9 @@ class HintTrial:
 
     def _play_on(self, rows: Sequence[tuple[Pair, Arm, TextEnv]]) -> None:
         self._policy.start([env for *_, env in rows])
-        inputs = {row: PolicyInput(pair.history + arm.messages, pair.tools) for row, (pair, arm, _) in enumerate(rows)}
+        inputs = {
+            row: PolicyInput(pair.history + arm.messages, pair.tools) for row, (pair, arm, _) in enumerate(rows)
+        }
         first = True
         while inputs:
             replies = self._replies(inputs)
@@ -170,7 +172,7 @@ class HintTrial:
                 if len(info["turn_scores"]) > pair.turn:
                     arm.recovered = info["turn_scores"][pair.turn] == 1.0
                 elif not (terminated or truncated):
-                    inputs[row] = before[row].then(info)
+                    inputs[row] = before[row].after_step(info)
             first = False
         self._policy.finish()
 

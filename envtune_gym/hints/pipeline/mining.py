@@ -9,7 +9,7 @@ from envtune_gym.core.text import content_of, to_json
 from envtune_gym.core.toolbox import split_off_tools
 from envtune_gym.hints.pack_format import RESERVED
 
-# Of each group, for the checks against reference solutions.
+# How many failures of each group are kept, to check drafts against their reference solutions.
 CASES_KEPT = 20
 
 
@@ -50,8 +50,8 @@ class Group:
     """The failures of one kind. A turn counts once, however often the agent repeats the mistake in it.
 
     Attributes:
-        judged: Those of the turns that show whether the agent recovers. After a lost turn the state may be
-            past repair, and a cut turn has no verdict.
+        judged: How many of the turns show whether the agent recovers. A turn after a failed one does not,
+            since the state may be past repair, nor does a turn that was cut.
         unrecovered: How many of those did not pass.
         cases: Some of the failures, by preference from such turns.
         facts: The names of the facts that every failure had.

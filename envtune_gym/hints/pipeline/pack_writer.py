@@ -1,12 +1,12 @@
-"""The pack that the generator writes. It holds every draft too, and so is all that a resumed run needs."""
+"""Writes the generated hint pack. It also records every draft, so an interrupted run can resume from it."""
 
 from pathlib import Path
 from typing import Any, Literal
 
 import tomli_w
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
-from envtune_gym.errors import UsageError
+from envtune_gym.errors import UsageError, validating
 from envtune_gym.files import atomic, read_text
 from envtune_gym.hints.pack import read_pack
 from envtune_gym.hints.pack_format import FORMAT, read_tables
@@ -15,7 +15,7 @@ from envtune_gym.hints.template import Hint, keyword
 
 
 class Draft(BaseModel):
-    """A reply of the generator's, and its verdict.
+    """One hint that the generator proposed, and whether it was approved.
 
     Attributes:
         by: Who decided: the mechanical `check`, or the `judge`.
@@ -35,7 +35,7 @@ class Draft(BaseModel):
 
 
 class PackWriter:
-    """Adds to the end of the file, which keeps whatever a person has changed in it. It is always whole."""
+    """Appends drafts and approved hints to a pack. Each write is atomic, and keeps a person's own edits."""
 
     def __init__(self, path: Path, generator: str, judge: str) -> None:
         self._path = path
@@ -51,10 +51,8 @@ class PackWriter:
                 "Use another --output, or the same models to resume."
             )
         self.hints = [(code, hint) for code, hints in read_pack(path).items() for hint in hints]
-        try:
+        with validating(f"The [[drafts]] of {path} are damaged, at ", "Use another --output."):
             self.drafts = TypeAdapter(list[Draft]).validate_python(tables.get("drafts", []))
-        except ValidationError:
-            raise UsageError(f"The [[drafts]] of {path} are damaged. Use another --output.") from None
 
     def has_hint(self, kind: FailureKind) -> bool:
         wanted = keyword(kind.domain), kind.tool, kind.error.lower()

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, StrictBool, ValidationError
+from pydantic import BaseModel, StrictBool
 
 from envtune_gym.core.call import Call
 from envtune_gym.core.text import clip
 from envtune_gym.hints.builtin import builtin_tools
 from envtune_gym.hints.pipeline.mining import Group
-from envtune_gym.hints.template import CATEGORIES, PLACEHOLDER, Hint
+from envtune_gym.hints.template import CATEGORIES, PLACEHOLDER, Hint, keyword
 
 MAX_DRAFT_CHARS = 400
 _MAX_OBJECTS = 50
@@ -44,10 +44,9 @@ def read_draft(reply: str) -> Hint:
     text = " ".join(draft.hint.split())
     if not 0 < len(text) <= MAX_DRAFT_CHARS or not text.isprintable():
         raise Rejected(f"A hint has from 1 to {MAX_DRAFT_CHARS} characters of plain text.")
-    try:
-        return Hint.model_validate({"category": draft.category, "hint": text})
-    except ValidationError:
-        raise Rejected(f"The category has to be one of: {', '.join(CATEGORIES)}.") from None
+    if keyword(draft.category) not in CATEGORIES:
+        raise Rejected(f"The category has to be one of: {', '.join(CATEGORIES)}.")
+    return Hint.model_validate({"category": draft.category, "hint": text})
 
 
 def read_verdict(reply: str) -> str:
@@ -83,7 +82,7 @@ def check(hint: Hint, group: Group, reference: Iterable[Call]) -> Hint:
     documented = "\n".join(docs.values())
     tools = docs.keys() | builtin_tools().get(group.kind.domain, ())
     for name in _CODE_NAME.findall(text):
-        if name not in tools and not _holds(documented, name):
+        if name not in tools and not _has_word(documented, name):
             raise Rejected(f"There is no tool or parameter named {name!r}.")
     # A value that the failing tool's own description gives, such as one of its options, is no secret.
     public = docs.get(group.kind.tool, "")
@@ -91,8 +90,8 @@ def check(hint: Hint, group: Group, reference: Iterable[Call]) -> Hint:
         if (
             len(value) > 1
             and any(map(str.isalnum, value))
-            and _holds(text, value)
-            and not _holds(public, value)
+            and _has_word(text, value)
+            and not _has_word(public, value)
         ):
             raise Rejected(
                 f"{clip(value, 60)!r} is a value from a task's solution. Use a placeholder, or no value."
@@ -101,7 +100,7 @@ def check(hint: Hint, group: Group, reference: Iterable[Call]) -> Hint:
     return hint.model_copy(update={"domain": group.kind.domain, "tool": group.kind.tool, "tools": named})
 
 
-def _holds(text: str, value: str) -> bool:
+def _has_word(text: str, value: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text, re.IGNORECASE) is not None
 
 

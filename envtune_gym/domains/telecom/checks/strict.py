@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Protocol
 
-from pydantic_core import from_json
-
 from envtune_gym.core.checks import Check, Evidence, Verdict, failed, passed
+from envtune_gym.core.text import from_json
 from envtune_gym.domains.telecom import faults
 from envtune_gym.domains.telecom.carrier import TRANSFER
 from envtune_gym.domains.telecom.obstacles import OBSTACLES
