@@ -48,7 +48,8 @@ def test_every_code_has_a_hint_and_every_hint_a_code(folder):
     codes = set(MALFORMED) if folder == "core" else set()
     for file in (Path(envtune_gym.__file__).parent / folder).glob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "ToolError":
+            raises = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "ToolError"
+            if raises and ast.unparse(node.args[0]) != "code":  # a user's own, from `register(errors=)`
                 codes.add(node.args[0].value)
     assert codes == set(builtin_pack(folder.partition("/")[2]))
 

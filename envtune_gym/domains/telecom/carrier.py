@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
-from envtune_gym.core.cloning import fork
 from envtune_gym.core.domain import Domain
 from envtune_gym.core.tool import ToolError, tool
 
@@ -27,14 +26,6 @@ class Carrier(Domain):
     plans: dict[str, Record]
     devices: dict[str, Record]
     bills: dict[str, Record]
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """Copies only what a tool may change. Sharing the rest speeds up both resets and comparisons."""
-        copied = fork(self, memo, shared=("customers", "lines", "plans", "devices", "bills"))
-        copied.customers = {key: c | {"bill_ids": c["bill_ids"].copy()} for key, c in self.customers.items()}
-        copied.lines = {key: line.copy() for key, line in self.lines.items()}
-        copied.bills = {key: b | {"line_items": b["line_items"].copy()} for key, b in self.bills.items()}
-        return copied
 
     @tool
     def get_customer_by_phone(self, phone_number: str) -> Record:
