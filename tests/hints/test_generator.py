@@ -171,7 +171,7 @@ def test_the_mechanical_check_rejects_without_asking_the_judge(generate, server,
 
 
 def test_a_domain_with_its_hints_removed(generate, monkeypatch):
-    for module in ("pack", "workshop.generator"):
+    for module in ("pack", "pipeline.generator"):
         shared_only = lambda domain: {} if domain else builtin_pack("")  # noqa: E731
         monkeypatch.setattr(f"envtune_gym.hints.{module}.builtin_pack", shared_only)
     assert generate(draft(), verdict())["path_not_allowed"][0]["hint"] == GOOD

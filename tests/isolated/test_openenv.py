@@ -129,6 +129,13 @@ def test_the_messages_protocol():
         assert seen["observation"]["info"]["success"]
 
 
+def test_a_users_domain_is_served(pytestconfig, monkeypatch):
+    monkeypatch.chdir(pytestconfig.rootpath / "examples")
+    with serving("mycal") as process, raw(process) as socket:
+        assert ask(socket, "reset", seed=1)["data"]["observation"]["info"]["task_id"].startswith("MyCal/")
+        assert ask(socket, "step", text=call("list_events"))["data"]["observation"]["info"]["calls"][0]["valid"]
+
+
 def test_the_manuals_client(served):
     _, code = samples("docs/how-to/trainers.md")
     subprocess.run([sys.executable, "-c", code.replace("http://127.0.0.1:8000", served.url)], check=True)
