@@ -32,8 +32,8 @@ def read_text(path: Path) -> str:
 def _read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines of a file that may be too large to hold, read as by `read_text`."""
     try:
-        with path.open("rb") as file:
-            yield from enumerate(io.TextIOWrapper(file, json.detect_encoding(file.peek(4))), 1)
+        with path.open("rb") as file, io.TextIOWrapper(file, json.detect_encoding(file.peek(4))) as text:
+            yield from enumerate(text, 1)
     except OSError as error:
         raise UsageError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:

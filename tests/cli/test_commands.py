@@ -92,14 +92,15 @@ import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "trl", "peft", "accelerate", "datasets"]))
 from envtune_gym.cli.main import main
 assert "matplotlib" not in sys.modules
-main()
+for sys.argv[1:] in (["eval", "filesystem", "--tasks", "3"], ["train"]):
+    try:
+        main()
+    except SystemExit as stop:
+        print(stop)
 """
-
-    def run(*arguments):
-        return subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
-
-    assert "100.0%" in run("eval", "filesystem", "--tasks", "3").stdout
-    assert 'pip install ".[train]"' in run("train").stderr
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "100.0%" in printed
+    assert 'pip install ".[train]"' in printed
 
 
 @pytest.mark.parametrize("env_id", ["filesystem", "mixed", "bfcl"])

@@ -100,7 +100,7 @@ def test_markup_stays_text_and_nothing_is_loaded(runs, tmp_path):
     assert {attributes.get("xlink:href", "#")[0] for _, attributes in page.elements} == {"#"}
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error")
 def test_a_name_in_a_chart_stays_text(tmp_path):
     run = make_run(tmp_path / "a", ["one", "$\\nope{$ <b>&\u4e2d\x1b"])
     envtune("report", run, "--output", tmp_path / "r.svg")

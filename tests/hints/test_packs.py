@@ -82,7 +82,9 @@ def test_a_likely_slip_beside_a_domain_is_a_warning(pack, caplog):
 
 
 def test_names_in_mixed_case_match(pack):
-    book = HintLookup([pack(table("Mine.", "NotFound", domain="MyShop"), table("Try FillFuelTank.", "no_fuel"))])
+    book = HintLookup(
+        [pack(table("Mine.", "NotFound", domain="MyShop"), table("Try FillFuelTank.", "no_fuel"))]
+    )
     assert book.find({"error": "NotFound", "domain": "MyShop", "facts": {}}, set()).hint == "Mine."
     no_fuel = {"error": "no_fuel", "domain": "vehicle", "facts": {}}
     assert book.find_in_packs(no_fuel, {"startEngine", "fillFuelTank"})
