@@ -16,30 +16,33 @@ LAYERS = {
     "models": "core protocols",
     "task_files": "core protocols scoring",
     "hints": "core",
-    "generation": "core scoring task_files",
-    "domains": "core scoring models generation",
-    "suites": "core scoring models generation domains",
+    "generation": "core scoring task_files hints",
     "wrappers": "core hints",
     "agents": "core protocols scoring env models wrappers",
-    "hints.workshop": "core env hints models wrappers agents",
-    "authoring": "core protocols scoring env hints generation wrappers agents",
+    "hints.pipeline": "core env hints models wrappers agents",
+    "conformance": "core protocols env hints generation wrappers agents",
+    "authoring": "core scoring hints generation conformance",
+    "domains": "core scoring models generation authoring",
+    "suites": "core scoring models generation domains",
     "bench": "wrappers agents",
     "baselines": "core protocols models agents",
     "report": "core env agents baselines",
     "integrations": "models agents baselines",
-    "cli": "core protocols env models task_files hints domains agents hints.workshop bench baselines report"
+    "cli": "core protocols env models task_files hints suites agents hints.pipeline bench baselines report"
     " integrations",
     "__main__": "cli",
 }
 
 
 def layer_of(parts):
-    return "hints.workshop" if [*parts[:2]] == ["hints", "workshop"] else "".join(parts[:1])
+    return "hints.pipeline" if [*parts[:2]] == ["hints", "pipeline"] else "".join(parts[:1])
 
 
 def imported(file):
-    """The layers that a file imports, even inside a function."""
-    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+    """The layers that a file imports, even inside a function, but not for annotations alone."""
+    tree = ast.parse(file.read_text(encoding="utf-8"))
+    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING:")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             assert not getattr(node, "level", 0), f"{file} has a relative import"
             for alias in node.names:
@@ -61,4 +64,6 @@ def test_each_layer_imports_just_what_is_listed():
             layer = layer_of((*prefix, *file.relative_to(folder).with_suffix("").parts))
             layer = "" if layer in {*BASE, "__init__"} else layer
             found.setdefault(layer, set()).update(set(imported(file)) - {"", layer})
-    assert found == {"": set()} | {layer: set(used.split()) for layer, used in LAYERS.items()}
+    listed = {"": set()} | {layer: set(used.split()) for layer, used in LAYERS.items()}
+    assert {layer: used for layer, used in found.items() if used != listed.get(layer)} == {}
+    assert found.keys() == listed.keys()

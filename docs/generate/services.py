@@ -20,8 +20,9 @@ def gallery_page() -> str:
     table, gallery = "\n".join(rows), "\n\n".join(episodes)
     return f"""# EnvTune/Services-v0
 
-These {len(rows)} [services](../services.md) have {total} tools. Each count of tools links to the service's spec.
-Each episode below is `envtune play services --set service=NAME --oracle --seed {SAMPLE_SEED}`, without the results.
+These {len(rows)} [services](../services.md) have {total} tools. Each count of tools links to its spec.
+Each episode below is `envtune play services --set service=NAME --oracle --seed {SAMPLE_SEED}`,
+without the results.
 
 | Service | Split | Tools | What has to be reasoned about |
 |---|---|---|---|
