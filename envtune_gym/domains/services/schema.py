@@ -71,6 +71,7 @@ class Value(_Table):
     equals: str = ""
     empty: Annotated[float, Field(ge=0, le=1)] = 0
     ask: Texts = []
+    also: dict[str, Words] = {}
 
     @model_validator(mode="after")
     def _has_one_kind(self) -> "Value":

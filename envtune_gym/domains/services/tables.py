@@ -85,7 +85,7 @@ def resolved(key: str, values: Mapping[str, Value], records: Mapping[str, Record
         if value.like:
             record, _, field = value.like.partition(".")
             fields = records[known(f"{key}.{name}", "record", record, records)].fields
-            own = {given: getattr(value, given) for given in value.model_fields_set - {"like"}}
+            own = {"equals": ""} | {given: getattr(value, given) for given in value.model_fields_set - {"like"}}
             value = fields[known(f"{key}.{name}", f"field of {record}", field, fields)].model_copy(update=own)
             if value.like:
                 raise SpecError(f"{key}.{name}", f"{record}.{field} is itself like another. Name that one.")

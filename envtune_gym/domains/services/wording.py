@@ -150,4 +150,5 @@ def fact_of(scene: "ServiceScene", state: ServiceState, name: str, told: Any, va
             also=(*forms, f"at {told}", f"hour is {told}", "12 pm" * (told == 12) or spoken),
         )
     choices = value.one_of or value.words or () if value else ()
-    return Fact(told, about, rivals=tuple(choice for choice in dict.fromkeys(choices) if choice != told))
+    also = tuple(value.also.get(told, ())) if value else ()
+    return Fact(told, about, also, tuple(choice for choice in dict.fromkeys(choices) if choice != told))
