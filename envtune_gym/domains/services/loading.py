@@ -74,7 +74,7 @@ def load_service(file: SpecFile) -> tuple[Service, DomainSpec]:
     """A user's spec is tried out now, so that a mistake in it can't end a run later. The tests try ours."""
     data = json.loads(file.data) if file.data else read_versioned(file.path, "service specs", FORMAT)
     try:
-        service = Service(_validated(data))
+        service = Service(_validated(data), held_out=builtin_services().get(file.name, "train") != "train")
         domain = domain_class(SERVICE_PREFIX + file.name, service, partial(_reload_state, file))
         if file.data:
             try_out(service, domain)

@@ -9,9 +9,8 @@ from envtune_gym.domains.services.actions import Action
 from envtune_gym.domains.services.formulas import Compiler, Formula
 from envtune_gym.domains.services.schema import RequestSpec, SpecError, Value
 from envtune_gym.domains.services.tables import PLACEHOLDER, Table, known, resolved
+from envtune_gym.generation.wording import OPTIONAL
 
-# In a wording, `[ on {day}]` is what miss_param may leave out, and `[{count}|some]` what it may replace.
-OPTIONAL = re.compile(r"\[([^\[\]|]*)(?:\|([^\[\]]*))?\]")
 _QUESTIONS = (
     "What's the {field} of {record}?",
     "look up the {field} of {record}",
@@ -27,6 +26,7 @@ class RequestKind:
 
     Attributes:
         given: The names that every wording shows, and that the agent so need not work out.
+        referable: Those that can be "that room", as the request names no other record of their kind.
         hidden_lets: The `let`s that the agent has to work out before it acts.
         withhold: The tools without which it can't be done, if it calls just one action.
     """
@@ -39,6 +39,8 @@ class RequestKind:
         own = compiler.with_names(f"{key}.pick", self.picks).with_lets(f"{key}.let", spec.let)
         self.lets, self.where = own.lets, own.compile(f"{key}.where", spec.where or "True")
         self.given = self._shown_names(own)
+        tables = {name: (own.types[name] or values.DATE).record for name in self.given}
+        self.referable = {name for name, table in tables.items() if [*tables.values()].count(table) == 1}
         self.steps, called = list[Formula](), list[Action]()
         for text in spec.steps:
             signatures = {name: (action.args, action.about) for name, action in actions.items()}

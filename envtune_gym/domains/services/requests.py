@@ -10,11 +10,11 @@ from envtune_gym.domains.services import values, wording
 from envtune_gym.domains.services.formulas import Reads, Scope, Step
 from envtune_gym.domains.services.functions import Unsuitable
 from envtune_gym.domains.services.lookups import Lookups
-from envtune_gym.domains.services.request_kinds import OPTIONAL, RequestKind
+from envtune_gym.domains.services.request_kinds import RequestKind
 from envtune_gym.domains.services.scene import ServiceScene
 from envtune_gym.domains.services.state import ServiceState, records_in
 from envtune_gym.domains.services.tables import PLACEHOLDER
-from envtune_gym.generation.wording import listing, sentence
+from envtune_gym.generation.wording import OPTIONAL, listing, sentence
 
 _TRIES = 12
 # A turn has 20 steps by default, and an agent needs some to spare.
@@ -52,7 +52,7 @@ class Draft:
         self._check_first_step(forbidden)
         self.lookups = Lookups(after.lookups.seen if after else scene.seen)
         self.phrases = wording.Phrases(scene, self._start, self.lookups)
-        self._wording = scene.draw.say(*kind.spec.ask)
+        self._wording = scene.say(*kind.spec.ask)
         self._words = {name: self._phrase(name) for name in PLACEHOLDER.findall(self._wording)}
         self.state, self._scope, self.policy = self._solve(self._picked, self.lookups, forbidden)
         if not 0 < len(self.lookups.calls) <= MOST_CALLS:
@@ -159,9 +159,9 @@ class Draft:
     def request(self, plain: bool = False) -> Request:
         """With `plain`, it has no reason, correction or gap, as it is to be joined to another."""
         scene, kind, draw = self._scene, self._kind, self._scene.draw
-        frame, words = wording.frame(draw, self._wording), self._words
+        frame, words = wording.frame(scene, self._wording), self._words
         if not plain and kind.spec.because and draw.chance(_REASON):
-            reason = draw.say(*kind.spec.because).replace("{", "{{").replace("}", "}}")
+            reason = scene.say(*kind.spec.because).replace("{", "{{").replace("}", "}}")
             frame = draw.choice((f"{reason} \0{frame}", f"\0{frame} {reason}"))
 
         def written(words: dict[str, str], without: str = "") -> str:
@@ -301,7 +301,8 @@ def refer_back(scene: ServiceScene) -> Request | None:
         (kind, {name: scene.subject[value.record]})
         for kind in (scene.service.kinds if scene.subject else ())
         for name, value in kind.picks.items()
-        if name in kind.given and scene.subject.get(value.record) in scene.state.tables.get(value.record, ())
+        if name in kind.referable
+        and scene.subject.get(value.record) in scene.state.tables.get(value.record, ())
     ]
     return request_of(scene, *scene.draw.choice(options)) if options else None
 

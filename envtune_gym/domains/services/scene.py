@@ -27,6 +27,10 @@ class ServiceScene(Scene[ServiceState]):
     def sample(self) -> ServiceState:
         return sample_state(self.service, self._domain, self.draw)
 
+    def say(self, *wordings: str) -> str:
+        """A service that is held out whole has no need to hold out wordings too."""
+        return self.draw.choice(wordings) if self.service.held_out else self.draw.say(*wordings)
+
     def note(self, outcomes: Sequence[Outcome]) -> None:
         for outcome in outcomes:
             self.seen.update({str(row["id"]): row for row in records_in(from_json(outcome.text))})

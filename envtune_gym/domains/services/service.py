@@ -27,8 +27,8 @@ _HINTS = MappingProxyType(
 class Service:
     """Raises `SpecError` for the first mistake in the spec."""
 
-    def __init__(self, spec: ServiceSpec) -> None:
-        self.spec = spec
+    def __init__(self, spec: ServiceSpec, held_out: bool = False) -> None:
+        self.spec, self.held_out = spec, held_out
         self.tables = make_tables(spec.records)
         types = {"today": values.DATE}
         if spec.user:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from envtune_gym.core.perturbation_ids import split_id
 from envtune_gym.core.task import Task, TaskSource
 from envtune_gym.domains.services.loading import SpecFile, builtin_services, find_spec, load_service
 from envtune_gym.errors import UsageError
@@ -21,6 +22,7 @@ def service_tasks(
     task_file: str | os.PathLike[str] | None = None,
     scoring: str = "strict",
     service: _Service | Sequence[_Service] | None = None,
+    perturb: Sequence[str] | None = None,
 ) -> TaskSource:
     """By default, a split has the services that are its own."""
     ours = builtin_services()
@@ -35,7 +37,7 @@ def service_tasks(
         elif ours[file.name] != "train" and task_file is None:
             split = _check_split(file.name, split or ours[file.name])
     source = generated_or_file(
-        ServiceTasks, "Services", (), task_file, scoring, split=split, variant=variant, level=level
+        ServiceTasks, "Services", (), task_file, scoring, perturb, split=split, variant=variant, level=level
     )
     return replace(source, files=files) if isinstance(source, ServiceTasks) else source
 
@@ -65,5 +67,5 @@ class ServiceTasks(GeneratedTasks):
             )
         spec = load_service(file or find_spec(name))[1]
         tasks = GeneratedTasks(f"{prefix}+{name}", (spec,), scoring=self.scoring)
-        _check_split(name, tasks.parse_id(task_id).split)
+        _check_split(name, tasks.parse_id(split_id(task_id)[0]).split)
         return tasks.load(task_id)

@@ -1,16 +1,16 @@
 """Writes a request as a person might: how they refer to a record, their tone, and what they leave out."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from envtune_gym.authoring import Draw, Fact, Gap
 from envtune_gym.domains.services import values
 from envtune_gym.domains.services.functions import Unsuitable
 from envtune_gym.domains.services.lookups import Lookups
-from envtune_gym.domains.services.request_kinds import OPTIONAL
 from envtune_gym.domains.services.schema import Value
 from envtune_gym.domains.services.state import ServiceState
 from envtune_gym.domains.services.tables import PLACEHOLDER, Table
-from envtune_gym.generation.wording import listing, sentence
+from envtune_gym.generation.wording import listing, sentence, without
 
 if TYPE_CHECKING:
     from envtune_gym.domains.services.scene import ServiceScene
@@ -62,18 +62,23 @@ class Phrases:
         return fill(text, words)
 
 
-def fill(text: str, words: dict[str, str], without: str = "") -> str:
-    """A wording with its placeholders filled. The optional part that holds `without` is left out."""
+def fill(text: str, words: dict[str, str], left_out: str = "") -> str:
+    """A wording with its placeholders filled, and without the optional part that holds `left_out`."""
     if "[" in text:
-        text = OPTIONAL.sub(lambda part: part[2] or "" if f"{{{without}}}" in part[1] else part[1], text)
-    return PLACEHOLDER.sub(lambda found: words[found[1]], text)
+        text = without(text, f"{{{left_out}}}")
+
+    def word(found: re.Match[str]) -> str:
+        opens_sentence = text.endswith((". ", "? ", "! "), 0, found.start())
+        return as_sentence("{}", words[found[1]]) if opens_sentence else words[found[1]]
+
+    return PLACEHOLDER.sub(word, text)
 
 
-def frame(draw: Draw, wording: str) -> str:
+def frame(scene: "ServiceScene", wording: str) -> str:
     """How to make a sentence of a wording. One in lower case is a bare command, which can take any tone."""
     if not wording[0].islower():
         return "{}"
-    return draw.say(
+    return scene.say(
         *("{}.", "{}.", "Please {}.", "Can you {}?", "I need you to {}.", "Could you {}, please?"),
         *("{}, please.", "When you get a moment, {}.", "Would you {}?", "I'd like you to {}."),
         *("{}.", "Do me a favour and {}.", "Any chance you could {}?", "Be so kind as to {}.", "{}, thanks."),
@@ -132,6 +137,8 @@ def fact_of(scene: "ServiceScene", state: ServiceState, name: str, told: Any, va
     about = (name.removeprefix("the_").replace("_", " "),)
     if value and value.record:
         table, ids = scene.service.tables[value.record], told if isinstance(told, list) else [told]
+        if state.me in ids:
+            raise Unsuitable(f"tell.{name} is the user, whom an answer would call 'you'")
         labels = {key: label_of(table, key, state) for key in state.tables[table.name]}
         if len(set(labels.values())) < len(labels) or not labels.keys() >= set(ids):
             raise Unsuitable(f"tell.{name} names a record that can't be told from another")
