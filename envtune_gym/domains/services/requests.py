@@ -1,5 +1,6 @@
 """Makes one request of a kind: picks values that suit, solves it on a copy of the state, and words it."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +21,7 @@ _TRIES = 12
 # A turn has 20 steps by default, and an agent needs some to spare.
 MOST_CALLS = 12
 _REASON, _CORRECTION = 0.3, 0.1
+_PRONOUN = re.compile(r"\b(?:they|their|them|it|its|he|she|his|her|this|that|these|those)\b", re.IGNORECASE)
 
 
 class _Forbidden(Exception):
@@ -162,7 +164,8 @@ class Draft:
         frame, words = wording.frame(scene, self._wording), self._words
         if not plain and kind.spec.because and draw.chance(_REASON):
             reason = scene.say(*kind.spec.because).replace("{", "{{").replace("}", "}}")
-            frame = draw.choice((f"{reason} \0{frame}", f"\0{frame} {reason}"))
+            first = not _PRONOUN.search(reason) and draw.chance(0.6)  # "They rang." can't open a message
+            frame = f"{reason} \0{frame}" if first else f"\0{frame} {reason}"
 
         def written(words: dict[str, str], without: str = "") -> str:
             before, _, own = frame.rpartition("\0")
