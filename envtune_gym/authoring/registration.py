@@ -23,7 +23,11 @@ from envtune_gym.hints.template import keyword
 from envtune_gym.registry import BUILTIN_DOMAINS, DOMAIN_SOURCE, ENTRIES, SIMULATORS, add_domain, register_id
 from envtune_gym.scoring.complete import SCORINGS
 
-_REMARKS = ("It has been a busy week.", "There is no hurry.", "I have been meaning to do this.", "What a day.")
+_REMARKS = (
+    *("It has been a busy week.", "There is no hurry.", "I'm about to go into a meeting.", "What a day."),
+    *("I'm on my phone, so I'll keep it short.", "Nearly forgot about this one.", "I'll be back after lunch."),
+    *("We're short-handed today.", "I'm working through a long list.", "Sorry for the rush."),
+)
 
 
 def register(

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 FORMAT = 1
 _SHORTHANDS: dict[str, dict[str, Any]] = {
@@ -29,6 +29,10 @@ def _split(given: Any) -> Any:
     return [word.strip() for word in given.split(",")] if isinstance(given, str) else given
 
 
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def _as_value(given: Any) -> Any:
     if isinstance(given, str):
         return _SHORTHANDS.get(given) or {"like" if "." in given else "record": given}
@@ -36,7 +40,7 @@ def _as_value(given: Any) -> Any:
 
 
 Name: TypeAlias = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,47}$")]
-Text: TypeAlias = Annotated[str, Field(min_length=1, max_length=1000)]
+Text: TypeAlias = Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_on_one_line)]
 Texts: TypeAlias = Annotated[list[Text], BeforeValidator(_listed)]
 Words: TypeAlias = Annotated[list[Text], BeforeValidator(_split), Field(min_length=1)]
 Span: TypeAlias = Annotated[
