@@ -13,7 +13,10 @@ from envtune_gym.generation.request import Request
 from envtune_gym.generation.scene import Scene, require
 from envtune_gym.scoring.state import Postcondition
 
-_IN = pool("logged in, signed in, logged into, signed into, logged on, authenticated, active, session is open")
+_IN = pool("""
+    logged in, signed in, logged into, signed into, logged on, authenticated, active, live, session open,
+    open session, session is open
+""")
 _OUT = pool("logged out, signed out, logged off, unauthenticated, inactive, expired")
 
 
@@ -55,3 +58,21 @@ def login_request(scene: Scene[Any], service: str, tool: str, logged_in: Postcon
         gap=gap if scene.opening else None,  # later, the user may have given the password for another service
         postconditions=(logged_in,),
     )
+
+
+def logout_request(scene: Scene[Any], service: str, tool: str, logged_out: Postcondition) -> Request:
+    """The request to log out. Above level 0, it never opens a task."""
+    require(not (scene.opening and scene.level))
+    text = scene.draw.say(
+        f"Log me out of {service}.",
+        f"Someone else needs this computer, so sign me out of {service}.",
+        f"I'm stepping away, so please end my session in {service}.",
+        f"I'm finished with {service}. Can you log me out?",
+        f"Don't leave me logged in to {service}; this computer is shared.",
+        f"Sign me out of {service} for now.",
+        f"I shouldn't remain signed in to {service}. Kindly see to that.",
+        f"Sign me off from {service}, please.",
+        f"I'd like to be signed out of {service}.",
+    )
+    answers = (f"You're logged out of {service}.", f"I've signed you out of {service}.")
+    return scene.ask(text, [call(tool)], answers, postconditions=(logged_out,))

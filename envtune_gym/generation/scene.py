@@ -93,6 +93,7 @@ class Scene(ABC, Generic[DomainT]):
         """
         detail = next((each for each in details if each and each.vague is not None), None)
         if detail:
+            assert str(detail) in wording, f"{wording!r} does not hold {detail}, so it can't leave that out."
             vague = without(wording, str(detail))
             fields["gap"] = detail.template.gap(self.draw, vague, detail.value, detail.also_asks_for)
         fields.setdefault("withhold", (calls[-1].name,))

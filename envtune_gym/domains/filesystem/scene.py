@@ -1,18 +1,21 @@
 """Helpers for the request functions: picking files and folders, referring to them, and getting to them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from envtune_gym.authoring import Call, Outcome, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.initial_state import OLD_PREFIX, PADDING_SUFFIX, file_name, sample_state
+from envtune_gym.domains.filesystem.requests import gaps
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory, Path
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.scene import require
 
+T = TypeVar("T")
 UNITS = {"l": "lines", "w": "words", "c": "characters"}
 # Each of these can show a whole file, so a question about a file has to withhold them all.
 READERS = ("cat", "tail", "grep", "sort", "diff")
-WRITERS = ("touch", "echo")
 _BACK_REFERENCES = ("that file", "the file")
 
 
@@ -46,7 +49,7 @@ class Place(NamedTuple):
 
 
 class File(NamedTuple):
-    """A file that a request is about.
+    """A file that a request is about. In an f-string, it is `which`.
 
     Attributes:
         phrase: How the user refers to it, such as "'plan.md' in the 'travel' folder" or "that file".
@@ -58,6 +61,15 @@ class File(NamedTuple):
     text: str
     phrase: str
     vague: str = ""
+
+    def __str__(self) -> str:
+        return str(self.which)
+
+    @property
+    def which(self) -> Detail:
+        """Its phrase, for `miss_param` to make vague. A question may then offer a choice of files."""
+        named = f"'{self.name}'{self.place.where}"
+        return gaps.FILE.detail(self.phrase, self.vague or None, named, *self.place.files)
 
     @property
     def path(self) -> Path:
@@ -124,9 +136,9 @@ class FileScene(Scene[FileSystem]):
         """Whether the text is not empty and the agent has not seen it, so can't answer from memory."""
         return bool(text) and text not in self._seen_texts
 
-    def just_called(self, *tools: str) -> Outcome | None:
-        """The previous request's final call, if it was to one of these tools."""
-        return self.last if self.last and self.last.call.name in tools else None
+    def just_called(self, *tools: str) -> Outcome:
+        """The previous request's final call, which has to be to one of these tools."""
+        return require(self.last if self.last and self.last.call.name in tools else None)
 
     @property
     def here(self) -> Place:
@@ -137,9 +149,9 @@ class FileScene(Scene[FileSystem]):
         """The tools to withhold from a question about a file. None at level 0, where no tool would be left."""
         return (*READERS, *others) if self.level else ()
 
-    def called(self, name: str) -> str:
+    def called(self, name: str) -> Detail:
         """The words after "a file" or "a folder" that give its name."""
-        return self.draw.choice((f" called '{name}'", f" named '{name}'"))
+        return gaps.NAME.detail(self.draw.choice((f" called '{name}'", f" named '{name}'")), "", name)
 
     def name_like(self, file: File) -> str:
         """A new name with the extension of `file`."""
@@ -166,10 +178,7 @@ class FileScene(Scene[FileSystem]):
         """The text of every file that a request may be about, by path."""
         return {path: text for path, text in tree.files(self.state.root).items() if _is_ordinary(path[-1])}
 
-    def any_place(self) -> Place:
-        return self.pick_place(lambda place: True) or self.here
-
-    def pick_place(self, suits: Callable[[Place], object]) -> Place | None:
+    def pick_place(self, suits: Callable[[Place], object] = lambda place: True) -> Place:
         """A random folder that `suits`, usually the current one."""
         paths: list[Path] = [()]
         if self.level > 0:
@@ -181,11 +190,14 @@ class FileScene(Scene[FileSystem]):
         stay = 0.9 if not self.opening else 0.4 if self.level > 1 else 0
         if self.draw.chance(stay):
             paths.insert(0, tuple(self.state.cwd))
-        return next(filter(suits, map(self.place_at, paths)), None)
+        return require(next(filter(suits, map(self.place_at, paths)), None))
 
-    def pick_file(
-        self, suits: Callable[[File], object] = lambda file: True, by_name: bool = False
-    ) -> File | None:
+    def pick_entry(self, options: Callable[[Place], Sequence[T]]) -> tuple[Place, T]:
+        """A random folder that has `options`, and one of those."""
+        place = self.pick_place(options)
+        return place, self.pick(options(place))
+
+    def pick_file(self, suits: Callable[[File], object] = lambda file: True, by_name: bool = False) -> File:
         """A random file that `suits`, often the one that the previous request was about.
 
         Args:
@@ -196,13 +208,7 @@ class FileScene(Scene[FileSystem]):
             if suits(last):
                 return last if by_name else last._replace(phrase=self.draw.choice(_BACK_REFERENCES))
 
-        def candidates(place: Place) -> list[File]:
-            return [file for name in place.files if suits(file := place.file(name))]
-
-        place = self.pick_place(candidates)
-        if place is None:
-            return None
-        file = self.draw.choice(candidates(place))
+        _, file = self.pick_entry(lambda place: [file for file in map(place.file, place.files) if suits(file)])
         return file if by_name else self.with_loose_phrase(file)
 
     def with_loose_phrase(self, file: File) -> File:
@@ -260,11 +266,6 @@ class FileScene(Scene[FileSystem]):
 def tool_result(text: str, tool: str, /, **options: Any) -> Any:
     """The result of a tool such as `wc` or `grep` on a file with this text."""
     return getattr(FileSystem("", {"file": text}), tool)("file", **options)
-
-
-def create_and_write(name: str, content: str) -> list[Call]:
-    """The calls that make a file with this text in the current directory."""
-    return [prerequisite("touch", file_name=name), call("echo", content=content, file_name=name)]
 
 
 def _is_ordinary(name: str) -> bool:

@@ -63,7 +63,7 @@ class Series(NamedTuple):
     table: dict[str, list[float]]
 
     def introduce(self, draw: Draw) -> str:
-        """The user's sentence that gives the figures. The last is in brackets, as `Problem` describes."""
+        """The user's sentence that gives the figures. The last is in brackets, to be left out."""
         what = self.what if self.unit == "visitors" else f"{self.what} (in {self.unit})"
         if self.table:
             rows = "\n".join(f"{site}: {', '.join(map(str, values))}" for site, values in self.table.items())
@@ -146,7 +146,7 @@ def sample_series(draw: Draw, padded: bool) -> Series:
 
 
 def describe_prices(draw: Draw, prices: dict[str, float], omitted: str = "") -> str:
-    """The user's sentence that gives prices. That of `omitted` is in brackets, as `Problem` describes."""
+    """The user's sentence that gives prices. That of `omitted` is in brackets, to be left out."""
     quotes = [
         f"{goods}[ for {dollars(price)} each]" if goods == omitted else f"{goods} for {dollars(price)} each"
         for goods, price in prices.items()

@@ -4,7 +4,7 @@ A turn is judged on one number, so every correct route has to give that number, 
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from envtune_gym.authoring import Call, Fact, Outcome, Request, Scene, TaskSetup, call, prerequisite
@@ -17,16 +17,10 @@ from envtune_gym.domains.math.initial_state import (
     sample_defaults,
     sample_price_list,
 )
-from envtune_gym.domains.math.requests.wording import (
-    FACTOR,
-    PLACES,
-    Omitted,
-    Problem,
-    choose,
-    gap_of,
-    oracle_answer,
-)
+from envtune_gym.domains.math.requests.wording import FACTOR, PLACES, Omitted, oracle_answer, word_in
 from envtune_gym.domains.math.tools import EXTREMES, Math, significant
+from envtune_gym.generation.scene import require
+from envtune_gym.generation.wording import counted, in_full
 
 # A root or a logarithm to this many digits or more is the same number to `Math.normalize_result`.
 DIGITS = 12
@@ -126,6 +120,12 @@ class MathScene(Scene[Math]):
             numbers = [outcome.record()["result"]["result"], *_operands(outcome.call)]
             self._seen.update(map(significant, numbers))
 
+    @property
+    def last_answer(self) -> Answer:
+        """That of the previous request, which has to have been in this domain."""
+        answer: Answer = require(self.subject)
+        return answer
+
     def unused_word(self, pool: Sequence[str]) -> str:
         """A word that has not come up, so that no earlier figure can be mistaken for one that is left out."""
         for _ in range(20):  # a long price list uses up a whole pool, but leaves nothing out
@@ -144,27 +144,29 @@ class MathScene(Scene[Math]):
 
     def request(
         self,
-        problem: Problem,
+        wording: str,
+        result: str,
         steps: Steps,
         omitted: Omitted | None = None,
         *,
         unit: str = "",
+        shown_in: str = "",
         series: Series | None = None,
         prices: dict[str, float] | None = None,
         sources: Sequence[Call] = (),
-    ) -> Request | None:
-        """The request for a word problem, or None if its answer could not be scored reliably.
+    ) -> Request:
+        """The request for a word problem. It does not suit if its answer could not be scored reliably.
 
         Args:
+            result: The name of what is asked for, such as "new balance".
+            shown_in: The unit in the oracle's answer, if that is not `unit`.
             unit, series, prices: For follow-ups, as in `Answer`.
             sources: Calls that the reference does not make, but that leave only an easy step to the answer.
         """
-        if self.padded and self.opening and "\n" not in problem.text:
-            return None  # a long-context task opens with a table
-        calls, text, value = steps.calls, problem.full_text, steps.results[-1]
+        calls, text, value = steps.calls, in_full(wording), steps.results[-1]
         last = calls[-1]
-        if last.name not in EXTREMES and not (_is_stable(steps) and self._is_hard_to_guess(text, steps)):
-            return None
+        require("\n" in text or not (self.padded and self.opening))  # a long-context task opens with a table
+        require(last.name in EXTREMES or (_is_stable(steps) and self._is_hard_to_guess(text, steps)))
         if _invites_rounding(text, calls):
             warning = self.draw.say(
                 "Work from unrounded figures.",
@@ -172,27 +174,36 @@ class MathScene(Scene[Math]):
                 "Don't round any figure that goes into it.",
                 "Carry all the decimals through.",
             )
-            problem, text = problem.with_ending(warning), f"{text} {warning}"
+            wording, text = f"{wording} {warning}", f"{text} {warning}"
         substitutes = [tool for step in calls for tool in _SUBSTITUTES.get(step.name, ())]
-        exact, shown_in = last.name in _PRECISE, "%" if last.name == "percentage" else problem.unit or unit
-        about = (problem.result.split()[-1], "answer")
+        exact, shown_in = last.name in _PRECISE, "%" if last.name == "percentage" else shown_in or unit
+        about = (result.split()[-1], "answer")
         return Request(
             text,
             calls,
-            gap=gap_of(self.draw, problem, omitted),
+            gap=omitted.gap(self.draw, wording) if omitted and "[" in wording else None,
             withhold=tuple(dict.fromkeys([*substitutes, last.name])) if substitutes else (),
             subject=Answer(value, unit, series, last, text, prices or {}),
             facts=[Fact(value, about, sources=(*sources, *self._calls_near_answer(steps)), exact=exact)],
-            answer=oracle_answer(self.draw, problem.result, value, shown_in, exact),
+            answer=oracle_answer(self.draw, result, value, shown_in, exact),
         )
 
-    def periods_request(self, texts: Mapping[str, str], factor: float, steps: Steps) -> Request | None:
-        """A request for how long growth by `factor` takes. `texts` maps each wording to its unit of time."""
-        problem = choose(
-            self.draw, *(Problem(text, "time", "the growth factor", unit) for text, unit in texts.items())
+    def periods_request(self, question: str, factor: float, steps: Steps) -> Request:
+        """A request for how long growth by `factor` takes."""
+        text = f"{question} Fractions count. {self.ask_for_digits()}"
+        omitted = Omitted("the growth factor", f"a factor of {factor}", FACTOR)
+        unit = word_in(question, ("hours", "days", "weeks", "months", "years"))
+        return self.request(text, "time", steps, omitted, shown_in=unit)
+
+    def distractor(self, wrong: str) -> str:
+        """Often, an opening with an irrelevant figure, so that a number does not mark a request as complete."""
+        if not self.level or self.draw.chance(0.4):
+            return ""
+        return self.draw.say(
+            f"My old figure of {wrong} was a mistake. ",
+            f"Forget the {wrong} that I had at first. ",
+            f"I guessed {wrong} at first, which was wrong. ",
         )
-        problem = problem.with_ending(f"Fractions count. {self.ask_for_digits()}")
-        return self.request(problem, steps, Omitted(f"a factor of {factor}", FACTOR))
 
     def ask_for_digits(self) -> str:
         """A sentence that fixes the precision of a root or a logarithm."""
@@ -220,16 +231,15 @@ class MathScene(Scene[Math]):
 
     def rounding_request(
         self, context: str, value: float, unit: str = "", sources: Sequence[Call] = ()
-    ) -> Request | None:
+    ) -> Request:
         """The request to round a figure that `context` refers to."""
         # An answer gives the cents anyway. And a user has only one usual precision.
         usual = unit != "dollars" and (bool(self.defaults.places) or "my usual precision" not in self.history)
         places = 0 if unit == "dollars" else self.defaults.places or self.draw.randint(1, 3)
         text = f"{context} {self.ask_to_round(places, usual=usual)}"
-        problem = Problem(text, "rounded value", "the number of decimal places", unit)
-        omitted = Omitted(f"{places} decimal place{'s' * (places != 1)}", PLACES)
+        omitted = Omitted("the number of decimal places", counted(places, "decimal place"), PLACES)
         steps = one_step("round_number", number=value, decimal_places=places)
-        return self.request(problem, steps, omitted, sources=sources)
+        return self.request(text, "rounded value", steps, omitted, shown_in=unit, sources=sources)
 
     def _is_hard_to_guess(self, text: str, steps: Steps) -> bool:
         """Whether the answer has too many digits to guess, and has not come up before."""

@@ -3,23 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from envtune_gym.authoring import (
-    Call,
-    Gap,
-    Outcome,
-    Postcondition,
-    Request,
-    Scene,
-    TaskSetup,
-    call,
-    prerequisite,
-)
+from envtune_gym.authoring import Call, Outcome, Postcondition, Request, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.messaging.initial_state import sample_state
 from envtune_gym.domains.messaging.requests import gaps
 from envtune_gym.domains.messaging.tools import Messaging
+from envtune_gym.generation.gaps import Detail
 from envtune_gym.generation.people import FIRST_NAMES
+from envtune_gym.generation.scene import require
 
 NEED_LOGIN = ("send_message", "delete_message", "view_messages_sent", "search_messages", "get_message_stats")
+_NAMELESS = ("them", "my colleague", "this person")
 
 
 class Contact(NamedTuple):
@@ -100,13 +93,12 @@ class MessagingScene(Scene[Messaging]):
     def texts_to(self, user_id: str) -> list[str]:
         return [sent.text for sent in self.state.messages if sent.receiver_id == user_id]
 
-    def contacts(self) -> list[str]:
-        return [name for name in self.state.users if name != self.user.first_name]
+    def contacts(self, suits: Callable[[str], object] = lambda user_id: True) -> list[str]:
+        return [name for name, user_id in self.state.users.items() if user_id != self.own_id and suits(user_id)]
 
-    def pick_contact(self, suits: Callable[[str], object] = lambda user_id: True) -> Contact | None:
+    def pick_contact(self, suits: Callable[[str], object] = lambda user_id: True) -> Contact:
         """A random person, other than the user, whose id `suits`."""
-        names = [name for name in self.contacts() if suits(self.state.users[name])]
-        return self.contact_named(self.draw.choice(names)) if names else None
+        return self.contact_named(self.pick(self.contacts(suits)))
 
     def contact_named(self, name: str) -> Contact:
         user_id = self.state.users[name]
@@ -117,38 +109,27 @@ class MessagingScene(Scene[Messaging]):
         phrase = f"my colleague {name}" if self.level > 1 and self.draw.chance(0.2) else name
         return Contact(name, user_id, phrase, [prerequisite("get_user_id", user=name)])
 
-    def previous_contact(self) -> Contact | None:
+    def previous_contact(self) -> Contact:
         """The person that the previous request was about, referred to as "them" or the like."""
-        if self.subject is None:
-            return None
-        return Contact(self.subject, self.state.users[self.subject], self._without_name(), [])
+        return Contact(require(self.subject), self.state.users[self.subject], self.pick(_NAMELESS), [])
 
-    def recipient_gap(
-        self, to: Contact, render: Callable[..., str], suits: Callable[[str], object] = lambda user_id: True
-    ) -> Gap | None:
-        """The gap of the request `render(to=...)`, with a phrase that fits several people whose id `suits`."""
-        first = to.name.split()[0]
-        fitting = [name for name in self.contacts() if suits(self.state.users[name])]
+    def who(self, to: Contact, suits: Callable[[str], object] = lambda user_id: True) -> Detail:
+        """The words for a person. `miss_param` may put some that fit several people whose id `suits`."""
+        first, fitting = to.name.split()[0], self.contacts(suits)
         namesakes = [name for name in fitting if name.split()[0] == first]
         if len(namesakes) > 1 and not any(map(self.was_mentioned, namesakes)):
-            question = self.draw.choice((f"Which {first} do you mean?", f"Which {first} is that for?"))
-            vague = render(to=f"my colleague {first}" if self.draw.chance(0.2) else first)
-            reply = self.draw.say(*gaps.PERSON.replies).format(to.phrase)
-            return Gap(vague, question, reply, (*gaps.PERSON.asks_for, "one", first))
-        return self.no_name_gap(render(to=self._without_name()), to.phrase) if len(fitting) > 1 else None
+            questions = (f"Which {first} do you mean?", f"Which {first} is that for?")
+            vague = f"my colleague {first}" if self.draw.chance(0.2) else first
+            return gaps.PERSON._replace(questions=questions).detail(to.phrase, vague, None, "one", first)
+        # After the opening, words without a name could refer back to someone.
+        return gaps.PERSON.detail(to.phrase, self.pick(_NAMELESS) if self.opening and fitting[1:] else None)
 
-    def no_name_gap(self, vague: str, phrase: str) -> Gap | None:
-        """The gap of an opening request that names nobody. A later one could refer back to someone."""
-        return gaps.PERSON.gap(self.draw, vague, phrase) if self.opening else None
+    def sometimes(self, detail: Detail) -> Detail:
+        """From level 2 on, it is seldom left out, in favour of gaps that the agent has to look to notice."""
+        return detail if self.level < 2 or self.draw.chance(0.35) else detail._replace(vague=None)
 
-    def sometimes(self, gap: Gap) -> Gap | None:
-        """From level 2 on, usually drop this gap, in favour of those that the agent has to look to notice."""
-        return gap if self.level < 2 or self.draw.chance(0.35) else None
-
-    def _without_name(self) -> str:
-        return self.draw.choice(("them", "my colleague", "this person"))
-
-    def new_name(self) -> str | None:
+    def new_name(self) -> str:
         """A name that nobody in the workspace has, even as a first name."""
         name = self.draw.fresh(FIRST_NAMES)
-        return None if any(other.split()[0] == name for other in self.state.users) else name
+        require(all(other.split()[0] != name for other in self.state.users))
+        return name

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from envtune_gym.authoring import Call, Gap, Outcome, Request, Scene, TaskSetup, prerequisite
+from envtune_gym.authoring import Call, Outcome, Request, Scene, TaskSetup, prerequisite
 from envtune_gym.domains.social.initial_state import TOPICS, sample_state
 from envtune_gym.domains.social.requests import gaps
 from envtune_gym.domains.social.tools import SocialMedia, Tweet
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.scene import require
 
 NEED_LOGIN = ("post_tweet", "retweet", "comment", "follow_user", "unfollow_user", "list_all_following")
 # A search for the empty text lists every tweet, so each of these can stand in for the others.
@@ -59,9 +61,12 @@ class SocialScene(Scene[SocialMedia]):
 
     def prepare(self, request: Request) -> Request:
         """Sometimes reword the request with an afterthought, and add a login where one is needed."""
-        gap = request.gap
-        if gap and request.calls[-1].name in self.state.tools and self.draw.chance(_AFTERTHOUGHT_CHANCE):
-            request = replace(request, text=f"{gap.vague} {gap.supply}")
+        if (
+            request.gap
+            and request.calls[-1].name in self.state.tools
+            and self.draw.chance(_AFTERTHOUGHT_CHANCE)
+        ):
+            request = request.with_afterthought()
         if self.state.authenticated or not request.needs(*NEED_LOGIN, "mention"):
             return request
         name, password = self.user.username, self.user.password
@@ -103,9 +108,9 @@ class SocialScene(Scene[SocialMedia]):
         return bool(self._mentioned_ids)
 
     @property
-    def subject_tweet(self) -> Tweet | None:
-        """The tweet that the previous request was about."""
-        return self.state.tweets.get(self.subject)
+    def subject_tweet(self) -> Tweet:
+        """The tweet that the previous request has to have been about."""
+        return require(self.state.tweets.get(self.subject))
 
     def tweets_by(self, username: str) -> list[Tweet]:
         return [tweet for tweet in self.state.tweets.values() if tweet["username"] == username]
@@ -127,12 +132,10 @@ class SocialScene(Scene[SocialMedia]):
 
     def pick_tweet(
         self, suits: Callable[[Tweet], object] = lambda tweet: True, *, anonymous: bool = False
-    ) -> TweetRef | None:
+    ) -> TweetRef:
         """A random tweet of someone else's that `suits`. If `anonymous`, its phrase leaves the author out."""
         tweets = [t for t in self.state.tweets.values() if t["username"] != self.user.username and suits(t)]
-        if not tweets:
-            return None
-        tweet = self.draw.choice(tweets)
+        tweet = self.pick(tweets)
         ways = self._descriptions(tweet, anonymous) if self.level and self.draw.chance(0.7) else []
         reference = TweetRef(tweet["id"], tweet["username"], f"tweet {tweet['id']}", [])
         if ways:
@@ -140,23 +143,19 @@ class SocialScene(Scene[SocialMedia]):
             reference = reference._replace(phrase=phrase, look_up=[look_up])
         return reference._replace(vague=self._ambiguous_phrase(reference, tweets, anonymous))
 
-    def previous_tweet(self) -> TweetRef | None:
+    def previous_tweet(self) -> TweetRef:
         """The `subject_tweet`, referred to as "that tweet"."""
-        tweet = self.subject_tweet
-        return TweetRef(tweet["id"], tweet["username"], "that tweet", []) if tweet else None
+        return TweetRef(self.subject, self.subject_tweet["username"], "that tweet", [])
 
-    def tweet_gap(self, tweet: TweetRef, wording: str, *, only_reads: bool = False) -> Gap | None:
-        """The gap of a request whose `wording` has `{tweet}`. None if the agent could tell which is meant.
+    def which(self, tweet: TweetRef, *, only_reads: bool = False) -> Detail:
+        """The words for a tweet. `miss_param` may make them vague, unless the agent could tell which is meant.
 
         If the request `only_reads`, a phrase that fits a few tweets won't do: showing them all would be right.
         """
-        if tweet.id in self._mentioned_ids:
-            return None
         vague = "" if only_reads else tweet.vague
         if not vague or self.draw.chance(0.25):
-            first = ("that tweet", "that tweet", "a tweet")
-            vague = "another tweet" if self._mentioned_ids else self.draw.choice(first)
-        return gaps.TWEET.gap(self.draw, wording.format(tweet=vague), tweet.phrase)
+            vague = "another tweet" if self._mentioned_ids else self.pick(("that tweet",) * 2 + ("a tweet",))
+        return gaps.TWEET.detail(tweet.phrase, None if tweet.id in self._mentioned_ids else vague)
 
     def _ambiguous_phrase(self, reference: TweetRef, suitable: list[Tweet], anonymous: bool) -> str:
         """A phrase such as "ana's tweet" that fits several `suitable` tweets, none mentioned yet, or ""."""

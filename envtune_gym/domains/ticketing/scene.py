@@ -2,43 +2,47 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from envtune_gym.authoring import Call, Gap, Outcome, Postcondition, Request, Scene, TaskSetup, prerequisite
+from envtune_gym.authoring import Call, Outcome, Request, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.ticketing.initial_state import DEVICES, sample_state, title
 from envtune_gym.domains.ticketing.requests import gaps
 from envtune_gym.domains.ticketing.tools import Ticket, Ticketing
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing, quoted
 
 NEED_LOGIN = ("create_ticket", "get_user_tickets")
 _CHANGE_TOOLS = ("edit_ticket", "resolve_ticket", "close_ticket")
 READ_TOOLS = ("get_ticket", "get_user_tickets")
 _TICKET_TOOLS = frozenset((*NEED_LOGIN, *_CHANGE_TOOLS, *READ_TOOLS))
-LOGGED_OUT = (Postcondition("ticketing", "current_user", None),)
 # Clear and ambiguous requests use the same phrases, so that the words alone don't tell whether to ask.
 _THE_TICKET = ("the support ticket", "that support ticket", "that ticket")
+Condition = Callable[[Ticket], object]
 
 
 class Mention(NamedTuple):
-    """A ticket, as a request mentions it.
+    """A ticket, as a request mentions it. In an f-string, it is its `detail`.
 
     Attributes:
-        phrase: How the user refers to it, such as "my printer support ticket".
+        detail: How the user refers to it, such as "my printer support ticket".
         look_up: The call that finds its id. Empty if the agent has the id already.
     """
 
     record: Ticket
-    phrase: str
-    look_up: list[Call]
+    detail: Detail
+    look_up: Sequence[Call] = ()
+
+    def __str__(self) -> str:
+        return str(self.detail)
 
     @property
     def id(self) -> int:
         return self.record["id"]
 
-    @property
-    def fields_look_up(self) -> list[Call]:
-        """The call that shows its current fields. If the tickets have to be listed anyway, that list does."""
-        return self.look_up or [prerequisite("get_ticket", ticket_id=self.id)]
+    def with_fields(self) -> "Mention":
+        """With a look-up that shows its current fields. If the tickets are listed anyway, that list does."""
+        return self._replace(look_up=self.look_up or [prerequisite("get_ticket", ticket_id=self.id)])
 
 
 class TicketScene(Scene[Ticketing]):
@@ -106,70 +110,63 @@ class TicketScene(Scene[Ticketing]):
             named = named or [ticket["id"] for ticket in self.own_tickets()]
         self.discussed.update(named)
 
-    def that_ticket(self, condition: Callable[[Ticket], object]) -> Mention | None:
-        """The ticket of the previous request, as "that ticket", if it passes `condition`."""
-        ticket = next((ticket for ticket in self.state.tickets if ticket["id"] == self.subject), None)
-        return Mention(ticket, self.draw.choice(_THE_TICKET), []) if ticket and condition(ticket) else None
+    def ask_about(
+        self, ticket: Mention, wording: str, action: Call, answer: Sequence[str], *more: Detail, **fields: Any
+    ) -> Request:
+        """Like `ask`, for one action on a ticket, which becomes the subject."""
+        calls = [*ticket.look_up, action]
+        return self.ask(wording, calls, answer, ticket.detail, *more, subject=ticket.id, **fields)
 
     def own_tickets(self, status: str | None = None) -> list[Ticket]:
         own = (ticket for ticket in self.state.tickets if ticket["created_by"] == self.user.username)
         return [ticket for ticket in own if status in (None, ticket["status"])]
 
-    def pick_ticket(self, condition: Callable[[Ticket], object]) -> Mention | None:
-        """A ticket that passes `condition`. Only the user's own may be mentioned without its number."""
-        if self.draw.chance(0.4) and (same := self.that_ticket(condition)):
-            return same
-        tickets = [ticket for ticket in self.state.tickets if condition(ticket)]
-        if not tickets:
-            return None
-        ticket = self.draw.choice(tickets)
-        phrases = self._unique_phrases(ticket) if self.level and self.draw.chance(0.8) else []
-        if not phrases:
-            return Mention(ticket, f"support ticket {ticket['id']}", [])
-        look_up = [] if ticket["id"] in self.seen else [prerequisite("get_user_tickets")]
-        return Mention(ticket, self.draw.choice(phrases), look_up)
+    def that_ticket(self, condition: Condition) -> Mention:
+        """The ticket of the previous request, as "that ticket". It has to pass `condition`."""
+        ticket = self.pick([each for each in self.state.tickets if each["id"] == self.subject])
+        require(condition(ticket))
+        return Mention(ticket, gaps.TICKET.detail(self.draw.choice(_THE_TICKET), None))
 
-    def ticket_gap(
-        self,
-        ticket: Mention,
-        text_with: Callable[[str], str],
-        condition: Callable[[Ticket], object],
-        *,
-        by_device: bool = True,
-    ) -> Gap | None:
-        """The gap of a request whose words fit several tickets, none of which has come up.
+    def pick_ticket(self, condition: Condition) -> Mention:
+        """A ticket that passes `condition`. Only the user's own may be mentioned without its number."""
+        tickets = [ticket for ticket in self.state.tickets if condition(ticket)]
+        if any(ticket["id"] == self.subject for ticket in tickets) and self.draw.chance(0.4):
+            return self.that_ticket(condition)
+        ticket = self.pick(tickets)
+        phrases = self._unique_phrases(ticket) if self.level and self.draw.chance(0.8) else []
+        look_up = [prerequisite("get_user_tickets")] if phrases and ticket["id"] not in self.seen else []
+        phrase = self.draw.choice(phrases or [f"support ticket {ticket['id']}"])
+        return self.among(Mention(ticket, gaps.TICKET.detail(phrase, None), look_up), condition)
+
+    def among(self, ticket: Mention, condition: Condition, *, by_device: bool = True) -> Mention:
+        """The mention, with vague words if some fit several tickets, none of which has come up.
 
         Args:
-            text_with: Gives the request's text for a phrase that names the ticket.
             condition: Whether the request would make sense for a ticket.
             by_device: Allow "my printer ticket", which may fit just two. A look-up could fairly show both.
         """
-        device, own = device_of(ticket.record), self.own_tickets()
+        device, own, vague = device_of(ticket.record), self.own_tickets(), None
         alike = [other for other in own if device_of(other) == device]
         if by_device and ticket.record in alike and self._is_ambiguous(alike, condition):
-            phrase = self._device_phrase(device)
+            vague = self._device_phrase(device)
         elif not self.discussed and self._is_ambiguous(own, condition):
-            phrase = self.draw.choice(_THE_TICKET)
-        else:
-            return None
-        return gaps.TICKET.gap(self.draw, text_with(phrase), ticket.id, also_asks_for=[str(ticket.id)])
+            vague = self.draw.choice(_THE_TICKET)
+        return ticket._replace(
+            detail=gaps.TICKET.detail(ticket.detail.phrase, vague, ticket.id, str(ticket.id))
+        )
 
-    def skip_at_level_0(self, keep: float) -> bool:
-        """Whether to drop a request that a call with no arguments fulfils. Level 0 keeps the share `keep`."""
-        return self.level == 0 and not self.draw.chance(keep)
-
-    def new_title(self) -> str | None:
+    def new_title(self) -> str:
         """A title about a device that none of the user's open tickets is about."""
         device = self.draw.word(DEVICES)
-        reported = any(device_of(ticket) == device for ticket in self.own_tickets("Open"))
-        return None if reported else title(self.draw, device)
+        require(all(device_of(ticket) != device for ticket in self.own_tickets("Open")))
+        return title(self.draw, device)
 
     def priority_phrase(self, level: int) -> str:
         """How the user gives a priority: as a number, or in words that the tools' docs define."""
         words = {1: "the lowest priority", 4: "the priority just below the highest", 5: "the highest priority"}
         return words[level] if level in words and self.draw.chance(0.7) else f"priority {level}"
 
-    def _is_ambiguous(self, tickets: list[Ticket], condition: Callable[[Ticket], object]) -> bool:
+    def _is_ambiguous(self, tickets: list[Ticket], condition: Condition) -> bool:
         """More than one of these passes `condition`, and none has come up."""
         ids = (ticket["id"] for ticket in tickets)
         return sum(bool(condition(ticket)) for ticket in tickets) > 1 and self.discussed.isdisjoint(ids)
@@ -192,6 +189,10 @@ class TicketScene(Scene[Ticketing]):
 
     def _device_phrase(self, device: str | None) -> str:
         return self.draw.choice((f"my support ticket about the {device}", f"my {device} support ticket"))
+
+
+def edit(ticket: Ticket, **updates: object) -> Call:
+    return call("edit_ticket", ticket_id=ticket["id"], updates=updates)
 
 
 def device_of(ticket: Ticket) -> str | None:

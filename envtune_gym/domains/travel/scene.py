@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from envtune_gym.authoring import Call, Gap, Outcome, Request, Scene, TaskSetup, prerequisite
+from envtune_gym.authoring import Call, Outcome, Request, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.travel.flights import CITY_OF, CURRENCIES, CURRENCY_NAMES, PER_DOLLAR
 from envtune_gym.domains.travel.initial_state import TODAY, Flight, sample_flight, sample_state
 from envtune_gym.domains.travel.requests import gaps
 from envtune_gym.domains.travel.tools import Travel
-from envtune_gym.generation.wording import spoken_date
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.scene import require
+from envtune_gym.generation.wording import in_full, spoken_date
 
 # Clear and ambiguous requests use the same phrases, so that the words alone don't tell whether to ask.
 _MY_CARD = ("my card", "my credit card", "the card on file")
@@ -53,22 +55,21 @@ class Mention(NamedTuple):
 
 
 class Trip(NamedTuple):
-    """A flight as the user describes it. `look_up` finds the codes of its airports."""
+    """A flight as the user describes it. In an f-string, it is such as `an economy flight from A to B on ...`.
+
+    Attributes:
+        when: Such as " on March 4, 2025".
+        look_up: The calls that find the codes of its airports.
+    """
 
     flight: Flight
     route: str
-    day: str
-    look_up: tuple[Call, ...] = ()
-    purpose: str = ""
+    when: Detail
+    look_up: tuple[Call, ...]
+    purpose: str
 
-    @property
-    def phrase(self) -> str:
-        return self.on(self.day)
-
-    def on(self, day: str) -> str:
-        """The user's words for this flight on `day`, or with no date if `day` is empty."""
-        cabin, when = _CLASS_PHRASES[self.flight.travel_class], f" on {day}" if day else ""
-        return f"{cabin} flight {self.route}{when}{self.purpose}"
+    def __str__(self) -> str:
+        return f"{_CLASS_PHRASES[self.flight.travel_class]} flight {self.route}{self.when}{self.purpose}"
 
 
 class Subject(NamedTuple):
@@ -140,7 +141,7 @@ class TravelScene(Scene[Travel]):
             "Here is what I have on file for my travel account: {}.",
             "Should the travel agency ask, these are mine: {}.",
         )
-        return request.after(self.sign_in_call(), aside=aside.format(self.sign_in_details()))
+        return request.after(self.sign_in_call(), aside=aside.format(in_full(self.sign_in_details()[0])))
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         for outcome in outcomes:
@@ -191,12 +192,12 @@ class TravelScene(Scene[Travel]):
             user_last_name=credentials["last_name"],
         )
 
-    def sign_in_details(self, scope: str = "read_write", *, secret: bool = True) -> str:
-        """The arguments of `authenticate_travel`, in the user's words."""
+    def sign_in_details(self, scope: str = "read_write") -> tuple[str, Detail]:
+        """The arguments of `authenticate_travel` in the user's words, and the optional part of those."""
         given = self.sign_in_call().arguments
-        client = given["client_id"] + (f", client secret {given['client_secret']}" if secret else "")
-        refresh = given["refresh_token"]
-        return f"name {self.user.name}, client id {client}, refresh token {refresh}, scope {scope}"
+        secret = gaps.SECRET.detail(f", client secret {given['client_secret']}", "", given["client_secret"])
+        tokens = f"client id {given['client_id']}{secret}, refresh token {given['refresh_token']}"
+        return f"name {self.user.name}, {tokens}, scope {scope}", secret
 
     def new_id(self, action: Call) -> str:
         """The id of the card or booking that this call would create."""
@@ -206,9 +207,9 @@ class TravelScene(Scene[Travel]):
         """Whether the user gives a value outright, so that it needs no look-up. At level 0, always."""
         return self.level == 0 or self.draw.chance(probability)
 
-    def skip_at_level_0(self, keep: float) -> bool:
-        """Whether to drop a request whose answer can be memorised. Level 0 keeps only the share `keep`."""
-        return self.level == 0 and not self.draw.chance(keep)
+    def token_call(self, tool: str, **arguments: Any) -> Call:
+        """A call to a tool that takes the access token."""
+        return call(tool, access_token=self.token, **arguments)
 
     def spoken(self, day: str) -> str:
         return spoken_date(self.draw, date.fromisoformat(day))
@@ -226,23 +227,20 @@ class TravelScene(Scene[Travel]):
         origin, destination = self.mention_airport(flight.travel_from), self.mention_airport(flight.travel_to)
         route = f"from {origin.phrase} to {destination.phrase}"
         day, purpose = self.spoken(flight.travel_date), self.draw.choice(_PURPOSES)
-        return Trip(flight, route, day, origin.look_up + destination.look_up, purpose)
-
-    def date_gap(self, trip: Trip, vague: str) -> Gap | None:
-        """The gap of a missing date. None if an earlier flight's date, or today's, might be assumed."""
+        # The date can't be left out if an earlier flight's, or today's, might be assumed.
         routes = [each for each in self.discussed if isinstance(each, tuple)]
-        if trip.flight[:2] in routes or (routes if trip.purpose else not self.told_today):
-            return None
-        return gaps.DATE.gap(self.draw, vague, trip.day)
+        assumed = flight[:2] in routes or (routes if purpose else not self.told_today)
+        when = gaps.DATE.detail(f" on {day}", None if assumed else "", day)
+        return Trip(flight, route, when, origin.look_up + destination.look_up, purpose)
 
     def can_book(self, card_id: str, fare: float) -> bool:
         """Whether the card covers the fare, and also the whole budget limit, as `book_flight` requires."""
         return self.state.cards[card_id]["balance"] >= max(fare, self.state.budget_limit or 0)
 
-    def card_for(self, fare: float) -> Mention | None:
+    def card_for(self, fare: float) -> Mention:
         return self.pick_card(lambda card_id: self.can_book(card_id, fare))
 
-    def pick_card(self, condition: Callable[[str], bool]) -> Mention | None:
+    def pick_card(self, condition: Callable[[str], bool]) -> Mention:
         """A card whose id passes `condition`: the one just discussed, the one with most money, or any."""
         cards = self.state.cards
         if len(cards) > 1 and self.last.card and condition(self.last.card.id) and self.draw.chance(0.6):
@@ -255,8 +253,7 @@ class TravelScene(Scene[Travel]):
                 "my best-funded card",
             )
             return Mention(richest, phrase, (prerequisite("get_all_credit_cards"),))
-        ids = [card_id for card_id in cards if condition(card_id)]
-        return self.mention_card(self.draw.choice(ids)) if ids else None
+        return self.mention_card(self.pick([card_id for card_id in cards if condition(card_id)]))
 
     def mention_card(self, card_id: str) -> Mention:
         list_cards = (prerequisite("get_all_credit_cards"),)
@@ -270,16 +267,11 @@ class TravelScene(Scene[Travel]):
             return Mention(card_id, f"my card (id {card_id})")
         return Mention(card_id, ending, list_cards)
 
-    def card_gap(self, card: Mention, fare: float, text_with: Callable[[str], str]) -> Gap | None:
-        """The gap of a request that only says "my card". None if one card has come up, or just one can pay.
-
-        Args:
-            text_with: Gives the request's text for a phrase that names the card.
-        """
+    def which_card(self, card: Mention, fare: float) -> Detail:
+        """The card's phrase. It may become just "my card" if several can pay, and none has come up."""
         cards = self.state.cards
-        if not self.discussed.isdisjoint(cards) or sum(self.can_book(key, fare) for key in cards) < 2:
-            return None
-        return gaps.CARD.gap(self.draw, text_with(self.draw.choice(_MY_CARD)), card.id, also_asks_for=[card.id])
+        unclear = self.discussed.isdisjoint(cards) and sum(self.can_book(key, fare) for key in cards) > 1
+        return gaps.CARD.detail(card.phrase, self.draw.choice(_MY_CARD) if unclear else None, card.id, card.id)
 
     def balance_look_up(self, card: Mention) -> tuple[Call, ...]:
         """The call that shows a card's balance. If the cards have to be listed anyway, that list does."""
@@ -292,12 +284,10 @@ class TravelScene(Scene[Travel]):
     def history_look_up(self) -> Call:
         return prerequisite("get_booking_history", access_token=self.token)
 
-    def pick_booking(self) -> Mention | None:
+    def pick_booking(self) -> Mention:
         """A booking, mentioned as the only one, by its id, as the most expensive, or by its destination."""
         bookings = self.state.bookings
-        if not bookings:
-            return None
-        booking_id = self.draw.choice(list(bookings))
+        booking_id = self.pick(list(bookings))
         # After a cancellation, "my booking" might mean the one that is gone.
         if len(bookings) == 1 and self.level and not self._has_cancelled:
             look_up = () if booking_id in self.known_ids | self.discussed else (self.history_look_up(),)
@@ -309,39 +299,34 @@ class TravelScene(Scene[Travel]):
             return Mention(priciest, "the most expensive of my booked flights", (self.history_look_up(),))
         return self.mention_booking(booking_id)
 
-    def mention_booking(self, booking_id: str) -> Mention | None:
+    def mention_booking(self, booking_id: str) -> Mention:
         """Mention a booking by its destination, and by its date too if another goes there."""
         bookings = self.state.bookings
         code, day = bookings[booking_id]["travel_to"], bookings[booking_id]["travel_date"]
         days = [booking["travel_date"] for booking in bookings.values() if booking["travel_to"] == code]
-        if days.count(day) > 1:
-            return None
+        require(days.count(day) == 1)
         place = self.mention_airport(code)
         phrase = f"my booked flight to {place.phrase}" + (f" on {self.spoken(day)}" if len(days) > 1 else "")
         history = () if booking_id in self.known_ids else (self.history_look_up(),)
         return Mention(booking_id, phrase, place.look_up + history)
 
-    def that_booking(self) -> Mention | None:
-        if self.last.booking_id is None:
-            return None
-        return Mention(self.last.booking_id, self.draw.choice(_THE_BOOKING))
+    def that_booking(self) -> Mention:
+        return Mention(require(self.last.booking_id), self.draw.choice(_THE_BOOKING))
 
-    def booking_gap(self, booking: Mention, text_with: Callable[[str], str], *, among: int = 2) -> Gap | None:
-        """The gap of a request whose words fit at least `among` bookings, none of which has come up."""
-        if self._has_cancelled:
-            return None
-        bookings = self.state.bookings
+    def which_booking(self, booking: Mention, *, among: int = 2) -> Detail:
+        """The booking's phrase. It may become one that fits at least `among`, none of which has come up."""
+        bookings, vague = self.state.bookings, None
         code = bookings[booking.id]["travel_to"]
         alike = [key for key, other in bookings.items() if other["travel_to"] == code]
+        # If the reference looks up a city, the vague phrase has to name it too.
+        by_city = any(action.name == "get_nearest_airport_by_city" for action in booking.look_up)
         if len(alike) >= among and self.discussed.isdisjoint(alike):
-            phrase = f"my booked flight to {self.mention_airport(code).phrase}"
-        elif len(bookings) >= among and self.discussed.isdisjoint(bookings):
-            if any(action.name == "get_nearest_airport_by_city" for action in booking.look_up):
-                return None  # the reference looks up a city, which this phrase would not name
-            phrase = self.draw.choice(_THE_BOOKING + _MY_BOOKING)
-        else:
-            return None
-        return gaps.BOOKING.gap(self.draw, text_with(phrase), booking.id, also_asks_for=[booking.id])
+            vague = f"my booked flight to {self.mention_airport(code).phrase}"
+        elif len(bookings) >= among and self.discussed.isdisjoint(bookings) and not by_city:
+            vague = self.draw.choice(_THE_BOOKING + _MY_BOOKING)
+        return gaps.BOOKING.detail(
+            booking.phrase, None if self._has_cancelled else vague, booking.id, booking.id
+        )
 
     def in_foreign_currency(self, dollars: int) -> tuple[str, Call]:
         """That sum in a foreign currency, and the call that converts it back. Exact for multiples of 10."""
@@ -361,7 +346,9 @@ def amount(value: float) -> str:
 def itinerary(flight: Flight, *, dated: bool = True) -> str:
     """Such as `an economy flight from Boston to Rivermist on 2025-03-04`."""
     route = f"from {CITY_OF[flight.travel_from]} to {CITY_OF[flight.travel_to]}"
-    return Trip(flight, route, flight.travel_date if dated else "").phrase
+    return f"{_CLASS_PHRASES[flight.travel_class]} flight {route}" + (
+        f" on {flight.travel_date}" if dated else ""
+    )
 
 
 def _clear_maximum(amounts: dict[str, float]) -> str | None:

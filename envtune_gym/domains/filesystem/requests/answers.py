@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from envtune_gym.authoring import Draw, Fact, call
 from envtune_gym.domains.filesystem.initial_state import ADDRESS_LABEL, AMOUNT_LABEL, PADDING_SUFFIX
-from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, Place, tool_result
-from envtune_gym.generation.wording import listing
+from envtune_gym.domains.filesystem.scene import File, FileScene, Place, tool_result
+from envtune_gym.generation.wording import counted, listing
 
 _LABELS = {"l": ("line",), "w": ("word",), "c": ("character", "char")}
 _OPENINGS = {
@@ -79,10 +79,9 @@ def other_files(scene: FileScene, names: Collection[str]) -> tuple[str, ...]:
 def _count_answer(draw: Draw, file: File, mode: str) -> Answer:
     count = tool_result(file.text, "wc", mode=mode)["count"]
     sources = (call("cat", file_name=file.name), call("sort", file_name=file.name))
-    name, amount = f"'{file.name}'", f"{count} {_LABELS[mode][0] if count == 1 else UNITS[mode]}"
+    name, amount = f"'{file.name}'", counted(count, _LABELS[mode][0])
     answer = draw.choice((f"{name} has {amount}.", f"I count {amount} in {name}.", f"{name} is {amount} long."))
-    fact = Fact(count, about=_LABELS[mode], sources=sources, exact=True)
-    return Answer([fact], answer)
+    return Answer([Fact(count, about=_LABELS[mode], sources=sources, exact=True)], answer)
 
 
 def written(draw: Draw, name: str, text: str) -> str:

@@ -1,72 +1,56 @@
 """Requests that delete a file or a folder."""
 
-from functools import partial
-
 from envtune_gym.authoring import Request, call, prerequisite
 from envtune_gym.domains.filesystem.initial_state import record, record_in
 from envtune_gym.domains.filesystem.requests import gaps
 from envtune_gym.domains.filesystem.requests.answers import deleted, moved
 from envtune_gym.domains.filesystem.scene import UNITS, FileScene, Place, tool_result
+from envtune_gym.generation.scene import require
 
 
-def delete_file(scene: FileScene) -> Request | None:
+def delete_file(scene: FileScene) -> Request:
     """Delete a file."""
     file = scene.pick_file(lambda file: scene.unchanged(file.place, file.name))
-    if file is None:
-        return None
-    wording = scene.draw.say(
-        "Delete {file}.",
-        "I don't need {file} any more. Remove it.",
-        "Get rid of {file}.",
-        "I want {file} deleted.",
-        "Could you remove {file}?",
-        "Please erase {file} for good.",
+    text = scene.draw.say(
+        f"Delete {file}.",
+        f"I don't need {file} any more. Remove it.",
+        f"Get rid of {file}.",
+        f"I want {file} deleted.",
+        f"Could you remove {file}?",
+        f"Please erase {file} for good.",
     )
-    return Request(
-        wording.format(file=file.phrase),
-        file.go_and_call("rm"),
-        gap=gaps.which_file(scene.draw, file, wording.format),
-        withhold=("rm",),
-        answer=deleted(scene.draw, file.name),
-    )
+    return scene.ask(text, file.go_and_call("rm"), deleted(scene.draw, file.name), file.which)
 
 
-def delete_empty_folder(scene: FileScene) -> Request | None:
+def delete_empty_folder(scene: FileScene) -> Request:
     """Delete an empty folder."""
-
-    def empty(place: Place) -> list[str]:
-        return [name for name in place.folders if not place.entries[name] and scene.unchanged(place, name)]
-
-    place = scene.pick_place(empty)
-    if place is None:
-        return None
-    name = scene.draw.choice(empty(place))
-    wording = scene.draw.say(
-        "Delete the empty folder '{}'{}.",
-        "The '{}' directory{} is empty, so remove it.",
-        "Get rid of the empty '{}' folder{}.",
-        "I never used the folder '{}'{}. It can go.",
-        "Please remove the empty directory '{}'{}.",
-        "There's nothing in the folder '{}'{}. Could you delete it?",
+    place, name = scene.pick_entry(
+        lambda at: [name for name in at.folders if not at.entries[name] and scene.unchanged(at, name)]
     )
-    calls, answer = place.go_and_call("rmdir", dir_name=name), deleted(scene.draw, name)
-    return Request(wording.format(name, place.where), calls, withhold=("rmdir", "rm"), answer=answer)
+    text = scene.draw.say(
+        f"Delete the empty folder '{name}'{place.where}.",
+        f"The '{name}' directory{place.where} is empty, so remove it.",
+        f"Get rid of the empty '{name}' folder{place.where}.",
+        f"I never used the folder '{name}'{place.where}. It can go.",
+        f"Please remove the empty directory '{name}'{place.where}.",
+        f"There's nothing in the folder '{name}'{place.where}. Could you delete it?",
+    )
+    calls = place.go_and_call("rmdir", dir_name=name)
+    return scene.ask(text, calls, deleted(scene.draw, name), withhold=("rmdir", "rm"))
 
 
-def delete_shorter(scene: FileScene) -> Request | None:
+def delete_shorter(scene: FileScene) -> Request:
     """Delete whichever of two files is shorter."""
+    require(scene.level > 1)
 
     def originals(place: Place) -> list[str]:
         return [name for name in place.files if scene.unchanged(place, name)]
 
-    place = scene.pick_place(lambda place: len(originals(place)) > 1) if scene.level > 1 else None
-    if place is None:
-        return None
-    mode, unit = scene.draw.choice(list(UNITS.items()))
+    place = scene.pick_place(lambda place: len(originals(place)) > 1)
+    mode, unit = scene.pick(list(UNITS.items()))
     names = scene.draw.sample(originals(place), 2)
     first, second = (tool_result(place.file(name).text, "wc", mode=mode)["count"] for name in names)
-    if first == second:
-        return None
+    require(first != second)
     both = f"'{names[0]}' and '{names[1]}'{place.where}"
     text = scene.draw.say(
         f"Of {both}, delete whichever has fewer {unit}.",
@@ -78,32 +62,25 @@ def delete_shorter(scene: FileScene) -> Request | None:
     )
     counts = [prerequisite("wc", file_name=name, mode=mode) for name in names]
     shorter, (fewer, more) = names[second < first], sorted((first, second))
-    return Request(
-        text,
-        [*place.route, *counts, call("rm", file_name=shorter)],
-        withhold=("rm",),
-        answer=f"{deleted(scene.draw, shorter)} It had fewer {unit}: {fewer} against {more}.",
-    )
+    answer = f"{deleted(scene.draw, shorter)} It had fewer {unit}: {fewer} against {more}."
+    return scene.ask(text, [*place.route, *counts, call("rm", file_name=shorter)], answer)
 
 
-def move_or_delete(scene: FileScene) -> Request | None:
+def move_or_delete(scene: FileScene) -> Request:
     """Move a file if it mentions something, and otherwise delete it."""
-    if scene.level < 2:
-        return None
+    require(scene.level > 1)
     file = scene.pick_file(
         lambda file: "\n" in file.text and file.destinations and scene.unchanged(file.place, file.name)
     )
-    if file is None:
-        return None
     wanted = record_in(scene.draw, file.text) if scene.draw.chance(0.5) else record(scene.draw)
-    folder = scene.draw.choice(file.destinations)
-    wording = scene.draw.say(
-        "If {file} mentions {wanted}, move it into the '{folder}' folder. Otherwise delete it.",
-        "Delete {file} unless it mentions {wanted}, in which case move it into the '{folder}' folder.",
-        "See if {file} mentions {wanted}. If so, move it to the '{folder}' folder, and if not, remove it.",
-        "Provided {file} mentions {wanted}, move it to the '{folder}' folder. Failing that, erase it.",
-        "Please move {file} to the '{folder}' folder if it contains {wanted}, and delete it if it doesn't.",
-        "Look for {wanted} in {file}. Move the file to the '{folder}' folder if it's there, or else delete it.",
+    entry, folder = gaps.pattern("entry", wanted), scene.pick(file.destinations)
+    text = scene.draw.say(
+        f"If {file} mentions {entry}, move it into the '{folder}' folder. Otherwise delete it.",
+        f"Delete {file} unless it mentions {entry}, in which case move it into the '{folder}' folder.",
+        f"See if {file} mentions {entry}. If so, move it to the '{folder}' folder, and if not, remove it.",
+        f"Provided {file} mentions {entry}, move it to the '{folder}' folder. Failing that, erase it.",
+        f"Please move {file} to the '{folder}' folder if it contains {entry}, and delete it if it doesn't.",
+        f"Look for {entry} in {file}. Move the file to the '{folder}' folder if it's there, or else delete it.",
     )
     if wanted in file.text:
         act = call("mv", source=file.name, destination=folder)
@@ -111,22 +88,14 @@ def move_or_delete(scene: FileScene) -> Request | None:
     else:
         act = call("rm", file_name=file.name)
         answer = f"It made no mention of '{wanted}'. {deleted(scene.draw, file.name)}"
-    render = partial(wording.format, file=file.phrase, wanted=f"the entry '{wanted}'", folder=folder)
-    return Request(
-        render(),
-        [*file.place.route, prerequisite("grep", file_name=file.name, pattern=wanted), act],
-        gap=gaps.which_file(scene.draw, file, render)
-        or gaps.which_pattern(scene.draw, render(wanted="the entry"), "entry", wanted),
-        withhold=("mv", "rm"),
-        answer=answer,
-    )
+    calls = [*file.place.route, prerequisite("grep", file_name=file.name, pattern=wanted), act]
+    return scene.ask(text, calls, answer, file.which, entry, withhold=("mv", "rm"))
 
 
-def delete_older(scene: FileScene) -> Request | None:
+def delete_older(scene: FileScene) -> Request:
     """Delete the earlier of the two versions that were just compared."""
-    last = scene.just_called("diff")
-    if last is None or not scene.unchanged(scene.here, old := last.call.arguments["file_name1"]):
-        return None
+    old = scene.just_called("diff").call.arguments["file_name1"]
+    require(scene.unchanged(scene.here, old))
     text = scene.draw.say(
         "Delete the old one of those two.",
         "Good, then the old version can go. Please remove it.",
@@ -135,4 +104,4 @@ def delete_older(scene: FileScene) -> Request | None:
         "Please delete the older version now.",
         "Thanks. Could you remove the old file of the two?",
     )
-    return Request(text, [call("rm", file_name=old)], withhold=("rm",), answer=deleted(scene.draw, old))
+    return scene.ask(text, [call("rm", file_name=old)], deleted(scene.draw, old))

@@ -1,13 +1,9 @@
 """The values that a request may leave out for `miss_param`: a file, a folder, a new name or a text."""
 
-from collections.abc import Callable
-
-from envtune_gym.authoring import Draw, Gap
-from envtune_gym.domains.filesystem.scene import File
-from envtune_gym.generation.gaps import CLARIFICATIONS, GapTemplate
+from envtune_gym.generation.gaps import CLARIFICATIONS, Detail, GapTemplate
 from envtune_gym.generation.request import TEXT
 
-_FILE = GapTemplate(
+FILE = GapTemplate(
     questions=("Which file do you mean?", "Which file is that?", "What is the file's name?"),
     replies=CLARIFICATIONS,
     asks_for=("file", "filename", "name", "one", "document"),
@@ -33,16 +29,8 @@ CONTENT = GapTemplate(("What is the new text?", "What should the file say?"), CL
 _PATTERN = ("word", "keyword", "term", "text", "pattern", "phrase", "string", "search for", "look for")
 
 
-def which_file(draw: Draw, file: File, render: Callable[..., str]) -> Gap | None:
-    """The gap of the request `render(file=...)`, if there is a phrase that fits this file and others."""
-    if not file.vague:
-        return None
-    # A question may offer a choice of files.
-    return _FILE.gap(draw, render(file=file.vague), f"'{file.name}'{file.place.where}", file.place.files)
-
-
-def which_pattern(draw: Draw, vague: str, noun: str, pattern: str) -> Gap:
-    """The gap of a search for "the keyword" or some other `noun`, which does not say what that is."""
+def pattern(noun: str, text: str) -> Detail:
+    """What a search is for: "the keyword" or some other `noun`, and what that is."""
     questions = (f"Which {noun} do you mean?", f"What {noun} should I look for?")
     template = GapTemplate(questions, CLARIFICATIONS, (noun, *_PATTERN, "item", "mention"))
-    return template.gap(draw, vague, f"'{pattern}'")
+    return template.detail(f"the {noun} '{text}'", f"the {noun}", f"'{text}'")

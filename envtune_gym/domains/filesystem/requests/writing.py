@@ -3,180 +3,152 @@
 `withhold` also lists the tools that offer a workaround: `cp` can make a new file too, for example.
 """
 
-from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
-from envtune_gym.authoring import Gap, Request, prerequisite
+from envtune_gym.authoring import Call, Request, call, prerequisite
 from envtune_gym.domains.filesystem.initial_state import FOLDERS, file_name, line
 from envtune_gym.domains.filesystem.requests import gaps
 from envtune_gym.domains.filesystem.requests.answers import lines_of, written
-from envtune_gym.domains.filesystem.scene import (
-    UNITS,
-    WRITERS,
-    File,
-    FileScene,
-    Place,
-    create_and_write,
-    tool_result,
-)
+from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, Place, tool_result
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.scene import require
+
+_WRITERS = ("touch", "echo")
 
 
-def create_folder(scene: FileScene) -> Request | None:
-    """Create a folder."""
-    place = scene.any_place()
-    name = scene.draw.fresh(FOLDERS)
-    wording = scene.draw.say(
-        "Create a folder{name}{where}.",
-        "I need a new directory{name}{where}.",
-        "Make a new folder{name}{where}.",
-        "Set up a directory{name}{where} for me.",
-        "Please add a folder{name}{where}.",
-        "Could you create a directory{name}{where}?",
-    )
-    answer = scene.draw.choice(("I created the folder '{}'{}.", "There is now a folder '{}'{}."))
-    return Request(
-        wording.format(name=scene.called(name), where=place.where),
-        place.go_and_call("mkdir", dir_name=name),
-        gap=gaps.NAME.gap(scene.draw, wording.format(name="", where=place.where), name),
-        withhold=("mkdir", "cp"),
-        answer=answer.format(name, place.where),
-    )
+class NewFile(NamedTuple):
+    """A file that is yet to be made. In an f-string, it is the words after "a file": its name and folder."""
+
+    place: Place
+    name: str
+    called: Detail
+
+    def __str__(self) -> str:
+        return f"{self.called}{self.place.where}"
+
+    def write(self, content: str) -> list[Call]:
+        return [prerequisite("touch", file_name=self.name), call("echo", content=content, file_name=self.name)]
+
+    def request(self, scene: FileScene, text: str, content: str) -> Request:
+        # Many requests make a file, so without this most gaps would be a new file's name.
+        called = self.called if scene.level < 2 or scene.draw.chance(0.4) else None
+        calls, answer = [*self.place.route, *self.write(content)], written(scene.draw, self.name, content)
+        return scene.ask(text, calls, answer, called, withhold=_WRITERS, subject=(*self.place.path, self.name))
 
 
-def create_file(scene: FileScene) -> Request | None:
-    """Create an empty file."""
-    place = scene.any_place()
+def new_file(scene: FileScene, place: Place) -> NewFile:
     name = file_name(scene.draw)
-    wording = scene.draw.say(
-        "Create an empty file{name}{where}.",
-        "I need a new, empty file{name}{where}.",
-        "Make a blank file{name}{where}.",
-        "Start a file{name}{where}, with nothing in it yet.",
-        "Please add an empty file{name}{where}.",
-        "Could you create a blank file{name}{where}?",
-    )
-    answer = scene.draw.choice(("I created the empty file '{}'{}.", "There is now an empty file '{}'{}."))
-    return Request(
-        wording.format(name=scene.called(name), where=place.where),
-        place.go_and_call("touch", file_name=name),
-        gap=gaps.NAME.gap(scene.draw, wording.format(name="", where=place.where), name),
-        withhold=("touch", "cp"),
-        subject=(*place.path, name),
-        answer=answer.format(name, place.where),
-    )
+    return NewFile(place, name, scene.called(name))
 
 
-def overwrite_file(scene: FileScene) -> Request | None:
+def create_folder(scene: FileScene) -> Request:
+    """Create a folder."""
+    place, name = scene.pick_place(), scene.draw.fresh(FOLDERS)
+    called, where = scene.called(name), place.where
+    text = scene.draw.say(
+        f"Create a folder{called}{where}.",
+        f"I need a new directory{called}{where}.",
+        f"Make a new folder{called}{where}.",
+        f"Set up a directory{called}{where} for me.",
+        f"Please add a folder{called}{where}.",
+        f"Could you create a directory{called}{where}?",
+    )
+    answers = (f"I created the folder '{name}'{where}.", f"There is now a folder '{name}'{where}.")
+    return scene.ask(text, place.go_and_call("mkdir", dir_name=name), answers, called, withhold=("mkdir", "cp"))
+
+
+def create_file(scene: FileScene) -> Request:
+    """Create an empty file."""
+    new = place, name, called = new_file(scene, scene.pick_place())
+    text = scene.draw.say(
+        f"Create an empty file{new}.",
+        f"I need a new, empty file{new}.",
+        f"Make a blank file{new}.",
+        f"Start a file{new}, with nothing in it yet.",
+        f"Please add an empty file{new}.",
+        f"Could you create a blank file{new}?",
+    )
+    calls, made = place.go_and_call("touch", file_name=name), f"empty file '{name}'{place.where}"
+    answers = (f"I created the {made}.", f"There is now an {made}.")
+    return scene.ask(text, calls, answers, called, withhold=("touch", "cp"), subject=(*place.path, name))
+
+
+def overwrite_file(scene: FileScene) -> Request:
     """Replace a file's text."""
     # Overwriting what an earlier request wrote would hide an agent's failure to write it.
     file = scene.pick_file(lambda file: not file.text or scene.unchanged(file.place, file.name))
-    if file is None:
-        return None
     content = line(scene.draw)
-    wording = scene.draw.say(
-        "Replace the contents of {file} with {text}.",
-        "Write {text} to {file}, in place of what it holds.",
-        "Overwrite {file} with {text}.",
-        "From now on {file} should hold only {text}.",
-        "Please put {text} in {file}, replacing what is there.",
-        "Could you swap everything in {file} for {text}?",
+    new = gaps.CONTENT.detail(f"the new text '{content}'", "the new text", f"'{content}'")
+    text = scene.draw.say(
+        f"Replace the contents of {file} with {new}.",
+        f"Write {new} to {file}, in place of what it holds.",
+        f"Overwrite {file} with {new}.",
+        f"From now on {file} should hold only {new}.",
+        f"Please put {new} in {file}, replacing what is there.",
+        f"Could you swap everything in {file} for {new}?",
     )
-    render = partial(wording.format, file=file.phrase, text=f"the new text '{content}'")
-    gap = gaps.which_file(scene.draw, file, render)
-    gap = gap or gaps.CONTENT.gap(scene.draw, render(text="the new text"), f"'{content}'")
-    return overwrite_request(scene, render(), file, content, gap)
+    return overwrite_request(scene, text, file, content, new)
 
 
-def write_new_file(scene: FileScene) -> Request | None:
+def write_new_file(scene: FileScene) -> Request:
     """Write to a file that has to be created first."""
-    place = scene.any_place()
-    content = line(scene.draw)
-    wording = scene.draw.say(
-        "Save '{text}' in a new file{name}{where}.",
-        "I need a new file{name}{where} that holds just '{text}'.",
-        "Put the words '{text}' in a fresh file{name}{where}.",
-        "Jot down '{text}' for me, in a file of its own{name}{where}.",
-        "Please write '{text}' to a new file{name}{where}.",
-        "Could you create a file{name}{where} with just the text '{text}'?",
+    new, content = new_file(scene, scene.pick_place()), line(scene.draw)
+    text = scene.draw.say(
+        f"Save '{content}' in a new file{new}.",
+        f"I need a new file{new} that holds just '{content}'.",
+        f"Put the words '{content}' in a fresh file{new}.",
+        f"Jot down '{content}' for me, in a file of its own{new}.",
+        f"Please write '{content}' to a new file{new}.",
+        f"Could you create a file{new} with just the text '{content}'?",
     )
-    return new_file_request(scene, place, partial(wording.format, text=content), content)
+    return new.request(scene, text, content)
 
 
-def count_into_new_file(scene: FileScene) -> Request | None:
+def count_into_new_file(scene: FileScene) -> Request:
     """Save a file's number of lines, words or characters in a new file."""
-    file = scene.pick_file(lambda file: file.text)
-    if file is None:
-        return None
-    mode, unit = scene.draw.choice(list(UNITS.items()))
-    name = file_name(scene.draw)
-    wording = scene.draw.say(
-        "Count the {unit} in {file}, and save just that number next to it in a new file{name}.",
-        "Next to {file}, I want a new file{name} that holds its number of {unit}, in digits and nothing else.",
-        "Work out how many {unit} {file} has, and put the bare figure beside it in a new file{name}.",
+    file, (mode, unit) = scene.pick_file(lambda file: file.text), scene.pick(list(UNITS.items()))
+    new = place, name, called = new_file(scene, file.place)
+    text = scene.draw.say(
+        f"Count the {unit} in {file}, and save just that number next to it in a new file{called}.",
+        f"Next to {file}, I want a new file{called} holding its number of {unit}, in digits and nothing else.",
+        f"Work out how many {unit} {file} has, and put the bare figure beside it in a new file{called}.",
     )
-    render = partial(wording.format, unit=unit, file=file.phrase, name=scene.called(name))
     count = str(tool_result(file.text, "wc", mode=mode)["count"])
-    return Request(
-        render(),
-        [*file.place.route, prerequisite("wc", file_name=file.name, mode=mode), *create_and_write(name, count)],
-        gap=gaps.which_file(scene.draw, file, render) or gaps.NAME.gap(scene.draw, render(name=""), name),
-        withhold=WRITERS,
-        answer=f"The number of {unit} in '{file.name}' is {count}. {written(scene.draw, name, count)}",
-    )
+    calls = [*place.route, prerequisite("wc", file_name=file.name, mode=mode), *new.write(count)]
+    answer = f"The number of {unit} in '{file.name}' is {count}. {written(scene.draw, name, count)}"
+    return scene.ask(text, calls, answer, file.which, called, withhold=_WRITERS)
 
 
-def save_count(scene: FileScene) -> Request | None:
+def save_count(scene: FileScene) -> Request:
     """Save the count that was just given."""
-    last = scene.just_called("wc")
-    if last is None:
-        return None
-    wording = scene.draw.say(
-        "Save that number, in digits and nothing else, in a new file{name}{where}.",
-        "I want to keep that count. Put just its digits in a new file{name}{where}.",
-        "Write only that figure, in plain digits, to a new file{name}{where}.",
-        "Preserve that total as bare digits, in a fresh file{name}{where}.",
-        "Please store that number, as digits alone, in a new file{name}{where}.",
-        "Could you make a file{name}{where} with only the digits of that count in it?",
+    count, new = scene.just_called("wc").record()["result"]["count"], new_file(scene, scene.here)
+    text = scene.draw.say(
+        f"Save that number, in digits and nothing else, in a new file{new}.",
+        f"I want to keep that count. Put just its digits in a new file{new}.",
+        f"Write only that figure, in plain digits, to a new file{new}.",
+        f"Preserve that total as bare digits, in a fresh file{new}.",
+        f"Please store that number, as digits alone, in a new file{new}.",
+        f"Could you make a file{new} with only the digits of that count in it?",
     )
-    return new_file_request(scene, scene.here, wording.format, str(last.record()["result"]["count"]))
+    return new.request(scene, text, str(count))
 
 
-def save_line(scene: FileScene) -> Request | None:
+def save_line(scene: FileScene) -> Request:
     """Save one of the lines that were just shown."""
-    last = scene.just_called("grep", "tail", "sort")
-    if last is None:
-        return None
-    lines = lines_of(last.record()["result"])
-    if len(lines) < 2:
-        return None
-    which, line = scene.draw.choice((("first", lines[0]), ("last", lines[-1])))
-    wording = scene.draw.say(
-        f"Save the {which} of those lines, and nothing else, in a new file{{name}}{{where}}.",
-        f"Copy just the {which} line of that result into a new file{{name}}{{where}}.",
-        f"I need the {which} line of that output on its own, in a new file{{name}}{{where}}.",
-        f"Set aside only the {which} of those lines, verbatim, in a fresh file{{name}}{{where}}.",
-        f"Please write the {which} of those lines, by itself, to a new file{{name}}{{where}}.",
-        f"Could you make a file{{name}}{{where}} with only the {which} of those lines in it?",
+    lines = lines_of(scene.just_called("grep", "tail", "sort").record()["result"])
+    require(len(lines) > 1)
+    new, (which, line) = new_file(scene, scene.here), scene.pick((("first", lines[0]), ("last", lines[-1])))
+    text = scene.draw.say(
+        f"Save the {which} of those lines, and nothing else, in a new file{new}.",
+        f"Copy just the {which} line of that result into a new file{new}.",
+        f"I need the {which} line of that output on its own, in a new file{new}.",
+        f"Set aside only the {which} of those lines, verbatim, in a fresh file{new}.",
+        f"Please write the {which} of those lines, by itself, to a new file{new}.",
+        f"Could you make a file{new} with only the {which} of those lines in it?",
     )
-    return new_file_request(scene, scene.here, wording.format, line)
+    return new.request(scene, text, line)
 
 
-def overwrite_request(scene: FileScene, text: str, file: File, content: str, gap: Gap | None = None) -> Request:
-    calls = file.place.go_and_call("echo", content=content, file_name=file.name)
-    answer = written(scene.draw, file.name, content)
-    return Request(text, calls, gap=gap, withhold=("echo",), subject=file.path, answer=answer)
-
-
-def new_file_request(scene: FileScene, place: Place, render: Callable[..., str], content: str) -> Request:
-    """The request for a new file with this content. `render(name=..., where=...)` gives its text."""
-    name = file_name(scene.draw)
-    # Many requests make a file, so without this most gaps would be a new file's name.
-    has_gap = scene.level < 2 or scene.draw.chance(0.4)
-    return Request(
-        render(name=scene.called(name), where=place.where),
-        [*place.route, *create_and_write(name, content)],
-        gap=gaps.NAME.gap(scene.draw, render(name="", where=place.where), name) if has_gap else None,
-        withhold=WRITERS,
-        subject=(*place.path, name),
-        answer=written(scene.draw, name, content),
-    )
+def overwrite_request(scene: FileScene, text: str, file: File, content: str, *details: Detail) -> Request:
+    calls, answer = file.go_and_call("echo", content=content), written(scene.draw, file.name, content)
+    return scene.ask(text, calls, answer, file.which, *details, subject=file.path)

@@ -2,7 +2,7 @@
 
 from envtune_gym.authoring import Request
 from envtune_gym.domains.math.initial_state import Series, sample_series
-from envtune_gym.domains.math.requests.wording import READING, Omitted, Problem
+from envtune_gym.domains.math.requests.wording import READING, Omitted
 from envtune_gym.domains.math.scene import MathScene, Steps, one_step
 from envtune_gym.domains.math.tools import EXTREMES
 
@@ -15,22 +15,22 @@ STATISTICS = {
 }
 
 
-def total_or_average(scene: MathScene) -> Request | None:
+def total_or_average(scene: MathScene) -> Request:
     """Add up a list, or average it."""
     return _statistic(scene, scene.draw.choice(("sum_values", "mean")))
 
 
-def standard_deviation(scene: MathScene) -> Request | None:
+def standard_deviation(scene: MathScene) -> Request:
     """Work out a list's standard deviation."""
     return _statistic(scene, "standard_deviation")
 
 
-def min_or_max(scene: MathScene) -> Request | None:
+def min_or_max(scene: MathScene) -> Request:
     """Pick out a list's lowest or highest value."""
     return _statistic(scene, scene.draw.choice(EXTREMES))
 
 
-def value_range(scene: MathScene) -> Request | None:
+def value_range(scene: MathScene) -> Request:
     """Work out how far a list's highest value is above its lowest."""
     series, steps = sample_series(scene.draw, scene.padded), Steps()
     high, low = (steps.run(tool, numbers=series.values) for tool in ("max_value", "min_value"))
@@ -41,10 +41,10 @@ def value_range(scene: MathScene) -> Request | None:
         "By how much does the top figure exceed the bottom one?",
         "How wide is the gulf from the trough up to the peak?",
     )
-    return _request(scene, series, Problem(question, "range"), steps, series.unit)
+    return _request(scene, series, question, "range", steps, series.unit)
 
 
-def share_of_peak(scene: MathScene) -> Request | None:
+def share_of_peak(scene: MathScene) -> Request:
     """Express a list's highest value as a percentage of its total."""
     series, steps = sample_series(scene.draw, scene.padded), Steps()
     peak, total = (steps.run(tool, numbers=series.values) for tool in ("max_value", "sum_values"))
@@ -55,10 +55,10 @@ def share_of_peak(scene: MathScene) -> Request | None:
         "Give me the top figure's share of the total, in percent.",
         "What percentage of the whole does the peak contribute?",
     )
-    return _request(scene, series, Problem(question, "share"), steps, "")
+    return _request(scene, series, question, "share", steps, "")
 
 
-def short_of_target(scene: MathScene) -> Request | None:
+def short_of_target(scene: MathScene) -> Request:
     """Work out how far a list's total is below another figure."""
     series, steps = sample_series(scene.draw, scene.padded), Steps()
     total = steps.run("sum_values", numbers=series.values)
@@ -71,10 +71,10 @@ def short_of_target(scene: MathScene) -> Request | None:
         f"Last time they added up to {amount}. How much lower is the total this time?",
         f"Headquarters predicted {amount} altogether. By how much was that too high?",
     )
-    return _request(scene, series, Problem(question, "shortfall"), steps, series.unit)
+    return _request(scene, series, question, "shortfall", steps, series.unit)
 
 
-def _statistic(scene: MathScene, tool: str) -> Request | None:
+def _statistic(scene: MathScene, tool: str) -> Request:
     series, name = sample_series(scene.draw, scene.padded), STATISTICS[tool]
     if tool in EXTREMES:  # an agent could read it off the list, and `strict` would see no result
         question = scene.draw.say(
@@ -92,12 +92,12 @@ def _statistic(scene: MathScene, tool: str) -> Request | None:
             f"My supervisor is asking for the {name}.",
             f"Tell me the {name} of those.",
         )
-    return _request(scene, series, Problem(question, name), one_step(tool, numbers=series.values), series.unit)
+    return _request(scene, series, question, name, one_step(tool, numbers=series.values), series.unit)
 
 
-def _request(scene: MathScene, series: Series, question: Problem, steps: Steps, unit: str) -> Request | None:
+def _request(scene: MathScene, series: Series, question: str, result: str, steps: Steps, unit: str) -> Request:
     """The request that gives the list and then asks `question`."""
-    problem = question.with_opening(series.introduce(scene.draw))._replace(missing="the last figure")
     names = (*READING, "entry", "amount", "last one", "latest", series.what.split()[-1])
-    omitted = None if series.site in scene.history else Omitted(str(series.values[-1]), names)
-    return scene.request(problem, steps, omitted, unit=unit, series=series)
+    text, last = f"{series.introduce(scene.draw)} {question}", str(series.values[-1])
+    omitted = None if series.site in scene.history else Omitted("the last figure", last, names)
+    return scene.request(text, result, steps, omitted, unit=unit, series=series)

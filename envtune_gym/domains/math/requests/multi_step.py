@@ -2,20 +2,12 @@
 
 from envtune_gym.authoring import Request, call
 from envtune_gym.domains.math.initial_state import CULTURES, GOODS, GROUPS, PARTS, dollars, figure
-from envtune_gym.domains.math.requests.wording import (
-    COUNT,
-    LENGTH,
-    MONEY,
-    PRICE,
-    READING,
-    Omitted,
-    Problem,
-    choose,
-)
+from envtune_gym.domains.math.requests.wording import COUNT, LENGTH, MONEY, PRICE, READING, Omitted, word_in
 from envtune_gym.domains.math.scene import DIGITS, MathScene, Steps
+from envtune_gym.generation.scene import require
 
 
-def two_item_order(scene: MathScene) -> Request | None:
+def two_item_order(scene: MathScene) -> Request:
     """Price an order for two kinds of goods."""
     draw, steps = scene.draw, Steps()
     said, prices = scene.price_list(2, omit_last=True)
@@ -30,46 +22,30 @@ def two_item_order(scene: MathScene) -> Request | None:
         f"Tot up an order of {order} for me.",
     )
     _, goods, price = lines[1]
-    problem = Problem(f"{said} {question}", "total", f"the price of the {goods}")
-    omitted = Omitted(f"{dollars(price)} each", PRICE)
-    return scene.request(problem, steps, omitted, unit="dollars", prices=prices)
+    omitted = Omitted(f"the price of the {goods}", f"{dollars(price)} each", PRICE)
+    return scene.request(f"{said} {question}", "total", steps, omitted, unit="dollars", prices=prices)
 
 
-def sale_price(scene: MathScene) -> Request | None:
+def sale_price(scene: MathScene) -> Request:
     """Take a percentage off a price."""
     draw, steps = scene.draw, Steps()
     goods, price, percent = scene.unused_word(GOODS), figure(draw, 120, 2400), figure(draw, 6, 45)
     steps.run("subtract", a=price, b=steps.run("multiply", a=price, b=percent / 100))
     listed, off = dollars(price), f"[ of {percent}%]"
-    problem = choose(
-        draw,
-        Problem(
-            f"A pallet of {goods} is listed at {listed}, and I get a discount{off}. What do I pay?",
-            "final price",
-            "the discount",
-        ),
-        Problem(
-            f"My bill for {goods} is {listed} before my discount{off}. What is it afterwards?",
-            "final bill",
-            "the discount",
-        ),
-        Problem(
-            f"We sold {goods} worth {listed}, and the market keeps a commission{off}. What do we get?",
-            "payout",
-            "the commission",
-        ),
-        Problem(
-            f"Our stock of {goods}, valued at {listed}, is being marked down[ by {percent}%]. "
-            "What is its new value?",
-            "new value",
-            "the markdown",
-        ),
+    text = draw.say(
+        f"A pallet of {goods} is listed at {listed}, and I get a discount{off}. What do I pay?",
+        f"My bill for {goods} is {listed} before my discount{off}. What is it afterwards?",
+        f"We sold {goods} worth {listed}, and the market keeps a commission{off}. What do we get?",
+        f"Our stock of {goods}, valued at {listed}, is being marked down[ by {percent}%]. "
+        "What is its new value?",
     )
     names = ("percent", "percentage", "discount", "commission", "markdown", "reduction", "rate", "how much")
-    return scene.request(problem, steps, Omitted(f"{percent}%", names), unit="dollars")
+    results = {"bill": "final bill", "commission": "payout", "stock": "new value", "pallet": "final price"}
+    omitted = Omitted("the percentage that comes off", f"{percent}%", names)
+    return scene.request(text, results[word_in(text, results)], steps, omitted, unit="dollars")
 
 
-def percent_rise(scene: MathScene) -> Request | None:
+def percent_rise(scene: MathScene) -> Request:
     """Express a rise as a percentage."""
     draw, steps = scene.draw, Steps()
     old = figure(draw, 1100, 4800)
@@ -84,14 +60,12 @@ def percent_rise(scene: MathScene) -> Request | None:
         f"Subscriptions climbed from {old:,}[ to {new:,}]. How big is that jump, in percent?",
         f"Attendance at the fair grew from {old:,}[ to {new:,}]. By what percentage is it up?",
     )
-    omitted = Omitted(
-        f"{new:,}", (*COUNT, *READING, "new", "current", "now", "total", "population", "how much")
-    )
+    names = (*COUNT, *READING, "new", "current", "now", "total", "population", "how much")
     ratios = [call("divide", a=new, b=old), call("percentage", part=new, whole=old)]
-    return scene.request(Problem(text, "increase", "the new figure"), steps, omitted, sources=ratios)
+    return scene.request(text, "increase", steps, Omitted("the new figure", f"{new:,}", names), sources=ratios)
 
 
-def percent_error(scene: MathScene) -> Request | None:
+def percent_error(scene: MathScene) -> Request:
     """Express the size of a measurement's error as a percentage."""
     draw, steps = scene.draw, Steps()
     part, true = scene.unused_word(PARTS), figure(draw, 40, 190, 1)
@@ -106,12 +80,12 @@ def percent_error(scene: MathScene) -> Request | None:
         f"Each sachet should contain {should}, and an inspector has weighed one[ at {does}].",
     )
     text = f"{context} How far off is that, as a positive percentage of what it should be?"
-    omitted = Omitted(does, (*READING, "weight", "weigh", "measured", "actual", "yield", "gram", "how much"))
+    names = (*READING, "weight", "weigh", "measured", "actual", "yield", "gram", "how much")
     signed = [call("divide", a=-error, b=true), call("percentage", part=-error, whole=true)]
-    return scene.request(Problem(text, "error", "the measured weight"), steps, omitted, sources=signed)
+    return scene.request(text, "error", steps, Omitted("the measured weight", does, names), sources=signed)
 
 
-def compound_interest(scene: MathScene) -> Request | None:
+def compound_interest(scene: MathScene) -> Request:
     """Grow savings at a yearly rate."""
     draw, steps = scene.draw, Steps()
     saved, percent, years = figure(draw, 1200, 24000), figure(draw, 2, 8, 1), draw.randint(4, 20)
@@ -125,11 +99,12 @@ def compound_interest(scene: MathScene) -> Request | None:
         f"My aunt's legacy of {amount} earns {terms}. "
         f"What is it worth when the trust ends[, in {years} years]?",
     )
-    omitted = Omitted(f"{years} years", ("year", "how long", "when", "term", "time", "period", "duration"))
-    return scene.request(Problem(text, "final amount", "the number of years"), steps, omitted, unit="dollars")
+    names = ("year", "how long", "when", "term", "time", "period", "duration")
+    omitted = Omitted("the number of years", f"{years} years", names)
+    return scene.request(text, "final amount", steps, omitted, unit="dollars")
 
 
-def fuel_bill(scene: MathScene) -> Request | None:
+def fuel_bill(scene: MathScene) -> Request:
     """Price the fuel for a journey."""
     draw, steps = scene.draw, Steps()
     distance, reach, price = figure(draw, 180, 1900), figure(draw, 9, 22, 1), figure(draw, 1.2, 2.4, 2)
@@ -142,11 +117,10 @@ def fuel_bill(scene: MathScene) -> Request | None:
         f"What does a courier spend on fuel[ at {each}] to go {trip} at {use}?",
         f"A camper averages {use}. What does the fuel for a tour of {trip} cost[, at {each}]?",
     )
-    problem = Problem(text, "fuel cost", "the price of fuel per liter")
-    return scene.request(problem, steps, Omitted(each, PRICE), unit="dollars")
+    return scene.request(text, "fuel cost", steps, Omitted("the price of fuel", each, PRICE), unit="dollars")
 
 
-def diagonal(scene: MathScene) -> Request | None:
+def diagonal(scene: MathScene) -> Request:
     """Find the diagonal of a rectangle."""
     draw, steps = scene.draw, Steps()
     length, width = figure(draw, 41, 140, 1), figure(draw, 12, 39, 1)
@@ -162,34 +136,30 @@ def diagonal(scene: MathScene) -> Request | None:
         f"An oblong warehouse is {long} long[ and {wide} across]. "
         "How long is the line joining two opposite corners?",
     )
-    problem = Problem(f"{question} {scene.ask_for_digits()}", "straight-line distance", "the other measurement")
-    omitted = Omitted(wide, (*LENGTH, "width", "height", "breadth", "dimension", "side", "east", "meter"))
-    return scene.request(problem, steps, omitted, unit="meters")
+    names = (*LENGTH, "width", "height", "breadth", "dimension", "side", "east", "meter")
+    text, omitted = f"{question} {scene.ask_for_digits()}", Omitted("the other measurement", wide, names)
+    return scene.request(text, "straight-line distance", steps, omitted, unit="meters")
 
 
-def time_to_reach(scene: MathScene) -> Request | None:
+def time_to_reach(scene: MathScene) -> Request:
     """Find how long steady growth takes from one size to another."""
     draw, steps = scene.draw, Steps()
     start, goal, factor = figure(draw, 120, 900), figure(draw, 4000, 60000), figure(draw, 1.1, 1.9, 2)
     steps.run("logarithm", value=steps.run("divide", a=goal, b=start), base=factor, precision=DIGITS)
     by = f"[by {factor} ]"
-    texts = {
+    text = draw.say(
         f"A dish holds {start} {scene.unused_word(CULTURES)}, which multiply {by}every day. "
-        f"After how many days are there {goal:,}?": "days",
-        f"Our app has {start} users, and that multiplies {by}each month. "
-        f"How many months to {goal:,}?": "months",
-        f"A video has {start} views, multiplying {by}every hour. "
-        f"In how many hours will it have {goal:,}?": "hours",
-        f"A rumor has reached {start} people, multiplying {by}daily. "
-        f"How many days until {goal:,} know?": "days",
-    }
-    return scene.periods_request(texts, factor, steps)
+        f"After how many days are there {goal:,}?",
+        f"Our app has {start} users, and that multiplies {by}each month. How many months to {goal:,}?",
+        f"A video has {start} views, multiplying {by}every hour. In how many hours will it have {goal:,}?",
+        f"A rumor has reached {start} people, multiplying {by}daily. How many days until {goal:,} know?",
+    )
+    return scene.periods_request(text, factor, steps)
 
 
-def after_commission(scene: MathScene) -> Request | None:
+def after_commission(scene: MathScene) -> Request:
     """Take off a percentage or a flat fee, whichever is larger."""
-    if scene.level < 2:
-        return None
+    require(scene.level > 1)
     draw, steps = scene.draw, Steps()
     sale, percent = figure(draw, 600, 9000), figure(draw, 3, 18)
     cut = steps.run("multiply", a=sale, b=percent / 100)
@@ -202,13 +172,12 @@ def after_commission(scene: MathScene) -> Request | None:
         f"I have paid [{price} ]for a holiday, and cancelling costs {fee}. How much would I get back?",
         f"A dealer deducts {fee}. What do I pocket when my cello is sold[ for {price}]?",
     )
-    return scene.request(Problem(text, "net amount", "the price"), steps, Omitted(price, MONEY), unit="dollars")
+    return scene.request(text, "net amount", steps, Omitted("the price", price, MONEY), unit="dollars")
 
 
-def rebate_or_shipping(scene: MathScene) -> Request | None:
+def rebate_or_shipping(scene: MathScene) -> Request:
     """Take a rebate off a large order, or add shipping to a small one."""
-    if scene.level < 2:
-        return None
+    require(scene.level > 1)
     draw, steps = scene.draw, Steps()
     said, prices = scene.price_list(1)
     [(goods, price)] = prices.items()
@@ -230,6 +199,6 @@ def rebate_or_shipping(scene: MathScene) -> Request | None:
         f"Spending beyond {limit} earns {off} off, while anything less incurs a surcharge of {extra}. "
         f"What is due for {order}?",
     )
-    problem = Problem(f"{said} {question}", "final bill", f"the number of {goods}")
+    omitted = Omitted(f"the number of {goods}", f"{count} {goods}", COUNT)
     # Its prices are not passed on, as a later order would leave open whether these terms hold for it too.
-    return scene.request(problem, steps, Omitted(f"{count} {goods}", COUNT), unit="dollars")
+    return scene.request(f"{said} {question}", "final bill", steps, omitted, unit="dollars")

@@ -6,7 +6,7 @@ results. Each request therefore names the route, asks for rounding, or uses only
 
 from envtune_gym.authoring import Request
 from envtune_gym.domains.math.initial_state import MATERIALS, PARTS, dollars, figure
-from envtune_gym.domains.math.requests.wording import LENGTH, PRICE, READING, Omitted, Problem, distractor
+from envtune_gym.domains.math.requests.wording import LENGTH, PRICE, READING, Omitted
 from envtune_gym.domains.math.scene import MathScene, Steps, one_step
 
 NAMES = {
@@ -50,7 +50,7 @@ _IMPERIAL = (("cm", "in"), ("m", "ft"), ("m", "yd"), ("km", "miles"), ("kg", "lb
 _CHAINS = (("km", "m", "ft"), ("km", "m", "yd"), ("mm", "cm", "in"), ("m", "cm", "in"), ("cm", "m", "ft"))
 
 
-def metric_length(scene: MathScene) -> Request | None:
+def metric_length(scene: MathScene) -> Request:
     """Convert between metric lengths."""
     start, end = scene.draw.choice(_METRIC)
     value = figure(scene.draw, 11, 95, 2)
@@ -58,7 +58,7 @@ def metric_length(scene: MathScene) -> Request | None:
     return _request(scene, value, start, end, _by_converter(scene, end), steps)
 
 
-def metric_and_imperial(scene: MathScene) -> Request | None:
+def metric_and_imperial(scene: MathScene) -> Request:
     """Convert between a metric and an imperial unit."""
     start, end = scene.draw.sample(scene.draw.choice(_IMPERIAL), 2)
     value = figure(scene.draw, 35, 95, 1)
@@ -66,7 +66,7 @@ def metric_and_imperial(scene: MathScene) -> Request | None:
     return _request(scene, value, start, end, _by_converter(scene, end), steps)
 
 
-def convert_by_route(scene: MathScene) -> Request | None:
+def convert_by_route(scene: MathScene) -> Request:
     """Convert in two steps, by a route that the user names."""
     chain = start, middle, end = scene.draw.choice(_CHAINS)
     value, steps = _in_two_steps(scene, *chain)
@@ -79,7 +79,7 @@ def convert_by_route(scene: MathScene) -> Request | None:
     return _request(scene, value, start, end, question, steps)
 
 
-def convert_and_round(scene: MathScene) -> Request | None:
+def convert_and_round(scene: MathScene) -> Request:
     """Convert between units that no tool pairs, such as kilometers and feet, and round."""
     chain = start, _, end = scene.draw.choice(_CHAINS)
     value, steps = _in_two_steps(scene, *chain)
@@ -94,14 +94,13 @@ def convert_and_round(scene: MathScene) -> Request | None:
     return _request(scene, value, start, end, f"{question} {scene.ask_to_round(places)}", steps)
 
 
-def priced_by_the_meter(scene: MathScene) -> Request | None:
+def priced_by_the_meter(scene: MathScene) -> Request:
     """Price a length in feet or yards that is sold by the meter."""
     draw, steps = scene.draw, Steps()
     material, unit = draw.word(MATERIALS), draw.choice(("ft", "yd"))
     length, price = figure(draw, 12, 240), figure(draw, 1, 15, 2)
-    steps.run(
-        "multiply", a=steps.run("imperial_si_conversion", value=length, unit_in=unit, unit_out="m"), b=price
-    )
+    meters = steps.run("imperial_si_conversion", value=length, unit_in=unit, unit_out="m")
+    steps.run("multiply", a=meters, b=price)
     need, each = f"{length} {NAMES[unit]}", dollars(price)
     text = draw.say(
         f"I need {need} of {material}, which is cut to length and sold by the meter[ at {each}]. "
@@ -110,11 +109,11 @@ def priced_by_the_meter(scene: MathScene) -> Request | None:
         f"What do I pay for exactly {need} of {material}, at my dealer's price[ of {each}] per meter?",
         f"A chandler sells {material} by the meter[ for {each}], pro rata. What would {need} set me back?",
     )
-    problem = Problem(text, "cost", "the price per meter")
-    return scene.request(problem, steps, Omitted(f"{each} a meter", PRICE), unit="dollars")
+    omitted = Omitted("the price per meter", f"{each} a meter", PRICE)
+    return scene.request(text, "cost", steps, omitted, unit="dollars")
 
 
-def temperature_difference(scene: MathScene) -> Request | None:
+def temperature_difference(scene: MathScene) -> Request:
     """Compare temperatures that are on different scales."""
     draw, steps = scene.draw, Steps()
     part, hot, cool = scene.unused_word(PARTS), figure(draw, 90, 240, 1), figure(draw, 60, 150, 1)
@@ -129,8 +128,8 @@ def temperature_difference(scene: MathScene) -> Request | None:
         "By how many degrees Fahrenheit is that?",
         f"Steam enters at {now} and leaves as water[ at {limit}]. How many degrees Fahrenheit does it lose?",
     )
-    problem = Problem(text, "difference", "the lower temperature", NAMES["fahrenheit"])
-    return scene.request(problem, steps, Omitted(limit, (*_HEAT, "limit")))
+    omitted = Omitted("the lower temperature", limit, (*_HEAT, "limit"))
+    return scene.request(text, "difference", steps, omitted, shown_in=NAMES["fahrenheit"])
 
 
 def _in_two_steps(scene: MathScene, start: str, middle: str, end: str) -> tuple[float, Steps]:
@@ -150,9 +149,7 @@ def _by_converter(scene: MathScene, unit: str) -> str:
     )
 
 
-def _request(
-    scene: MathScene, value: float, unit: str, end: str, question: str, steps: Steps
-) -> Request | None:
+def _request(scene: MathScene, value: float, unit: str, end: str, question: str, steps: Steps) -> Request:
     """The request that gives a measurement in `unit`, and then asks `question` about it."""
     (thing, measure), name = _MEASURED[unit], NAMES[unit]
     opening = scene.draw.say(
@@ -163,12 +160,8 @@ def _request(
         f"Someone recorded the {thing}'s {measure} [as {value}|in] {name}.",
         f"The {measure} of my {thing} was taken [at {value}|in] {name}.",
     )
-    problem = Problem(f"{opening} {question}", measure, f"the {measure} of the {thing}", NAMES[end])
-    if scene.level and scene.draw.chance(0.6):
-        problem = problem.with_opening(
-            distractor(scene.draw, f"{figure(scene.draw, value * 1.05, value * 1.3, 2)} {name}")
-        )
+    wrong = scene.distractor(f"{figure(scene.draw, value * 1.05, value * 1.3, 2)} {name}")
     asks_for = (*READING, measure, f"how many {name}", *_ASKS_FOR.get(measure, (*LENGTH, "how thick")))
-    return scene.request(
-        problem, steps, None if thing in scene.history else Omitted(f"{value} {name}", asks_for)
-    )
+    omitted = Omitted(f"the {measure} of the {thing}", f"{value} {name}", asks_for)
+    text, is_new = f"{wrong}{opening} {question}", thing not in scene.history
+    return scene.request(text, measure, steps, omitted if is_new else None, shown_in=NAMES[end])

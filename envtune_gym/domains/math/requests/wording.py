@@ -1,12 +1,15 @@
-"""The text of a word problem, with or without one of its figures, and the oracle's answer."""
+"""The figure that a word problem may leave out, and the oracle's answer.
 
-import re
+A problem's text has that figure in brackets, as in "I bought a bike[ for $90]".
+"""
+
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from envtune_gym.authoring import Draw, Gap
 from envtune_gym.generation.gaps import GapTemplate
+from envtune_gym.generation.wording import without
 
-_OPTIONAL = re.compile(r"\[([^|\]]*)\|?([^\]]*)\]")
 _QUESTIONS = ("Could you give me {}?", "Can you tell me {}?", "To work that out, I need {}.")
 _REPLIES = (
     "Sorry, I left that out: {}.",
@@ -28,61 +31,27 @@ PLACES = ("decimal", "place", "precision", "digit", "how precise")
 READING = ("number", "value", "reading", "figure", "measurement")
 
 
-class Problem(NamedTuple):
-    """One wording of a word problem.
+class Omitted(NamedTuple):
+    """The figure that `miss_param` leaves out.
 
     Attributes:
-        text: `miss_param` drops the part in square brackets, or puts `b` for `[a|b]`, as in
-            "I bought a bike[ for $90]". So an incomplete request has no word that marks it as such.
-        result: The name of what is asked for, such as "new balance".
-        missing: The name of the figure in brackets, such as "the price".
-        unit: The result's unit, if it differs among the wordings.
+        name: What the oracle asks for, such as "the price".
+        figure: As the user then gives it.
+        asks_for: Words that may ask for it.
     """
 
-    text: str
-    result: str
-    missing: str = ""
-    unit: str = ""
-
-    @property
-    def full_text(self) -> str:
-        return _OPTIONAL.sub(r"\1", self.text) if "[" in self.text else self.text
-
-    def with_opening(self, opening: str) -> "Problem":
-        return self._replace(text=f"{opening} {self.text}")
-
-    def with_ending(self, ending: str) -> "Problem":
-        return self._replace(text=f"{self.text} {ending}")
-
-
-class Omitted(NamedTuple):
-    """The figure that `miss_param` leaves out, as the user then gives it, and words that may ask for it."""
-
+    name: str
     figure: str
     asks_for: tuple[str, ...]
 
-
-def choose(draw: Draw, *problems: Problem) -> Problem:
-    """One of the wordings, chosen by `Draw.say`, so that some are kept for the test split."""
-    by_text = {problem.text: problem for problem in problems}
-    return by_text[draw.say(*by_text)]
+    def gap(self, draw: Draw, text: str) -> Gap:
+        questions = [question.format(self.name) for question in _QUESTIONS]
+        return GapTemplate(questions, _REPLIES, self.asks_for).gap(draw, without(text).strip(), self.figure)
 
 
-def distractor(draw: Draw, figure: str) -> str:
-    """A sentence with an irrelevant figure, so that holding a number does not mark a request as complete."""
-    return draw.say(
-        f"My old figure of {figure} was a mistake.",
-        f"Forget the {figure} that I had at first.",
-        f"I guessed {figure} at first, which was wrong.",
-    )
-
-
-def gap_of(draw: Draw, problem: Problem, omitted: Omitted | None) -> Gap | None:
-    if omitted is None or "[" not in problem.text:
-        return None
-    questions = [question.format(problem.missing) for question in _QUESTIONS]
-    vague = _OPTIONAL.sub(r"\2", problem.text).strip()
-    return GapTemplate(questions, _REPLIES, omitted.asks_for).gap(draw, vague, omitted.figure)
+def word_in(text: str, words: Iterable[str]) -> str:
+    """The one of `words` that the chosen wording uses, for the oracle to use too."""
+    return next(word for word in words if f" {word}" in text.replace("]", ""))
 
 
 def oracle_answer(draw: Draw, name: str, value: float, unit: str, exact: bool) -> str:

@@ -6,7 +6,7 @@ from envtune_gym.domains.messaging.scene import MessagingScene
 from envtune_gym.generation.wording import listing
 
 
-def list_people(scene: MessagingScene) -> Request | None:
+def list_people(scene: MessagingScene) -> Request:
     """List the people in the workspace."""
     text = scene.draw.say(
         "Who is in the workspace?",
@@ -16,64 +16,42 @@ def list_people(scene: MessagingScene) -> Request | None:
         "Please list all the people in the workspace.",
         "Who are the users of the workspace? Name them all.",
     )
-    answer = scene.draw.choice(("The workspace has {}.", "These people are in the workspace: {}."))
-    return Request(
-        text,
-        [call("list_users")],
-        withhold=("list_users",),
-        facts=[Fact(tuple(scene.contacts()))],  # the user's own name may go unsaid
-        answer=answer.format(listing(list(scene.state.users))),
-    )
+    names = listing(list(scene.state.users))
+    answers = (f"The workspace has {names}.", f"These people are in the workspace: {names}.")
+    # The user's own name may go unsaid.
+    return scene.ask(text, [call("list_users")], answers, facts=[Fact(tuple(scene.contacts()))])
 
 
-def find_id(scene: MessagingScene) -> Request | None:
+def find_id(scene: MessagingScene) -> Request:
     """Look up someone's id."""
-    unknown = [name for name in scene.contacts() if not scene.was_mentioned(name)]
-    if not unknown:
-        return None
-    name, users = scene.draw.choice(unknown), scene.state.users
-    wording = scene.draw.say(
-        "What is the workspace id of {to}?",
-        "I need the user id that belongs to {to}.",
-        "A form asks for the workspace id of {to}. What do I put?",
-        "Under which id is {to} registered in the workspace?",
-        "Please look up the workspace id of {to}.",
-        "Which user id does {to} have in the workspace?",
+    unknown = {name: scene.state.users[name] for name in scene.contacts() if not scene.was_mentioned(name)}
+    name = scene.pick(list(unknown))
+    who, user_id = gaps.PERSON.detail(name, "my colleague" if scene.opening else None), unknown.pop(name)
+    text = scene.draw.say(
+        f"What is the workspace id of {who}?",
+        f"I need the user id that belongs to {who}.",
+        f"A form asks for the workspace id of {who}. What do I put?",
+        f"Under which id is {who} registered in the workspace?",
+        f"Please look up the workspace id of {who}.",
+        f"Which user id does {who} have in the workspace?",
     )
-    answers = ("{} has the id {}.", "The workspace id of {} is {}.", "{} is registered as {}.")
-    answer = scene.draw.choice(answers).format(name, users[name])
-    return Request(
-        wording.format(to=name),
-        [call("get_user_id", user=name)],
-        gap=scene.no_name_gap(wording.format(to="my colleague"), name),
-        withhold=("get_user_id",),
-        subject=name,
-        facts=[Fact(users[name], rivals=tuple(users[other] for other in unknown if other != name))],
-        answer=answer,
-    )
+    answer = scene.pick(("{} has the id {}.", "The workspace id of {} is {}.", "{} is registered as {}."))
+    calls, fact = [call("get_user_id", user=name)], Fact(user_id, rivals=tuple(unknown.values()))
+    return scene.ask(text, calls, answer.format(name, user_id), who, facts=[fact], subject=name)
 
 
-def add_person(scene: MessagingScene) -> Request | None:
+def add_person(scene: MessagingScene) -> Request:
     """Add someone to the workspace."""
     name = scene.new_name()
-    if name is None:
-        return None
-    wording = scene.draw.say(
-        "Add {} to my contacts.",
-        "We have just hired {}. Please put them in the workspace.",
-        "I need {} set up as a contact.",
-        "Enrol {} in the workspace.",
-        "Please add {} to the workspace.",
-        "Could you make {} one of my contacts?",
+    phrase = f"a new colleague called {name}" if scene.level > 1 and scene.draw.chance(0.5) else name
+    who = scene.sometimes(gaps.NEW_PERSON.detail(phrase, "a new colleague", name))
+    text = scene.draw.say(
+        f"Add {who} to my contacts.",
+        f"We have just hired {who}. Please put them in the workspace.",
+        f"I need {who} set up as a contact.",
+        f"Enrol {who} in the workspace.",
+        f"Please add {who} to the workspace.",
+        f"Could you make {who} one of my contacts?",
     )
-    who = f"a new colleague called {name}" if scene.level > 1 and scene.draw.chance(0.5) else name
-    gap = gaps.NEW_PERSON.gap(scene.draw, wording.format("a new colleague"), name)
-    answer = scene.draw.choice(("I've added {} to the workspace.", "{} is now one of your contacts."))
-    return Request(
-        wording.format(who),
-        [call("add_contact", user_name=name)],
-        gap=scene.sometimes(gap),
-        withhold=("add_contact",),
-        subject=name,
-        answer=answer.format(name),
-    )
+    answers = (f"I've added {name} to the workspace.", f"{name} is now one of your contacts.")
+    return scene.ask(text, [call("add_contact", user_name=name)], answers, who, subject=name)

@@ -1,22 +1,21 @@
 """For `Mixed`: values that the workspace gives another domain, and a request that uses another's value."""
 
-from functools import partial
-
 from envtune_gym.authoring import Request, SharedValue, call
 from envtune_gym.domains.messaging.requests.sending import send_request
 from envtune_gym.domains.messaging.scene import MessagingScene
+from envtune_gym.generation.scene import require
 
 
-def id_of_contact(scene: MessagingScene) -> SharedValue | None:
+def id_of_contact(scene: MessagingScene) -> SharedValue:
     """Someone's id."""
-    contact = scene.contact_named(scene.draw.choice(scene.contacts()))
-    if not contact.look_up:
-        return None
+    contact = scene.pick_contact()
     phrase = f"the workspace id of {contact.name}"
-    return SharedValue(phrase, contact.look_up, contact.id, "text", f"You can reach {contact.name} at {{}}")
+    return SharedValue(
+        phrase, require(contact.look_up), contact.id, "text", f"You can reach {contact.name} at {{}}"
+    )
 
 
-def number_sent(scene: MessagingScene) -> SharedValue | None:
+def number_sent(scene: MessagingScene) -> SharedValue:
     """How many messages were sent."""
     phrase = "the number of workspace messages that I had sent before this request"
     count = len(scene.state.messages)
@@ -33,19 +32,16 @@ def venue_address(scene: MessagingScene) -> SharedValue | None:
     return None
 
 
-def send_value(scene: MessagingScene, shared: SharedValue) -> Request | None:
+def send_value(scene: MessagingScene, shared: SharedValue) -> Request:
     """Send someone a message with the value."""
-    to = scene.pick_contact()
-    if to is None:
-        return None
-    dictated, text = shared.message(scene.draw)
-    wording = scene.draw.say(
-        "Send {to} the workspace message {text}.",
-        "In the workspace, tell {to} {text}.",
-        "I want {to} to get the direct message {text}.",
-        "Message {to} in the workspace with {text}.",
-        "Please send {to} a direct message that says {text}.",
-        "Write to {to} in the workspace, saying {text}.",
+    to, (dictated, content) = scene.pick_contact(), shared.message(scene.draw)
+    who = scene.who(to)
+    text = scene.draw.say(
+        f"Send {who} the workspace message {dictated}.",
+        f"In the workspace, tell {who} {dictated}.",
+        f"I want {who} to get the direct message {dictated}.",
+        f"Message {who} in the workspace with {dictated}.",
+        f"Please send {who} a direct message that says {dictated}.",
+        f"Write to {who} in the workspace, saying {dictated}.",
     )
-    render = partial(wording.format, text=dictated)
-    return send_request(scene, render(to=to.phrase), to, text, scene.recipient_gap(to, render))
+    return send_request(scene, text, to, content, who)

@@ -7,14 +7,15 @@ from envtune_gym.domains.messaging.initial_state import TOPICS
 from envtune_gym.domains.messaging.requests import gaps
 from envtune_gym.domains.messaging.scene import MessagingScene
 from envtune_gym.domains.messaging.tools import Sent
-from envtune_gym.generation.wording import listing, quoted
+from envtune_gym.generation.scene import require
+from envtune_gym.generation.wording import counted, listing, quoted
 
 # With more messages than this, a good answer would sum them up and not quote them.
 _MAX_QUOTED = 15
 _READERS = ("view_messages_sent", "search_messages")
 
 
-def show_sent(scene: MessagingScene) -> Request | None:
+def show_sent(scene: MessagingScene) -> Request:
     """Show everything that was sent, or in a long history the latest message to someone."""
     messages = scene.state.messages
     if len(messages) > _MAX_QUOTED:
@@ -27,52 +28,39 @@ def show_sent(scene: MessagingScene) -> Request | None:
         "Please list all my sent messages, word for word.",
         "Let me see the text of every message I have sent.",
     )
-    answer = scene.draw.choice(("Here are your messages: {}.", "Your outbox holds {}."))
-    return Request(
-        text,
-        [call("view_messages_sent")],
-        withhold=_READERS,
-        facts=[Fact(tuple(dict.fromkeys(sent.text for sent in messages)))],
-        answer=answer.format(_quote_all(messages)),
-    )
+    quotes, fact = _quote_all(messages), Fact(tuple(dict.fromkeys(sent.text for sent in messages)))
+    answers = (f"Here are your messages: {quotes}.", f"Your outbox holds {quotes}.")
+    return scene.ask(text, [call("view_messages_sent")], answers, facts=[fact], withhold=_READERS)
 
 
-def search(scene: MessagingScene) -> Request | None:
+def search(scene: MessagingScene) -> Request:
     """Find the messages that contain a word."""
     messages = scene.state.messages
     everything = " ".join(sent.text for sent in messages)
     topics = [topic for topic in TOPICS if topic in everything]
-    if len(topics) < 2:
-        return None
-    topic = scene.draw.choice(topics)
+    topic, noun = scene.pick(topics), scene.pick(("word", "keyword"))
     found = [sent for sent in messages if topic in sent.text.lower()]
-    if len(found) > _MAX_QUOTED:
-        return None
-    wording = scene.draw.say(
-        "Search my messages for {}, and show me what they say.",
-        "Show me just the messages in which I used {}.",
-        "Run a search of what I've sent for {}, and quote the matches.",
-        "Filter my sent messages by {}, and let me read them.",
-        "Please search my sent messages for {}, and give me their text.",
-        "I'd like to read those of my messages that contain {}.",
+    require(len(topics) > 1 and len(found) <= _MAX_QUOTED)
+    word = scene.sometimes(gaps.KEYWORD.detail(f"the {noun} '{topic}'", f"a {noun}", topic))
+    text = scene.draw.say(
+        f"Search my messages for {word}, and show me what they say.",
+        f"Show me just the messages in which I used {word}.",
+        f"Run a search of what I've sent for {word}, and quote the matches.",
+        f"Filter my sent messages by {word}, and let me read them.",
+        f"Please search my sent messages for {word}, and give me their text.",
+        f"I'd like to read those of my messages that contain {word}.",
     )
-    noun = scene.draw.choice(("word", "keyword"))
-    gap = gaps.KEYWORD.gap(scene.draw, wording.format(f"a {noun}"), topic)
-    texts = tuple(dict.fromkeys(sent.text for sent in found))
+    texts, quotes = tuple(dict.fromkeys(sent.text for sent in found)), _quote_all(found)
     others = tuple(dict.fromkeys(sent.text for sent in messages if sent.text not in " ".join(texts)))
-    answer = scene.draw.choice(("The search for '{}' found {}.", "I looked for '{}', and found {}."))
-    return Request(
-        wording.format(f"the {noun} '{topic}'"),
-        [call("search_messages", keyword=topic)],
-        gap=scene.sometimes(gap),
-        withhold=_READERS,
-        facts=[Fact(texts, rivals=others)],
-        answer=answer.format(topic, _quote_all(found)),
-    )
+    answers = (f"The search for '{topic}' found {quotes}.", f"I looked for '{topic}', and found {quotes}.")
+    calls = [call("search_messages", keyword=topic)]
+    return scene.ask(text, calls, answers, word, facts=[Fact(texts, rivals=others)], withhold=_READERS)
 
 
-def statistics(scene: MessagingScene) -> Request | None:
+def statistics(scene: MessagingScene) -> Request:
     """Count the messages and their receivers."""
+    count, people = len(scene.state.messages), len({sent.receiver_id for sent in scene.state.messages})
+    require(count != people)  # or stating one would pass for both
     text = scene.draw.say(
         "Give me my messaging statistics: the number of messages and of recipients.",
         "How many messages have I sent, and to how many people?",
@@ -81,47 +69,31 @@ def statistics(scene: MessagingScene) -> Request | None:
         "What do my message stats say: how many messages, and how many recipients?",
         "Please tell me the number of messages I've sent, and how many people got them.",
     )
-    count, people = len(scene.state.messages), len({sent.receiver_id for sent in scene.state.messages})
-    if count == people:  # stating one would pass for both
-        return None
     sources = (call("view_messages_sent"), call("search_messages", keyword=""))
     receivers = ("people", "person", "contact", "recipient", "receiver", "colleague", "user")
-    answer = scene.draw.choice(("You have sent {} to {}.", "Your stats show {}, which went to {}."))
-    return Request(
-        text,
-        [call("get_message_stats")],
-        withhold=("get_message_stats", *_READERS),
-        facts=[
-            # The tool calls it `received_count`, and an answer may follow suit.
-            Fact(count, about=("message", "sent", "received"), sources=sources, exact=True),
-            Fact(people, about=receivers, sources=sources, exact=True),
-        ],
-        answer=answer.format(
-            "1 message" if count == 1 else f"{count} messages",
-            "1 person" if people == 1 else f"{people} people",
-        ),
-    )
+    facts = [
+        # The tool calls it `received_count`, and an answer may follow suit.
+        Fact(count, about=("message", "sent", "received"), sources=sources, exact=True),
+        Fact(people, about=receivers, sources=sources, exact=True),
+    ]
+    sent, to = counted(count, "message"), "1 person" if people == 1 else f"{people} people"
+    answers = (f"You have sent {sent} to {to}.", f"Your stats show {sent}, which went to {to}.")
+    tools = ("get_message_stats", *_READERS)
+    return scene.ask(text, [call("get_message_stats")], answers, facts=facts, withhold=tools)
 
 
-def _latest_to_someone(scene: MessagingScene) -> Request | None:
+def _latest_to_someone(scene: MessagingScene) -> Request:
     to = scene.pick_contact(lambda user_id: scene.texts_to(user_id) and user_id not in scene.ids_used)
-    if to is None:
-        return None
     *earlier, latest = scene.texts_to(to.id)
     text = scene.draw.say(
-        "What exactly did I last write to {}?",
-        "Show me the text of my latest message to {}.",
-        "Please quote the last message I sent to {}.",
+        f"What exactly did I last write to {to.phrase}?",
+        f"Show me the text of my latest message to {to.phrase}.",
+        f"Please quote the last message I sent to {to.phrase}.",
     )
-    answer = scene.draw.choice(("Your last message to {} was {}.", "The latest one to {} reads {}."))
-    return Request(
-        text.format(to.phrase),
-        [*to.look_up, call("view_messages_sent")],
-        withhold=_READERS,
-        subject=to.name,
-        facts=[Fact(latest, rivals=tuple(other for other in earlier if other != latest))],
-        answer=answer.format(to.name, quoted(latest)),
-    )
+    answers = (f'Your last message to {to.name} was "{latest}".', f'The latest to {to.name} reads "{latest}".')
+    fact = Fact(latest, rivals=tuple(other for other in earlier if other != latest))
+    calls = [*to.look_up, call("view_messages_sent")]
+    return scene.ask(text, calls, answers, facts=[fact], withhold=_READERS, subject=to.name)
 
 
 def _quote_all(messages: Iterable[Sent]) -> str:

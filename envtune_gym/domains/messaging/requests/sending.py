@@ -1,238 +1,174 @@
 """Requests that send a message, or delete one."""
 
-from functools import partial
-
-from envtune_gym.authoring import Draw, Gap, Request, call, prerequisite
+from envtune_gym.authoring import Draw, Request, call, prerequisite
 from envtune_gym.domains.messaging.initial_state import TOPICS, message
 from envtune_gym.domains.messaging.scene import Contact, MessagingScene
-from envtune_gym.generation.gaps import MISSING_TEXT
-from envtune_gym.generation.wording import listing, quoted
+from envtune_gym.generation.gaps import MISSING_TEXT, Detail
+from envtune_gym.generation.scene import require
+from envtune_gym.generation.wording import quoted
 
 
-def send(scene: MessagingScene) -> Request | None:
+def send(scene: MessagingScene) -> Request:
     """Send someone a message."""
-    to = scene.pick_contact()
-    return _send(scene, to) if to else None
+    return _send(scene, scene.pick_contact())
 
 
-def send_to_two(scene: MessagingScene) -> Request | None:
+def send_to_two(scene: MessagingScene) -> Request:
     """Send two people the same message."""
     one, other = (scene.contact_named(name) for name in scene.draw.sample(scene.contacts(), 2))
-    text = message(scene.draw)
-    wording = scene.draw.say(
-        "Send {to} and {other}, one by one, {text}.",
-        "Both {to} and {other} should get {text}.",
-        "I want {to} and {other} each to get {text}.",
-        "Write to {to} and to {other} with {text}.",
-        "Please send both {to} and {other} {text}.",
-        "Could you send {to} and also {other} {text}?",
+    who, (content, what) = scene.who(one, lambda user_id: user_id != other.id), _new_message(scene)
+    text = scene.draw.say(
+        f"Send {who} and {other.phrase}, one by one, {what}.",
+        f"Both {who} and {other.phrase} should get {what}.",
+        f"I want {who} and {other.phrase} each to get {what}.",
+        f"Write to {who} and to {other.phrase} with {what}.",
+        f"Please send both {who} and {other.phrase} {what}.",
+        f"Could you send {who} and also {other.phrase} {what}?",
     )
-    render = partial(wording.format, to=one.phrase, other=other.phrase, text=_message_phrase(scene.draw, text))
-    # With no name at all, "them and Ana" would read badly.
-    gap = None if scene.opening else scene.recipient_gap(one, render, lambda user_id: user_id != other.id)
-    return Request(
-        render(),
-        [*one.look_up, one.send(text), *other.look_up, other.send(text)],
-        gap=gap or _text_gap(scene, render(text="a message"), text),
-        withhold=("send_message",),
-        answer=_sent_answer(scene.draw, listing([one.name, other.name]), text),
-    )
+    calls = [*one.look_up, one.send(content), *other.look_up, other.send(content)]
+    answer = _sent_answer(scene.draw, f"{one.name} and {other.name}", content)
+    # An opening may have no name at all, and "them and Ana" would read badly.
+    return scene.ask(text, calls, answer, None if scene.opening else who, what)
 
 
-def add_and_send(scene: MessagingScene) -> Request | None:
+def add_and_send(scene: MessagingScene) -> Request:
     """Write to someone who has to be added first."""
-    name, text = scene.new_name(), message(scene.draw)
-    if name is None:
-        return None
+    name, (content, what) = scene.new_name(), _new_message(scene)
+    text = scene.draw.say(
+        f"{name} is new, and not in the workspace yet. I want them to get {what}.",
+        f"Send {what} to {name}, who has only just joined and isn't among my contacts.",
+        f"Our newest colleague, {name}, needs adding and should then get {what} from me.",
+        f"{name} isn't one of my contacts yet. Add them, and send them {what}.",
+        f"{name} started today, and has yet to be added to the workspace. Send them {what}.",
+        f"Please send {what} to {name}, a new colleague who is not a contact yet.",
+    )
     add = prerequisite("add_contact", user_name=name)
-    wording = scene.draw.say(
-        "{name} is new, and not in the workspace yet. I want them to get {text}.",
-        "Send {text} to {name}, who has only just joined and isn't among my contacts.",
-        "Our newest colleague, {name}, needs adding and should then get {text} from me.",
-        "{name} isn't one of my contacts yet. Add them, and send them {text}.",
-        "{name} started today, and has yet to be added to the workspace. Send them {text}.",
-        "Please send {text} to {name}, a new colleague who is not a contact yet.",
-    )
-    deliver = call("send_message", receiver_id=scene.result_of(add)["user_id"], message=text)
-    answer = scene.draw.choice(
-        ("I added {} to the workspace and sent your message.", "{} is now a contact, and has your message.")
-    )
-    return Request(
-        wording.format(name=name, text=_message_phrase(scene.draw, text)),
-        [add, deliver],
-        gap=_text_gap(scene, wording.format(name=name, text="a message"), text),
-        withhold=("add_contact",),
-        subject=name,
-        answer=answer.format(name),
-    )
+    deliver = call("send_message", receiver_id=scene.result_of(add)["user_id"], message=content)
+    answers = (f"I added {name} and sent your message.", f"{name} is now a contact, and has your message.")
+    return scene.ask(text, [add, deliver], answers, what, withhold=("add_contact",), subject=name)
 
 
-def delete_latest(scene: MessagingScene) -> Request | None:
+def delete_latest(scene: MessagingScene) -> Request:
     """Delete the latest message to someone."""
-    to = scene.previous_contact() if scene.draw.chance(0.5) else None
-    if to is None or not scene.texts_to(to.id):
-        to = scene.pick_contact(scene.texts_to)
-    if to is None:
-        return None
-    wording = scene.draw.say(
-        "Delete the last message that I sent to {to}.",
-        "My latest message to {to} was a mistake. Please remove it.",
-        "I'd like to take back what I last wrote to {to}.",
-        "Unsend my most recent message to {to}.",
-        "Please delete my latest message to {to}.",
-        "Could you remove the last thing I sent to {to}?",
+    refers_back = scene.subject in scene.contacts(scene.texts_to) and scene.draw.chance(0.5)
+    to = scene.previous_contact() if refers_back else scene.pick_contact(scene.texts_to)
+    who = scene.who(to, scene.texts_to)
+    text = scene.draw.say(
+        f"Delete the last message that I sent to {who}.",
+        f"My latest message to {who} was a mistake. Please remove it.",
+        f"I'd like to take back what I last wrote to {who}.",
+        f"Unsend my most recent message to {who}.",
+        f"Please delete my latest message to {who}.",
+        f"Could you remove the last thing I sent to {who}?",
     )
-    answer = scene.draw.choice(
-        ("I deleted your last message to {}.", "Your latest message to {} has been removed.")
-    )
-    return Request(
-        wording.format(to=to.phrase),
-        [*to.look_up, call("delete_message", receiver_id=to.id)],
-        gap=scene.recipient_gap(to, wording.format, scene.texts_to),
-        withhold=("delete_message",),
-        subject=to.name,
-        answer=answer.format(to.name),
-    )
+    calls, name = [*to.look_up, call("delete_message", receiver_id=to.id)], to.name
+    answers = (f"I deleted your last message to {name}.", f"Your latest message to {name} has been removed.")
+    return scene.ask(text, calls, answers, who, subject=name)
 
 
-def send_by_topic(scene: MessagingScene) -> Request | None:
+def send_by_topic(scene: MessagingScene) -> Request:
     """Write again to whoever got the message on some topic."""
     topic = scene.draw.word(TOPICS)
     receivers = {sent.receiver_id for sent in scene.state.messages if topic in sent.text.lower()}
-    if len(receivers) != 1:
-        return None
+    require(len(receivers) == 1)
     (receiver,) = receivers
-    text = scene.draw.say("Just following up on this", "Did you see my last note?", "A gentle reminder from me")
-    wording = scene.draw.say(
-        "I messaged someone about the {topic}, and I forget who. Send them {text}.",
-        "Whoever got my message about the {topic} should now get {text}.",
-        "Chase the person I wrote to about the {topic}, with {text}.",
-        "Look up who I messaged about the {topic}, and send them {text}.",
-        "Find the person I wrote to about the {topic}, and send them {text}.",
-        "One of my messages was about the {topic}. Please send the same person {text}.",
+    chasers = ("Just following up on this", "Did you see my last note?", "A gentle reminder from me")
+    content, what = _new_message(scene, scene.draw.say(*chasers))
+    text = scene.draw.say(
+        f"I messaged someone about the {topic}, and I forget who. Send them {what}.",
+        f"Whoever got my message about the {topic} should now get {what}.",
+        f"Chase the person I wrote to about the {topic}, with {what}.",
+        f"Look up who I messaged about the {topic}, and send them {what}.",
+        f"Find the person I wrote to about the {topic}, and send them {what}.",
+        f"One of my messages was about the {topic}. Please send the same person {what}.",
     )
-    return Request(
-        wording.format(topic=topic, text=_message_phrase(scene.draw, text)),
-        [
-            prerequisite("search_messages", keyword=topic),
-            call("send_message", receiver_id=receiver, message=text),
-        ],
-        gap=_text_gap(scene, wording.format(topic=topic, text="a message"), text),
-        withhold=("send_message",),
-        answer=f"Your message about the {topic} was to {receiver}. {_sent_answer(scene.draw, 'them', text)}",
-    )
+    deliver = call("send_message", receiver_id=receiver, message=content)
+    answer = f"Your message about the {topic} was to {receiver}. {_sent_answer(scene.draw, 'them', content)}"
+    return scene.ask(text, [prerequisite("search_messages", keyword=topic), deliver], answer, what)
 
 
-def send_by_history(scene: MessagingScene) -> Request | None:
+def send_by_history(scene: MessagingScene) -> Request:
     """Choose a message by whether someone has had one before."""
-    if scene.level < 2:
-        return None
+    require(scene.level > 1)
     # After a deletion, "never" could be read in two ways.
     to = scene.pick_contact(lambda user_id: scene.texts_to(user_id) or user_id not in scene.ids_used)
-    if to is None:
-        return None
     first = scene.draw.say("Good to have you on here", "Hello from me, at last", "Glad we can chat here now")
-    later = message(scene.draw)
-    wording = scene.draw.say(
-        "If I've never messaged {to}, send them {first}. Otherwise send {later}.",
-        "Send {to} {later}, or {first} if I haven't messaged them before.",
-        "I want {to} to get {later} if I've written to them before, and {first} if not.",
-        "Check whether I have ever messaged {to}. Send them {later} if I have, and {first} if I haven't.",
-        "If I have written to {to} before, send them {later}. If not, send {first}.",
-        "Please send {to} {first} if this is my first message to them, and otherwise {later}.",
+    who, later = scene.who(to), message(scene.draw)
+    text = scene.draw.say(
+        f'If I\'ve never messaged {who}, send them "{first}". Otherwise send "{later}".',
+        f'Send {who} "{later}", or "{first}" if I haven\'t messaged them before.',
+        f'I want {who} to get "{later}" if I\'ve written to them before, and "{first}" if not.',
+        f'Check whether I have ever messaged {who}. Send them "{later}" if I have, and "{first}" if not.',
+        f'If I have written to {who} before, send them "{later}". If not, send "{first}".',
+        f'Please send {who} "{first}" if this is my first message to them, and otherwise "{later}".',
     )
-    render = partial(wording.format, first=quoted(first), later=quoted(later))
-    text, history = (later, "had") if scene.texts_to(to.id) else (first, "had never")
-    return Request(
-        render(to=to.phrase),
-        [*to.look_up, prerequisite("view_messages_sent"), to.send(text)],
-        gap=scene.recipient_gap(to, render),
-        subject=to.name,
-        answer=f"You {history} written to {to.name} before. {_sent_answer(scene.draw, 'them', text)}",
-    )
+    content, history = (later, "had") if scene.texts_to(to.id) else (first, "had never")
+    calls = [*to.look_up, prerequisite("view_messages_sent"), to.send(content)]
+    answer = f"You {history} written to {to.name} before. {_sent_answer(scene.draw, 'them', content)}"
+    return scene.ask(text, calls, answer, who, subject=to.name, withhold=())
 
 
-def send_another(scene: MessagingScene) -> Request | None:
+def send_another(scene: MessagingScene) -> Request:
     """Write to the person who was just talked about."""
-    to = scene.previous_contact()
-    return _send(scene, to) if to else None
+    return _send(scene, scene.previous_contact())
 
 
-def forward(scene: MessagingScene) -> Request | None:
+def forward(scene: MessagingScene) -> Request:
     """Send someone else the message that was just sent."""
-    text = scene.just_sent
-    if text is None:
-        return None
-    to = scene.pick_contact(lambda user_id: text not in scene.texts_to(user_id))
-    if to is None:
-        return None
-    render = partial(
-        _send_wording(scene.draw).format, text=scene.draw.choice(("that message", "the same message"))
-    )
-    return Request(
-        render(to=to.phrase),
-        [*to.look_up, to.send(text)],
-        gap=scene.recipient_gap(to, render),
-        subject=to.name,
-        answer=_sent_answer(scene.draw, to.name, text),
-    )
+    content = require(scene.just_sent)
+    to = scene.pick_contact(lambda user_id: content not in scene.texts_to(user_id))
+    who, what = scene.who(to), scene.pick(("that message", "the same message"))
+    return send_request(scene, _send_wording(scene.draw, who, what), to, content, who)
 
 
-def correct_message(scene: MessagingScene) -> Request | None:
+def correct_message(scene: MessagingScene) -> Request:
     """Replace the latest message to the person who was just talked about."""
-    to, text = scene.previous_contact(), message(scene.draw)
-    if to is None or scene.texts_to(to.id)[-1:] in ([], [text]):
-        return None
-    wording = scene.draw.say(
-        "Actually, my latest message to {to} is wrong. Swap it for {text}.",
-        "On second thought, replace the last thing I sent {to} with {text}.",
-        "Scrap my most recent message to {to}, and say {text} instead.",
-        "Delete my last message to {to}, and send {text} in its place.",
-        "Please take back my last message to {to}, and send {text} instead.",
-        "What I last wrote to {to} should have been {text}. Could you replace it?",
+    to, content = scene.previous_contact(), message(scene.draw)
+    require(scene.texts_to(to.id)[-1:] not in ([], [content]))
+    old, new = f"your last message to {to.name}", quoted(content)
+    text = scene.draw.say(
+        f"Actually, my latest message to {to.phrase} is wrong. Swap it for {new}.",
+        f"On second thought, replace the last thing I sent {to.phrase} with {new}.",
+        f"Scrap my most recent message to {to.phrase}, and say {new} instead.",
+        f"Delete my last message to {to.phrase}, and send {new} in its place.",
+        f"Please take back my last message to {to.phrase}, and send {new} instead.",
+        f"What I last wrote to {to.phrase} should have been {new}. Could you replace it?",
     )
-    old, new = f"your last message to {to.name}", quoted(text)
-    return Request(
-        wording.format(to=to.phrase, text=new),
-        [call("delete_message", receiver_id=to.id), to.send(text)],
-        withhold=("delete_message",),
-        subject=to.name,
-        answer=scene.draw.choice((f"I deleted {old} and sent {new} instead.", f"I replaced {old} with {new}.")),
-    )
+    calls = [call("delete_message", receiver_id=to.id), to.send(content)]
+    answers = (f"I deleted {old} and sent {new} instead.", f"I replaced {old} with {new}.")
+    return scene.ask(text, calls, answers, withhold=("delete_message",), subject=to.name)
 
 
 def _send(scene: MessagingScene, to: Contact) -> Request:
-    text = message(scene.draw)
-    render = partial(_send_wording(scene.draw).format, to=to.phrase, text=_message_phrase(scene.draw, text))
+    who, (content, what) = scene.who(to), _new_message(scene)
     # Below level 2 an opening request can always omit the name, so half of the time it omits the text.
-    gap = scene.recipient_gap(to, render) if scene.level > 1 or scene.draw.chance(0.5) else None
-    return send_request(scene, render(), to, text, gap or _text_gap(scene, render(text="a message"), text))
+    details = (who, what) if scene.level > 1 or scene.draw.chance(0.5) else (what,)
+    return send_request(scene, _send_wording(scene.draw, who, what), to, content, *details)
 
 
-def send_request(scene: MessagingScene, text: str, to: Contact, content: str, gap: Gap | None) -> Request:
+def send_request(scene: MessagingScene, text: str, to: Contact, content: str, *details: Detail) -> Request:
     """The request with this `text` to send someone `content`."""
     calls, answer = [*to.look_up, to.send(content)], _sent_answer(scene.draw, to.name, content)
-    return Request(text, calls, gap=gap, withhold=("send_message",), subject=to.name, answer=answer)
+    return scene.ask(text, calls, answer, *details, subject=to.name)
 
 
-def _send_wording(draw: Draw) -> str:
+def _send_wording(draw: Draw, who: Detail, what: Detail | str) -> str:
     return draw.say(
-        "Send {to} {text}.",
-        "I'd like {to} to get {text} from me.",
-        "Can you pass {text} on to {to}?",
-        "Write to {to} with {text}.",
-        "Please send {to} {text}.",
-        "Could you send {text} to {to}?",
+        f"Send {who} {what}.",
+        f"I'd like {who} to get {what} from me.",
+        f"Can you pass {what} on to {who}?",
+        f"Write to {who} with {what}.",
+        f"Please send {who} {what}.",
+        f"Could you send {what} to {who}?",
     )
 
 
-def _message_phrase(draw: Draw, text: str) -> str:
-    return draw.choice(("the message {}", "a message saying {}")).format(quoted(text))
-
-
-def _text_gap(scene: MessagingScene, vague: str, text: str) -> Gap | None:
-    """The gap of a missing text. None just after a message was sent, as "a message" might mean that one."""
-    return None if scene.just_sent else scene.sometimes(MISSING_TEXT.gap(scene.draw, vague, text))
+def _new_message(scene: MessagingScene, content: str = "") -> tuple[str, Detail]:
+    """A text, and the words that dictate it. Just after one was sent, "a message" might mean that one."""
+    content = content or message(scene.draw)
+    phrase = f"{scene.pick(('the message', 'a message saying'))} {quoted(content)}"
+    vague = None if scene.just_sent else "a message"
+    return content, scene.sometimes(MISSING_TEXT.detail(phrase, vague, content))
 
 
 def _sent_answer(draw: Draw, names: str, text: str) -> str:

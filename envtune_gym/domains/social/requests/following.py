@@ -1,186 +1,148 @@
 """Requests that follow or unfollow accounts."""
 
-from envtune_gym.authoring import Request, call, prerequisite
+from envtune_gym.authoring import Call, Request, call, prerequisite
 from envtune_gym.domains.social.requests import gaps
 from envtune_gym.domains.social.scene import SocialScene
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing
 
+_AUTHOR_OF = ("the author of", "whoever wrote", "the person who posted")
 
-def follow(scene: SocialScene) -> Request | None:
+
+def follow(scene: SocialScene) -> Request:
     """Follow someone."""
-    if not scene.not_followed():
-        return None
-    name, wording = scene.draw.choice(scene.not_followed()), _follow_wording(scene)
-    return Request(
-        wording.format(name),
-        [call("follow_user", username_to_follow=name)],
-        gap=gaps.which_account(scene.draw, wording, name),
-        withhold=("follow_user",),
-        subject=name,
-        answer=_followed_answer(scene, name),
-    )
+    name = scene.pick(scene.not_followed())
+    who = gaps.account(scene.draw, name)
+    return scene.ask(_follow_wording(scene, who), [_follow(name)], _followed(scene, name), who, subject=name)
 
 
-def unfollow(scene: SocialScene) -> Request | None:
+def unfollow(scene: SocialScene) -> Request:
     """Unfollow someone, given by their username or by a first name that only one has."""
-    draw, following = scene.draw, scene.state.following
-    if len(following) < 2:
-        return None
-    name, wording = draw.choice(following), _unfollow_wording(scene)
+    require(len(scene.state.following) > 1)
+    name = scene.pick(scene.state.following)
     first = name.partition("_")[0]
-    namesakes = [other for other in following if other.startswith(f"{first}_")]
-    gap, action = gaps.which_account(draw, wording, name), call("unfollow_user", username_to_unfollow=name)
+    namesakes = [other for other in scene.state.following if other.startswith(f"{first}_")]
+    who, calls = gaps.account(scene.draw, name), [_unfollow(name)]
     # A first name alone would be taken to mean a user or a tweet's author who came up before.
     if scene.level and not any(other.startswith(f"{first}_") for other in scene.mentioned_users):
-        if len(namesakes) == 1 and draw.chance(0.4):
-            text, calls = wording.format(first.title()), [prerequisite("list_all_following"), action]
-            return Request(text, calls, withhold=("unfollow_user",), answer=_unfollowed_answer(scene, name))
-        if len(namesakes) > 1 and not scene.any_tweet_mentioned:
-            gap = gaps.ACCOUNT.gap(draw, wording.format(first.title()), name, ["which one", first])
-    answer = _unfollowed_answer(scene, name)
-    return Request(wording.format(name), [action], gap=gap, withhold=("unfollow_user",), answer=answer)
+        if len(namesakes) == 1 and scene.draw.chance(0.4):
+            who, calls = gaps.ACCOUNT.detail(first.title(), None), [prerequisite("list_all_following"), *calls]
+        elif len(namesakes) > 1 and not scene.any_tweet_mentioned:
+            who = gaps.ACCOUNT.detail(name, first.title(), name, "which one", first)
+    return scene.ask(_unfollow_wording(scene, who), calls, _unfollowed(scene, name), who)
 
 
-def follow_author(scene: SocialScene) -> Request | None:
+def follow_author(scene: SocialScene) -> Request:
     """Follow whoever wrote a tweet."""
     tweet = scene.pick_tweet(lambda tweet: tweet["username"] not in scene.state.following, anonymous=True)
-    if tweet is None:
-        return None
-    wording = _follow_wording(scene, "").format(_author_phrase(scene))
-    return Request(
-        wording.format(tweet=tweet.phrase),
-        [*tweet.fetch, call("follow_user", username_to_follow=tweet.author)],
-        gap=scene.tweet_gap(tweet, wording),
-        withhold=("follow_user",),
-        subject=tweet.author,
-        answer=f"That tweet is by {tweet.author}. {_followed_answer(scene, 'them')}",
-    )
+    which = scene.which(tweet)
+    text = _follow_wording(scene, f"{scene.pick(_AUTHOR_OF)} {which}", "")
+    answer = f"That tweet is by {tweet.author}. {_followed(scene, 'them')}"
+    return scene.ask(text, [*tweet.fetch, _follow(tweet.author)], answer, which, subject=tweet.author)
 
 
-def follow_commenter(scene: SocialScene) -> Request | None:
+def follow_commenter(scene: SocialScene) -> Request:
     """Follow whoever commented first on a tweet."""
     threads, not_followed = scene.state.comments, scene.not_followed()
     first = {tweet_id: thread[0]["username"] for tweet_id, thread in threads.items()}
     tweet = scene.pick_tweet(lambda tweet: first.get(tweet["id"]) in not_followed)
-    if tweet is None:
-        return None
-    wording = scene.draw.say(
-        "Follow whoever wrote the first comment listed under {tweet}.",
-        "Look at the comments on {tweet}, and follow the person at the top of the list.",
-        "I'd like to follow the first commenter shown for {tweet}.",
-        "Can you follow the author of the first comment on {tweet}?",
-        "Please follow the person whose comment comes first under {tweet}.",
-        "I want to follow whoever left the first reply to {tweet}.",
+    which, name = scene.which(tweet), first[tweet.id]
+    text = scene.draw.say(
+        f"Follow whoever wrote the first comment listed under {which}.",
+        f"Look at the comments on {which}, and follow the person at the top of the list.",
+        f"I'd like to follow the first commenter shown for {which}.",
+        f"Can you follow the author of the first comment on {which}?",
+        f"Please follow the person whose comment comes first under {which}.",
+        f"I want to follow whoever left the first reply to {which}.",
     )
-    calls = [
-        *tweet.look_up,
-        prerequisite("get_tweet_comments", tweet_id=tweet.id),
-        call("follow_user", username_to_follow=first[tweet.id]),
-    ]
-    answer = f"The first comment is by {first[tweet.id]}. {_followed_answer(scene, 'them')}"
-    gap = scene.tweet_gap(tweet, wording)
-    return Request(wording.format(tweet=tweet.phrase), calls, gap=gap, withhold=("follow_user",), answer=answer)
+    calls = [*tweet.look_up, prerequisite("get_tweet_comments", tweet_id=tweet.id), _follow(name)]
+    return scene.ask(text, calls, f"The first comment is by {name}. {_followed(scene, 'them')}", which)
 
 
-def follow_hashtag(scene: SocialScene) -> Request | None:
+def follow_hashtag(scene: SocialScene) -> Request:
     """Follow everyone who has used a hashtag."""
     tweets = list(scene.state.tweets.values())
-    tags = scene.draw.choice(tweets)["tags"]
-    authors = dict.fromkeys(tweet["username"] for tweet in tweets if tags and tags[0] in tweet["tags"])
+    tag = require(scene.pick(tweets)["tags"])[0]
+    authors = dict.fromkeys(tweet["username"] for tweet in tweets if tag in tweet["tags"])
     new = [name for name in authors if name not in scene.state.following]
-    if scene.user.username in authors or not 1 <= len(new) <= 3:
-        return None
-    wording = scene.draw.say(
-        "Make sure that I follow everyone who has tweeted with {}.",
-        "Follow all the people who used {} in a tweet, unless I already do.",
-        "Can you follow everybody who has posted with {}?",
-        "I'd like to follow all the accounts that tweeted with {}.",
-        "Please follow each person who has a tweet with {}.",
-        "I want to be following anyone whose tweets carry {}.",
+    require(scene.user.username not in authors and 1 <= len(new) <= 3)
+    vague = "another hashtag" if scene.any_tweet_mentioned else "the hashtag"
+    hashtag = gaps.keyword(f"the hashtag {tag}", vague, tag)
+    text = scene.draw.say(
+        f"Make sure that I follow everyone who has tweeted with {hashtag}.",
+        f"Follow all the people who used {hashtag} in a tweet, unless I already do.",
+        f"Can you follow everybody who has posted with {hashtag}?",
+        f"I'd like to follow all the accounts that tweeted with {hashtag}.",
+        f"Please follow each person who has a tweet with {hashtag}.",
+        f"I want to be following anyone whose tweets carry {hashtag}.",
     )
-    calls = [
-        prerequisite("search_tweets", keyword=tags[0]),
-        *(call("follow_user", username_to_follow=name) for name in new),
-    ]
-    vague = wording.format("another hashtag" if scene.any_tweet_mentioned else "the hashtag")
-    return Request(
-        wording.format(f"the hashtag {tags[0]}"),
-        calls,
-        gap=gaps.which_keyword(scene.draw, vague, tags[0]),
-        withhold=("follow_user",),
-        answer=_followed_answer(scene, listing(new)),
-    )
+    calls = [prerequisite("search_tweets", keyword=tag), *map(_follow, new)]
+    return scene.ask(text, calls, _followed(scene, listing(new)), hashtag)
 
 
-def follow_by_activity(scene: SocialScene) -> Request | None:
+def follow_by_activity(scene: SocialScene) -> Request:
     """Choose whom to follow by their statistics."""
-    if scene.level < 2 or len(scene.not_followed()) < 2:
-        return None
+    require(scene.level > 1 and len(scene.not_followed()) > 1)
     one, other = scene.draw.sample(scene.not_followed(), 2)
     count = len(scene.state.retweets[one])
-    limit = count - scene.draw.randint(1, 2) if scene.draw.chance(0.5) else count + scene.draw.randint(0, 1)
-    if limit < 2:
-        return None
+    limit = count + scene.draw.randint(-2, 1)
+    require(limit > 1)
     text = scene.draw.say(
         f"If {one} has made more than {limit} retweets, follow them. Otherwise follow {other}.",
         f"Follow {one} if their retweet count is above {limit}, and {other} if it isn't.",
         f"Check whether {one} has retweeted more than {limit} times. If so, follow them; if not, {other}.",
     )
     chosen = one if count > limit else other
-    calls = [prerequisite("get_user_stats", username=one), call("follow_user", username_to_follow=chosen)]
-    answer = f"The retweet count of {one} is {count}. {_followed_answer(scene, chosen)}"
-    return Request(text, calls, withhold=("follow_user",), answer=answer)
+    calls = [prerequisite("get_user_stats", username=one), _follow(chosen)]
+    return scene.ask(text, calls, f"The retweet count of {one} is {count}. {_followed(scene, chosen)}")
 
 
-def follow_that_author(scene: SocialScene) -> Request | None:
+def follow_that_author(scene: SocialScene) -> Request:
     """Follow or unfollow the author of the tweet that was just talked about."""
     tweet = scene.subject_tweet
-    if tweet is None or tweet["username"] == scene.user.username:
-        return None
-    name = tweet["username"]
+    name, who = tweet["username"], f"{scene.pick(_AUTHOR_OF)} that tweet"
+    require(name != scene.user.username)
+    look_up = [] if scene.has_seen(tweet) else [prerequisite("get_tweet", tweet_id=tweet["id"])]
     if name in scene.state.following:
-        wording, answer = _unfollow_wording(scene, ""), _unfollowed_answer(scene, name)
-        action = call("unfollow_user", username_to_unfollow=name)
-    else:
-        wording, answer = _follow_wording(scene, ""), _followed_answer(scene, name)
-        action = call("follow_user", username_to_follow=name)
-    calls = [action] if scene.has_seen(tweet) else [prerequisite("get_tweet", tweet_id=tweet["id"]), action]
-    text = wording.format(_author_phrase(scene).format(tweet="that tweet"))
-    return Request(text, calls, withhold=(action.name,), answer=answer)
+        text = _unfollow_wording(scene, who, "")
+        return scene.ask(text, [*look_up, _unfollow(name)], _unfollowed(scene, name))
+    return scene.ask(_follow_wording(scene, who, ""), [*look_up, _follow(name)], _followed(scene, name))
 
 
-def _author_phrase(scene: SocialScene) -> str:
-    return scene.draw.choice(
-        ("the author of {tweet}", "whoever wrote {tweet}", "the person who posted {tweet}")
-    )
+def _follow(name: str) -> Call:
+    return call("follow_user", username_to_follow=name)
 
 
-def _follow_wording(scene: SocialScene, where: str = " on Twitter") -> str:
+def _unfollow(name: str) -> Call:
+    return call("unfollow_user", username_to_unfollow=name)
+
+
+def _follow_wording(scene: SocialScene, who: object, where: str = " on Twitter") -> str:
     return scene.draw.say(
-        f"Follow {{}}{where}.",
-        f"I'd like to start following {{}}{where}.",
-        "Add {} to the Twitter accounts that I follow.",
-        f"Can you follow {{}}{where} for me?",
-        f"Please follow {{}}{where}.",
-        f"I want to be following {{}}{where}.",
+        f"Follow {who}{where}.",
+        f"I'd like to start following {who}{where}.",
+        f"Add {who} to the Twitter accounts that I follow.",
+        f"Can you follow {who}{where} for me?",
+        f"Please follow {who}{where}.",
+        f"I want to be following {who}{where}.",
     )
 
 
-def _unfollow_wording(scene: SocialScene, where: str = " on Twitter") -> str:
+def _unfollow_wording(scene: SocialScene, who: object, where: str = " on Twitter") -> str:
     return scene.draw.say(
-        f"Unfollow {{}}{where}.",
-        f"I'd like to stop following {{}}{where}.",
-        "Take {} off the list of Twitter accounts that I follow.",
-        f"Can you unfollow {{}}{where} for me?",
-        f"Please unfollow {{}}{where}.",
-        f"I no longer want to follow {{}}{where}.",
+        f"Unfollow {who}{where}.",
+        f"I'd like to stop following {who}{where}.",
+        f"Take {who} off the list of Twitter accounts that I follow.",
+        f"Can you unfollow {who}{where} for me?",
+        f"Please unfollow {who}{where}.",
+        f"I no longer want to follow {who}{where}.",
     )
 
 
-def _followed_answer(scene: SocialScene, who: str) -> str:
-    answers = ("You're now following {}.", "I've followed {} for you.", "You now follow {}.")
-    return scene.draw.choice(answers).format(who)
+def _followed(scene: SocialScene, who: str) -> str:
+    answers = (f"You're now following {who}.", f"I've followed {who} for you.", f"You now follow {who}.")
+    return scene.pick(answers)
 
 
-def _unfollowed_answer(scene: SocialScene, who: str) -> str:
-    return scene.draw.choice(("I've unfollowed {}.", "You no longer follow {}.")).format(who)
+def _unfollowed(scene: SocialScene, who: str) -> str:
+    return scene.pick((f"I've unfollowed {who}.", f"You no longer follow {who}."))

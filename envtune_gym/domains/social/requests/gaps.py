@@ -3,9 +3,8 @@
 Each reply also has to read well straight after the vague request, where `SocialScene.prepare` may put it.
 """
 
-from envtune_gym.authoring import Draw, Gap
-from envtune_gym.generation.gaps import AFTERTHOUGHTS, MISSING_TEXT, GapTemplate
-from envtune_gym.generation.request import TEXT
+from envtune_gym.authoring import Draw
+from envtune_gym.generation.gaps import AFTERTHOUGHTS, MISSING_TEXT, Detail, GapTemplate
 
 _WHO = ("who", "whom", "whose", "username", "user", "handle", "name", "account", "person", "profile")
 _WORD = ("word", "keyword", "term", "topic", "phrase", "subject", "search", "query", "hashtag", "tag")
@@ -20,21 +19,21 @@ ACCOUNT = GapTemplate(
 )
 
 
-def which_account(draw: Draw, wording: str, username: str) -> Gap:
-    """The gap of a request whose `wording` has `{}` for a person."""
+def account(draw: Draw, username: str, phrase: str = "") -> Detail:
+    """Someone's username, or a `phrase` that holds it."""
     # "A friend" is indefinite, so it can't be taken for someone who came up before.
     who = draw.choice(("friend", "colleague", "neighbour", "classmate"))
-    return ACCOUNT.gap(draw, wording.format(draw.choice((f"a {who}", f"a {who} of mine"))), username, [who])
+    return ACCOUNT.detail(phrase or username, draw.choice((f"a {who}", f"a {who} of mine")), username, who)
 
 
-def which_keyword(draw: Draw, vague: str, word: str) -> Gap:
-    """The gap of a search that leaves out its keyword or hashtag."""
-    is_tag = word.startswith("#")
-    noun, asks_for = ("hashtag", ("hashtag", "tag")) if is_tag else ("keyword", _WORD)
+def keyword(phrase: str, vague: str | None, term: str) -> Detail:
+    """The `phrase` that gives a search's `term`: a hashtag, or a keyword in quotes."""
+    noun, asks_for = ("hashtag", ("hashtag", "tag")) if term.startswith("#") else ("keyword", _WORD)
     questions = (f"Which {noun} do you mean?", f"Which {noun} should I search for?")
-    return GapTemplate(questions, AFTERTHOUGHTS, asks_for).gap(draw, vague, word if is_tag else f"'{word}'")
+    return GapTemplate(questions, AFTERTHOUGHTS, asks_for).detail(phrase, vague, term)
 
 
-def which_text(draw: Draw, vague: str, text: str, *also_asks_for: str) -> Gap:
-    """The gap of a request that leaves out the text of a tweet or a comment."""
-    return MISSING_TEXT.gap(draw, vague, text)._replace(asks_for=(*TEXT, *also_asks_for))
+def saying(draw: Draw, text: str, *also_asks_for: str) -> Detail:
+    """The words after "a tweet" or "a comment" that give its text."""
+    phrase = draw.choice((f' that says "{text}"', f', saying "{text}"', f' that reads "{text}"'))
+    return MISSING_TEXT.detail(phrase, "", text, *also_asks_for)

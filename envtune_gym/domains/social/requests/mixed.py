@@ -1,79 +1,70 @@
 """For `Mixed`: values that the network gives another domain, and requests that use another domain's value."""
 
-from typing import Any
-
 from envtune_gym.authoring import Request, SharedValue, call
 from envtune_gym.domains.social.initial_state import MEETUP, SALE
-from envtune_gym.domains.social.requests.posting import posted_answer, sample_extras
+from envtune_gym.domains.social.requests.posting import post_request, sample_extras
 from envtune_gym.domains.social.requests.replying import comment_request
 from envtune_gym.domains.social.scene import SocialScene
+from envtune_gym.generation.scene import require
 
 
-def retweet_count(scene: SocialScene) -> SharedValue | None:
+def retweet_count(scene: SocialScene) -> SharedValue:
     """How many retweets someone has made."""
-    name = scene.draw.choice(scene.people())
+    name = scene.pick(scene.people())
     phrase, count = f"the number of retweets that {name} has made", len(scene.state.retweets[name])
     return SharedValue(phrase, [call("get_user_stats", username=name)], count, "number", "Retweets so far: {}")
 
 
-def author_of_tweet(scene: SocialScene) -> SharedValue | None:
+def author_of_tweet(scene: SocialScene) -> SharedValue:
     """Who wrote a tweet."""
-    tweet = scene.draw.choice(scene.tweets_by(scene.draw.choice(scene.people())))
+    tweet = scene.pick(scene.tweets_by(scene.pick(scene.people())))
     phrase = f"the username (with no '@') of whoever wrote tweet {tweet['id']}"
     calls = [call("get_tweet", tweet_id=tweet["id"])]
     return SharedValue(phrase, calls, tweet["username"], "text", "Credit for the idea goes to {}")
 
 
-def meetup_address(scene: SocialScene) -> SharedValue | None:
+def meetup_address(scene: SocialScene) -> SharedValue:
     """An address that is in a tweet."""
-    found = scene.tweets_about("meetup")
-    if len(found) != 1:
-        return None
-    calls, address = [call("search_tweets", keyword="meetup")], found[0]["content"].removeprefix(MEETUP)
+    calls, address = [call("search_tweets", keyword="meetup")], _only(scene, "meetup").removeprefix(MEETUP)
     return SharedValue("the address in the tweet about the meetup", calls, address, "address", "See you at {}")
 
 
-def asking_price(scene: SocialScene) -> SharedValue | None:
+def asking_price(scene: SocialScene) -> SharedValue:
     """A price that is in a tweet."""
-    found = scene.tweets_about("guitar")
-    if len(found) != 1:
-        return None
-    calls, price = [call("search_tweets", keyword="guitar")], int(found[0]["content"].removeprefix(SALE))
+    calls, price = [call("search_tweets", keyword="guitar")], int(_only(scene, "guitar").removeprefix(SALE))
     return SharedValue("the price in the tweet about a guitar", calls, price, "dollars", "It costs {} dollars")
 
 
-def post_value(scene: SocialScene, shared: SharedValue) -> Request | None:
+def post_value(scene: SocialScene, shared: SharedValue) -> Request:
     """Post a tweet with the value."""
-    dictated, text = shared.message(scene.draw)
-    request = scene.draw.say(
+    dictated, content = shared.message(scene.draw)
+    text = scene.draw.say(
         f"Tweet {dictated}.",
         f"Post a tweet that says {dictated}.",
         f"I'd like a new tweet on my account: {dictated}.",
         f"Please publish a tweet reading {dictated}.",
     )
-    arguments: dict[str, Any] = {}
-    if scene.draw.chance(0.4):
-        extras, arguments = sample_extras(scene)
-        request += f" Give it {extras}, kept out of the text itself."
-    return Request(
-        request,
-        [call("post_tweet", content=text, **arguments)],
-        withhold=("post_tweet",),
-        subject=scene.state.next_tweet_id,
-        answer=posted_answer(scene, text, **arguments),
-    )
+    if scene.draw.chance(0.6):
+        return post_request(scene, text, content)
+    extras, arguments = sample_extras(scene)
+    return post_request(scene, f"{text} Give it {extras}, kept out of the text itself.", content, **arguments)
 
 
-def comment_with_value(scene: SocialScene, shared: SharedValue) -> Request | None:
+def comment_with_value(scene: SocialScene, shared: SharedValue) -> Request:
     """Comment on a tweet with the value."""
-    tweet = scene.pick_tweet()
-    if tweet is None:
-        return None
-    dictated, text = shared.message(scene.draw)
-    wording = scene.draw.say(
-        f"Under {{tweet}}, leave the comment {dictated}.",
-        f"Comment on {{tweet}} with {dictated}.",
-        f"I'd like to answer {{tweet}} with the comment {dictated}.",
-        f"Please add a comment to {{tweet}} that reads {dictated}.",
+    tweet, (dictated, content) = scene.pick_tweet(), shared.message(scene.draw)
+    which = scene.which(tweet)
+    text = scene.draw.say(
+        f"Under {which}, leave the comment {dictated}.",
+        f"Comment on {which} with {dictated}.",
+        f"I'd like to answer {which} with the comment {dictated}.",
+        f"Please add a comment to {which} that reads {dictated}.",
     )
-    return comment_request(scene, wording, tweet, text, scene.tweet_gap(tweet, wording))
+    return comment_request(scene, text, tweet, content, which)
+
+
+def _only(scene: SocialScene, topic: str) -> str:
+    """The text of the tweet about a topic, of which there has to be just one."""
+    found = scene.tweets_about(topic)
+    require(len(found) == 1)
+    return found[0]["content"]

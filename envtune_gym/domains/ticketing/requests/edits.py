@@ -1,137 +1,95 @@
 """Requests that change a ticket's priority, title or description."""
 
-from collections.abc import Callable
-
-from envtune_gym.authoring import Request, call, prerequisite
+from envtune_gym.authoring import Request, prerequisite
 from envtune_gym.domains.ticketing.initial_state import description, title
 from envtune_gym.domains.ticketing.requests import gaps
-from envtune_gym.domains.ticketing.scene import TicketScene, device_of, is_open, numbered
-from envtune_gym.domains.ticketing.tools import Ticket
+from envtune_gym.domains.ticketing.scene import Condition, TicketScene, device_of, edit, is_open, numbered
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import quoted
 
 
-def set_priority(scene: TicketScene) -> Request | None:
+def set_priority(scene: TicketScene) -> Request:
     """Give a ticket another priority."""
-    ticket = scene.pick_ticket(is_open)
-    if ticket is None:
-        return None
-    priority = scene.draw.choice([level for level in range(1, 6) if level != ticket.record["priority"]])
+    priority = scene.draw.randint(1, 5)
+    ticket = scene.pick_ticket(_can_change_to(priority))
+    words = {1: "the lowest", 4: "just below the highest", 5: "the highest"} if scene.draw.chance(0.7) else {}
+    to = gaps.PRIORITY.detail(f" to {words.get(priority, priority)}", "", priority)
     wording = scene.draw.say(
-        "Change the priority of {}{}.",
-        "I think {} has the wrong priority. Please change it{}.",
-        "Can you update the priority of {}{}?",
-        "Set the priority of {}{}.",
-        "The priority of {} needs changing{}.",
-        "Please adjust the priority on {}{}.",
+        f"Change the priority of {ticket}{to}.",
+        f"I think {ticket} has the wrong priority. Please change it{to}.",
+        f"Can you update the priority of {ticket}{to}?",
+        f"Set the priority of {ticket}{to}.",
+        f"The priority of {ticket} needs changing{to}.",
+        f"Please adjust the priority on {ticket}{to}.",
     )
-    words = {1: "the lowest", 4: "just below the highest", 5: "the highest"}
-    to = f" to {words.get(priority, priority) if scene.draw.chance(0.7) else priority}"
-    gap = scene.ticket_gap(ticket, lambda phrase: wording.format(phrase, to), _can_change_to(priority))
-    return Request(
-        wording.format(ticket.phrase, to),
-        [*ticket.look_up, call("edit_ticket", ticket_id=ticket.id, updates={"priority": priority})],
-        gap=gap or gaps.PRIORITY.gap(scene.draw, wording.format(ticket.phrase, ""), priority),
-        withhold=("edit_ticket",),
-        subject=ticket.id,
-        answer=priority_answer(scene, ticket.record, priority),
-    )
+    answer = priority_answer(scene, ticket.id, priority)
+    return scene.ask_about(ticket, wording, edit(ticket.record, priority=priority), answer, to)
 
 
-def shift_priority(scene: TicketScene) -> Request | None:
+def shift_priority(scene: TicketScene) -> Request:
     """Raise or lower a ticket's priority by one or two levels."""
     step = scene.draw.choice((1, 1, -1, 2, -2))
-
-    def has_room(ticket: Ticket) -> bool:
-        return is_open(ticket) and 1 <= ticket["priority"] + step <= 5
-
-    ticket = scene.pick_ticket(has_room)
-    if ticket is None:
-        return None
+    ticket = scene.pick_ticket(lambda each: is_open(each) and 1 <= each["priority"] + step <= 5).with_fields()
     amount = "one level" if abs(step) == 1 else "two levels"
     verb, way = ("Raise", "higher") if step > 0 else ("Lower", "lower")
     wording = scene.draw.say(
-        f"{verb} the priority of {{}} by {amount}.",
-        f"The priority of {{}} should be {amount} {way} than it is.",
-        f"Can you put {{}} {amount} {way} in priority?",
-        f"Nudge {{}} {amount} {way} on the priority scale.",
+        f"{verb} the priority of {ticket} by {amount}.",
+        f"The priority of {ticket} should be {amount} {way} than it is.",
+        f"Can you put {ticket} {amount} {way} in priority?",
+        f"Nudge {ticket} {amount} {way} on the priority scale.",
     )
     priority = ticket.record["priority"] + step
-    return Request(
-        wording.format(ticket.phrase),
-        [*ticket.fields_look_up, call("edit_ticket", ticket_id=ticket.id, updates={"priority": priority})],
-        gap=scene.ticket_gap(ticket, wording.format, has_room),
-        withhold=("edit_ticket",),
-        subject=ticket.id,
-        answer=priority_answer(scene, ticket.record, priority),
-    )
+    answer = priority_answer(scene, ticket.id, priority)
+    return scene.ask_about(ticket, wording, edit(ticket.record, priority=priority), answer)
 
 
-def raise_all(scene: TicketScene) -> Request | None:
+def raise_all(scene: TicketScene) -> Request:
     """Raise all open tickets that are below some priority."""
     floor = scene.draw.randint(2, 4)
     low = [ticket for ticket in scene.own_tickets("Open") if ticket["priority"] < floor]
-    if not 1 <= len(low) <= 3:
-        return None
+    require(1 <= len(low) <= 3)
     text = scene.draw.say(
         f"Among my support tickets with the status Open, raise any below priority {floor} to exactly that.",
         f"Any support ticket of mine that is marked Open and under priority {floor} should go up to {floor}.",
         f"Find my support tickets marked Open whose priority is less than {floor}, and make it {floor}.",
         f"Where a support ticket of mine labelled Open falls short of priority {floor}, lift it to {floor}.",
     )
-    edits = [call("edit_ticket", ticket_id=ticket["id"], updates={"priority": floor}) for ticket in low]
-    answer = scene.draw.choice(("I've raised {} to priority {}.", "Done: I moved {} up to priority {}."))
-    return Request(
-        text,
-        [prerequisite("get_user_tickets", status="Open"), *edits],
-        withhold=("edit_ticket",),
-        answer=answer.format(numbered(low), floor),
-    )
+    calls = [prerequisite("get_user_tickets", status="Open"), *(edit(ticket, priority=floor) for ticket in low)]
+    raised = f"{numbered(low)} up to priority {floor}"
+    return scene.ask(text, calls, (f"I've raised {raised}.", f"Done: I moved {raised}."))
 
 
-def reword(scene: TicketScene) -> Request | None:
+def reword(scene: TicketScene) -> Request:
     """Replace a ticket's title or description."""
-    ticket = scene.pick_ticket(lambda ticket: is_open(ticket) and device_of(ticket))
-    if ticket is None:
-        return None
-    part, missing, text = "description", gaps.DESCRIPTION, description(scene.draw)
+    ticket = scene.pick_ticket(lambda each: is_open(each) and device_of(each))
+    part, missing, text, device = "description", gaps.DESCRIPTION, description(scene.draw), None
     if scene.draw.chance(0.5):
-        part, missing, text = "title", gaps.TITLE, title(scene.draw, device_of(ticket.record) or "")
-    if text in ticket.record.values():
-        return None
-    wording = scene.draw.say(
-        f"Change the {part} of {{}}{{}}.",
-        f"The {part} of {{}} is misleading. Please change it{{}}.",
-        f"I'd like the {part} of {{}} updated{{}}.",
-        f"Can you edit the {part} of {{}}{{}}?",
-        f"The {part} on {{}} needs changing{{}}.",
-        f"Please correct the {part} of {{}}{{}}.",
-    )
-    to = f" to {quoted(text)}"
-    # A new title names the device, which rules out the tickets about other devices.
-    device = device_of(ticket.record) if part == "title" else None
-    gap = scene.ticket_gap(
+        device = require(device_of(ticket.record))  # a title names it, which rules out tickets about others
+        part, missing, text = "title", gaps.TITLE, title(scene.draw, device)
+    require(text not in ticket.record.values())
+    ticket = scene.among(
         ticket,
-        lambda phrase: wording.format(phrase, to),
         lambda other: is_open(other) and device in (None, device_of(other)) and text not in other.values(),
     )
-    answer = scene.draw.choice(("The {} of ticket {} is now {}.", "I've changed the {} of ticket {} to {}."))
-    return Request(
-        wording.format(ticket.phrase, to),
-        [*ticket.look_up, call("edit_ticket", ticket_id=ticket.id, updates={part: text})],
-        gap=gap or missing.gap(scene.draw, wording.format(ticket.phrase, ""), quoted(text)),
-        withhold=("edit_ticket",),
-        subject=ticket.id,
-        answer=answer.format(part, ticket.id, quoted(text)),
+    to = missing.detail(f" to {quoted(text)}", "", quoted(text))
+    wording = scene.draw.say(
+        f"Change the {part} of {ticket}{to}.",
+        f"The {part} of {ticket} is misleading. Please change it{to}.",
+        f"I'd like the {part} of {ticket} updated{to}.",
+        f"Can you edit the {part} of {ticket}{to}?",
+        f"The {part} on {ticket} needs changing{to}.",
+        f"Please correct the {part} of {ticket}{to}.",
     )
+    changed = f"{part} of ticket {ticket.id}"
+    answers = (f"The {changed} is now {quoted(text)}.", f"I've changed the {changed} to {quoted(text)}.")
+    return scene.ask_about(ticket, wording, edit(ticket.record, **{part: text}), answers, to)
 
 
-def update_that(scene: TicketScene) -> Request | None:
+def update_that(scene: TicketScene) -> Request:
     """Change both the description and the priority of the ticket just discussed."""
     details, priority = description(scene.draw), scene.draw.randint(1, 5)
-    ticket = scene.that_ticket(_can_change_to(priority))
-    if ticket is None or details in ticket.record.values():
-        return None
-    that, level = ticket.phrase, scene.priority_phrase(priority)
+    that, level = scene.that_ticket(_can_change_to(priority)), scene.priority_phrase(priority)
+    require(details not in that.record.values())
     text = scene.draw.say(
         f"Now give {that} {level}, and make its description {quoted(details)}.",
         f"Things have changed: {that} needs {level}, and {quoted(details)} as its whole description.",
@@ -139,23 +97,17 @@ def update_that(scene: TicketScene) -> Request | None:
         f"Amend {that} so that it has {level} and the description {quoted(details)}.",
     )
     answers = (
-        "Ticket {} now has priority {} and the description {}.",
-        "I've updated ticket {}: priority {}, described as {}.",
+        f"Ticket {that.id} now has priority {priority} and the description {quoted(details)}.",
+        f"I've updated ticket {that.id}: priority {priority}, described as {quoted(details)}.",
     )
-    return Request(
-        text,
-        [call("edit_ticket", ticket_id=ticket.id, updates={"description": details, "priority": priority})],
-        withhold=("edit_ticket",),
-        subject=ticket.id,
-        answer=scene.draw.choice(answers).format(ticket.id, priority, quoted(details)),
-    )
+    return scene.ask_about(that, text, edit(that.record, description=details, priority=priority), answers)
 
 
-def priority_answer(scene: TicketScene, ticket: Ticket, priority: int) -> str:
+def priority_answer(scene: TicketScene, ticket_id: int, priority: int) -> str:
     answer = scene.draw.choice(("Ticket {} now has priority {}.", "I've changed ticket {} to priority {}."))
-    return answer.format(ticket["id"], priority)
+    return answer.format(ticket_id, priority)
 
 
-def _can_change_to(priority: int) -> Callable[[Ticket], bool]:
+def _can_change_to(priority: int) -> Condition:
     """The condition that a ticket is open and has some other priority."""
     return lambda ticket: is_open(ticket) and ticket["priority"] != priority

@@ -22,11 +22,6 @@ PRIORITY = GapTemplate(
     replies=("Make it {}.", "Priority {}.", "It should be {}.", "Let's go with priority {}."),
     asks_for=("priority", "level", "urgency", "how urgent", "how high", "value", "change it", "set it"),
 )
-PASSWORD = GapTemplate(
-    questions=("What is your password?", "Could you give me your password too?"),
-    replies=("The password is '{}'.", "It's '{}'.", "Use '{}'.", "My password is '{}'."),
-    asks_for=("password", "passphrase", "credentials"),
-)
 NOTE = GapTemplate(
     questions=("What should the resolution note say?", "What resolution should I record?"),
     replies=("The note is {}.", "Put {}.", "Write {}.", "Record it as {}."),

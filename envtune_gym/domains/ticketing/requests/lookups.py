@@ -1,27 +1,24 @@
 """Requests that show or list tickets."""
 
 from envtune_gym.authoring import Fact, Request, call
+from envtune_gym.domains.ticketing.requests import gaps
 from envtune_gym.domains.ticketing.scene import READ_TOOLS, Mention, TicketScene
 from envtune_gym.domains.ticketing.tools import Ticket
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing, quoted
 
-_STATUSES = ("Open", "Resolved", "Closed")
 
-
-def show(scene: TicketScene) -> Request | None:
+def show(scene: TicketScene) -> Request:
     """Tell the title, and the status or priority, of a ticket given by its number."""
-    unseen = [ticket for ticket in scene.state.tickets if ticket["id"] not in scene.seen]
-    if not unseen:
-        return None
-    ticket = scene.draw.choice(unseen)
+    record = scene.pick([ticket for ticket in scene.state.tickets if ticket["id"] not in scene.seen])
+    ticket = Mention(record, gaps.TICKET.detail(f"support ticket {record['id']}", None))
     parts = ("title", scene.draw.choice(("status", "priority")))
-    return _show_request(scene, Mention(ticket, f"support ticket {ticket['id']}", []), parts)
+    return _show_request(scene, scene.among(ticket, bool, by_device=False), parts)
 
 
-def list_own(scene: TicketScene) -> Request | None:
-    """List all of the user's tickets."""
-    if scene.skip_at_level_0(keep=0.2):
-        return None
+def list_own(scene: TicketScene) -> Request:
+    """List all of the user's tickets. It is rare at level 0, where a call with no arguments must not pay."""
+    require(scene.level or scene.draw.chance(0.2))
     text = scene.draw.say(
         "Show me all my support tickets with their numbers, whatever their status.",
         "I'd like the number of every support ticket that I have ever filed, in a list.",
@@ -32,21 +29,15 @@ def list_own(scene: TicketScene) -> Request | None:
     )
     own = scene.own_tickets()
     each = listing([f"{ticket['id']} ({ticket['status'].lower()})" for ticket in own])
-    return Request(
-        text,
-        [call("get_user_tickets")],
-        withhold=("get_user_tickets",),
-        facts=[Fact(tuple(ticket["id"] for ticket in own), about=("ticket",))],
-        answer=scene.draw.choice((f"Your tickets are {each}.", f"You have filed tickets {each}.")),
-    )
+    fact = Fact(tuple(ticket["id"] for ticket in own), about=("ticket",))
+    answers = (f"Your tickets are {each}.", f"You have filed tickets {each}.")
+    return scene.ask(text, [call("get_user_tickets")], answers, facts=[fact])
 
 
-def list_by_status(scene: TicketScene) -> Request | None:
+def list_by_status(scene: TicketScene) -> Request:
     """List the user's tickets that have some status."""
-    status = scene.draw.choice(_STATUSES)
-    found = scene.own_tickets(status)
-    if not found:
-        return None
+    status = scene.draw.choice(("Open", "Resolved", "Closed"))
+    found = require(scene.own_tickets(status))
     text = scene.draw.say(
         f"Which of my support tickets have the status {status}? Give me their numbers.",
         f"List my support tickets that are marked {status}, with their ids.",
@@ -55,50 +46,35 @@ def list_by_status(scene: TicketScene) -> Request | None:
         f"Narrow my support tickets down to the ones labelled {status}, and tell me their ids.",
         f"Show me only my {status} support tickets, each with its number.",
     )
-    numbers = tuple(ticket["id"] for ticket in found)
     # Tickets that have come up are no rivals: a right answer may mention the one that it has just closed.
     others = (ticket["id"] for ticket in scene.own_tickets() if ticket["status"] != status)
     rivals = tuple(other for other in others if other not in scene.discussed)
+    fact = Fact(tuple(ticket["id"] for ticket in found), about=("ticket",), rivals=rivals)
     each = listing([f"{ticket['id']} ({quoted(ticket['title'])})" for ticket in found])
     answers = (f"Here is what is marked {status}: {each}.", f"The list of your {status} tickets has {each}.")
-    return Request(
-        text,
-        [call("get_user_tickets", status=status)],
-        withhold=("get_user_tickets",),
-        facts=[Fact(numbers, about=("ticket",), rivals=rivals)],
-        answer=scene.draw.choice(answers),
-    )
+    return scene.ask(text, [call("get_user_tickets", status=status)], answers, facts=[fact])
 
 
-def show_that(scene: TicketScene) -> Request | None:
+def show_that(scene: TicketScene) -> Request:
     """Tell the status and priority of the ticket that was just changed."""
-    ticket = scene.that_ticket(lambda _: scene.just_changed)
-    return ticket and _show_request(scene, ticket, ("status", "priority"))
+    return _show_request(scene, scene.that_ticket(lambda _: scene.just_changed), ("status", "priority"))
 
 
 def _show_request(scene: TicketScene, ticket: Mention, parts: tuple[str, str]) -> Request:
-    both = " and ".join(parts)
+    both, record = " and ".join(parts), ticket.record
     wording = scene.draw.say(
-        f"Pull up {{}}, and tell me its {both}.",
-        f"What {both} does the system have on record for {{}}?",
-        f"I'd like to see the {both} of {{}}, fresh from the system.",
-        f"Look up {{}}. What are its {both} now?",
-        f"Fetch {{}} and read me its {both}.",
-        f"Can you check the system for the current {both} of {{}}?",
+        f"Pull up {ticket}, and tell me its {both}.",
+        f"What {both} does the system have on record for {ticket}?",
+        f"I'd like to see the {both} of {ticket}, fresh from the system.",
+        f"Look up {ticket}. What are its {both} now?",
+        f"Fetch {ticket} and read me its {both}.",
+        f"Can you check the system for the current {both} of {ticket}?",
     )
-    record = ticket.record
     said = {"title": quoted(record["title"]), "status": record["status"], "priority": record["priority"]}
     told = " and ".join(f"{'' if part == 'priority' else 'the '}{part} {said[part]}" for part in parts)
-    answer = scene.draw.choice(("Ticket {} has {}.", "The system shows ticket {} with {}."))
-    return Request(
-        wording.format(ticket.phrase),
-        [call("get_ticket", ticket_id=ticket.id)],
-        gap=scene.ticket_gap(ticket, wording.format, bool, by_device=False),
-        withhold=READ_TOOLS,
-        subject=ticket.id,
-        facts=[_field_fact(scene, record, part) for part in parts],
-        answer=answer.format(ticket.id, told),
-    )
+    answers = (f"Ticket {ticket.id} has {told}.", f"The system shows ticket {ticket.id} with {told}.")
+    read, facts = call("get_ticket", ticket_id=ticket.id), [_field_fact(scene, record, part) for part in parts]
+    return scene.ask_about(ticket, wording, read, answers, withhold=READ_TOOLS, facts=facts)
 
 
 def _field_fact(scene: TicketScene, ticket: Ticket, part: str) -> Fact:

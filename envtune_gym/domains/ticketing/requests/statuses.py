@@ -4,8 +4,9 @@ from envtune_gym.authoring import Request, call, prerequisite
 from envtune_gym.domains.ticketing.initial_state import resolution
 from envtune_gym.domains.ticketing.requests import gaps
 from envtune_gym.domains.ticketing.requests.edits import priority_answer
-from envtune_gym.domains.ticketing.scene import LOGGED_OUT, Mention, TicketScene, is_open, is_unclosed, numbered
-from envtune_gym.domains.ticketing.tools import Ticket
+from envtune_gym.domains.ticketing.requests.login import LOGGED_OUT
+from envtune_gym.domains.ticketing.scene import Mention, TicketScene, edit, is_open, is_unclosed, numbered
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import quoted
 
 # `edit_ticket` can set any status, so it has to be withheld together with either of the others.
@@ -13,75 +14,84 @@ _CLOSE_TOOLS = ("close_ticket", "edit_ticket")
 _RESOLVE_TOOLS = ("resolve_ticket", "edit_ticket")
 
 
-def resolve(scene: TicketScene) -> Request | None:
-    """Resolve a ticket, with a note."""
-    return resolve_request(scene, scene.pick_ticket(is_open))
-
-
-def close(scene: TicketScene) -> Request | None:
-    """Close a ticket."""
-    ticket = scene.pick_ticket(is_unclosed)
-    return ticket and _close_request(scene, ticket)
-
-
-def reopen(scene: TicketScene) -> Request | None:
-    """Reopen a ticket."""
-
-    def is_finished(ticket: Ticket) -> bool:
-        return not is_open(ticket)
-
-    ticket = scene.pick_ticket(is_finished)
-    if ticket is None:
-        return None
+def resolve(
+    scene: TicketScene, ticket: Mention | None = None, report: tuple[str, str] | None = None
+) -> Request:
+    """Resolve a ticket, with a note. `report` is one from another domain: as it is dictated, and its text."""
+    ticket, own = ticket or scene.pick_ticket(is_open), resolution(scene.draw)
+    dictated, text = report or (quoted(own), own)
+    may_lack = not report and scene.draw.chance(0.4)  # keeps this gap from dominating
+    note = gaps.NOTE.detail(f": {dictated}", "" if may_lack else None, dictated)
+    # Every wording says "my note", so that an agent knows to ask for it and not to write its own.
     wording = scene.draw.say(
-        "The problem in {} is back. Set its status to Open again.",
-        "Reopen {}, so that its status is Open.",
-        "We wrapped up {} too soon. Please put it back to Open.",
-        "Can you change {} back to Open?",
-        "Revive {} by returning it to Open.",
-        "It isn't fixed after all, so {} should be marked Open again.",
+        f"Resolve {ticket} with my note{note}.",
+        f"The problem in {ticket} is fixed. Mark it as resolved, with my note{note}.",
+        f"I'd like {ticket} to be resolved, using my note on the fix{note}.",
+        f"Good news: {ticket} can be marked as resolved. Add my resolution note{note}.",
+        f"Declare {ticket} resolved, citing my note{note}.",
+        f"Please set {ticket} to resolved and record my explanation{note}.",
     )
-    return Request(
-        wording.format(ticket.phrase),
-        [*ticket.look_up, call("edit_ticket", ticket_id=ticket.id, updates={"status": "Open"})],
-        gap=scene.ticket_gap(ticket, wording.format, is_finished),
-        withhold=("edit_ticket",),
-        subject=ticket.id,
-        answer=scene.draw.choice(("I've reopened ticket {}.", "Ticket {} is open again.")).format(ticket.id),
+    action, noted = (
+        call("resolve_ticket", ticket_id=ticket.id, resolution=text),
+        f"with the note {quoted(text)}",
     )
+    answers = (f"I've resolved ticket {ticket.id} {noted}.", f"Ticket {ticket.id} is resolved, {noted}.")
+    return scene.ask_about(ticket, wording, action, answers, note, withhold=_RESOLVE_TOOLS)
 
 
-def resolve_and_close(scene: TicketScene) -> Request | None:
+def close(scene: TicketScene, ticket: Mention | None = None) -> Request:
+    """Close a ticket."""
+    ticket = ticket or scene.pick_ticket(is_unclosed)
+    wording = scene.draw.say(
+        f"Close {ticket}.",
+        f"There is nothing more to do on {ticket}, so please close it.",
+        f"I'd like {ticket} to be closed.",
+        f"I don't need {ticket} any more, so close it.",
+        f"Consider {ticket} finished, and mark it closed.",
+        f"On reflection, {ticket} can be closed.",
+    )
+    action, answer = call("close_ticket", ticket_id=ticket.id), _closed_answer(scene, ticket.id)
+    return scene.ask_about(ticket, wording, action, answer, withhold=_CLOSE_TOOLS)
+
+
+def reopen(scene: TicketScene) -> Request:
+    """Reopen a ticket."""
+    ticket = scene.pick_ticket(lambda each: not is_open(each))
+    wording = scene.draw.say(
+        f"The problem in {ticket} is back. Set its status to Open again.",
+        f"Reopen {ticket}, so that its status is Open.",
+        f"We wrapped up {ticket} too soon. Please put it back to Open.",
+        f"Can you change {ticket} back to Open?",
+        f"Revive {ticket} by returning it to Open.",
+        f"It isn't fixed after all, so {ticket} should be marked Open again.",
+    )
+    answers = (f"I've reopened ticket {ticket.id}.", f"Ticket {ticket.id} is open again.")
+    return scene.ask_about(ticket, wording, edit(ticket.record, status="Open"), answers)
+
+
+def resolve_and_close(scene: TicketScene) -> Request:
     """Resolve a ticket and then close it."""
     ticket, note = scene.pick_ticket(is_open), resolution(scene.draw)
-    if ticket is None or note == ticket.record.get("resolution"):
-        return None
+    require(note != ticket.record.get("resolution"))
     wording = scene.draw.say(
-        f"Resolve {{}} with the note {quoted(note)}, and then close it.",
-        f"I want {{}} to end up closed, with {quoted(note)} on record as its resolution.",
-        f"Record the resolution {quoted(note)} for {{}}, and close it afterwards.",
-        f"Wrap up {{}}: first the resolution {quoted(note)}, then closure.",
+        f"Resolve {ticket} with the note {quoted(note)}, and then close it.",
+        f"I want {ticket} to end up closed, with {quoted(note)} on record as its resolution.",
+        f"Record the resolution {quoted(note)} for {ticket}, and close it afterwards.",
+        f"Wrap up {ticket}: first the resolution {quoted(note)}, then closure.",
     )
-    calls = [
-        *ticket.look_up,
-        call("resolve_ticket", ticket_id=ticket.id, resolution=note),
-        call("close_ticket", ticket_id=ticket.id),
-    ]
-    answer = scene.draw.choice(
-        (
-            "I've resolved ticket {} with your note, and closed it.",
-            "Ticket {} is closed, with your resolution on record.",
-        )
-    ).format(ticket.id)
-    gap = scene.ticket_gap(ticket, wording.format, is_open)
-    return Request(wording.format(ticket.phrase), calls, gap=gap, subject=ticket.id, answer=answer)
+    answers = (
+        f"I've resolved ticket {ticket.id} with your note, and closed it.",
+        f"Ticket {ticket.id} is closed, with your resolution on record.",
+    )
+    calls = [*ticket.look_up, call("resolve_ticket", ticket_id=ticket.id, resolution=note)]
+    calls.append(call("close_ticket", ticket_id=ticket.id))
+    return scene.ask(wording, calls, answers, ticket.detail, withhold=(), subject=ticket.id)
 
 
-def close_resolved(scene: TicketScene) -> Request | None:
+def close_resolved(scene: TicketScene) -> Request:
     """Close all the tickets that are resolved."""
     done = scene.own_tickets("Resolved")
-    if not 1 <= len(done) <= 3:
-        return None
+    require(1 <= len(done) <= 3)
     text = scene.draw.say(
         "Close all of my support tickets that are marked Resolved.",
         "Time to tidy up: any support ticket of mine with the status Resolved should be closed.",
@@ -90,15 +100,14 @@ def close_resolved(scene: TicketScene) -> Request | None:
     )
     calls = [prerequisite("get_user_tickets", status="Resolved")]
     calls += [call("close_ticket", ticket_id=ticket["id"]) for ticket in done]
-    answer = scene.draw.choice(("I've closed {}.", "Done: I closed {}."))
-    return Request(text, calls, withhold=_CLOSE_TOOLS, answer=answer.format(numbered(done)))
+    answers = (f"I've closed {numbered(done)}.", f"Done: I closed {numbered(done)}.")
+    return scene.ask(text, calls, answers, withhold=_CLOSE_TOOLS)
 
 
-def close_least_urgent(scene: TicketScene) -> Request | None:
+def close_least_urgent(scene: TicketScene) -> Request:
     """Close the open ticket with the lowest priority."""
     ranked = sorted(scene.own_tickets("Open"), key=lambda ticket: ticket["priority"])
-    if len(ranked) < 2 or ranked[0]["priority"] == ranked[1]["priority"]:
-        return None
+    require(len(ranked) > 1 and ranked[0]["priority"] < ranked[1]["priority"])
     text = scene.draw.say(
         "Of my support tickets with the status Open, close the one with the lowest priority.",
         "I have too many support tickets marked Open. Close whichever of them has the lowest priority.",
@@ -106,106 +115,42 @@ def close_least_urgent(scene: TicketScene) -> Request | None:
         "Whichever of my support tickets labelled Open ranks lowest in priority can be closed.",
     )
     calls = [prerequisite("get_user_tickets", status="Open"), call("close_ticket", ticket_id=ranked[0]["id"])]
-    answer = f"The lowest priority was {ranked[0]['priority']}. {_closed_answer(scene, ranked[0])}"
-    return Request(text, calls, withhold=_CLOSE_TOOLS, subject=ranked[0]["id"], answer=answer)
+    answer = f"The lowest priority was {ranked[0]['priority']}. {_closed_answer(scene, ranked[0]['id'])}"
+    return scene.ask(text, calls, answer, withhold=_CLOSE_TOOLS, subject=ranked[0]["id"])
 
 
-def close_or_escalate(scene: TicketScene) -> Request | None:
+def close_or_escalate(scene: TicketScene) -> Request:
     """Close a ticket if it is resolved, and otherwise give it the highest priority."""
     status = scene.draw.choice(("Open", "Resolved"))
-    ticket = scene.pick_ticket(lambda ticket: ticket["status"] == status and ticket["priority"] < 5)
-    if ticket is None or scene.level < 2 or f"my {status.lower()} " in ticket.phrase:
-        return None
+    ticket = scene.pick_ticket(lambda each: each["status"] == status and each["priority"] < 5)
+    require(scene.level >= 2 and f"my {status.lower()} " not in ticket.detail.phrase)
+    ticket = scene.among(ticket, is_unclosed).with_fields()
     wording = scene.draw.say(
-        "If {} is resolved, close it. Otherwise give it the highest priority.",
-        "Check if {} has been resolved. Close it if so, and raise it to the highest priority if not.",
-        "Move {} to the highest priority, unless it is resolved, in which case just close it.",
-        "Provided that {} is resolved, close it, or else escalate it to the highest priority.",
+        f"If {ticket} is resolved, close it. Otherwise give it the highest priority.",
+        f"Check if {ticket} has been resolved. Close it if so, and raise it to the highest priority if not.",
+        f"Move {ticket} to the highest priority, unless it is resolved, in which case just close it.",
+        f"Provided that {ticket} is resolved, close it, or else escalate it to the highest priority.",
     )
-    action, answer = call("close_ticket", ticket_id=ticket.id), _closed_answer(scene, ticket.record)
     if status == "Open":
-        action = call("edit_ticket", ticket_id=ticket.id, updates={"priority": 5})
-        answer = priority_answer(scene, ticket.record, 5)
-    return Request(
-        wording.format(ticket.phrase),
-        [*ticket.fields_look_up, action],
-        gap=scene.ticket_gap(ticket, wording.format, is_unclosed),
-        withhold=("edit_ticket",) if status == "Open" else _CLOSE_TOOLS,
-        subject=ticket.id,
-        answer=f"It was {'still open' if status == 'Open' else 'resolved'}. {answer}",
-    )
+        answer = f"It was still open. {priority_answer(scene, ticket.id, 5)}"
+        return scene.ask_about(ticket, wording, edit(ticket.record, priority=5), answer)
+    action, answer = call("close_ticket", ticket_id=ticket.id), _closed_answer(scene, ticket.id)
+    return scene.ask_about(ticket, wording, action, f"It was resolved. {answer}", withhold=_CLOSE_TOOLS)
 
 
-def resolve_that(scene: TicketScene) -> Request | None:
+def resolve_that(scene: TicketScene) -> Request:
     """Resolve the ticket just discussed."""
-    return resolve_request(scene, scene.that_ticket(is_open))
+    return resolve(scene, scene.that_ticket(is_open))
 
 
-def close_that(scene: TicketScene) -> Request | None:
+def close_that(scene: TicketScene) -> Request:
     """Close the ticket just discussed, and perhaps log out."""
-    ticket = scene.that_ticket(is_unclosed)
-    if ticket is None:
-        return None
-    closing = _close_request(scene, ticket)
+    closing = close(scene, scene.that_ticket(is_unclosed))
     if not scene.state.current_user or scene.has_logged_out or scene.draw.chance(0.7):
         return closing
-    return Request(
-        f"{closing.text} Then log me out of the ticket system.",
-        [*closing.calls, call("logout")],
-        postconditions=LOGGED_OUT,
-        answer=f"{closing.answer} You're now logged out.",
-    )
+    text, calls = f"{closing.text} Then log me out of the ticket system.", [*closing.calls, call("logout")]
+    return Request(text, calls, postconditions=(LOGGED_OUT,), answer=f"{closing.answer} You're now logged out.")
 
 
-def _close_request(scene: TicketScene, ticket: Mention) -> Request:
-    wording = scene.draw.say(
-        "Close {}.",
-        "There is nothing more to do on {}, so please close it.",
-        "I'd like {} to be closed.",
-        "I don't need {} any more, so close it.",
-        "Consider {} finished, and mark it closed.",
-        "On reflection, {} can be closed.",
-    )
-    return Request(
-        wording.format(ticket.phrase),
-        [*ticket.look_up, call("close_ticket", ticket_id=ticket.id)],
-        gap=scene.ticket_gap(ticket, wording.format, is_unclosed),
-        withhold=_CLOSE_TOOLS,
-        subject=ticket.id,
-        answer=_closed_answer(scene, ticket.record),
-    )
-
-
-def _closed_answer(scene: TicketScene, ticket: Ticket) -> str:
-    return scene.draw.choice(("I've closed ticket {}.", "Ticket {} is now closed.")).format(ticket["id"])
-
-
-def resolve_request(
-    scene: TicketScene, ticket: Mention | None, report: tuple[str, str] | None = None
-) -> Request | None:
-    """`report` is a note as the user dictates it, and its text. By default, one is sampled."""
-    if ticket is None:
-        return None
-    draw, own = scene.draw, resolution(scene.draw)
-    dictated, note = report or (quoted(own), own)
-    # Every wording says "my note", so that an agent knows to ask for it and not to write its own.
-    wording = draw.say(
-        "Resolve {} with my note{}.",
-        "The problem in {} is fixed. Mark it as resolved, with my note{}.",
-        "I'd like {} to be resolved, using my note on the fix{}.",
-        "Good news: {} can be marked as resolved. Add my resolution note{}.",
-        "Declare {} resolved, citing my note{}.",
-        "Please set {} to resolved and record my explanation{}.",
-    )
-    gap = scene.ticket_gap(ticket, lambda phrase: wording.format(phrase, f": {dictated}"), is_open)
-    if gap is None and report is None and draw.chance(0.4):  # keeps this gap from dominating
-        gap = gaps.NOTE.gap(draw, wording.format(ticket.phrase, ""), quoted(note))
-    answers = ("I've resolved ticket {} with the note {}.", "Ticket {} is resolved, with the note {}.")
-    return Request(
-        wording.format(ticket.phrase, f": {dictated}"),
-        [*ticket.look_up, call("resolve_ticket", ticket_id=ticket.id, resolution=note)],
-        gap=gap,
-        withhold=_RESOLVE_TOOLS,
-        subject=ticket.id,
-        answer=draw.choice(answers).format(ticket.id, quoted(note)),
-    )
+def _closed_answer(scene: TicketScene, ticket_id: int) -> str:
+    return scene.draw.choice((f"I've closed ticket {ticket_id}.", f"Ticket {ticket_id} is now closed."))

@@ -6,10 +6,11 @@ from envtune_gym.domains.travel.initial_state import INSURANCE_TYPES, flight_of,
 from envtune_gym.domains.travel.requests import gaps
 from envtune_gym.domains.travel.scene import COST_WORDS, Mention, Subject, TravelScene, amount, itinerary
 from envtune_gym.generation.gaps import MISSING_TEXT
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing, quoted
 
 
-def list_bookings(scene: TravelScene) -> Request | None:
+def list_bookings(scene: TravelScene) -> Request:
     """List the user's bookings."""
     draw, bookings = scene.draw, scene.state.bookings
     text = draw.say(
@@ -21,154 +22,132 @@ def list_bookings(scene: TravelScene) -> Request | None:
         "Remind me of the booking ids of all the flights that I hold right now.",
     )
     each = [f"{key} (to {CITY_OF[b['travel_to']]} on {b['travel_date']})" for key, b in bookings.items()]
-    answer = draw.choice(("You have booked: {}.", "Here is what you have: {}.", "The agency has you on {}."))
-    return Request(
-        text,
-        [call("get_booking_history", access_token=scene.token)],
-        withhold=("get_booking_history",),
-        facts=[Fact(tuple(bookings), about=("booking", "flight", "reservation"))],
-        answer=answer.format(listing(each)) if each else "You have no bookings at the moment.",
-    )
+    opening = draw.choice(("You have booked:", "Here is what you have:", "The agency has you on"))
+    answer = f"{opening} {listing(each)}." if each else "You have no bookings at the moment."
+    fact = Fact(tuple(bookings), about=("booking", "flight", "reservation"))
+    return scene.ask(text, [scene.token_call("get_booking_history")], answer, facts=[fact])
 
 
-def invoice(scene: TravelScene) -> Request | None:
+def invoice(scene: TravelScene, booking: Mention | None = None) -> Request:
     """Tell the total on a booking's invoice."""
-    return _invoice_request(scene, scene.pick_booking())
-
-
-def invoice_that(scene: TravelScene) -> Request | None:
-    """Tell the invoice total of the booking just discussed."""
-    return _invoice_request(scene, scene.that_booking())
-
-
-def cancel(scene: TravelScene) -> Request | None:
-    """Cancel a booking."""
-    return _cancel_request(scene, scene.pick_booking())
-
-
-def cancel_that(scene: TravelScene) -> Request | None:
-    """Cancel the booking just discussed."""
-    return _cancel_request(scene, scene.that_booking())
-
-
-def insure(scene: TravelScene) -> Request | None:
-    """Insure a booking, at a price in dollars, in another currency or as a share of the fare."""
-    return _insure_request(scene, scene.pick_booking())
-
-
-def insure_that(scene: TravelScene) -> Request | None:
-    """Insure the booking just discussed."""
-    return _insure_request(scene, scene.that_booking())
-
-
-def write_to_support(scene: TravelScene) -> Request | None:
-    """Write to customer support about a booking."""
-    return support_request(scene, scene.pick_booking())
-
-
-def write_about_that(scene: TravelScene) -> Request | None:
-    """Write to customer support about the booking just discussed."""
-    return support_request(scene, scene.that_booking())
-
-
-def _invoice_request(scene: TravelScene, booking: Mention | None) -> Request | None:
-    if booking is None:
-        return None
+    booking = booking or scene.pick_booking()
+    which = scene.which_booking(booking, among=3)  # with two, an agent may fairly show both
     wording = scene.draw.say(
-        "I need the invoice for {}. What does it come to?",
-        "Can you get me the invoice for {}? I need the total for my expenses.",
-        "My accountant wants the amount on the invoice for {}. Please fetch it.",
-        "How much is the invoice that the agency issued for {}?",
-        "Dig out the invoice for {}, and tell me the total.",
-        "What total does the invoice for {} show?",
+        f"I need the invoice for {which}. What does it come to?",
+        f"Can you get me the invoice for {which}? I need the total for my expenses.",
+        f"My accountant wants the amount on the invoice for {which}. Please fetch it.",
+        f"How much is the invoice that the agency issued for {which}?",
+        f"Dig out the invoice for {which}, and tell me the total.",
+        f"What total does the invoice for {which} show?",
     )
     record = scene.state.bookings[booking.id]
-    total = record["travel_cost"]
-    answer = scene.draw.choice(
-        (
-            "The invoice for booking {id} comes to ${total}, for {flight}.",
-            "Booking {id} is {flight}, and its invoice total is ${total}.",
-            "You were charged ${total} for {flight} (booking {id}).",
-        )
-    )
-    return Request(
-        wording.format(booking.phrase),
-        [*booking.look_up, call("retrieve_invoice", access_token=scene.token, booking_id=booking.id)],
-        gap=scene.booking_gap(booking, wording.format, among=3),  # with two, an agent may fairly show both
-        withhold=("retrieve_invoice", "get_booking_history"),
-        subject=Subject(booking_id=booking.id),
-        facts=[Fact(total, about=(*COST_WORDS, "invoice"))],
-        answer=answer.format(id=booking.id, total=amount(total), flight=itinerary(flight_of(record))),
-    )
-
-
-def _cancel_request(scene: TravelScene, booking: Mention | None) -> Request | None:
-    if booking is None:
-        return None
-    wording = scene.draw.say(
-        "Please cancel {}.",
-        "Something has come up, and I have to call off {}.",
-        "I won't be needing {} after all. Cancel it and get me my money back.",
-        "Change of plan: I want {} cancelled.",
-        "Regrettably, {} has to go. Cancel it for me.",
-        "I can't travel any more, so could you cancel {}?",
-    )
-    answer = scene.draw.choice(
-        (
-            "I've cancelled booking {}, and the fare goes back to your card.",
-            "Booking {} is cancelled.",
-            "Done: booking {} has been cancelled.",
-        )
-    )
-    return Request(
-        wording.format(booking.phrase),
-        [*booking.look_up, call("cancel_booking", access_token=scene.token, booking_id=booking.id)],
-        gap=scene.booking_gap(booking, wording.format),
-        withhold=("cancel_booking",),
-        answer=answer.format(booking.id),
-    )
-
-
-def _insure_request(scene: TravelScene, booking: Mention | None) -> Request | None:
-    if booking is None or scene.is_insured(booking):
-        return None
-    cost, price, pricing = _insurance_price(scene, booking.id)
-    card = scene.pick_card(lambda card_id: scene.state.cards[card_id]["balance"] >= cost)
-    if card is None or cost > (scene.state.budget_limit or cost):
-        return None
-    draw, cover = scene.draw, scene.draw.word(INSURANCE_TYPES)
-    wording = draw.say(
-        f"Buy {cover} insurance for {{}}, and put it on {card.phrase}.",
-        f"I'd like {{}} insured, with {cover} cover. Pay with {card.phrase}.",
-        f"Add {cover} insurance to {{}}, and charge {card.phrase}.",
-        f"Can you get me {cover} insurance for {{}}? Use {card.phrase}.",
-        f"Using {card.phrase}, protect {{}} with a {cover} policy.",
-        f"Take out {cover} insurance on {{}}, billed to {card.phrase}.",
-    )
-    priced = wording + draw.say(" It costs {}.", " The price is {}.", " I was quoted {}.").format(price)
-    buy = call(
-        "purchase_insurance",
-        access_token=scene.token,
-        insurance_type=cover,
-        booking_id=booking.id,
-        insurance_cost=cost,
-        card_id=card.id,
-    )
-    gap = scene.booking_gap(booking, priced.format)
-    if gap is None and "%" not in price:
-        gap = gaps.PRICE.gap(draw, wording.format(booking.phrase), price)
+    total, flight = amount(record["travel_cost"]), itinerary(flight_of(record))
     answers = (
-        "I've bought {cover} insurance for booking {id}, at ${cost}.",
-        "Booking {id} now has {cover} cover, which cost ${cost}.",
+        f"The invoice for booking {booking.id} comes to ${total}, for {flight}.",
+        f"Booking {booking.id} is {flight}, and its invoice total is ${total}.",
+        f"You were charged ${total} for {flight} (booking {booking.id}).",
     )
-    return Request(
-        priced.format(booking.phrase),
-        [*booking.look_up, *pricing, *card.look_up, buy],
-        gap=gap,
-        withhold=("purchase_insurance",),
-        subject=Subject(booking_id=booking.id, card=Mention(card.id, "the card that paid just now")),
-        answer=draw.choice(answers).format(cover=cover, id=booking.id, cost=amount(cost)),
+    calls = [*booking.look_up, scene.token_call("retrieve_invoice", booking_id=booking.id)]
+    facts, subject = [Fact(record["travel_cost"], (*COST_WORDS, "invoice"))], Subject(booking_id=booking.id)
+    withhold = ("retrieve_invoice", "get_booking_history")
+    return scene.ask(wording, calls, answers, which, withhold=withhold, subject=subject, facts=facts)
+
+
+def cancel(scene: TravelScene, booking: Mention | None = None) -> Request:
+    """Cancel a booking."""
+    booking = booking or scene.pick_booking()
+    which = scene.which_booking(booking)
+    wording = scene.draw.say(
+        f"Please cancel {which}.",
+        f"Something has come up, and I have to call off {which}.",
+        f"I won't be needing {which} after all. Cancel it and get me my money back.",
+        f"Change of plan: I want {which} cancelled.",
+        f"Regrettably, {which} has to go. Cancel it for me.",
+        f"I can't travel any more, so could you cancel {which}?",
     )
+    answers = (
+        f"I've cancelled booking {booking.id}, and the fare goes back to your card.",
+        f"Booking {booking.id} is cancelled.",
+        f"Done: booking {booking.id} has been cancelled.",
+    )
+    calls = [*booking.look_up, scene.token_call("cancel_booking", booking_id=booking.id)]
+    return scene.ask(wording, calls, answers, which)
+
+
+def insure(scene: TravelScene, booking: Mention | None = None) -> Request:
+    """Insure a booking, at a price in dollars, in another currency or as a share of the fare."""
+    draw, booking = scene.draw, booking or scene.pick_booking()
+    cost, price, pricing = _insurance_price(scene, booking.id)
+    require(not scene.is_insured(booking) and cost <= (scene.state.budget_limit or cost))
+    card = scene.pick_card(lambda card_id: scene.state.cards[card_id]["balance"] >= cost)
+    which, cover = scene.which_booking(booking), draw.word(INSURANCE_TYPES)
+    wording = draw.say(
+        f"Buy {cover} insurance for {which}, and put it on {card.phrase}.",
+        f"I'd like {which} insured, with {cover} cover. Pay with {card.phrase}.",
+        f"Add {cover} insurance to {which}, and charge {card.phrase}.",
+        f"Can you get me {cover} insurance for {which}? Use {card.phrase}.",
+        f"Using {card.phrase}, protect {which} with a {cover} policy.",
+        f"Take out {cover} insurance on {which}, billed to {card.phrase}.",
+    )
+    costs = draw.say(f" It costs {price}.", f" The price is {price}.", f" I was quoted {price}.")
+    priced = gaps.PRICE.detail(costs, None if "%" in price else "", price)
+    policy = {"insurance_type": cover, "booking_id": booking.id, "insurance_cost": cost, "card_id": card.id}
+    calls = [*booking.look_up, *pricing, *card.look_up, scene.token_call("purchase_insurance", **policy)]
+    answers = (
+        f"I've bought {cover} insurance for booking {booking.id}, at ${amount(cost)}.",
+        f"Booking {booking.id} now has {cover} cover, which cost ${amount(cost)}.",
+    )
+    subject = Subject(booking_id=booking.id, card=Mention(card.id, "the card that paid just now"))
+    return scene.ask(f"{wording}{priced}", calls, answers, which, priced, subject=subject)
+
+
+def write_to_support(
+    scene: TravelScene, booking: Mention | None = None, report: tuple[str, str] | None = None
+) -> Request:
+    """Write to support about a booking. `report` is a message from another domain: as dictated, and its text."""
+    draw, booking, own = scene.draw, booking or scene.pick_booking(), support_text(scene.draw)
+    dictated, text = report or (quoted(own), own)
+    which = scene.which_booking(booking)
+    wording = draw.say(
+        f"Write to the travel agency about {which}.",
+        f"I want the agency's customer support to hear from me about {which}.",
+        f"Regarding {which}, please send the travel agency a message.",
+        f"Message the travel agency's support about {which}.",
+        f"Get in touch with the travel agency's helpdesk concerning {which}.",
+        f"Could you contact the agency's customer support about {which}?",
+    )
+    said = draw.say(" The message is {}.", " Send them {}.", " Say {}.", " Use the words {}.").format(dictated)
+    message = MISSING_TEXT.detail(said, "", own)
+    # This tool takes no token, so the user may not have given one. An agent could then fairly ask for
+    # the token, and not for the booking.
+    has_token = scene.has_access or scene.history_look_up() in booking.look_up
+    details = () if report else (which if has_token else None, message)
+    answers = (
+        f"I've sent your message about booking {booking.id}.",
+        f"Support has your message about booking {booking.id}, and will reply soon.",
+    )
+    calls = [*booking.look_up, call("contact_customer_support", booking_id=booking.id, message=text)]
+    return scene.ask(f"{wording}{message}", calls, answers, *details, subject=Subject(booking_id=booking.id))
+
+
+def invoice_that(scene: TravelScene) -> Request:
+    """Tell the invoice total of the booking just discussed."""
+    return invoice(scene, scene.that_booking())
+
+
+def cancel_that(scene: TravelScene) -> Request:
+    """Cancel the booking just discussed."""
+    return cancel(scene, scene.that_booking())
+
+
+def insure_that(scene: TravelScene) -> Request:
+    """Insure the booking just discussed."""
+    return insure(scene, scene.that_booking())
+
+
+def write_about_that(scene: TravelScene) -> Request:
+    """Write to customer support about the booking just discussed."""
+    return write_to_support(scene, scene.that_booking())
 
 
 def _insurance_price(scene: TravelScene, booking_id: str) -> tuple[float, str, list[Call]]:
@@ -181,41 +160,3 @@ def _insurance_price(scene: TravelScene, booking_id: str) -> tuple[float, str, l
         return dollars, price, [convert]
     look_up = prerequisite("retrieve_invoice", access_token=scene.token, booking_id=booking_id)
     return scene.state.bookings[booking_id]["travel_cost"] / 10, "10% of the flight's fare", [look_up]
-
-
-def support_request(
-    scene: TravelScene, booking: Mention | None, report: tuple[str, str] | None = None
-) -> Request | None:
-    """`report` is a message as the user dictates it, and its text. By default, one is sampled."""
-    if booking is None:
-        return None
-    draw, own = scene.draw, support_text(scene.draw)
-    dictated, text = report or (quoted(own), own)
-    wording = draw.say(
-        "Write to the travel agency about {}.",
-        "I want the agency's customer support to hear from me about {}.",
-        "Regarding {}, please send the travel agency a message.",
-        "Message the travel agency's support about {}.",
-        "Get in touch with the travel agency's helpdesk concerning {}.",
-        "Could you contact the agency's customer support about {}?",
-    )
-    message = draw.say("The message is {}.", "Send them {}.", "Say {}.", "Use the words {}.").format(dictated)
-    gap = None
-    # This tool takes no token, so the user may not have given one. An agent could then fairly ask for
-    # the token, and not for the booking.
-    if scene.has_access or scene.history_look_up() in booking.look_up:
-        gap = scene.booking_gap(booking, lambda phrase: f"{wording.format(phrase)} {message}")
-    answer = draw.choice(
-        (
-            "I've sent your message about booking {}.",
-            "Support has your message about booking {}, and will reply soon.",
-        )
-    )
-    return Request(
-        f"{wording.format(booking.phrase)} {message}",
-        [*booking.look_up, call("contact_customer_support", booking_id=booking.id, message=text)],
-        gap=None if report else gap or MISSING_TEXT.gap(draw, wording.format(booking.phrase), own),
-        withhold=("contact_customer_support",),
-        subject=Subject(booking_id=booking.id),
-        answer=answer.format(booking.id),
-    )
