@@ -1,6 +1,7 @@
 """Generates towns, colleges, firms, people and books with facts that link them, and web pages about them."""
 
 from dataclasses import dataclass, field
+from itertools import combinations, permutations
 from random import Random
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ _SYLLABLES = (
     "bar bel cor dal dun el fen gar hol is jor kel lor mar nor ol pel quin ras sel tor ul van wil yar zen"
 )
 _ENDINGS = "a ard by en ett ford ick ine is ley on ow"
+_WORDS = sorted(
+    {f"{a}{b}{end}".capitalize() for a, b in permutations(_SYLLABLES.split(), 2) for end in _ENDINGS.split()}
+)
 _NAMES = {
     "town": ("{}", "North {}"),
     "college": ("{} College", "{} Institute"),
@@ -26,6 +30,8 @@ _FILLER = (
     "Local papers have covered it more than once.",
     "Comments on this page are closed.",
 )
+_FILLER_PAIRS = tuple(combinations(_FILLER, 2))
+_NOTES = tuple(tuple(f"Note {number}: {filler}" for filler in _FILLER) for number in range(1, 100))
 
 
 class Relation(NamedTuple):
@@ -142,11 +148,7 @@ class Entity:
 
 def make_entities(random: Random) -> list[Entity]:
     """Entities come in pairs with similar names ("Elby" and "North Elby"), which a careless search confuses."""
-    syllables, endings = _SYLLABLES.split(), _ENDINGS.split()
-    words: dict[str, None] = {}
-    while len(words) < 3 * _EACH_KIND * len(_NAMES):
-        words["".join([*random.sample(syllables, 2), random.choice(endings)]).capitalize()] = None
-    unused = iter(words)
+    unused = iter(random.sample(_WORDS, 3 * _EACH_KIND * len(_NAMES)))
     entities = []
     for kind, forms in _NAMES.items():
         for _ in range(_EACH_KIND):
@@ -170,9 +172,9 @@ def write_site(entities: list[Entity], random: Random, *, long: bool) -> Site:
         sentences = [
             relation.sentence.format(entity.name, value.name) for relation, value in entity.facts.items()
         ]
-        sentences += random.sample(_FILLER, 2)
-        sentences += (f"Note {n}: {random.choice(_FILLER)}" for n in range(1, 100) if long)
-        random.shuffle(sentences)
+        sentences += random.choice(_FILLER_PAIRS)
+        sentences += map(random.choice, _NOTES if long else ())
+        sentences.sort(key=lambda _: random.random())  # twice as fast as `shuffle`
         pages.append(Page(entity.url, entity.name, tuple(sentences)))
     for number, entity in enumerate(random.sample(entities, len(entities) // 3)):
         relation, truth = random.choice([*entity.facts.items()])

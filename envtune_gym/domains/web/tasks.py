@@ -61,7 +61,7 @@ def _load(key: TaskKey, snippets: bool, failure_rate: float, scoring: str) -> Ta
 
 
 def _generate(key: TaskKey, snippets: bool, failure_rate: float) -> Task:
-    task_id, random = key.task_id, Random(key.task_id)
+    task_id, random = key.task_id, Draw(key.task_id, test=False)
     entities = make_entities(random)
     chain, relations = _chain(entities, random.choice(HOPS[key.level]), random)
     site = write_site(entities, random, long=key.variant == "long_context")

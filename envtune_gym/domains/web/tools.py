@@ -43,7 +43,9 @@ class Web(Domain):
             raise ToolError("empty_query", "Invalid search")
         hits = self._search(keywords[:_LONGEST_QUERY], region[:_LONGEST_QUERY])
         hits = islice(hits, min(max_results, sys.maxsize))
-        return [hit._asdict() if self.snippets else {"title": hit.title, "href": hit.href} for hit in hits]
+        if self.snippets:
+            return [{"title": title, "href": href, "body": body} for title, href, body in hits]
+        return [{"title": hit.title, "href": hit.href} for hit in hits]
 
     @tool(looks_around=True)
     def fetch_url_content(self, url: str, mode: Mode = "raw") -> dict[str, str]:
