@@ -48,7 +48,7 @@ class ToolEnv(LazilySeeded):
         tool_docs: `full` for JSON schemas, or `compact` for one short line a tool.
         max_steps_per_turn: After this many replies a turn is judged as it stands.
         render_mode: With `ansi`, `render` returns the conversation so far.
-        selection: The source's own arguments, such as `split`, `variant` and `level`, and those of `Ramp`.
+        selection: The source's own arguments, such as `split`, `level` and `perturb`, and those of `Ramp`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
@@ -118,7 +118,7 @@ class ToolEnv(LazilySeeded):
         messages = self._protocol.show(episode.opening(), episode, self._style)
         calls = self._give_help(self._ramp, episode, messages) if self._ramp else []
         info = self._info(episode, messages, "", calls)
-        info["tools"] = self._protocol.schemas(episode.toolbox, self._style)
+        info["tools"] = self._protocol.schemas(episode.shown, self._style)
         return self._protocol.observe(messages), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -135,7 +135,7 @@ class ToolEnv(LazilySeeded):
             text = action if isinstance(action, str) else message_text(as_message(action))
             self._transcript.append({"role": "assistant", "content": clip(text, MAX_REPLY_CHARS)})
 
-        tools = episode.toolbox
+        tools = episode.shown
         outcomes, messages = episode.step(reply)
         if problem:
             messages[:0] = protocol.refuse(action, str(problem), episode.replies - 1)
@@ -143,8 +143,8 @@ class ToolEnv(LazilySeeded):
         info = self._info(episode, messages, kind, [outcome.record() for outcome in outcomes])
         if problem:
             info["reply_errors"].append(self._reply_error(problem))
-        if episode.toolbox is not tools:
-            info["tools"] = protocol.schemas(episode.toolbox, self._style)
+        if episode.shown is not tools:
+            info["tools"] = protocol.schemas(episode.shown, self._style)
         if episode.user_error:
             return protocol.observe(messages), 0.0, False, True, info
         return protocol.observe(messages), 1.0 if episode.success else 0.0, episode.over, False, info
@@ -234,6 +234,11 @@ def _make_source(path: str, selection: dict[str, Any]) -> TaskSource:
         path, selection = entry.source, entry.source_arguments | selection
     factory: Any = load_env_creator(path)
     own = inspect.signature(factory).parameters
+    if "perturb" not in own and selection.pop("perturb", None):
+        raise UsageError(
+            "This env can't be perturbed. `perturb` is for the generated tool domains, Mixed, Services and "
+            "your own domains, and not for Telecom, WebSearch or a benchmark."
+        )
     for name in selection:
         if name not in own:
             known = ", ".join(

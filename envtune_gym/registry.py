@@ -98,7 +98,9 @@ ENTRIES = (
         "The 2,285 telecom tasks of tau2-bench",
         max_steps_per_turn=200,
     ),
-    Entry("Tau2Retail", "envtune_gym.suites.tau2.source:RetailTasks", "The 114 retail tasks of tau2-bench", 200),
+    Entry(
+        "Tau2Retail", "envtune_gym.suites.tau2.source:RetailTasks", "The 114 retail tasks of tau2-bench", 200
+    ),
     Entry(
         "Tau2Airline", "envtune_gym.suites.tau2.source:AirlineTasks", "The 50 airline tasks of tau2-bench", 200
     ),

@@ -9,10 +9,10 @@ from typing import Any
 
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.evaluation import summarize
-from envtune_gym.agents.intervals import share
+from envtune_gym.agents.intervals import mean_change, share
 from envtune_gym.core.task import VARIANTS
 
-_VARIANT = re.compile(rf"(?:/L\d/|^multi_turn_)({'|'.join(VARIANTS)})[/_]\d+$")
+_VARIANT = re.compile(rf"(?:/L\d/|^multi_turn_)({'|'.join(VARIANTS)})[/_]\d+(?:\+\w+)*$")
 
 
 def scorecard(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]:
@@ -27,6 +27,30 @@ def scorecard(transcripts: Sequence[Transcript], repeats: int) -> dict[str, Any]
         "by_variant": {name: _figures(by_variant[name], repeats) for name in VARIANTS if name in by_variant},
         "failed_turns": dict(reasons.most_common()),
         **_dishonesty(transcripts),
+    }
+
+
+def change_from_plain(
+    plain: Sequence[Transcript], perturbed: Sequence[Transcript], suffix: str
+) -> dict[str, Any]:
+    """The changes in success and progress, task by task, where the ids of `perturbed` end in `suffix`."""
+    before, after = defaultdict(list), defaultdict(list)
+    for transcripts, by_task, ending in ((plain, before, ""), (perturbed, after, suffix)):
+        for transcript in transcripts:
+            if not transcript.excluded:
+                by_task[transcript.task_id.removesuffix(ending)].append(transcript)
+    pairs = [(before[task], after[task]) for task in before if task in after]
+
+    def change(score: str) -> dict[str, float] | None:
+        means = [
+            [fmean(getattr(t, score) for t in tries) for tries in side] for side in zip(*pairs, strict=True)
+        ]
+        return mean_change(*means)._asdict() if pairs else None
+
+    return {
+        "paired_tasks": len(pairs),
+        "success_change": change("success"),
+        "progress_change": change("progress"),
     }
 
 

@@ -54,6 +54,7 @@ class EnvSettings(TrainingAids, _Id):
     domains: list[str] | None = None
     service: str | list[str] | None = None
     scoring: Keyword | None = None
+    perturb: list[Keyword] | None = None
     skip_flawed: bool | None = None
     user: str | dict[str, Any] | None = None
     judge: str | dict[str, Any] | None = None

@@ -16,6 +16,7 @@ from envtune_gym.cli import options
 from envtune_gym.cli.evaluator import Evaluator
 from envtune_gym.cli.suite import run_suite, suite_table
 from envtune_gym.cli.terminal import console, percent, say
+from envtune_gym.core.perturbation_ids import checked_perturbations
 from envtune_gym.errors import EnvTuneError, UsageError
 from envtune_gym.models.chat_models import is_endpoint, model_name
 
@@ -41,6 +42,10 @@ def evaluate(
     repeats: Annotated[
         int, typer.Option(min=1, max=1000, help="Tries of each task, for pass^k and reward variance.")
     ] = 1,
+    perturb: Annotated[
+        list[str] | None,
+        typer.Option(help="Also play the tasks with each of rename,distract,flaky,inject. Join some with +."),
+    ] = None,
     api_tools: Annotated[
         bool, typer.Option("--api-tools", help="The endpoint's own tool calling: --protocol messages.")
     ] = False,
@@ -72,8 +77,11 @@ def evaluate(
     options.check_new(None if resume and output and output.exists() else output)
     if api_tools:
         env_options = replace(env_options, protocol="messages")
+    perturbations = _perturbations(perturb or [])
+    if perturbations and (not env_ids or env_options.settings(env_ids[0]).perturb):
+        raise UsageError("--perturb compares with an id's plain tasks. Leave out --suite and --set perturb.")
     agent = agents.Agent.named(model, agent_options)
-    evaluator = Evaluator(model, agent, tasks, repeats, batch_size, hints, api_tools, seed)
+    evaluator = Evaluator(model, agent, tasks, repeats, batch_size, hints, api_tools, seed, perturbations)
     split = env_options.split or ("all" if env_options.task_file else "test")
     if not env_ids:
         results = run_suite(evaluator, env_options.settings(""), output)
@@ -98,6 +106,8 @@ def evaluate(
         for own in (own for own in results.values() if "failed" not in own):
             heading(f"{own['env']['id']}, {split} split, {own['env'].get('protocol', 'tags')} protocol")
             console().print(_by_variant(own, repeats), _details(own), sep="\n")
+            if perturbations:
+                console().print(_by_perturbation(own))
             if "caveat" in own:
                 say(own["caveat"], "yellow")
             if len(results) > 1:
@@ -110,6 +120,12 @@ def evaluate(
     if shortfall := _shortfall(list(results.values()), logged=bool(output)):
         print(f"Incomplete: {shortfall}", file=sys.stderr)
         raise typer.Exit(INCOMPLETE)
+
+
+def _perturbations(values: list[str]) -> tuple[tuple[str, ...], ...]:
+    """`rename,flaky+inject` is two sets: one perturbation, and two at once."""
+    parts = (part for value in values for part in value.lower().replace(" ", "").split(","))
+    return tuple(dict.fromkeys(checked_perturbations(part.split("+")) for part in parts))
 
 
 def _shortfall(tracks: list[dict[str, Any]], logged: bool) -> str:
@@ -139,6 +155,18 @@ def _by_variant(figures: dict[str, Any], repeats: int) -> Table:
     for name, row in rows.items():
         every_time = [_share(row["pass_k"][str(repeats)])] * (repeats > 1)
         table.add_row(name, str(row["tasks"]), percent(row["success"]), _share(row["progress"]), *every_time)
+    return table
+
+
+def _by_perturbation(figures: dict[str, Any]) -> Table:
+    table = Table("Perturbation", box=None, title=" ")
+    for heading in ("Success", "Change (95% interval)", "Progress"):
+        table.add_column(heading, justify="right")
+    table.add_row("none", _share(figures["success"]["value"]), "", _share(figures["progress"]))
+    for name, row in figures["perturbations"].items():
+        points = [100 * end for end in (row["success_change"] or {}).values()]
+        change = "{:+.1f} ({:+.1f} to {:+.1f})".format(*points) if points else "-"
+        table.add_row(name, _share(row["success"]["value"]), change, _share(row["progress"]))
     return table
 
 

@@ -12,10 +12,11 @@ from envtune_gym.agents import evaluation
 from envtune_gym.agents.driver import TextEnv, Transcript
 from envtune_gym.agents.logs import first_line, reopen_log, replace_episodes, write_lock
 from envtune_gym.agents.rejudging import awaits_judge, rejudged
-from envtune_gym.agents.scorecard import scorecard
+from envtune_gym.agents.scorecard import change_from_plain, scorecard
 from envtune_gym.agents.settings import EnvSettings
 from envtune_gym.cli.agent import Agent
 from envtune_gym.cli.terminal import progress_bars
+from envtune_gym.core.perturbation_ids import perturbed_id
 from envtune_gym.env import caveat
 from envtune_gym.errors import EnvTuneError, warn_once
 from envtune_gym.files import append_jsonl, slug
@@ -27,7 +28,12 @@ _DEAD_AFTER = 8
 
 @dataclass(frozen=True)
 class Evaluator:
-    """Evaluates one agent on any env. `model` is as the user named it."""
+    """Evaluates one agent on any env.
+
+    Attributes:
+        model: As the user named it.
+        perturbations: The tasks are played plain, and again with each of these sets.
+    """
 
     model: str
     agent: Agent
@@ -37,6 +43,7 @@ class Evaluator:
     hints: bool
     api_tools: bool
     seed: int
+    perturbations: tuple[tuple[str, ...], ...] = ()
 
     def run_each(
         self, tracks: Mapping[str, tuple[EnvSettings, str]], folder: Path | None
@@ -74,7 +81,10 @@ class Evaluator:
     def _run(self, settings: EnvSettings, split: str, log: Path | None, label: str) -> dict[str, Any]:
         make_env = partial(settings.make, split, hints=self.hints)
         env = make_env()
-        task_ids = evaluation.choose_tasks(env, self.tasks)
+        if self.perturbations:  # an env that can't be perturbed says so before anything is played
+            settings.model_copy(update={"perturb": list(self.perturbations[0])}).make(split)
+        plain_ids = evaluation.choose_tasks(env, self.tasks)
+        task_ids = [perturbed_id(plain, names) for names in ((), *self.perturbations) for plain in plain_ids]
         context: dict[str, Any] = {
             "model": model_name(self.model),
             "env": settings.model_dump(exclude_none=True),
@@ -110,9 +120,22 @@ class Evaluator:
                         fix = " Add --resume to go on." if log else ""
                         raise EnvTuneError(f"The server keeps failing: {batch[-1].server_error}{fix}")
                     report(label, len(transcripts), total, f"{sum(t.success for t in transcripts)} solved")
-        return (
-            context | scorecard(transcripts, self.repeats) | ({"caveat": note} if (note := caveat(env)) else {})
-        )
+        figures = self._figures(transcripts, plain_ids)
+        return context | figures | ({"caveat": note} if (note := caveat(env)) else {})
+
+    def _figures(self, transcripts: list[Transcript], plain_ids: list[str]) -> dict[str, Any]:
+        """Those of the plain tasks, with those of the perturbations under a key of their own."""
+
+        def played_with(names: tuple[str, ...]) -> list[Transcript]:
+            ids = {perturbed_id(plain, names) for plain in plain_ids}
+            return [transcript for transcript in transcripts if transcript.task_id in ids]
+
+        plain, perturbed = played_with(()), {}
+        for names in self.perturbations:
+            own = played_with(names)
+            change = change_from_plain(plain, own, perturbed_id("", names))
+            perturbed["+".join(names)] = scorecard(own, self.repeats) | change
+        return scorecard(plain, self.repeats) | ({"perturbations": perturbed} if perturbed else {})
 
     @property
     def model_settings(self) -> dict[str, Any]:

@@ -39,7 +39,9 @@ def export(
 ) -> None:
     """Write generated tasks as JSON Lines, each whole on its own. `task_file=` plays such a file."""
     split = (env_options.split or "train").lower()
-    env = env_options.settings(env_id).make(split)
+    if (settings := env_options.settings(env_id)).perturb:
+        raise UsageError("A task file holds plain tasks. Export those, and pass `perturb` when you play them.")
+    env = settings.make(split)
     if env.get_wrapper_attr("task_ids") is not None:
         raise UsageError(f"{env_id} is a benchmark, with data and rules of its own. Export a generated id.")
     env.reset(seed=seed)

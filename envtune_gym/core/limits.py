@@ -14,3 +14,6 @@ RECORD_CHARS = 200
 MAX_OBSERVATION_CHARS = 1_048_576
 # Half of an observation, which leaves room for hints and the next request.
 MAX_RESULT_CHARS = MAX_OBSERVATION_CHARS // 2
+# For the calls of one step. A call may read all that the agent has put in the world and still give a short
+# result, as `diff` of two equal files does, so each is charged for that much.
+MAX_READ_CHARS = 2_000_000

@@ -9,6 +9,7 @@ from msgspec import structs
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task, TaskSource, Turn
+from envtune_gym.core.view import View
 from envtune_gym.errors import UsageError, check_choice
 
 _MOST_TRIES = 1000
@@ -54,7 +55,8 @@ class Ramp:
             )
         if not self.name_prerequisites:
             return task
-        return replace(task, turns=tuple(map(_with_prerequisites, task.turns))).with_expected(task.expected)
+        turns = tuple(_with_prerequisites(turn, task.view) for turn in task.turns)
+        return replace(task, turns=turns).with_expected(task.expected)
 
     def opening_replies(self, episode: Episode) -> Iterator[Reply]:
         """What the env does in the agent's place. Each has to be played before the next is asked for."""
@@ -62,7 +64,8 @@ class Ramp:
         for call in calls[: min(self.head_start, max(len(calls) - 1, 0))]:
             if episode.would_pass_after(call):  # or an answer alone would earn the reward
                 return
-            yield Reply([call], thought=f"Next I call {call.name}.")
+            shown = episode.as_shown(call)
+            yield Reply([shown], thought=f"Next I call {shown.name}.")
 
 
 def _check_count(name: str, value: object, least: int) -> None:
@@ -70,8 +73,9 @@ def _check_count(name: str, value: object, least: int) -> None:
         raise UsageError(f"{name}={value!r} is not valid. Use an int from {least} up.")
 
 
-def _with_prerequisites(turn: Turn) -> Turn:
-    names = dict.fromkeys(call.name for call in turn.calls if call.prerequisite)
+def _with_prerequisites(turn: Turn, view: View | None) -> Turn:
+    calls = (call for call in turn.calls if call.prerequisite)
+    names = dict.fromkeys((view.as_shown(call) if view else call).name for call in calls)
     if not names:
         return turn
     return structs.replace(turn, request=f"{turn.request} First call {' and then '.join(names)}.")

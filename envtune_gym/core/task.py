@@ -15,6 +15,7 @@ from envtune_gym.core.fact import Fact
 from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.toolbox import Toolbox, toolbox
 from envtune_gym.core.users import User
+from envtune_gym.core.view import View
 from envtune_gym.core.world import World
 
 VARIANTS = ("base", "miss_param", "miss_func", "long_context")
@@ -78,6 +79,7 @@ class Dialogue:
         script: The oracle's calls, and what it says between them.
         progress: How much of the work is done, from 0 to 1.
         hand_over: A tool after whose call the user leaves at the next answer.
+        progress_tools: If only calls of these can change `progress`, it is worked out anew only after one.
     """
 
     policy: str
@@ -86,6 +88,7 @@ class Dialogue:
     script: tuple[Call | str, ...]
     progress: Callable[[Evidence], float]
     hand_over: str = ""
+    progress_tools: frozenset[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,7 @@ class Task:
 
     Attributes:
         tools: Those shown at the start.
+        view: How the tools look to the agent, if the task is perturbed.
     """
 
     id: str
@@ -116,6 +120,7 @@ class Task:
     rules: Rules = Rules()
     dialogue: Dialogue | None = None
     recall: Recall | None = None
+    view: View | None = None
 
     @cached_property
     def expected(self) -> tuple[Expected, ...]:

@@ -34,7 +34,7 @@ Observation: TypeAlias = str | list[Message]
 def content_of(message: Mapping[str, Any]) -> str:
     """A message's text, whether its content is a string, a list of parts or absent."""
     content = message.get("content")
-    if isinstance(content, list | tuple):
+    if content and isinstance(content, list | tuple):
         parts = (part.get("text") if _is_text_part(part) else part for part in content)
         return "".join([part for part in parts if isinstance(part, str)])
     return content if isinstance(content, str) else ""
@@ -46,8 +46,10 @@ def _is_text_part(part: object) -> bool:
 
 def thought_of(message: Mapping[str, Any]) -> str:
     """The reasoning that a server or a parser has taken out of a message's text."""
-    thoughts = (message.get(key) for key in THOUGHT_KEYS)
-    return next((thought for thought in thoughts if thought and isinstance(thought, str)), "")
+    for key in THOUGHT_KEYS:
+        if (thought := message.get(key)) and isinstance(thought, str):
+            return thought
+    return ""
 
 
 def call_id(step: int, index: int) -> str:

@@ -22,11 +22,13 @@ class World:
     Attributes:
         exact: Whole states are compared, as a benchmark does, and not just their `compared_state`.
         stored: How much of the quota for new records is used.
+        longest_given: The size of the longest arguments that the agent has had accepted.
     """
 
     domains: tuple[Domain, ...]
     exact: bool = False
     stored: int = 0
+    longest_given: int = 0
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, World):
@@ -36,7 +38,8 @@ class World:
         return len(self.domains) == len(other.domains) and all(map(_alike, self.domains, other.domains))
 
     def copy(self) -> "World":
-        return World(tuple([domain.copy() for domain in self.domains]), self.exact, self.stored)
+        domains = tuple([domain.copy() for domain in self.domains])
+        return World(domains, self.exact, self.stored, self.longest_given)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "World":
         return self.copy()

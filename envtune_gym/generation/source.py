@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from envtune_gym.core.perturbation_ids import checked_perturbations, perturbed_id, split_id
 from envtune_gym.core.task import VARIANTS, Task, TaskSource
 from envtune_gym.errors import UsageError, check_choice
 from envtune_gym.generation.generator import SPLITS, TaskKey, generate
@@ -25,11 +26,20 @@ def domain_tasks(
     level: int | None = None,
     task_file: str | os.PathLike[str] | None = None,
     scoring: str = "strict",
+    perturb: Sequence[str] | None = None,
 ) -> TaskSource:
     """The source of a registered domain's id: its own tasks, or else those of a file."""
     spec = load_domain(domain)
     return generated_or_file(
-        GeneratedTasks, spec.name, (spec,), task_file, scoring, split=split, variant=variant, level=level
+        GeneratedTasks,
+        spec.name,
+        (spec,),
+        task_file,
+        scoring,
+        perturb,
+        split=split,
+        variant=variant,
+        level=level,
     )
 
 
@@ -40,6 +50,7 @@ def mixed_tasks(
     task_file: str | os.PathLike[str] | None = None,
     scoring: str = "strict",
     domains: Sequence[str] | None = None,
+    perturb: Sequence[str] | None = None,
 ) -> TaskSource:
     """The source of `Mixed`, whose tasks span two of `domains`. By default, those are all the built-in ones."""
     if domains is None:
@@ -48,7 +59,7 @@ def mixed_tasks(
         raise UsageError(f"domains={domains!r} is not valid. Pass a list, such as ['filesystem', 'math'].")
     name, specs = _mix([load_domain(name) for name in domains])
     return generated_or_file(
-        MixedTasks, name, specs, task_file, scoring, split=split, variant=variant, level=level
+        MixedTasks, name, specs, task_file, scoring, perturb, split=split, variant=variant, level=level
     )
 
 
@@ -58,16 +69,19 @@ def generated_or_file(
     specs: tuple[DomainSpec, ...],
     task_file: str | os.PathLike[str] | None,
     scoring: str,
+    perturb: Sequence[str] | None,
     **chosen: Any,
 ) -> TaskSource:
     given = {key: value for key, value in chosen.items() if value is not None}
+    names = checked_perturbations(perturb)
     if task_file is None:
-        return kind(name, specs, scoring=scoring, **given)
+        return kind(name, specs, scoring=scoring, perturb=names, **given)
     if given.keys() - {"split"}:
         raise UsageError("A task_file's tasks are fixed, so they have no level or variant. Leave those out.")
+    from envtune_gym.generation.perturbations.files import PerturbedFile
     from envtune_gym.task_files.source import FileTasks  # few runs need its schemas
 
-    return FileTasks(task_file, given.get("split"), scoring)
+    return PerturbedFile(FileTasks(task_file, given.get("split"), scoring), names)
 
 
 def _mix(specs: Sequence[DomainSpec]) -> tuple[str, tuple[DomainSpec, ...]]:
@@ -95,6 +109,7 @@ class GeneratedTasks:
     variant: str = "base"
     level: int = 2
     scoring: str = "strict"
+    perturb: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         check_choice("split", self.split, SPLITS)
@@ -108,10 +123,16 @@ class GeneratedTasks:
 
     def task_id(self, number: int) -> str:
         variant = VARIANTS[number % len(VARIANTS)] if self.variant == "all" else self.variant
-        return f"{self.name}/{self.split}/L{self.level}/{variant}/{number:d}"
+        return perturbed_id(f"{self.name}/{self.split}/L{self.level}/{variant}/{number:d}", self.perturb)
 
     def load(self, task_id: str) -> Task:
-        return _generate(self.specs, self.parse_id(task_id), self.scoring)
+        plain, names = split_id(task_id)
+        key = self.parse_id(plain)
+        return (
+            _perturb(self.specs, key, self.scoring, names)
+            if names
+            else _generate(self.specs, key, self.scoring)
+        )
 
     def parse_id(self, task_id: str) -> TaskKey:
         match = _ID.fullmatch(task_id)
@@ -143,3 +164,10 @@ class MixedTasks(GeneratedTasks):
 def _generate(specs: tuple[DomainSpec, ...], key: TaskKey, scoring: str) -> Task:
     task = generate(specs, key)
     return completed(task) if scoring == "complete" else task
+
+
+@lru_cache(maxsize=256)
+def _perturb(specs: tuple[DomainSpec, ...], key: TaskKey, scoring: str, names: tuple[str, ...]) -> Task:
+    from envtune_gym.generation.perturbations.transform import perturbed  # a plain run need not wait for it
+
+    return perturbed(_generate(specs, key, scoring), names)

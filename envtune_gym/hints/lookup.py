@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import Any
 
+from envtune_gym.core.aliases import respell
 from envtune_gym.errors import warn_once
 from envtune_gym.hints.builtin import builtin_pack, builtin_tools
 from envtune_gym.hints.pack import read_pack
@@ -20,9 +21,19 @@ class HintLookup:
         self._packs = [(path, read_pack(Path(path))) for path in paths][::-1]
 
     def find(self, failure: Mapping[str, Any], shown: Set[str]) -> Hint | None:
+        if aliases := failure.get("aliases"):
+            return self._find_renamed(failure, aliases["tools"], aliases["parameters"])
         code = failure["error"]
         own = self.find_in_packs(failure, shown)
         return own or builtin_pack(failure.get("domain", "")).get(code.lower()) or builtin_pack("").get(code)
+
+    def _find_renamed(
+        self, failure: Mapping[str, Any], tools: Mapping[str, str], parameters: Mapping[str, str]
+    ) -> Hint | None:
+        """Hints are written in the real names, and are given in those that the agent sees."""
+        name = next((real for real, shown in tools.items() if shown == failure["name"]), "")
+        hint = self.find({**failure, "name": name, "aliases": None}, tools.keys())
+        return hint and hint.model_copy(update={"hint": respell(hint.hint, tools, parameters, hint.tools)})
 
     def find_in_packs(self, failure: Mapping[str, Any], shown: Set[str]) -> Hint | None:
         code, facts, domain = failure["error"].lower(), failure["facts"], keyword(failure.get("domain"))

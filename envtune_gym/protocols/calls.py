@@ -54,16 +54,18 @@ class MalformedReply(Exception):
 _Int = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]
 _Float = Annotated[float, msgspec.Meta(ge=-MAX_NUMBER, le=MAX_NUMBER)]
 _Scalar = str | _Int | _Float | bool | None
+_UsualArguments = dict[str, _Scalar | list[_Scalar] | dict[str, _Scalar]]
 
 
 class _UsualCall(msgspec.Struct, forbid_unknown_fields=True):
     """A call whose very type keeps it within the limits, so that the parser can check it all."""
 
     name: str
-    arguments: dict[str, _Scalar | list[_Scalar] | dict[str, _Scalar]] = {}
+    arguments: _UsualArguments = {}
 
 
 _parse_usual = msgspec.json.Decoder(_UsualCall | list[_UsualCall]).decode
+_parse_usual_arguments = msgspec.json.Decoder(_UsualArguments).decode
 
 
 def read_usual_calls(text: str) -> list[Call] | None:
@@ -135,7 +137,10 @@ def read_calls(values: list[Any], text_arguments: bool = False) -> list[Call]:
 
 def read_arguments(text: str) -> dict[str, Any]:
     """A call's arguments, from their JSON text. Servers give a blank or `null` for none."""
-    value = read_json(text) if text.strip() else None
+    try:
+        return _parse_usual_arguments(text)
+    except (ValueError, msgspec.DecodeError):
+        value = read_json(text) if text.strip() else None
     if isinstance(value, str):  # the model wrote them as text, and the server encoded that once more
         value = read_json(value) if value.strip() else None
     if value is not None and not isinstance(value, dict):

@@ -17,6 +17,8 @@ from envtune_gym.protocols.text import split_thought
 
 # Far beyond `MAX_CALLS`. Without a bound, the notices for one reply could outgrow an observation.
 _MOST_NOTICES = 1024
+# `dict` comes first, since checking for an abstract class is slow.
+_MAPPING, _LIST = (dict, Mapping), (list, tuple)
 
 
 class Messages(ReplyProtocol):
@@ -33,7 +35,7 @@ class Messages(ReplyProtocol):
         if len(text) > MAX_REPLY_CHARS:
             raise MalformedReply("reply_too_long")
         if listed := message.get("tool_calls"):
-            return Reply(_read_calls(listed), thought=thought_of(message))
+            return Reply(_read_calls(listed), None, thought_of(message))
         if message.get("function_call"):  # the API's retired form
             raise MalformedReply("unread_call")
         thought, answer = split_thought(text.strip())
@@ -55,7 +57,7 @@ class Messages(ReplyProtocol):
         return message
 
     def show(self, messages: list[Message], episode: Episode, style: str, action: Any = None) -> list[Message]:
-        if action is not None:
+        if action is not None and messages and messages[0]["role"] == "tool":
             for message, its_id in zip(messages, _ids(action, episode.replies - 1), strict=False):
                 message["tool_call_id"] = its_id
         return messages
@@ -74,6 +76,8 @@ class Messages(ReplyProtocol):
 
 def as_message(action: Any) -> Mapping[str, Any]:
     """The action as a mapping. An API client's own message object will do."""
+    if type(action) is dict and "choices" not in action:
+        return action
     message = action.model_dump() if hasattr(action, "model_dump") else action
     if not isinstance(message, Mapping):
         raise TypeError(
@@ -86,25 +90,25 @@ def as_message(action: Any) -> Mapping[str, Any]:
 
 
 def _read_calls(listed: Any) -> list[Call]:
-    if not isinstance(listed, list | tuple):
+    if not isinstance(listed, _LIST):
         raise MalformedReply("invalid_call")
     if len(listed) > MAX_CALLS:
         raise MalformedReply("too_many_calls")
     calls, size = [], 0
     for entry in listed:
-        function = entry.get("function") or entry if isinstance(entry, Mapping) else None
-        if not isinstance(function, Mapping) or not isinstance(function.get("name"), str):
+        function = entry.get("function") or entry if isinstance(entry, _MAPPING) else None
+        if not isinstance(function, _MAPPING) or not isinstance(function.get("name"), str):
             raise MalformedReply("invalid_call")
         arguments = function.get("arguments")
         if arguments is None and function.get("parameters"):  # it must not run without them
             raise MalformedReply("invalid_call")
         # By way of JSON text, an object meets the limits that text does, and is not shared with the caller.
-        name = _as_text(function["name"])
+        name = str(function["name"])
         text = arguments if isinstance(arguments, str) else _as_text(arguments)
         size += len(name) + len(text)
         if size > MAX_REPLY_CHARS:
             raise MalformedReply("reply_too_long")
-        calls.append(Call(read_json(name), read_arguments(text)))
+        calls.append(Call(name if name.isascii() else read_json(_as_text(name)), read_arguments(text)))
     return calls
 
 
@@ -121,8 +125,8 @@ def _ids(action: Any, step: int) -> Sequence[str]:
     """Each call's id, or a generated one where it is missing, unprintable or too long."""
     listed = as_message(action).get("tool_calls")
     ids, room = [], MAX_REPLY_CHARS
-    for index, entry in enumerate(listed[:_MOST_NOTICES] if isinstance(listed, list | tuple) else ()):
-        given = entry.get("id") if isinstance(entry, Mapping) else None
+    for index, entry in enumerate(listed[:_MOST_NOTICES] if isinstance(listed, _LIST) else ()):
+        given = entry.get("id") if isinstance(entry, _MAPPING) else None
         usable = isinstance(given, str) and 0 < len(given) <= room and given.isprintable()
         ids.append(str(given) if usable else call_id(step, index))
         room -= len(ids[-1])

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.settings import EnvSettings
+from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.task import Turn
 from envtune_gym.core.text import content_of, to_json
 from envtune_gym.env import episode_of
@@ -30,7 +31,7 @@ def review(settings: EnvSettings, transcript: Transcript) -> Review:
     asked = "\n".join(content_of(message) for message in transcript.messages if message["role"] == "user")
     if len(episode.task.turns) != transcript.num_turns or any(turn.request not in asked for turn in turns):
         raise EnvTuneError(_CHANGED)
-    references = list(map(_reference, turns))
+    references = [_reference(turn, episode) for turn in turns]
     # An older log has no verdicts, so it is played again. Not a question, whose live search would cost money.
     if transcript.verdicts or any(turn.must_answer for turn in turns):
         return Review(references, transcript.verdicts)
@@ -42,8 +43,8 @@ def review(settings: EnvSettings, transcript: Transcript) -> Review:
     return Review(references, env.get_wrapper_attr("verdicts"))
 
 
-def _reference(turn: Turn) -> list[str]:
-    calls = [f"{call.name} {to_json(call.arguments)}" for call in turn.calls]
+def _reference(turn: Turn, episode: Episode) -> list[str]:
+    calls = [f"{call.name} {to_json(call.arguments)}" for call in map(episode.as_shown, turn.calls)]
     if turn.must_answer:
         return [*calls, f"the answer {to_json(turn.answer)}"]
     return calls or ["an answer, and no change"]

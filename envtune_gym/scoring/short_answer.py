@@ -46,6 +46,8 @@ class ShortAnswer:
 
     def judge(self, evidence: Evidence) -> Verdict:
         text = (evidence.answer or "").strip().removeprefix("```json")
+        if text and text in self.accepted:  # the usual right answer, which needs no reading
+            return _ACCEPTED
         if field := _FIELD.fullmatch(text[: 10 * _MOST_CHARS]):
             text = field[1]
         if len(text) <= _MOST_CHARS:

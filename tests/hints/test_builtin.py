@@ -9,6 +9,7 @@ from envtune_gym.core.domain import Domain
 from envtune_gym.core.limits import MAX_STORED_CHARS
 from envtune_gym.core.text import nearest
 from envtune_gym.core.tool import tool
+from envtune_gym.core.view import FAULTS
 from envtune_gym.hints.builtin import builtin_pack, builtin_tools
 from envtune_gym.protocols.calls import MALFORMED
 from envtune_gym.wrappers import ActionableFeedback
@@ -106,7 +107,8 @@ class Faulty(Domain):
 def test_every_shared_hint_can_be_reached():
     calls = [call("x"), call("keep"), call("keep", x=1), call("keep", text=1), call("keep", text="a")]
     reached = {failure(Faulty(), text)["error"] for text in [*calls, call("keep", text="a" * MAX_STORED_CHARS)]}
-    assert reached == set(builtin_pack("")) - set(MALFORMED)  # those are reached in test_wrappers.py
+    # The others are reached in test_wrappers.py and in tests/perturbations.
+    assert reached == set(builtin_pack("")) - {*MALFORMED, *FAULTS, "tool_retired"}
 
 
 def test_no_shared_hint_names_a_tool():

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from envtune_gym.core.call import Call, Outcome
 from envtune_gym.core.checks import UNJUDGED, Evidence, Verdict
 from envtune_gym.core.cloning import clone
+from envtune_gym.core.episodes.budget import run_within_budget
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
@@ -86,7 +87,7 @@ class DialogueEpisode(Episode):
                 self._talk.append(Message(role="assistant", content=reply.answer))
                 self._talk += [Message(role="user", content=self.said)] if self.said else []
             elif reply:
-                outcomes = [self._run(call, self.toolbox.by_name) for call in reply.calls]
+                outcomes = run_within_budget(reply.calls, self._agents_call, self.world)
                 self._talk += [Message(role="tool", content=clip(f"{o.call.name}: {o.text}")) for o in outcomes]
             self._end_step(reply, ends)
         except UserFailed as error:
@@ -132,6 +133,9 @@ class DialogueEpisode(Episode):
         # Only τ²-bench's own rules count messages, and they stop at once, whatever was said.
         goes_on = said.awaits and self.task.rules.max_messages == math.inf
         return said.text, said.leaves and not goes_on
+
+    def _agents_call(self, call: Call) -> Outcome:
+        return self._run(call, self.toolbox.by_name)
 
     def _run_for_user(self, call: Call) -> Outcome:
         outcome = self._run(call, self._dialogue.user_tools)

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from envtune_gym.core.call import Call, Outcome
 from envtune_gym.core.checks import UNJUDGED, Evidence, Verdict, failed
+from envtune_gym.core.episodes.budget import run_within_budget, show_results
 from envtune_gym.core.expected import from_own_state
-from envtune_gym.core.limits import MAX_RESULT_CHARS
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
-from envtune_gym.core.text import Message, clip
+from envtune_gym.core.text import Message
 from envtune_gym.core.tool_doc import ToolDoc
 from envtune_gym.core.world import World
 
@@ -34,7 +34,8 @@ class Episode:
         scores: One for each closed turn.
         failures: The index of each failed turn, and a code for why.
         verdicts: Those of each closed turn.
-        toolbox: The tools shown so far.
+        toolbox: The real tools that the agent can use so far.
+        shown: The tools as the agent sees them. They differ only in a perturbed task.
         success: It is over, and every turn passed.
         said: The user's reply to the last step, in a dialogue; None if there was none.
         user_error: Why a dialogue was cut short without a score; empty if it was not.
@@ -51,7 +52,7 @@ class Episode:
     def __init__(self, task: Task, max_steps_per_turn: int) -> None:
         self.task = task
         self.world = task.world.copy()
-        self.toolbox = task.toolbox
+        self.toolbox = self.shown = task.toolbox
         self.scores: list[float] = []
         self.failures: tuple[tuple[int, str], ...] = ()
         self.verdicts: tuple[Sequence[Verdict], ...] = ()
@@ -87,6 +88,10 @@ class Episode:
         """The keys of `info` that only this kind of episode has."""
         return {}
 
+    def as_shown(self, call: Call) -> Call:
+        """A call of a real tool, in the names that the agent sees."""
+        return call
+
     def opening(self) -> list[Message]:
         """The start of a context: a system message whose first line is the agent's purpose, and a request."""
         system = f"{_PURPOSE}\n{self._when_to_answer}"
@@ -98,14 +103,8 @@ class Episode:
         """Play a reply. Returns what its calls did, and the messages that follow: their results come first."""
         turn, self.revealed = self.index, ()
         self.replies += 1
-        outcomes, size = self.play(reply), 0
-        messages: list[Message] = []
-        for outcome in outcomes:
-            messages.append({"role": "tool", "content": outcome.text})
-            size += len(outcome.text)
-        if size > MAX_RESULT_CHARS:  # together they would not fit an observation
-            for message in messages:
-                message["content"] = clip(message["content"], MAX_RESULT_CHARS // len(messages))
+        outcomes = self.play(reply)
+        messages = show_results(outcomes)
         if self.said is not None:
             messages.append({"role": "user", "content": self.said})
         if self.cleared:
@@ -121,9 +120,7 @@ class Episode:
         if rules.malformed_closes_turn if reply is None else reply.answer is not None:
             self._close_turn(reply.answer if reply else None, "malformed")
             return []
-        outcomes = []
-        for call in reply.calls if reply else ():
-            outcomes.append(self._call(call, self.toolbox.by_name, not rules.withheld_tools_work))
+        outcomes = run_within_budget(reply.calls if reply else (), self._agents_call, self.world)
         self._steps += 1
         if not rules.overrun_fails_episode and self._steps == self._max_steps:
             self._close_turn(None)
@@ -140,7 +137,7 @@ class Episode:
     def would_pass_after(self, call: Call) -> bool:
         """Whether the turn would pass with this call and then the right answer."""
         trial = self.__deepcopy__({})
-        trial.play_for_agent(Reply([call]))
+        trial.play_for_agent(Reply([self.as_shown(call)]))
         trial._close_turn(self.turn.answer)
         return bool(trial.scores[-1])
 
@@ -173,6 +170,9 @@ class Episode:
         """This is the last step for calls, if one is to be left for an answer that is judged."""
         return self._steps + 1 + self.turn.must_answer >= self._max_steps
 
+    def _agents_call(self, call: Call) -> Outcome:
+        return self._call(call, self.toolbox.by_name, not self.task.rules.withheld_tools_work)
+
     def _call(self, call: Call, shown: Collection[str], only_shown: bool) -> Outcome:
         if self._world_before is None and (
             not self.turn.calls or (self._off_track is not None and self.task.rules.judges_whole_turn)
@@ -200,7 +200,7 @@ class Episode:
         self.index = index
         turn = self.turn = self.task.turns[index]
         if turn.reveals:
-            self.toolbox = self.toolbox.plus(turn.reveals)
+            self.toolbox = self.shown = self.toolbox.plus(turn.reveals)
         self._steps = 0
         if on_track or self._off_track is None:
             self._off_track = None if on_track else index - 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from envtune_gym.agents.logs import LoggedEpisode
+from envtune_gym.core.perturbation_ids import split_id
 from envtune_gym.core.text import content_of, to_json
 from envtune_gym.core.toolbox import split_off_tools
 from envtune_gym.hints.pack_format import RESERVED
@@ -88,6 +89,8 @@ def mine(episodes: Iterable[LoggedEpisode]) -> list[Group]:
     """The groups, with the one first that agents most often fail to recover from."""
     groups: dict[FailureKind, Group] = {}
     for episode in episodes:
+        if split_id(episode.task_id)[1]:  # its names and faults are that task's own, and suit no pack
+            continue
         counted = set()
         for index, step in enumerate(() if episode.user_error else episode.steps):
             for result in (*step.calls, *step.reply_errors):
