@@ -5,8 +5,10 @@ import logging
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from pydantic_core import ErrorDetails, ValidationError
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
 
 # By extra, the modules that it installs.
 _EXTRAS = {
@@ -42,7 +44,7 @@ def validating(
     advice: str = "",
     *,
     keys: Iterable[str] = (),
-    explain: Callable[[ErrorDetails], str] | None = None,
+    explain: Callable[["ErrorDetails"], str] | None = None,
 ) -> Iterator[None]:
     """Turn pydantic's `ValidationError` into a `UsageError`, such as "--set level: input should be ...".
 
@@ -52,6 +54,8 @@ def validating(
         keys: The valid keys, to be listed.
         explain: Words a problem, in place of all the above. Every problem then gets a line.
     """
+    from pydantic_core import ValidationError  # at the top, it would slow `import envtune_gym`
+
     try:
         yield
     except ValidationError as error:
@@ -64,7 +68,7 @@ def validating(
         raise UsageError(" ".join(filter(None, sentences))) from None
 
 
-def main_problem(problems: Iterable[ErrorDetails]) -> ErrorDetails:
+def main_problem(problems: Iterable["ErrorDetails"]) -> "ErrorDetails":
     """The first unknown key, or else the first problem. A misspelt key is also missing, but that says less."""
     return min(problems, key=lambda p: p["type"] not in ("extra_forbidden", "unexpected_keyword_argument"))
 
