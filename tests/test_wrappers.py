@@ -6,7 +6,9 @@ import gymnasium as gym
 import pytest
 
 import envtune_gym
+from envtune_gym.core.view import FAULTS
 from envtune_gym.domains.filesystem.tools import FileSystem
+from envtune_gym.generation.perturbations import distract
 from envtune_gym.hints.builtin import builtin_pack
 from envtune_gym.hints.template import Hint
 from envtune_gym.protocols.calls import MALFORMED
@@ -45,11 +47,12 @@ def test_each_hint_follows_its_own_call():
 
 @pytest.mark.parametrize("folder", ["core", "domains/telecom", *(f"domains/{name}" for name in SAMPLES)])
 def test_every_code_has_a_hint_and_every_hint_a_code(folder):
-    codes = set(MALFORMED) if folder == "core" else set()
-    for file in (Path(envtune_gym.__file__).parent / folder).glob("*.py"):
+    twins = {kind.error for kind in distract._KINDS if kind.error}
+    codes = {*MALFORMED, *FAULTS, *twins} if folder == "core" else set()
+    for file in (Path(envtune_gym.__file__).parent / folder).rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             raises = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "ToolError"
-            if raises and ast.unparse(node.args[0]) != "code":  # a user's own, from `register(errors=)`
+            if raises and ast.unparse(node.args[0]) != "code":  # a fault, or a user's own error
                 codes.add(node.args[0].value)
     assert codes == set(builtin_pack(folder.partition("/")[2]))
 

@@ -14,7 +14,7 @@ from envtune_gym.hints.builtin import builtin_pack, builtin_tools
 from envtune_gym.protocols.calls import MALFORMED
 from envtune_gym.wrappers import ActionableFeedback
 from tests.domains.samples import SAMPLES
-from tests.helpers import act, ask, call, env_with
+from tests.helpers import act, ask, call, env_with, reply
 
 FLIGHT = {"travel_date": "2026-01-02", "travel_class": "first"}
 
@@ -107,6 +107,10 @@ class Faulty(Domain):
 def test_every_shared_hint_can_be_reached():
     calls = [call("x"), call("keep"), call("keep", x=1), call("keep", text=1), call("keep", text="a")]
     reached = {failure(Faulty(), text)["error"] for text in [*calls, call("keep", text="a" * MAX_STORED_CHARS)]}
+    flood = reply(("echo", {"content": "a" * 100_000}), *[("pwd", {})] * 30)
+    last = ActionableFeedback(env_with()).step(flood)[4]["calls"][-1]
+    assert "again in your next reply" in last["hint"]
+    reached.add(last["error"])
     # The others are reached in test_wrappers.py and in tests/perturbations.
     assert reached == set(builtin_pack("")) - {*MALFORMED, *FAULTS, "tool_retired"}
 

@@ -7,17 +7,21 @@ from msgspec.structs import replace
 from envtune_gym.core.call import Call, Outcome
 from envtune_gym.core.limits import MAX_READ_CHARS, MAX_RESULT_CHARS
 from envtune_gym.core.text import Message, clip, to_json
+from envtune_gym.core.tool import ToolError
 from envtune_gym.core.world import World
 
-_NOT_RUN = to_json({"error": "Not run: this step has reached its limit"})
+NOT_RUN = ToolError("step_too_large", "Not run: this step has reached its limit")
 
 
 def run_within_budget(calls: Sequence[Call], run: Callable[[Call], Outcome], world: World) -> list[Outcome]:
-    """Run calls until the step's budget is spent, and refuse the rest. The first always runs."""
+    """Run calls until the step's budget is spent, and refuse the rest. The first always runs.
+
+    No check hears of a refused call, so it costs the agent only the step.
+    """
     outcomes, results, read = [], 0, 0
     for call in calls:
         if results >= MAX_RESULT_CHARS or read >= MAX_READ_CHARS:
-            outcomes.append(Outcome(call, "", None, _NOT_RUN, "step_too_large", {}))
+            outcomes.append(Outcome(call, "", None, to_json(NOT_RUN.result), NOT_RUN.code, {}))
             continue
         outcomes.append(outcome := run(call))
         if not outcome.error and (given := len(repr(call.arguments))) > world.longest_given:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from envtune_gym.core.call import Call, Outcome
 from envtune_gym.core.checks import UNJUDGED, Evidence, Verdict
 from envtune_gym.core.cloning import clone
-from envtune_gym.core.episodes.budget import run_within_budget
+from envtune_gym.core.episodes.budget import NOT_RUN, run_within_budget
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.task import Task
@@ -89,6 +89,7 @@ class DialogueEpisode(Episode):
             elif reply:
                 outcomes = run_within_budget(reply.calls, self._agents_call, self.world)
                 self._talk += [Message(role="tool", content=clip(f"{o.call.name}: {o.text}")) for o in outcomes]
+                reply = Reply([outcome.call for outcome in outcomes if outcome.error != NOT_RUN.code])
             self._end_step(reply, ends)
         except UserFailed as error:
             _log.warning("A model other than the agent failed, so %s is cut short: %s", self.task.id, error)
