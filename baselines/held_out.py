@@ -6,6 +6,7 @@ from typing import Any
 
 from envtune_gym.agents.driver import Oracle, Transcript
 from envtune_gym.agents.evaluation import evaluate
+from envtune_gym.agents.settings import full_id
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.mix import held_out_tasks
 from envtune_gym.baselines.policy import trainer_policy
@@ -17,11 +18,13 @@ from envtune_gym.errors import warn_once
 class HeldOut:
     """The tasks of a validation or a test."""
 
-    def __init__(self, recipe: Recipe, split: str, count: int) -> None:
+    def __init__(self, recipe: Recipe, split: str, count: int, *, test: bool = False) -> None:
         self._recipe = recipe
         self._split = split
-        self._parts = held_out_tasks(recipe, split, count)
-        if count and split == recipe.evaluation.split != "test" and recipe.validation.every:
+        self._parts = held_out_tasks(recipe, split, count, test=test)
+        trained_on = {full_id(env.id) for env in recipe.envs}
+        familiar = any(full_id(env.id) in trained_on for env, _ in self._parts)
+        if test and familiar and split != "test" and recipe.validation.every:
             warn_once(
                 f"evaluation.split = {split!r} has tasks that this run validates or trains on, so its score "
                 "will be too high. Report the 'test' split."

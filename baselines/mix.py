@@ -17,9 +17,11 @@ _VARIANCE_FLOOR = 0.01
 _SMOOTHING = 0.2
 
 
-def held_out_tasks(recipe: Recipe, split: str, count: int) -> list[tuple[EnvSettings, list[str]]]:
-    """The first `count` tasks of a split, in equal parts from each of the recipe's envs."""
-    envs = recipe.held_out_envs
+def held_out_tasks(
+    recipe: Recipe, split: str, count: int, *, test: bool = False
+) -> list[tuple[EnvSettings, list[str]]]:
+    """The first `count` tasks of a split, in equal parts from each env of the validation or the `test`."""
+    envs = recipe.test_envs if test else recipe.held_out_envs
     counts = [len(range(index, count, len(envs))) for index in range(len(envs))]
     return [(env, choose_tasks(env.make(split), n)) for env, n in zip(envs, counts, strict=True) if n]
 

@@ -31,6 +31,23 @@ class Model(Settings):
         return self
 
 
+class Hardware(Settings):
+    """What a recipe is written for. `--dry-run` checks that it fits, and `--launch` starts its processes.
+
+    Attributes:
+        gpu_memory: Of each GPU, in GB.
+        fsdp: Share the weights, gradients and optimizer among the GPUs. Otherwise each holds all of them.
+    """
+
+    gpus: int = Field(default=1, ge=1)
+    gpu_memory: float | None = Field(default=None, gt=0)
+    fsdp: bool = False
+
+    @property
+    def shards(self) -> int:
+        return self.gpus if self.fsdp else 1
+
+
 class WarmUp(Settings):
     """How `legacy/` pretrains a tiny model, on the recipe's envs and `other_envs`, if `model.name` is empty."""
 
@@ -70,6 +87,7 @@ class Training(Settings):
     checkpoint_every: int = Field(default=5, ge=0)
     trackers: list[Keyword] = Field(default_factory=list)
     vllm_memory: float = Field(default=0.0, ge=0, lt=1)
+    vllm_sleep: bool = False
 
     @model_validator(mode="after")
     def _check_method(self) -> Self:
@@ -133,12 +151,14 @@ class Evaluation(Settings):
 
     Attributes:
         sampled: Play each task at temperature 1 too, and not only greedily.
+        env: What to test on, in place of the envs of training.
     """
 
     tasks: int = Field(default=128, ge=0)
     split: Keyword = "test"
     batch_size: int = Field(default=32, ge=1)
     sampled: bool = True
+    env: EnvSettings | None = None
 
     @property
     def decodings(self) -> dict[str, float]:
@@ -152,6 +172,7 @@ class Recipe(Settings):
     format: int
     seed: int = Field(default=0, ge=0, lt=2**32)
     model: Model = Model()
+    hardware: Hardware | None = None
     warm_up: WarmUp | None = None
     env: EnvSettings
     mix: list[Source] = Field(default_factory=list)
@@ -199,6 +220,14 @@ class Recipe(Settings):
         """The envs for validation and tests: aids such as `head_start` are off, and duplicates dropped."""
         envs, unaided = self.envs, [env.unaided for env in self.envs]
         return [own for at, own in enumerate(unaided) if own == envs[at] or own not in (*envs, *unaided[:at])]
+
+    @property
+    def test_envs(self) -> list[EnvSettings]:
+        """`evaluation.env` takes from `env` only how the model is prompted, since ids differ in the rest."""
+        if not (own := self.evaluation.env):
+            return self.held_out_envs
+        prompting = {name: getattr(own, name) or getattr(self.env, name) for name in ("protocol", "tool_docs")}
+        return [own.model_copy(update=prompting).unaided]
 
     @property
     def warm_up_envs(self) -> list[EnvSettings]:

@@ -112,12 +112,15 @@ def _try_env(recipe: Recipe, path: Path, places: Mapping[str, str]) -> None:
         for env in recipe.warm_up_envs[len(recipe.envs) :]:
             key = "warm_up.other_envs"
             env.make("train")
-        for env in recipe.envs:
+        for env in recipe.test_envs:
+            if recipe.evaluation.env:
+                key = "evaluation.env"
+                env.make(None)
             key = "evaluation.split"
             env.make(recipe.evaluation.split)
-            if recipe.validation.every:
-                key = "validation.every"
-                env.make("validation")
+        for env in recipe.envs if recipe.validation.every else ():
+            key = "validation.every"
+            env.make("validation")
     except UsageError as error:
         raise UsageError(f"{where(key, path, places)}: {error}") from None
 

@@ -27,7 +27,7 @@ class Run:
     def __init__(self, recipe: Recipe, folder: RunFolder, report: Reporter, *, resume: bool = False) -> None:
         self._started = time.monotonic()
         self._recipe, self._folder, self._report = recipe, folder, report
-        self._test_tasks = HeldOut(recipe, recipe.evaluation.split, recipe.evaluation.tasks)
+        self._test_tasks = HeldOut(recipe, recipe.evaluation.split, recipe.evaluation.tasks, test=True)
         check_installed(recipe)
         if resume:
             folder.lock()  # first, or the state could be out of date by the time it is used
@@ -142,7 +142,7 @@ class Run:
 def _check_protocols(recipe: Recipe, model: Any, tokenizer: Any) -> None:
     """Fail early if the model can't play `messages`, and warn if it could but the recipe doesn't ask."""
     policy = LocalModelPolicy(model, tokenizer, recipe.sampling, 0)
-    protocols = {env.protocol for env in recipe.envs}
+    protocols = {env.protocol for env in (*recipe.envs, *recipe.test_envs)}
     if "messages" in protocols:
         policy.use_tools()
     if None in protocols and policy.chat.template.takes_tools:
