@@ -17,6 +17,7 @@ class RecordMaker:
 
     def __init__(self, table: Table, compiler: Compiler) -> None:
         self.table = table
+        self._blank: Record = {"id": None} | {name: value.start for name, value in table.fields.items()}
         own = compiler.with_names(f"records.{table.name}", {"it": Value(record=table.name)})
         self._equals = {
             name: own.compile(f"records.{table.name}.fields.{name}", value.equals)
@@ -25,8 +26,7 @@ class RecordMaker:
         }
 
     def add(self, scope: Scope, record_id: str, given: Mapping[str, Any]) -> Record:
-        starts = {name: given.get(name, value.start) for name, value in self.table.fields.items()}
-        row = scope.state.tables[self.table.name][record_id] = {"id": record_id, **starts}
+        row = scope.state.tables[self.table.name][record_id] = {**self._blank, **given, "id": record_id}
         for name, formula in self._equals.items():
             if name not in given:
                 row[name] = formula(Scope(scope.state, {"it": record_id, "me": scope["me"]}))
@@ -70,7 +70,7 @@ class Action:
         self._sets = [_assignment(own, f"{key}.set", target, text) for target, text in spec.set.items()]
         self._deletes = [_of_records(own.compile(f"{key}.delete", text)) for text in spec.delete]
         self.returns = _named(own, f"{key}.returns", spec.returns)
-        self.changes = bool(spec.create or spec.set or spec.delete or any(to for _, _, to in self._moves))
+        self.changes = bool(spec.create or spec.set or spec.delete or any(to for *_, to in self._moves))
         if not self.changes and not spec.returns:
             raise SpecError(key, "it does nothing. Give it `create`, `set`, `status`, `delete` or `returns`.")
 
@@ -79,8 +79,7 @@ class Action:
         state = scope.state
         for arg, value in self.args.items():
             scope[arg] = values.checked(value, self.parameters[arg], scope[arg], state)
-        for arg, allowed, _ in self._moves:
-            record = self.args[arg].record
+        for arg, record, allowed, _ in self._moves:
             if (status := state.tables[record][scope[arg]]["status"]) not in allowed:
                 facts = {"noun": record.replace("_", " "), "status": status, "allowed": listing(allowed, "or")}
                 raise ToolError("wrong_status", "Not possible in this status", **facts)
@@ -92,23 +91,21 @@ class Action:
     def run(self, scope: Scope) -> dict[str, Any]:
         """Check the arguments in `scope`, make the changes, and give the tool's result."""
         self.check(scope)
-        state, tables = scope.state, scope.state.tables
-        creates = [(maker, fields) for maker, condition, fields in self._creates if condition(scope)]
-        scope.update((f"new_{record}", None) for record in self.spec.create)
-        for maker, _ in creates:
-            table, about = maker.table, [scope[arg] for arg in self.args]
-            scope[f"new_{table.name}"] = state.new_id(table.name, table.spec.id, about)
-        new = [(maker, {name: formula(scope) for name, formula in fields.items()}) for maker, fields in creates]
-        writes = [(tables[self.args[arg].record][scope[arg]], "status", to) for arg, _, to in self._moves if to]
+        tables = scope.state.tables
+        new = self._new_records(scope) if self._creates else ()
+        changed: dict[tuple[str, str], Record] = {}
+        for arg, record, _, to in self._moves:
+            if to:
+                changed[record, scope[arg]] = {**tables[record][scope[arg]], "status": to}
         for record, targets, name, formula in self._sets:
             for target in _as_list(targets(scope)):
                 scope["it"] = target
-                writes.append((tables[record][target], name, formula(scope)))
+                changed.setdefault((record, target), tables[record][target].copy())[name] = formula(scope)
         gone = [(record, each) for record, formula in self._deletes for each in _as_list(formula(scope))]
         result = {name: formula(scope) for name, formula in self.returns.items()}
 
-        for row, name, value in writes:
-            row[name] = value
+        for (record, target), row in changed.items():
+            tables[record][target] = row
         for maker, fields in new:
             maker.add(scope, scope[f"new_{maker.table.name}"], fields)
         for record, record_id in gone:
@@ -117,21 +114,30 @@ class Action:
             result = {self.about.record: shown, **result}
         return result | {"deleted": [record_id for _, record_id in gone]} if gone else result or {"ok": True}
 
+    def _new_records(self, scope: Scope) -> list[tuple[RecordMaker, dict[str, Any]]]:
+        """The fields of each record to be created. Their ids go in `scope`."""
+        creates = [(maker, fields) for maker, condition, fields in self._creates if condition(scope)]
+        scope.update({f"new_{record}": None for record in self.spec.create})
+        for maker, _ in creates:
+            table, about = maker.table, [scope[arg] for arg in self.args]
+            scope[f"new_{table.name}"] = scope.state.new_id(table.name, table.spec.id, about)
+        return [(maker, {name: each(scope) for name, each in fields.items()}) for maker, fields in creates]
+
     def _delete(self, scope: Scope, record: str, record_id: str) -> None:
         scope.state.tables[record].pop(record_id, None)
         for name, table in self._tables.items():
             for field in (field for field, value in table.fields.items() if value.record == record):
-                for row in scope.state.tables[name].values():
-                    row[field] = None if row[field] == record_id else row[field]
+                rows = scope.state.tables[name]
+                rows |= {key: {**row, field: None} for key, row in rows.items() if row[field] == record_id}
 
-    def _move(self, key: str, arg: str, text: str) -> tuple[str, list[str], str]:
+    def _move(self, key: str, arg: str, text: str) -> tuple[str, str, list[str], str]:
         """Reads `"open, held -> closed"`. With no arrow, the status is only required."""
         record = self.args[known(key, "argument", arg, self.args)].record
         if not record or not (status := self._tables[record].fields.get("status")) or not status.one_of:
             raise SpecError(key, f"{arg} is no record with a `status` field that lists its choices.")
         before, _, after = text.partition("->")
         allowed = [known(key, "status", each.strip(), status.one_of) for each in before.split(",")]
-        return arg, allowed, after and known(key, "status", after.strip(), status.one_of)
+        return arg, record, allowed, after and known(key, "status", after.strip(), status.one_of)
 
     def _creation(
         self, compiler: Compiler, maker: RecordMaker, given: Mapping[str, str]
@@ -174,4 +180,6 @@ def _assignment(compiler: Compiler, key: str, target: str, text: str) -> tuple[s
 
 
 def _as_list(given: Any) -> list[Any]:
-    return [each for each in (given if isinstance(given, list) else [given]) if each is not None]
+    if isinstance(given, list):
+        return [each for each in given if each is not None]
+    return [] if given is None else [given]

@@ -6,7 +6,7 @@ becomes a closure, and any other is an error. A record is its id, and a field is
 
 import ast
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -62,8 +62,9 @@ class Scope(dict[str, Any]):
     __slots__ = ("reads", "state")
 
     def __init__(self, state: ServiceState, given: Mapping[str, Any], reads: Reads | None = None) -> None:
-        super().__init__(given, today=state.today)
-        self.setdefault("me", state.me)
+        self["me"] = state.me
+        self.update(given)
+        self["today"] = state.today
         self.state, self.reads = state, reads
 
 
@@ -94,7 +95,7 @@ class Formula:
 
     def __call__(self, scope: Scope) -> Any:
         try:
-            return values.tidy(self.run(scope))
+            return values.tidy(value) if type(value := self.run(scope)) is float else value
         except (TypeError, ValueError, ArithmeticError) as error:  # as with an empty field, or `min` of none
             raise Unsuitable(f"{self.key}: {error}") from None
 
@@ -192,9 +193,11 @@ class Compiler:
                     known(self.key, "choice", node.value, kind.one_of)
         is_money = any(each and each.money for each in (kind, other_kind))
         is_hour = kind and kind.hours and not (other_kind and other_kind.hours)
-        return (lambda scope: apply(left(scope), right(scope))), (
-            values.MONEY if is_money else kind if is_hour else None
-        )
+        kind = values.MONEY if is_money else kind if is_hour else None
+        if isinstance(other, ast.Constant):
+            constant = other.value
+            return (lambda scope: apply(left(scope), constant)), kind
+        return (lambda scope: apply(left(scope), right(scope))), kind
 
     def _table(self, node: ast.expr) -> Table | None:
         return next(
@@ -224,7 +227,7 @@ class Compiler:
         known(key, f"field of {record}", name, table.fields)
 
         def run(scope: Scope) -> Any:
-            if (row := scope.state.tables[record].get(record_id := get_id(scope))) is None or name not in row:
+            if (row := scope.state.tables[record].get(record_id := get_id(scope))) is None:
                 raise Unsuitable(f"{key}: there is no {record} to take the {name} of")
             if reads := scope.reads:
                 reads.events.append((table, record_id))
@@ -245,6 +248,7 @@ class Compiler:
         whole = ast.BoolOp(ast.And(), conditions) if conditions[1:] else [*conditions, ast.Constant(True)][0]
         meets = inner._node(whole)[0]
         filters = {f: inner._node(wanted)[0] for f, wanted in _filters(name, conditions, table)}
+        leading = {f: inner._node(wanted)[0] for f, wanted in _filters(name, conditions[:1], table)}
         make, item_kind = inner._node(item)
 
         def run(scope: Scope) -> list[Any]:
@@ -252,7 +256,7 @@ class Compiler:
             if elements:
                 candidates = elements(scope)
             elif table:
-                candidates = _scan(table, filters, scope) if reads else scope.state.tables[table.name]
+                candidates = _scan(table, filters, scope) if reads else _narrowed(table, leading, scope)
             for scope[name] in candidates:
                 if reads:
                     reads.searching += 1
@@ -332,6 +336,15 @@ def _filters(name: str, conditions: list[ast.expr], table: Table | None) -> Iter
                 fixed = not any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(wanted))
                 if table and owner == name and field_name in table.filters and fixed:
                     yield field_name, wanted
+
+
+def _narrowed(table: Table, filters: Mapping[str, Run], scope: Scope) -> Iterable[str]:
+    """The ids that meet a loop's first condition, if that is a filter. Testing it here is far quicker."""
+    rows = scope.state.tables[table.name]
+    for name, run in filters.items() if rows else ():
+        wanted = run(scope)
+        return [key for key, row in rows.items() if row[name] == wanted]
+    return rows
 
 
 def _scan(table: Table, filters: Mapping[str, Run], scope: Scope) -> list[Any]:

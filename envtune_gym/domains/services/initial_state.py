@@ -3,7 +3,6 @@
 Since the history obeys the actions' rules, the state has no double booking and no stock out of nowhere.
 """
 
-from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -44,11 +43,12 @@ def sample_state(service: Service, domain: type[ServiceState], draw: Draw) -> Se
 
 def act_at_random(action: Action, state: ServiceState, draw: Draw, me: str | None) -> bool:
     """Try the action with random arguments. False if they break a rule."""
-    with suppress(ToolError, Unsuitable):
+    try:
         given = {arg: values.sample(value, state, draw) for arg, value in action.args.items()}
         action.run(Scope(state, given | {"me": me}))
-        return True
-    return False
+    except (ToolError, Unsuitable):
+        return False
+    return True
 
 
 def _field(value: Value, state: ServiceState, draw: Draw) -> Any:

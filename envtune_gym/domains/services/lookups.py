@@ -26,7 +26,7 @@ class Lookups:
 
     def add_change(self, made: Call, shown: list[Record]) -> None:
         self.calls.append(made)
-        self.seen.update({str(row["id"]): row.copy() for row in shown})
+        self.seen.update({str(row["id"]): row for row in shown})
         self._listed = []
 
     def find(self, table: Table, filters: Mapping[str, Any], state: ServiceState, until: str = "") -> None:
@@ -38,7 +38,7 @@ class Lookups:
             self.calls.append(
                 prerequisite(table.lister, **arguments, **({"page": number} if number > 1 else {}))
             )
-            self.seen.update({str(row["id"]): row.copy() for row in rows})
+            self.seen.update({str(row["id"]): row for row in rows})
             if any(row["id"] == until for row in rows):
                 return
         self._listed.append((table, filters))
@@ -58,7 +58,7 @@ class Lookups:
                     self.find(table, {}, state)
                 else:
                     self.calls.append(prerequisite(table.getter, **{f"{table.name}_id": what}))
-                    self.seen[what] = state.tables[table.name][what].copy()
+                    self.seen[what] = state.tables[table.name][what]
 
     def knows(self, table: Table, record_id: str, state: ServiceState) -> bool:
         """Whether the agent has seen the record as it is now."""

@@ -282,8 +282,10 @@ def request_of(
     if (forbidden or not kind.changes) and not scene.may_ask:
         return None
     for _ in range(1 if len(back) == len(kind.picks) else _TRIES // 3 if back else _TRIES):
-        with suppress(Unsuitable, ToolError):
+        try:
             return Draft(scene, kind, back, forbidden).request()
+        except (Unsuitable, ToolError):
+            continue
     return None
 
 

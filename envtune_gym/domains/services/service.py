@@ -40,6 +40,7 @@ class Service:
         compiler = Compiler(self.tables, types)
         self.makers = {name: RecordMaker(table, compiler) for name, table in self.tables.items()}
         self.actions = {name: Action(name, each, compiler, self.makers) for name, each in spec.actions.items()}
+        self.policies = [*dict.fromkeys(text for each in self.actions.values() for text, _ in each.policies)]
         for table in self.tables.values():
             for name in self.actions.keys() & {table.getter, table.lister}:
                 raise SpecError(f"actions.{name}", "every record has this tool already. Choose another name.")

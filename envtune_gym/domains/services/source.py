@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TypeAlias
 
 from envtune_gym.core.perturbation_ids import split_id
@@ -48,6 +49,11 @@ def _check_split(name: str, split: str) -> str:
     return split
 
 
+@cache
+def _tasks_of(file: SpecFile, scoring: str) -> GeneratedTasks:
+    return GeneratedTasks(f"Services+{file.name}", (load_service(file)[1],), scoring=scoring)
+
+
 @dataclass(frozen=True)
 class ServiceTasks(GeneratedTasks):
     files: tuple[SpecFile, ...] = ()
@@ -65,7 +71,6 @@ class ServiceTasks(GeneratedTasks):
                 f"There is no task {task_id!r} here. Use an id that info['task_id'] gave, such as "
                 f"{self.task_id(0)!r}. For a spec of your own, pass the same file, unchanged, as `service`."
             )
-        spec = load_service(file or find_spec(name))[1]
-        tasks = GeneratedTasks(f"{prefix}+{name}", (spec,), scoring=self.scoring)
+        tasks = _tasks_of(file or find_spec(name), self.scoring)
         _check_split(name, tasks.parse_id(split_id(task_id)[0]).split)
         return tasks.load(task_id)

@@ -17,6 +17,7 @@ class ServiceState(Domain):
     Attributes:
         me: The id of the user's own record, if the spec names a `user`.
         tables: By kind of record, and then by id. A record holds its `id`, and refers to others by theirs.
+            Copies of a state share their records, so a change replaces one and never writes into it.
     """
 
     only_own_results = True
@@ -25,12 +26,8 @@ class ServiceState(Domain):
     me: str | None
     tables: dict[str, dict[str, Record]]
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        tables = {name: {key: row.copy() for key, row in table.items()} for name, table in self.tables.items()}
-        return type(self)(self.today, self.me, tables)
-
     def copy(self) -> Self:
-        return self.__deepcopy__({})
+        return type(self)(self.today, self.me, {name: table.copy() for name, table in self.tables.items()})
 
     def new_id(self, record: str, prefix: str, about: object) -> str:
         """It depends on what the record is `about`, so that creating two in either order gives the same ids."""
@@ -65,10 +62,9 @@ class _AnyCase:
             if table != theirs:
                 if theirs is None or table.keys() != theirs.keys():
                     return False
-                if any(
-                    row != theirs[key] and _folded(row) != _folded(theirs[key]) for key, row in table.items()
-                ):
-                    return False
+                for key, row in table.items():
+                    if row is not theirs[key] and row != theirs[key] and _folded(row) != _folded(theirs[key]):
+                        return False
         return True
 
 
@@ -80,8 +76,8 @@ def records_in(result: dict[str, Any]) -> list[Record]:
     """The records that a tool's result shows."""
     if "id" in result:
         return [result]
-    rows = (row for part in result.values() for row in (part if isinstance(part, list) else [part]))
-    return [row for row in rows if isinstance(row, dict)]
+    parts = result.values()
+    return [row for part in parts for row in (part if type(part) is list else (part,)) if type(row) is dict]
 
 
 def _key(row: Record) -> Hashable:

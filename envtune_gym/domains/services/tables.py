@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from envtune_gym.core.text import nearest
@@ -28,21 +29,21 @@ class Table:
     called: tuple[tuple[str, tuple[str, ...]], ...]
     filters: tuple[str, ...]
 
-    @property
+    @cached_property
     def noun(self) -> str:
         return self.name.replace("_", " ")
 
-    @property
+    @cached_property
     def label(self) -> str:
         """The one field, such as a name, that is enough to refer to a record; empty if there is none."""
         lone = (names[0] for _, names in self.called if len(names) == 1)
         return next((name for name in lone if not self.fields[name].record), "")
 
-    @property
+    @cached_property
     def getter(self) -> str:
         return f"get_{self.name}"
 
-    @property
+    @cached_property
     def lister(self) -> str:
         return f"list_{self.plural}"
 

@@ -111,8 +111,7 @@ def _system_prompt(service: Service, state: ServiceState) -> str:
         table = service.tables[service.spec.user]
         name = state.tables[table.name].get(state.me, {}).get(table.label)
         lines[0] += f" The user is {f'{name}, ' if name else ''}{table.noun} {state.me}."
-    policies = dict.fromkeys(text for action in service.actions.values() for text, _ in action.policies)
-    return "\n- ".join(["\n".join([*lines, _POLICY]), *policies]) if policies else lines[0]
+    return "\n- ".join(["\n".join([*lines, _POLICY]), *service.policies]) if service.policies else lines[0]
 
 
 def _validate(service: Service, state: ServiceState) -> None:
