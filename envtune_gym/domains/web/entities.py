@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from itertools import combinations, permutations
 from random import Random
-from typing import NamedTuple
 
 from envtune_gym.domains.web.offline import Page, Site
 
@@ -34,7 +33,8 @@ _FILLER_PAIRS = tuple(combinations(_FILLER, 2))
 _NOTES = tuple(tuple(f"Note {number}: {filler}" for filler in _FILLER) for number in range(1, 100))
 
 
-class Relation(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Relation:
     """A kind of fact.
 
     Attributes:

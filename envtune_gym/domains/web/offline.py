@@ -1,62 +1,51 @@
 """A web of a few dozen generated pages, whose network fails when its seed says so."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from html import escape
+from itertools import compress, count
 from math import log
 from random import Random
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
+
+from msgspec import Struct
 
 from envtune_gym.core.tool import ToolError
 from envtune_gym.domains.web.tools import Hit, Mode, Web
 
 _FAILURES = ("503 Service Unavailable", "429 Too Many Requests", "The connection timed out")
-_SNIPPET_SENTENCES = 2
 _TITLE_WEIGHT = 2
 # Every try with a multiple of this number works, so a task can be solved at any rate.
 _SURE_TRY = 5
-_SEPARATORS = re.sub(r"\W", " ", "".join(map(chr, range(128))))
+_WORD = re.compile(r"\w+")
+# Pages are ASCII. With this table their punctuation becomes spaces, far faster than by a regular expression.
+_TO_SPACES = re.sub(rb"[^\w\n]", b" ", bytes(range(256)))
 
 
-def _words(text: str) -> frozenset[str]:
-    """Pages are ASCII, for which this is several times as fast as a regular expression."""
-    text = text.lower()
-    return frozenset(text.translate(_SEPARATORS).split() if text.isascii() else re.findall(r"\w+", text))
-
-
-@dataclass
-class Page:
+class Page(Struct, frozen=True):
     url: str
     title: str
     sentences: tuple[str, ...]
 
-    def snippet(self, rarities: Mapping[str, float]) -> str:
-        """The sentences with the most of these words, weighed by rarity. Words of the title don't count."""
-        weights = [0.0] * len(self.sentences)
-        for word, rarity in rarities.items():
-            for number in self._sentences_with.get(word, ()):
-                weights[number] += rarity
-        best = sorted(range(len(weights)), key=weights.__getitem__, reverse=True)[:_SNIPPET_SENTENCES]
-        return " ... ".join(map(self.sentences.__getitem__, best))
-
-    @cached_property
-    def _sentences_with(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        title = _words(self.title)
-        for number, sentence in enumerate(self.sentences):
-            for word in _words(sentence) - title:
-                found.setdefault(word, []).append(number)
-        return found
+    def searchable(self) -> str:
+        """A line for the title and one for each sentence, in lower case and with spaces around every word."""
+        lines = " \n ".join((self.title, *self.sentences))
+        return f" {lines} ".encode().lower().translate(_TO_SPACES).decode()
 
 
-class _Entry(NamedTuple):
-    """A word in a site's index, with the numbers of the pages that have it, and of those with it in the title."""
+class _Entry(Struct, frozen=True):
+    """A word in a site's index.
+
+    Attributes:
+        sentences: For each page that has the word, the numbers of the sentences that do. It gives none
+            for a word of the title, which would not set any sentence apart.
+        titles: The pages with the word in their title.
+    """
 
     rarity: float
-    pages: list[int]
-    titles: list[int]
+    sentences: dict[int, tuple[int, ...]]
+    titles: tuple[int, ...]
 
 
 class Site:
@@ -68,30 +57,52 @@ class Site:
     def __init__(self, pages: tuple[Page, ...]) -> None:
         self.pages = pages
         self.by_url = {page.url: page for page in pages}
-        self._words = [_words(" ".join((page.title, *page.sentences))) for page in pages]
+        self._texts = tuple(map(Page.searchable, pages))
         self._index: dict[str, _Entry] = {}
+        self._all_words: frozenset[str] = frozenset()
 
     def search(self, keywords: str) -> Iterator[Hit]:
         """The pages with any of the words, best first. Snippets are slow, and only those shown are made."""
-        rarities: dict[str, float] = {}
-        weights: dict[int, float] = {}
-        for word in sorted(_words(keywords)):
-            if entry := self._index.get(word) or self._add_to_index(word):
-                rarities[word] = rarity = entry.rarity
-                for number in entry.pages:
-                    weights[number] = weights.get(number, 0.0) + rarity
-                for number in entry.titles:
-                    weights[number] += _TITLE_WEIGHT * rarity
-        for number in sorted(sorted(weights), key=weights.__getitem__, reverse=True):
+        words = sorted(set(_WORD.findall(keywords.lower())))
+        entries = [entry for word in words if (entry := self._index.get(word) or self._add_to_index(word))]
+        weights = [0.0] * len(self.pages)
+        for entry in entries:
+            rarity = entry.rarity
+            for number in entry.sentences:
+                weights[number] += rarity
+            for number in entry.titles:
+                weights[number] += _TITLE_WEIGHT * rarity
+        for number in sorted(compress(count(), weights), key=weights.__getitem__, reverse=True):
             page = self.pages[number]
-            yield Hit(page.title, page.url, page.snippet(rarities))
+            yield Hit(page.title, page.url, self._snippet(number, entries))
+
+    def _snippet(self, page: int, entries: list[_Entry]) -> str:
+        """The two sentences with the most of these words, weighed by rarity."""
+        sentences = self.pages[page].sentences
+        if len(sentences) == 1:
+            return sentences[0]
+        weights = [0.0] * len(sentences)
+        for entry in entries:
+            for number in entry.sentences.get(page, ()):
+                weights[number] += entry.rarity
+        best = weights.index(max(weights))
+        weights[best] = -1.0
+        return f"{sentences[best]} ... {sentences[weights.index(max(weights))]}"
 
     def _add_to_index(self, word: str) -> _Entry | None:
-        """A word that no page has is not kept, or an agent could make the index grow without end."""
-        if not (pages := [number for number, words in enumerate(self._words) if word in words]):
+        if self._all_words and word not in self._all_words:
             return None
-        titles = [n for n in pages if word in (title := self.pages[n].title.lower()) and word in _words(title)]
-        entry = self._index[word] = _Entry(log(1 + len(self.pages) / len(pages)), pages, titles)
+        spaced, sentences = f" {word} ", {}
+        for page, text in enumerate(self._texts):
+            if word in text and spaced in text:  # the first is far quicker
+                title, *lines = text.split("\n")
+                found = () if spaced in title else [n for n, line in enumerate(lines) if spaced in line]
+                sentences[page] = tuple(found)
+        if not sentences:  # an agent can write any number of such words, so the next must not cost a scan
+            self._all_words = frozenset("".join(self._texts).split())
+            return None
+        titles = tuple([page for page, found in sentences.items() if not found])
+        entry = self._index[word] = _Entry(log(1 + len(self.pages) / len(sentences)), sentences, titles)
         return entry
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:

@@ -4,7 +4,9 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from envtune_gym.core.domain import Domain
 from envtune_gym.core.tool import ToolError, tool
@@ -13,7 +15,7 @@ Mode = Literal["raw", "markdown", "truncate"]
 _LONGEST_QUERY, _LONGEST_URL = 500, 4000
 
 
-class Hit(NamedTuple):
+class Hit(Struct, frozen=True):
     title: str
     href: str
     body: str
@@ -44,7 +46,7 @@ class Web(Domain):
         hits = self._search(keywords[:_LONGEST_QUERY], region[:_LONGEST_QUERY])
         hits = islice(hits, min(max_results, sys.maxsize))
         if self.snippets:
-            return [{"title": title, "href": href, "body": body} for title, href, body in hits]
+            return [{"title": hit.title, "href": hit.href, "body": hit.body} for hit in hits]
         return [{"title": hit.title, "href": hit.href} for hit in hits]
 
     @tool(looks_around=True)
