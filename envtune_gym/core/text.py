@@ -7,10 +7,11 @@ from json import dumps
 from typing import Any, NotRequired, TypeAlias, TypedDict
 
 from msgspec import json
-from pydantic_core import from_json as from_json
 from pydantic_core import to_jsonable_python
 
 _encode = json.Encoder().encode
+# For what `to_json` wrote. A model's own JSON goes through `protocols.calls`, which has limits.
+from_json = json.Decoder().decode
 # Comparing two names takes quadratic time, and an agent can make thousands of long ones.
 _NAME_CHARS, _MOST_NAMES, _COMPARED = 48, 200, 6
 THOUGHT_KEYS = ("reasoning_content", "reasoning", "thinking")

@@ -13,6 +13,7 @@ from envtune_gym.core.tool import Tool, ToolError
 from envtune_gym.errors import EnvTuneError
 
 _log = logging.getLogger(__name__)
+_OWN_KEYS = frozenset({str, int, bool, type(None)})
 
 
 @dataclass(slots=True, eq=False)
@@ -131,6 +132,8 @@ def _alike(one: Domain, other: Domain) -> bool:
 def frozen(value: Any) -> Hashable:
     """A JSON value as a key, blind to the order of keys, to 5 against 5.0, and to rounding errors."""
     if isinstance(value, dict):
+        if _OWN_KEYS.issuperset(map(type, value.values())):
+            return frozenset(value.items())
         return frozenset([(key, frozen(item)) for key, item in value.items()])
     if isinstance(value, list):
         return tuple(map(frozen, value))

@@ -4,10 +4,10 @@ import re
 from typing import Annotated, Any
 
 import msgspec
+from pydantic_core import from_json
 
 from envtune_gym.core.call import Call
 from envtune_gym.core.limits import MAX_CALLS, MAX_JSON_DEPTH, MAX_NUMBER, MAX_REPLY_CHARS
-from envtune_gym.core.text import from_json
 
 MALFORMED = {
     "empty_reply": "it is empty",
@@ -26,6 +26,7 @@ MALFORMED = {
 # How the families of tool-trained models write a call. A sentence that only mentions a tool matches none.
 _CALL_LIKE = re.compile(
     r"""
+    (?:\A|(?=[<\["'`\nt]))(?:  # how they all begin, which spares most positions the rest
     </?(?:tool_?calls?|function_calls?|tool_use)> | <function[=\ ] | <invoke\ name= | \[TOOL_CALLS\]
     | <[|\uff5c]?(?:python_tag|tool[_\u2581]calls?(?:[_\u2581][a-z]+){0,2}|action_start)[|\uff5c]?>
     | \bto=functions\. | ```tool_(?:code|call) | ["']tool_calls["']\s*+:\s*+\[
@@ -36,7 +37,7 @@ _CALL_LIKE = re.compile(
     | \A(?:```\w*+\s*+|`)?(?:
         \[\s*+[a-z_][\w.]*+\((?:\)|\s*+(?:\w++\s*+=|["'\d]))  # a list of Python calls, or just one:
         | [a-z_][\w.]*+\((?:\s*+(?:\w++\s*+=|["'{])[^\n]*)?\)(?:\s*+```|`)?\Z
-    )
+    ))
     """,
     re.VERBOSE | re.IGNORECASE,
 )

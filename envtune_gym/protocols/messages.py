@@ -41,7 +41,7 @@ class Messages(ReplyProtocol):
         thought, answer = split_thought(text.strip())
         if not answer:
             raise MalformedReply("missing_action" if thought or thought_of(message) else "empty_reply")
-        return Reply(answer=read_answer(answer), thought=thought or thought_of(message))
+        return Reply((), read_answer(answer), thought or thought_of(message))
 
     def write(self, reply: Reply, step: int = 0) -> Message:
         message = Message(role="assistant", content=reply.answer or "")

@@ -128,7 +128,8 @@ class Native(TextProtocol):
 
 def split_thought(text: str) -> tuple[str, str]:
     """The thought that a reply may begin with, and the rest. Raises `MalformedReply` if it never ends."""
-    return _after_thought(text) if text.startswith("<think>") or _closes_a_thought(text) else ("", text)
+    thinks = "think>" in text and (text.startswith("<think>") or _closes_a_thought(text))
+    return _after_thought(text) if thinks else ("", text)
 
 
 def _as_json(calls: Sequence[Call]) -> list[dict[str, Any]]:
