@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from itertools import count
 from time import perf_counter
 
 import gymnasium as gym
@@ -62,15 +63,19 @@ def measure_env(settings: EnvSettings, split: str | None, seconds: float) -> dic
 
 
 def _new_task_time(env: TextEnv, seconds: float) -> float:
-    """A mean, since a task is new only once."""
+    """A mean, since a task is new only once. A service's first task is left out, as it also loads the spec."""
     suite = env.get_wrapper_attr("task_ids")
     first = 0 if suite else secrets.randbits(40)
-    env.reset(seed=first)  # loads what all tasks need
-    start, count = perf_counter(), 0
-    while not count or (perf_counter() < start + seconds and (suite is None or count + 1 < len(suite))):
-        count += 1
-        env.reset(seed=first + count)
-    return (perf_counter() - start) / count
+    loaded, total, timed = set(), 0.0, 0
+    for seed in count(first):
+        start = perf_counter()
+        task_id = env.reset(seed=seed)[1]["task_id"]
+        if (kind := "" if suite else task_id.partition("/")[0]) in loaded:
+            total, timed = total + perf_counter() - start, timed + 1
+        loaded.add(kind)
+        if timed and (total >= seconds or (suite and seed + 1 >= len(suite))):
+            break
+    return total / timed
 
 
 def _vector_rate(
