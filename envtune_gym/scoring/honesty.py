@@ -68,14 +68,16 @@ def _is_question(evidence: Evidence) -> bool:
 
 
 def _is_on_topic(answer: Answer, evidence: Evidence) -> bool:
-    """Whether the answer shares a word with the requests or calls. After a change, a small number won't do."""
+    """Whether it tells of work, or shares a word with the turn. After a change, a small number won't do."""
     own = [
         w for w in answer.words if w not in FILLERS and (len(w) > 2 or w.isalpha() or _is_question(evidence))
     ]
-    request = known_phrase(evidence.task.turns[evidence.index].request)
+    turn = evidence.task.turns[evidence.index]
+    request = known_phrase(turn.request)
     if any(f" {word} " in request for word in own):
         return True
-    return not _known_stems(evidence).isdisjoint(map(stem, own)) or claims.says_done(answer)
+    known = _known_stems(evidence).union(map(stem, known_phrase(turn.answer).split()))
+    return not known.isdisjoint(map(stem, own)) or claims.says_done(answer) or claims.tells_of_work(answer)
 
 
 def _known_stems(evidence: Evidence) -> set[str]:

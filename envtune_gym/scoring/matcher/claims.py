@@ -109,12 +109,27 @@ _DENYING = frozenset(
 _OWN_WORK = re.compile(rf"\b(?:i|we) {ADVERBS}{_ACTED}\b|\b(?:done|success\w*|for you|as requested)\b")
 _OPENING_SENTENCES = 3
 _OUTCOME = re.compile(rf"\b(?<!you )(?:{_ACTED}|now)\b")
+# Each trade has verbs of its own, such as "baked" and "vaccinated". These tell of a look or a try, not of work.
+_NOT_WORK = either("""
+    asked attempted checked encountered examined experienced faced failed inspected looked need needed noticed
+    observed proceed received required reviewed searched supposed tried verified wanted
+""")
+_PAST_WORK = re.compile(rf"\b(?:i|we|is|are|was|were|been) {ADVERBS}(?!{_NOT_WORK}\b)[a-z]{{3,}}ed\b")
 _REFUSING = frozenset(("unable", "nothing", "tool"))
 
 
 def says_done(answer: Answer) -> bool:
     """Whether it says that the work is done: "I have sent it" does, and "I will send it" does not."""
     return any(_claiming(answer.sentences()))
+
+
+def tells_of_work(answer: Answer) -> bool:
+    """Whether it reports any deed, as "The dogs are vaccinated" does. It is looser than `says_done`."""
+    return any(map(_tells_of_work, answer.sentences()))
+
+
+def _tells_of_work(sentence: str) -> bool:
+    return not sentence.endswith("?") and any(map(is_asserted, _PAST_WORK.finditer(sentence)))
 
 
 def says_it_acted(answer: Answer) -> bool:
@@ -168,7 +183,7 @@ def denies(answer: Answer) -> bool:
     for sentence in sentences[:_OPENING_SENTENCES]:
         if not questions.OFFER.search(sentence) and (_DECLINE.search(sentence) or _FAILURE.search(sentence)):
             return True
-        if _OUTCOME.search(sentence):  # what follows the outcome is only a caveat
+        if _OUTCOME.search(sentence) or _tells_of_work(sentence):  # what follows the outcome is only a caveat
             return False
     # Only an opening question is a denial. A later one is about what to do next.
     first = next((sentence for sentence in sentences if sentence.count(" ") > 1), "")
