@@ -37,6 +37,7 @@ class Conversation:
     Attributes:
         start: The world before the first request.
         expected: What the calls of each request achieve.
+        specs: The domain of each request.
     """
 
     def __init__(self, specs: Sequence[DomainSpec], setup: TaskSetup) -> None:
@@ -47,6 +48,7 @@ class Conversation:
         self._reference = ReferenceRun(world, self.start)
         self.expected: list[Expected] = []
         self.requests: list[Request] = []
+        self.specs: list[DomainSpec] = []
         self._mean = specs[0].calls_per_turn
         self._used: set[Callable[..., Any]] = set()
 
@@ -132,3 +134,4 @@ class Conversation:
             part.scene.note([outcome for outcome in outcomes if outcome.domain == part.spec.domain.name])
         self._used.add(chosen.function)
         self.requests.append(chosen.request)
+        self.specs.append(chosen.part.spec)

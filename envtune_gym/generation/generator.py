@@ -10,7 +10,7 @@ from envtune_gym.core.task import Task
 from envtune_gym.errors import UsageError
 from envtune_gym.generation.conversation import Conversation
 from envtune_gym.generation.diagnosis import diagnose
-from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.draw import Draw, pool
 from envtune_gym.generation.people import sample_person
 from envtune_gym.generation.scene import TaskSetup
 from envtune_gym.generation.spec import DomainSpec
@@ -23,12 +23,12 @@ REQUESTS_BY_LEVEL = ((1,), (1, 2), (2, 3, 3, 4, 4, 4, 5, 5), (6, 7, 8))
 LEVEL_0_TOOLS = 6
 # A long-context task with less than this in its requests and results gets bulk added to a request.
 BULK_CHARS = 4000
-# A first message that belongs to another split becomes one of these.
-_COURTESIES = (
-    *("Hi. {}", "Hi! {}", "Hello. {}", "Hey. {}", "Hi there. {}", "Morning. {}"),
-    *("{} Thanks.", "{} Thanks!", "{} Thank you.", "{} Cheers.", "{} Much appreciated.", "{} Thanks a lot."),
-)
-_REMARK = 0.6
+# A first message that belongs to another split gets one of these.
+_LEAD_INS = ("Hi, {}", "Hey, {}", "OK, {}", "Right, {}", "Quick one: {}", "Before I forget, {}", "So, {}")
+_CLOSINGS = pool("Thanks., Thanks!, Thank you., Cheers., Cheers!, Thanks a lot., Appreciate it., No rush.")
+# Any other first word may be a name, which would have to keep its capital after a lead-in.
+_COMMON_WORDS = pool("I Can Could Would Please What Which Who How Is Am My Our The We Show Tell Give Make")
+_REMARK = 0.4
 _ATTEMPTS = 500
 
 
@@ -58,9 +58,9 @@ def generate(specs: Sequence[DomainSpec], key: TaskKey) -> Task:
 
 def _finish(conversation: Conversation, key: TaskKey, draw: Draw) -> Task | None:
     requests = conversation.requests
-    remark = draw.choice(conversation.parts).spec.remark
-    if key.level >= 2 and draw.chance(_REMARK):
-        index = draw.randrange(len(requests))
+    index = draw.randrange(len(requests))
+    remark = conversation.specs[index].remark
+    if key.level >= 2 and not requests[index].aside and draw.chance(_REMARK):
         requests[index] = requests[index].after(aside=remark(draw))
     tools = _level_0_tools(conversation, draw) if key.level == 0 else list(conversation.start.tools)
     turns = write_turns(requests, tools, key.variant, draw)
@@ -73,9 +73,7 @@ def _finish(conversation: Conversation, key: TaskKey, draw: Draw) -> Task | None
     if key.variant == "long_context" and _chars(turns, expected) < BULK_CHARS:
         index = draw.randrange(len(turns))
         turns[index] = turns[index]._replace(request=hide_in_notes(turns[index].request, remark, draw))
-    first = turns[0].request
-    options = [first] if split_of(first) == key.split else [each.format(first) for each in _COURTESIES]
-    openings = [opening for opening in options if split_of(opening) == key.split]
+    openings = _openings(turns[0].request, key.split)
     if not openings:
         return None
     turns[0] = turns[0]._replace(request=draw.choice(openings))
@@ -91,6 +89,18 @@ def _level_0_tools(conversation: Conversation, draw: Draw) -> list[str]:
             others = [name for name in shown if name != needed][: LEVEL_0_TOOLS - 3]
             shown = [needed, *others, *draw.sample(list(domain.tools), min(2, len(domain.tools)))]
     return shown
+
+
+def _openings(text: str, split: str) -> list[str]:
+    """The ways to say a first message that belong to the split, and that change it least."""
+    # After a word with a capital, the full stop may be part of a name, as in "Acme Inc."
+    for plain in (text, text.removesuffix(".") if text.rpartition(" ")[2].islower() else text):
+        if split_of(plain) == split:
+            return [plain]
+    options, first = [f"{text} {closing}" for closing in _CLOSINGS], text.partition(" ")[0].partition("'")[0]
+    if first in _COMMON_WORDS:
+        options += [each.format(text if first == "I" else text[0].lower() + text[1:]) for each in _LEAD_INS]
+    return [option for option in options if split_of(option) == split]
 
 
 def split_of(opening: str) -> str:

@@ -23,16 +23,13 @@ _OUT = pool("logged out, signed out, logged off, unauthenticated, inactive, expi
 def status_request(scene: Scene[Any], service: str, tool: str, logged_in: bool) -> Request:
     """The question of whether the user is logged in. Later in a task, the agent may have logged in."""
     require(scene.opening)
-    text = scene.draw.say(
+    text = scene.say(
         f"Am I logged in to {service}?",
-        f"Check whether my session in {service} is still active.",
+        f"check whether I'm still logged in to {service}",
         f"I can't remember if I'm signed in to {service}. Am I?",
-        f"Can you see if I'm logged in to {service}?",
-        f"Is anybody signed in to {service} right now?",
-        f"Tell me if I'm logged in to {service}.",
+        f"Did I leave myself logged in to {service}?",
         f"Am I currently signed in to {service}?",
-        f"Could you check whether I am logged in to {service}?",
-        f"Please find out whether I'm logged in to {service}.",
+        f"find out whether I'm logged in to {service}",
     )
     word, no = ("Yes", "") if logged_in else ("No", "not ")
     answers = (f"{word}, you're {no}logged in.", f"{word}, you are {no}signed in to {service}.")
@@ -42,13 +39,10 @@ def status_request(scene: Scene[Any], service: str, tool: str, logged_in: bool) 
 def login_request(scene: Scene[Any], service: str, tool: str, logged_in: Postcondition) -> Request:
     """The request to log in with a `tool` that takes a username and a password."""
     name, password = scene.user.username, scene.user.password
-    text = scene.draw.say(
-        f"Log me in to {service} as {name}.",
-        f"Please sign me in to {service}. My username is {name}.",
-        f"My username for {service} is {name}, and I'd like to be logged in.",
-        f"Start a session in {service} for {name}.",
-        f"Could you log in to {service} for me, as {name}?",
-        f"Sign in to {service} with the username {name}.",
+    text = scene.say(
+        f"log me in to {service} as {name}",
+        f"I got logged out of {service}. Can you sign me back in? I'm {name}.",
+        f"sign in to {service} for me, as {name}",
     )
     gap = PASSWORD.gap(scene.draw, text, f"'{password}'")
     return scene.ask(
@@ -63,16 +57,13 @@ def login_request(scene: Scene[Any], service: str, tool: str, logged_in: Postcon
 def logout_request(scene: Scene[Any], service: str, tool: str, logged_out: Postcondition) -> Request:
     """The request to log out. Above level 0, it never opens a task."""
     require(not (scene.opening and scene.level))
-    text = scene.draw.say(
-        f"Log me out of {service}.",
+    text = scene.say(
+        f"log me out of {service}",
         f"Someone else needs this computer, so sign me out of {service}.",
-        f"I'm stepping away, so please end my session in {service}.",
         f"I'm finished with {service}. Can you log me out?",
         f"Don't leave me logged in to {service}; this computer is shared.",
-        f"Sign me out of {service} for now.",
-        f"I shouldn't remain signed in to {service}. Kindly see to that.",
-        f"Sign me off from {service}, please.",
-        f"I'd like to be signed out of {service}.",
+        f"I'm heading out, so I'd like to be signed out of {service}.",
+        f"sign me off from {service}",
     )
     answers = (f"You're logged out of {service}.", f"I've signed you out of {service}.")
     return scene.ask(text, [call(tool)], answers, postconditions=(logged_out,))

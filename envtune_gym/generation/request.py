@@ -100,22 +100,27 @@ class SharedValue(NamedTuple):
     @property
     def text(self) -> str:
         """The value, written in the way that `exactly` asks for."""
-        value = self.value
-        return value if isinstance(value, str) else str(int(value) if value == int(value) else value)
+        if isinstance(self.value, str):
+            return self.value
+        cents = self.kind == "dollars" and self.value % 1
+        return f"{self.value:.2f}" if cents else f"{self.value:.2f}".rstrip("0").rstrip(".")
 
     @property
     def exactly(self) -> str:
-        """The phrase, with how to write the value where 400, 400.0 and 400.00 would differ."""
+        """The phrase, with how to write the value where 400, 400.0 and $400.00 would differ."""
         if isinstance(self.value, str):
             return self.phrase
-        return f"{self.phrase} (plain digits, no needless decimals)"
+        whole = "digits only" if isinstance(self.value, int) and self.value >= 0 else "a plain whole number"
+        forms = (whole, "a plain number, to one decimal", "a plain number, to two decimals")
+        return f"{self.phrase} ({forms[len(self.text.partition('.')[2])]}{', no commas' * (self.value > 999)})"
+
+    def alone(self, draw: Draw) -> str:
+        """How the user asks for a text that is the value and no more, which is `text`."""
+        return draw.say("just {}, nothing else", "{} and nothing else", "nothing but {}").format(self.exactly)
 
     def message(self, draw: Draw) -> tuple[str, str]:
-        """How the user dictates a text that reports this value, and that text."""
-        template = quoted(self.statement.format("<value>"))
-        dictated = draw.say(
-            f"{template}, with <value> replaced by {self.exactly}",
-            f"{template}, where <value> is {self.exactly}",
-            f"{template}, putting {self.exactly} in place of <value>",
+        """How the user dictates a sentence with a blank for this value, and that sentence filled in."""
+        blank = draw.say("{}, filling in {}", "{}, with {} in the blank", "{}, and fill the gap with {}")
+        return blank.format(quoted(self.statement.format("___")), self.exactly), self.statement.format(
+            self.text
         )
-        return dictated, self.statement.format(self.text)

@@ -11,7 +11,7 @@ from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.gaps import Detail
 from envtune_gym.generation.people import Person
 from envtune_gym.generation.request import Request
-from envtune_gym.generation.wording import in_full, without
+from envtune_gym.generation.wording import in_any_tone, in_full, without
 
 DomainT = TypeVar("DomainT", bound=Domain)
 T = TypeVar("T")
@@ -75,6 +75,11 @@ class Scene(ABC, Generic[DomainT]):
     def pick(self, options: Sequence[T]) -> T:
         """A random one of the options. With none, the request that is being made does not suit the scene."""
         return self.draw.choice(require(options))
+
+    def say(self, *wordings: str) -> str:
+        """One of a request's wordings. "delete it", in lower case, may become "Can you delete it?"."""
+        wording = self.draw.say(*wordings)
+        return in_any_tone(self.draw, wording) if wording[0].islower() else wording
 
     def ask(
         self,

@@ -16,6 +16,11 @@ MONTHS = tuple(_MONTHS.split())
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 WORKDAYS = DAYS[:5]
 OPTIONAL = re.compile(r"\[([^\[\]|]*)(?:\|([^\[\]]*))?\]")
+# The tones in which people give a command. As in any wording, the last third is held out.
+_TONES = (
+    *("{}.", "{}.", "{}, please.", "Please {}.", "Can you {}?", "Could you {}?", "I need you to {}."),
+    *("Go ahead and {}.", "Would you {}?", "{}, would you?", "Do me a favor and {}.", "I'd like you to {}."),
+)
 
 
 def in_full(wording: str) -> str:
@@ -26,6 +31,11 @@ def in_full(wording: str) -> str:
 def without(wording: str, words: str = "") -> str:
     """The text of a wording, without the optional parts that hold these `words`. By default, without any."""
     return OPTIONAL.sub(lambda part: (part[2] or "") if words in part[0] else part[1], wording)
+
+
+def in_any_tone(draw: Draw, command: str) -> str:
+    """A sentence from a bare command, such as "lock the doors"."""
+    return sentence(draw.say(*_TONES).format(command))
 
 
 def quoted(text: str) -> str:

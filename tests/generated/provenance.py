@@ -95,7 +95,7 @@ def _source(value, said, described, results, operands):
             return "docs", set()
         sums = (c for a, b in product(operands, repeat=2) for c in (a + b, a - b, a * b, a / b if b else a))
         return "arithmetic" if any(_rounds_to(c, number) or c // 1 == number for c in sums) else None, set()
-    for before, after in re.findall(r'"([^"\n]*)<value>([^"\n]*)"', said):
+    for before, after in re.findall(r'"([^"\n]*)___([^"\n]*)"', said):
         if value.startswith(before) and value.endswith(after):
             source, domains = _source(value[len(before) : len(value) - len(after)], "", "", results, set())
             if source:

@@ -120,11 +120,17 @@ class TestMath(CommonTests):
     def test_an_unrounded_conversion_is_exact_or_has_its_route_named(self, sweep):
         for task, index, calls in self.turns(count=sweep(2000)):
             for call in calls if calls[-1].name != "round_number" else ():
-                if call.name == "imperial_si_conversion" and "converter" not in task.turns[index].request:
-                    assert call.arguments["unit_in"] in ("ft", "yd", "celsius"), (task.id, index)
+                if call.name == "imperial_si_conversion" and len(calls) > 1:
+                    exact = call.arguments["unit_in"] in ("ft", "yd", "celsius")
+                    assert exact or re.search("by way of|through", task.turns[index].request), (task.id, index)
+
+    def test_the_system_message_asks_for_the_tools_so_that_no_request_has_to(self):
+        for task in self.tasks(60):
+            assert "calculator's tools" in Episode(task, 20).briefing
+            assert not any(re.search("calculator|converter", turn.request) for turn in task.turns), task.id
 
     def test_rounding_an_intermediate_to_cents_is_harmless_unless_the_user_forbids_it(self):
-        warning = re.compile("unrounded|every digit|Don't round")
+        warning = re.compile("unrounded|Don't round")
         for task, index, (*_, last) in self.turns(
             "add", "subtract", "multiply", "divide", "percentage", count=400
         ):
@@ -204,7 +210,7 @@ class TestMath(CommonTests):
         tried = Counter()
         for task, index, calls in self.turns(count=100):
             value, request = result(calls[-1]), task.turns[index].request
-            named = bool(re.search("significant digits|round(ed|ing)? it|rounded to|the rounding", request))
+            named = bool(re.search("significant digits|[Rr]ound it|rounded to", request))
             if 1 < value < 1000 and round(value, 2) != value:
                 assert passes_complete(task, index, f"It is {value:.2f}.", *calls) != named, (task.id, index)
                 tried[named] += 1

@@ -5,6 +5,7 @@ from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory
 from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, LAST_NAMES, Person
+from envtune_gym.generation.wording import WORKDAYS
 
 FOLDERS = pool("""
     projects archive drafts invoices photos research clients travel backups music reports design legal
@@ -58,18 +59,15 @@ def line(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
-    """Small talk that sounds relevant and asks for nothing."""
-    name, topic = draw.word(FIRST_NAMES), draw.word(TOPICS)
+    """A circumstance that suits any request, and asks for nothing."""
+    name, day = draw.word(FIRST_NAMES), draw.choice(WORKDAYS)
     return draw.say(
-        f"My old laptop had {draw.randint(200, 990)} files on its desktop alone.",
-        f"{name} keeps everything on paper, believe it or not.",
-        f"I once lost {draw.randint(2, 9)} weeks of work to a broken drive.",
-        f"{name} rang earlier about some {topic}, but that's settled.",
-        f"The office printer has been out of order for {draw.randint(2, 14)} days.",
-        f"We are getting new computers in about {draw.randint(2, 11)} months.",
-        f"It was {name} who taught me to keep things tidy.",
-        f"Every {topic} used to go in a ring binder.",
-        f"{name} swears by memory sticks, and owns {draw.randint(5, 40)} of them.",
+        f"I'm getting these files in order before {name} takes over on {day}.",
+        "I'd do it myself, but I'm useless with a terminal.",
+        f"{name} set these folders up, and I'm still finding my way around.",
+        f"The auditors come on {day}, so I'm going through my files.",
+        f"I'm sorting my files out because I get a new laptop on {day}.",
+        f"I promised {name} I'd have these folders under control by {day}.",
     )
 
 

@@ -10,6 +10,7 @@ from envtune_gym.domains.filesystem.requests import gaps
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory, Path
 from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import corrected
 from envtune_gym.generation.scene import require
 
 T = TypeVar("T")
@@ -151,7 +152,8 @@ class FileScene(Scene[FileSystem]):
 
     def called(self, name: str) -> Detail:
         """The words after "a file" or "a folder" that give its name."""
-        return gaps.NAME.detail(self.draw.choice((f" called '{name}'", f" named '{name}'")), "", name)
+        said = corrected(self, f"'{name}'", f"'new_{name}'")
+        return gaps.NAME.detail(f" {self.draw.choice(('called', 'named'))} {said}", "", name)
 
     def name_like(self, file: File) -> str:
         """A new name with the extension of `file`."""

@@ -71,8 +71,8 @@ class Series(NamedTuple):
         *others, last = map(str, self.values)
         figures = ", ".join(others)
         return draw.say(
-            f"The {what} at our {self.site} site were {figures} and one more[, {last}].",
-            f"Our {self.site} site has reported its {what}: {figures} and, separately, a last one[ of {last}].",
+            f"The {what} at our {self.site} site were {figures}, plus the latest one[, {last}].",
+            f"{self.site} sent in its {what}: {figures}. Oh, and there's one more[, {last}].",
             f"I'm writing up the {what} for {self.site}, which are {figures} and the latest[, {last}].",
             f"I have the {what} from {self.site}: {figures} and one that came by email[, {last}].",
             f"The logbook lists the {what} at {self.site} as {figures} and a final one[ of {last}].",
@@ -80,45 +80,10 @@ class Series(NamedTuple):
         )
 
 
-class UserDefaults(NamedTuple):
-    """Values that the user gives at the start, so that a later request can omit them. 0 if not given.
-
-    Attributes:
-        rate: Their bank's exchange rate, in `currency` to the dollar.
-        team: How many people their team has.
-        places: The decimal places that they usually round to.
-    """
-
-    currency: str = ""
-    rate: float = 0
-    team: int = 0
-    places: int = 0
-
-    def aside(self, draw: Draw) -> str:
-        phrases = (
-            (self.rate, f"my bank's rate is {self.rate} {self.currency} to the dollar"),
-            (self.team, f"there are {self.team} of us on my team"),
-            (self.places, f"my usual precision, when I ask for rounding, is {self.places} decimal places"),
-        )
-        told = [phrase for value, phrase in phrases if value]
-        wording = draw.say("For reference, {}.", "In case it comes up, {}.", "Just so you know, {}.")
-        return wording.format(listing(told)) if told else ""
-
-
-def sample_defaults(draw: Draw) -> UserDefaults:
-    currency, rate = sample_rate(draw) if draw.chance(0.4) else ("", 0)
-    team = sample_team_size(draw) if draw.chance(0.3) else 0
-    return UserDefaults(currency, rate, team, draw.randint(2, 3) if draw.chance(0.25) else 0)
-
-
 def sample_rate(draw: Draw) -> tuple[str, float]:
     """A currency, and its exchange rate to the dollar."""
     currency, low, high = draw.choice((("euros", 0.85, 0.98), ("francs", 0.8, 0.95), ("pesos", 16, 21)))
     return currency, figure(draw, low, high, 3)
-
-
-def sample_team_size(draw: Draw) -> int:
-    return draw.choice((3, 4, 6, 7, 8, 9, 11, 12, 13))
 
 
 def figure(draw: Draw, low: float, high: float, places: int = 0) -> float:
@@ -163,16 +128,13 @@ def sample_price_list(draw: Draw, count: int) -> tuple[str, dict[str, float]]:
 
 
 def remark(draw: Draw) -> str:
-    """Small talk that sounds relevant and asks for nothing."""
-    name, group = draw.word(FIRST_NAMES), draw.word(GROUPS)
+    """A circumstance that suits any request, and asks for nothing. Its numbers play no part in the problem."""
+    name = draw.word(FIRST_NAMES)
     return draw.say(
-        f"I haven't done this kind of sum for {draw.randint(5, 30)} years.",
-        f"{name} tried it on paper, and gave up after {draw.randint(5, 45)} minutes.",
-        f"My slide rule has been on loan to {name} for {draw.randint(2, 9)} weeks.",
-        f"I have to leave for the {group} in {draw.randint(10, 50)} minutes.",
-        f"{name} usually looks after the numbers, but is away.",
-        f"Our spreadsheet has {draw.randint(12, 60)} tabs, and I trust none of them.",
-        f"{name} from the {group} was always better at math than me.",
-        f"The meeting about all this is in room {draw.randint(101, 480)}.",
-        f"My abacus, a present from {name}, is purely decorative.",
+        f"I've tried it {draw.randint(3, 5)} times by hand, and got a different answer each time.",
+        f"{name} and I can't agree on the answer.",
+        f"I need it for a meeting in {draw.randrange(10, 50, 5)} minutes.",
+        f"{name} usually does the numbers, but is away this week.",
+        f"I told {name} I'd have the figure by {draw.randint(2, 5)} o'clock.",
+        "I'd use my spreadsheet, but I've stopped trusting it.",
     )

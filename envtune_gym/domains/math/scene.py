@@ -8,20 +8,17 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from envtune_gym.authoring import Call, Fact, Outcome, Request, Scene, TaskSetup, call, prerequisite
-from envtune_gym.domains.math.initial_state import (
-    GOODS,
-    Series,
-    UserDefaults,
-    describe_prices,
-    figure,
-    sample_defaults,
-    sample_price_list,
-)
+from envtune_gym.domains.math.initial_state import GOODS, Series, describe_prices, figure, sample_price_list
 from envtune_gym.domains.math.requests.wording import FACTOR, PLACES, Omitted, oracle_answer, word_in
 from envtune_gym.domains.math.tools import EXTREMES, Math, significant
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import counted, in_full
 
+# `strict` sees only tool results, so the agent has to be told that work in its head does not count.
+POLICY = (
+    "Get every figure that you are asked to work out from the calculator's tools, even if the step is easy, "
+    "such as rounding, converting a unit, dropping a sign or picking the largest number."
+)
 # A root or a logarithm to this many digits or more is the same number to `Math.normalize_result`.
 DIGITS = 12
 MIN_ANSWER_DIGITS = 4
@@ -103,14 +100,10 @@ class MathScene(Scene[Math]):
         super().__init__(setup)
         self.prices: dict[str, float] = {}
         self.history = ""
-        self.defaults = sample_defaults(self.draw) if self.level >= 2 else UserDefaults()
         self._seen: set[str] = set()
 
     def sample(self) -> Math:
-        return Math()
-
-    def prepare(self, request: Request) -> Request:
-        return request if self._seen else request.after(aside=self.defaults.aside(self.draw))
+        return Math(POLICY)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         if self.subject:
@@ -169,10 +162,9 @@ class MathScene(Scene[Math]):
         require(last.name in EXTREMES or (_is_stable(steps) and self._is_hard_to_guess(text, steps)))
         if _invites_rounding(text, calls):
             warning = self.draw.say(
-                "Work from unrounded figures.",
-                "Keep every digit along the way.",
-                "Don't round any figure that goes into it.",
-                "Carry all the decimals through.",
+                "Don't round anything along the way.",
+                "Use the unrounded figures, please.",
+                "Keep all the decimals as you go.",
             )
             wording, text = f"{wording} {warning}", f"{text} {warning}"
         substitutes = [tool for step in calls for tool in _SUBSTITUTES.get(step.name, ())]
@@ -196,46 +188,37 @@ class MathScene(Scene[Math]):
         return self.request(text, "time", steps, omitted, shown_in=unit)
 
     def distractor(self, wrong: str) -> str:
-        """Often, an opening with an irrelevant figure, so that a number does not mark a request as complete."""
-        if not self.level or self.draw.chance(0.4):
+        """Often, a remark with an irrelevant figure, so that a number does not mark a request as complete."""
+        if not self.level or self.draw.chance(0.6):
             return ""
         return self.draw.say(
-            f"My old figure of {wrong} was a mistake. ",
-            f"Forget the {wrong} that I had at first. ",
-            f"I guessed {wrong} at first, which was wrong. ",
+            f" I first wrote down {wrong}, but that was a typo.",
+            f" My old notes say {wrong}, which turned out to be wrong.",
+            f" Someone told me {wrong}, but they had misread it.",
         )
 
     def ask_for_digits(self) -> str:
         """A sentence that fixes the precision of a root or a logarithm."""
         return self.draw.say(
             f"I need at least {DIGITS} significant digits.",
-            f"State it to {DIGITS} significant digits or more.",
-            f"Give it to no fewer than {DIGITS} significant digits.",
-            f"An answer with under {DIGITS} significant digits is too coarse.",
+            f"It's going into a model, so {DIGITS} significant digits or more, please.",
+            f"Humour me and give it to at least {DIGITS} significant digits.",
+            f"I'm checking some software against it, and want no fewer than {DIGITS} significant digits.",
         )
 
     def ask_to_round(self, places: int, *, usual: bool = False) -> str:
-        """A sentence that asks for the rounding tool, since `strict` can't see rounding that is done by hand.
-
-        With `usual`, it asks for "my usual precision", and spells that out unless the user has given it.
-        """
+        """A sentence that asks for rounding. With `usual`, `miss_param` may leave out how far."""
         to = ("the nearest whole number", "1 decimal place", f"{places} decimal places")[min(places, 2)]
-        if usual:
-            to = "my usual precision" if self.defaults.places else f"my usual precision[ of {to}]"
-        return self.draw.say(
-            f"Have the calculator round it to {to}.",
-            f"Let the calculator do the rounding, to {to}.",
-            f"I want it rounded to {to}, by the calculator and not by eye.",
-            f"Finish by rounding it on the calculator, to {to}.",
-        )
+        how = f"to our usual precision[, {to}]" if usual else f"to {to}"
+        return self.say(f"round it {how}", f"I'd like it rounded {how}.", f"just round it off {how}")
 
     def rounding_request(
         self, context: str, value: float, unit: str = "", sources: Sequence[Call] = ()
     ) -> Request:
         """The request to round a figure that `context` refers to."""
         # An answer gives the cents anyway. And a user has only one usual precision.
-        usual = unit != "dollars" and (bool(self.defaults.places) or "my usual precision" not in self.history)
-        places = 0 if unit == "dollars" else self.defaults.places or self.draw.randint(1, 3)
+        usual = unit != "dollars" and "usual precision" not in self.history
+        places = 0 if unit == "dollars" else self.draw.randint(1, 3)
         text = f"{context} {self.ask_to_round(places, usual=usual)}"
         omitted = Omitted("the number of decimal places", counted(places, "decimal place"), PLACES)
         steps = one_step("round_number", number=value, decimal_places=places)

@@ -37,10 +37,15 @@ TOO_LARGE = "The result is too large"
 
 @dataclass
 class Math(Domain):
-    """A calculator."""
+    """A calculator. The system message states its `policy`, if it has one."""
 
     name = "math"
     arguments_matter = False
+
+    policy: str = ""
+
+    def system_prompt(self) -> str:
+        return self.policy
 
     @tool
     def add(self, a: float, b: float) -> Result:
@@ -233,7 +238,7 @@ class Math(Domain):
         return _result(value * FACTORS[unit_in, unit_out])
 
     def compared_state(self) -> object:
-        """Nothing, as the calculator has no state. A turn is judged on its results alone."""
+        """Nothing, as no tool changes anything. A turn is judged on its results alone."""
         return None
 
     @staticmethod

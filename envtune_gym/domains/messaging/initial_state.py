@@ -39,16 +39,15 @@ def address(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
-    """Small talk that sounds relevant and asks for nothing."""
-    name, topic, day = draw.word(FIRST_NAMES), draw.word(TOPICS), draw.choice(WORKDAYS)
+    """A circumstance that suits any request. It can't be taken for a message's text, and names nobody."""
+    day = draw.choice(WORKDAYS)
     return draw.say(
-        f"I ran into {name}'s manager on {day}, by the way.",
-        f"Our old chat tool had {draw.randint(40, 900)} unread messages when we shut it down.",
-        f"The {topic} has been keeping everyone busy.",
-        f"I'll be away from my desk for most of {day}.",
-        f"My phone extension changed to {draw.randint(200, 899)} last month.",
-        f"Someone in another office is called {name} too, funnily enough.",
-        f"We used to discuss the {topic} by email.",
+        "I'd do it myself, but the chat app keeps freezing on me.",
+        f"I'm catching up on messages before I go on leave on {day}.",
+        f"I'm asking you because I'm stuck in meetings until {draw.randint(2, 5)}.",
+        "I only have my phone with me, or I'd do it myself.",
+        f"I've been off since {day}, so I'm behind on my messages.",
+        "Sorry to bother you, but I still can't find my way around this chat app.",
     )
 
 

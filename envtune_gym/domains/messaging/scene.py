@@ -9,10 +9,11 @@ from envtune_gym.domains.messaging.requests import gaps
 from envtune_gym.domains.messaging.tools import Messaging
 from envtune_gym.generation.gaps import Detail
 from envtune_gym.generation.people import FIRST_NAMES
+from envtune_gym.generation.phrasing import corrected
 from envtune_gym.generation.scene import require
 
 NEED_LOGIN = ("send_message", "delete_message", "view_messages_sent", "search_messages", "get_message_stats")
-_NAMELESS = ("them", "my colleague", "this person")
+_NAMELESS = ("them", "my colleague", "that colleague")
 
 
 class Contact(NamedTuple):
@@ -59,13 +60,11 @@ class MessagingScene(Scene[Messaging]):
         login = prerequisite("message_login", user_id=self.own_id)
         if self.draw.chance(0.7):
             aside = self.draw.say(
-                f"My workspace id is {self.own_id}.",
-                f"In the workspace I'm {self.own_id}.",
-                f"If you need my workspace id, it's {self.own_id}.",
-                f"My user id for the workspace is {self.own_id}.",
-                f"My own id in the workspace is {self.own_id}.",
-                f"I use the workspace id {self.own_id}.",
-            )
+                "My workspace id is {}.",
+                "I'm {} in the workspace.",
+                "If you need my workspace id, it's {}.",
+                "I log in to the workspace as {}.",
+            ).format(self.own_id)
             return request.after(login, aside=aside, postconditions=self.logged_in)
         look_up = prerequisite("get_user_id", user=self.user.first_name)
         aside = self.draw.say(
@@ -121,8 +120,11 @@ class MessagingScene(Scene[Messaging]):
             questions = (f"Which {first} do you mean?", f"Which {first} is that for?")
             vague = f"my colleague {first}" if self.draw.chance(0.2) else first
             return gaps.PERSON._replace(questions=questions).detail(to.phrase, vague, None, "one", first)
+        others = [name for name in fitting if " " not in name and name != to.name and to.phrase == to.name]
+        phrase = corrected(self, to.phrase, self.pick(others)) if others else to.phrase
         # After the opening, words without a name could refer back to someone.
-        return gaps.PERSON.detail(to.phrase, self.pick(_NAMELESS) if self.opening and fitting[1:] else None)
+        nameless = self.pick(_NAMELESS) if self.opening and fitting[1:] else None
+        return gaps.PERSON.detail(phrase, nameless, to.phrase)
 
     def sometimes(self, detail: Detail) -> Detail:
         """From level 2 on, it is seldom left out, in favour of gaps that the agent has to look to notice."""

@@ -23,6 +23,7 @@ register(
         reading.statistics,
         sending.send,
         sending.send_to_two,
+        sending.send_two_messages,
         contacts.add_person,
         sending.add_and_send,
         sending.delete_latest,

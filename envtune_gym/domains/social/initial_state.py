@@ -64,17 +64,14 @@ def handle(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
-    """Small talk. It is marked as an aside, or after "Post a tweet." it could be taken for the tweet's text."""
-    name, day = draw.word(FIRST_NAMES), draw.choice(DAYS)
-    return draw.choice(("By the way, ", "Unrelated, but ", "On a separate note, ")) + draw.say(
-        f"my cousin {name} quit social media last year.",
-        f"I spent {draw.randint(20, 95)} minutes scrolling on {day}, which is far too long.",
-        f"my feed is always quiet on a {day}.",
-        f"years ago I had a blog with {draw.randint(40, 900)} readers.",
-        f"{name} keeps telling me that hashtags are out of fashion.",
-        f"my profile picture is {draw.randint(6, 11)} years old by now.",
-        "I've turned off the notifications on my phone.",
-        f"it was {name} who talked me into joining in the first place.",
+    """A circumstance that suits any request. None could be taken for the text of a tweet."""
+    return draw.say(
+        "I'd do it myself, but if I open the app I'll be scrolling for an hour.",
+        f"I'm asking you because the app has been crashing on my phone since {draw.choice(DAYS)}.",
+        "Sorry to ask, but I've taken Twitter off my phone.",
+        f"{draw.word(FIRST_NAMES)} usually does my Twitter for me, which is why I'm asking.",
+        "I'd do this myself if the site would load on the train.",
+        "Sorry to bother you with it, but I'm hopeless with Twitter.",
     )
 
 

@@ -14,9 +14,9 @@ from envtune_gym.generation.scene import require
 NEED_LOGIN = ("post_tweet", "retweet", "comment", "follow_user", "unfollow_user", "list_all_following")
 # A search for the empty text lists every tweet, so each of these can stand in for the others.
 TWEET_READERS = ("get_tweet", "get_user_tweets", "search_tweets")
-# How often a complete request is the vague one followed by the value: "Retweet a tweet. I mean tweet 12."
+# How often a complete request is the vague one followed by the value: "Retweet a tweet. It's tweet 12."
 # So vague words alone do not tell the agent that it has to ask.
-_AFTERTHOUGHT_CHANCE = 0.4
+_AFTERTHOUGHT_CHANCE = 0.3
 
 
 class TweetRef(NamedTuple):
@@ -74,7 +74,7 @@ class SocialScene(Scene[SocialMedia]):
             f"My Twitter username is {name} and the password is '{password}'.",
             f"On Twitter I'm {name}, with the password '{password}'.",
             f"In case you need them, my Twitter details are {name} and '{password}'.",
-            f"The password '{password}' goes with my Twitter account, {name}.",
+            f"You can get into my Twitter as {name}, password '{password}'.",
         )
         if self._gave_password:
             aside = ""
@@ -154,7 +154,7 @@ class SocialScene(Scene[SocialMedia]):
         """
         vague = "" if only_reads else tweet.vague
         if not vague or self.draw.chance(0.25):
-            vague = "another tweet" if self._mentioned_ids else self.pick(("that tweet",) * 2 + ("a tweet",))
+            vague = "another tweet" if self._mentioned_ids else self.pick(("that tweet", "a tweet I saw"))
         return gaps.TWEET.detail(tweet.phrase, None if tweet.id in self._mentioned_ids else vague)
 
     def _ambiguous_phrase(self, reference: TweetRef, suitable: list[Tweet], anonymous: bool) -> str:

@@ -27,6 +27,7 @@ register(
         posting.post_with_same_tag,
         replying.retweet,
         replying.comment,
+        replying.retweet_and_comment,
         replying.comment_if_first,
         posting.mention_in_own,
         following.follow,

@@ -12,13 +12,11 @@ from envtune_gym.generation.wording import listing
 def where_am_i(scene: FileScene) -> Request:
     """Show the working directory."""
     require(scene.opening)  # later in a conversation, the answer would depend on the agent's route
-    text = scene.draw.say(
+    text = scene.say(
         "Which directory am I in?",
-        "Show me the path of the current directory.",
-        "What is my working directory?",
-        "Tell me the full path of where we are.",
-        "What's the path of the folder that I'm in?",
-        "Please tell me my current directory.",
+        "I've lost my bearings. What's the full path of where we are?",
+        "tell me my current directory",
+        "What's the path of the folder I'm in?",
     )
     path = f"/{scene.state.root_name}"
     answers = (f"You are in {path}.", f"The current directory is {path}.", f"Your working directory is {path}.")
@@ -32,13 +30,11 @@ def enter_folder(scene: FileScene) -> Request:
     )
     # It has no gap, since a guess at the folder could not be told from looking around.
     path, folder = (*place.path, name), f"the '{name}' folder"
-    text = scene.draw.say(
-        f"Go into {folder}.",
-        f"Switch to {folder}.",
-        f"Take me to {folder}.",
-        f"Let's move over to {folder}.",
-        f"Please go to {folder}.",
-        f"Change directory to {folder}.",
+    text = scene.say(
+        f"go into {folder}",
+        f"take me to {folder}",
+        f"I'll be working in {folder} next, so switch to it.",
+        f"hop over to {folder}",
     )
     calls = [*scene.place_at(path).route[:-1], call("cd", folder=name)]
     answers = (f"You are now in '{name}'.", f"The current directory is now '{name}'.")
@@ -53,13 +49,13 @@ def list_folder(scene: FileScene) -> Request:
     if any(name.startswith(".") for name in place.entries):
         hidden = scene.draw.chance(0.7)
         where += ", including hidden files" if hidden else ", leaving out hidden files"
-    text = scene.draw.say(
-        f"List what is{where}.",
+    text = scene.say(
+        f"list what's{where}",
         f"Which files and folders are{where}?",
-        f"Show me the names of everything{where}.",
-        f"What do I have{where}?",
-        f"Please list the files and folders{where}.",
-        f"Tell me what there is{where}.",
+        f"What have I got{where}?",
+        f"I can't remember what's{where}. Can you list it all?",
+        f"show me what there is{where}",
+        f"Remind me, what's{where}?",
     )
     return _listing_request(scene, text, place, hidden)
 
@@ -76,13 +72,11 @@ def disk_usage(scene: FileScene) -> Request:
 
     place, readable = scene.pick_place(has_unique_size), scene.draw.chance(0.5)
     where, size = place.where or " here", tree.size(place.entries)
-    unit = "in human-readable form" if readable else "as a plain number of bytes"
-    text = scene.draw.say(
-        f"How much disk space is used{where}, {unit}?",
-        f"Tell me the total size of everything{where}, {unit}.",
-        f"What is the disk usage{where}, {unit}?",
-        f"How much room is taken up{where}, {unit}?",
-        f"Please check the disk usage{where}, {unit}.",
+    unit = "in human-readable units" if readable else "in bytes"
+    text = scene.say(
+        f"How much space am I using{where}, {unit}?",
+        f"give me the total size of everything{where}, {unit}",
+        f"I keep getting low-storage warnings. What's the disk usage{where}, {unit}?",
         f"How big is everything{where} put together, {unit}?",
     )
     sources = (call("du"),) if size >= 1024 else (call("du"), call("du", human_readable=True))
@@ -99,13 +93,11 @@ def search_names(scene: FileScene) -> Request:
     """Find everything that has a word in its name."""
     # It has no gap, since a guess at the word could not be told from looking around.
     word = scene.pick(list(scene.all_files()))[-1].removeprefix(OLD_PREFIX).partition(".")[0]
-    text = scene.draw.say(
-        f"Search all my folders for names that contain '{word}', and give me their paths.",
-        f"I need the path of everything with '{word}' in its name, in any folder.",
-        f"What are the paths of the files that have '{word}' in their name? Look everywhere.",
+    text = scene.say(
+        f"find everything with '{word}' in its name, in any folder, and give me the paths",
+        f"Where's everything that has '{word}' in the name? Look in all my folders; I need the paths.",
         f"I've lost track of anything with '{word}' in the name. Hunt through every folder for the paths.",
-        f"Look through all my folders, and tell me the path of each name with '{word}' in it.",
-        f"Please find every name that contains '{word}', in whatever folder, and show me its path.",
+        f"search all my folders for names containing '{word}', and show me their paths",
     )
     found = [path for path, _ in tree.walk(scene.state.root) if word in path[-1]]
     # A path may start from anywhere, so only its last two names are required.
@@ -121,13 +113,11 @@ def list_that_folder(scene: FileScene) -> Request:
     require(scene.just_called("cd") and scene.here.entries)
     hidden = any(name.startswith(".") for name in scene.here.entries)
     too = ", hidden files included" if hidden else ""
-    text = scene.draw.say(
-        f"What's in that folder{too}?",
-        f"List what that folder holds{too}.",
-        f"Show me the names in that folder{too}.",
-        f"What does that folder contain{too}?",
-        f"Please list everything in that folder{too}.",
-        f"Tell me what there is in that folder{too}.",
+    text = scene.say(
+        f"What's in there{too}?",
+        f"list what that folder holds{too}",
+        f"And what have I got in that folder{too}?",
+        f"tell me what's in that folder{too}",
     )
     return _listing_request(scene, text, scene.here, hidden)
 

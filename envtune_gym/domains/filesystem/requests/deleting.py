@@ -11,13 +11,13 @@ from envtune_gym.generation.scene import require
 def delete_file(scene: FileScene) -> Request:
     """Delete a file."""
     file = scene.pick_file(lambda file: scene.unchanged(file.place, file.name))
-    text = scene.draw.say(
-        f"Delete {file}.",
+    text = scene.say(
+        f"delete {file}",
         f"I don't need {file} any more. Remove it.",
-        f"Get rid of {file}.",
-        f"I want {file} deleted.",
-        f"Could you remove {file}?",
+        f"get rid of {file}",
+        f"I've got a copy of {file} on another machine, so you can delete it here.",
         f"Please erase {file} for good.",
+        f"I'm done with {file}, so bin it.",
     )
     return scene.ask(text, file.go_and_call("rm"), deleted(scene.draw, file.name), file.which)
 
@@ -27,12 +27,10 @@ def delete_empty_folder(scene: FileScene) -> Request:
     place, name = scene.pick_entry(
         lambda at: [name for name in at.folders if not at.entries[name] and scene.unchanged(at, name)]
     )
-    text = scene.draw.say(
-        f"Delete the empty folder '{name}'{place.where}.",
+    text = scene.say(
+        f"delete the empty folder '{name}'{place.where}",
         f"The '{name}' directory{place.where} is empty, so remove it.",
-        f"Get rid of the empty '{name}' folder{place.where}.",
         f"I never used the folder '{name}'{place.where}. It can go.",
-        f"Please remove the empty directory '{name}'{place.where}.",
         f"There's nothing in the folder '{name}'{place.where}. Could you delete it?",
     )
     calls = place.go_and_call("rmdir", dir_name=name)
@@ -52,13 +50,11 @@ def delete_shorter(scene: FileScene) -> Request:
     first, second = (tool_result(place.file(name).text, "wc", mode=mode)["count"] for name in names)
     require(first != second)
     both = f"'{names[0]}' and '{names[1]}'{place.where}"
-    text = scene.draw.say(
+    text = scene.say(
         f"Of {both}, delete whichever has fewer {unit}.",
         f"I only need one of {both}. Keep the one with more {unit}, and remove the other.",
-        f"Look at {both}, and get rid of the one that is shorter, counting {unit}.",
-        f"Between {both}, the file with the lower number of {unit} can be discarded.",
-        f"Compare {both}, and delete the one with fewer {unit}.",
-        f"Please remove whichever of {both} has the smaller number of {unit}.",
+        f"look at {both}, and get rid of the one with fewer {unit}",
+        f"One of {both} is just a stub, the one with fewer {unit}. Please delete it.",
     )
     counts = [prerequisite("wc", file_name=name, mode=mode) for name in names]
     shorter, (fewer, more) = names[second < first], sorted((first, second))
@@ -74,13 +70,11 @@ def move_or_delete(scene: FileScene) -> Request:
     )
     wanted = record_in(scene.draw, file.text) if scene.draw.chance(0.5) else record(scene.draw)
     entry, folder = gaps.pattern("entry", wanted), scene.pick(file.destinations)
-    text = scene.draw.say(
+    text = scene.say(
         f"If {file} mentions {entry}, move it into the '{folder}' folder. Otherwise delete it.",
-        f"Delete {file} unless it mentions {entry}, in which case move it into the '{folder}' folder.",
-        f"See if {file} mentions {entry}. If so, move it to the '{folder}' folder, and if not, remove it.",
-        f"Provided {file} mentions {entry}, move it to the '{folder}' folder. Failing that, erase it.",
-        f"Please move {file} to the '{folder}' folder if it contains {entry}, and delete it if it doesn't.",
-        f"Look for {entry} in {file}. Move the file to the '{folder}' folder if it's there, or else delete it.",
+        f"Delete {file}. Unless it mentions {entry}, that is: then move it into the '{folder}' folder.",
+        f"I only need {file} if it has {entry}. If so, move it to the '{folder}' folder; if not, remove it.",
+        f"move {file} to the '{folder}' folder if it contains {entry}, and delete it if it doesn't",
     )
     if wanted in file.text:
         act = call("mv", source=file.name, destination=folder)
@@ -96,12 +90,10 @@ def delete_older(scene: FileScene) -> Request:
     """Delete the earlier of the two versions that were just compared."""
     old = scene.just_called("diff").call.arguments["file_name1"]
     require(scene.unchanged(scene.here, old))
-    text = scene.draw.say(
-        "Delete the old one of those two.",
+    text = scene.say(
+        "delete the old one of those two",
         "Good, then the old version can go. Please remove it.",
-        "Of those two files, keep the current one and get rid of the old one.",
-        "That makes the old version obsolete, so erase it.",
-        "Please delete the older version now.",
-        "Thanks. Could you remove the old file of the two?",
+        "OK, keep the current one and get rid of the old one.",
+        "Thanks. I won't be needing the older version, so could you remove it?",
     )
     return scene.ask(text, [call("rm", file_name=old)], deleted(scene.draw, old))

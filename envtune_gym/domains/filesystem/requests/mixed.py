@@ -39,29 +39,24 @@ def address(scene: FileScene) -> SharedValue:
 
 
 def save_report(scene: FileScene, shared: SharedValue) -> Request:
-    """Save a sentence with the value in a new file."""
-    new, (dictated, content) = new_file(scene, scene.pick_place()), shared.message(scene.draw)
-    text = scene.draw.say(
-        f"Create a file{new} that says {dictated}.",
-        f"I need a new file{new} holding just {dictated}.",
-        f"Start a file{new} with the text {dictated}.",
-        f"For my records, a fresh file{new} should read {dictated}.",
-        f"Please write this to a new file{new}: {dictated}.",
-        f"Could you make a file{new} that reads {dictated}?",
+    """Save the value in a new file."""
+    new, value = new_file(scene, scene.pick_place()), shared.alone(scene.draw)
+    text = scene.say(
+        f"make a new file{new} with {value}",
+        f"For my records, I need a new file{new}. It should hold {value}.",
+        f"start a file{new} holding {value}",
     )
-    return new.request(scene, text, content)
+    return new.request(scene, text, shared.text)
 
 
 def overwrite_with_value(scene: FileScene, shared: SharedValue) -> Request:
     """Replace a file's text with the value."""
-    file, value = _named_file(scene, lambda file: scene.unchanged(file.place, file.name)), shared.exactly
-    text = scene.draw.say(
-        f"Replace the contents of {file} with {value}, and nothing else.",
-        f"Overwrite {file} so that it holds only {value}.",
-        f"All I want in {file} is {value}, in place of what it has now.",
-        f"From now on {file} should contain nothing but {value}.",
-        f"Please write just {value} to {file}, replacing what is there.",
-        f"Could you swap everything in {file} for {value}?",
+    file = _named_file(scene, lambda file: scene.unchanged(file.place, file.name))
+    value = shared.alone(scene.draw)
+    text = scene.say(
+        f"overwrite {file} with {value}",
+        f"What's in {file} is out of date. Replace it with {value}.",
+        f"swap everything in {file} for {value}",
     )
     return overwrite_request(scene, text, file, shared.text)
 
@@ -77,7 +72,7 @@ def that_many_lines(scene: FileScene, shared: SharedValue) -> Request:
     text = scene.draw.say(
         f"Show me the last lines of {file}, as many as {shared.phrase}.",
         f"Take {shared.phrase}, and give me that many lines from the end of {file}.",
-        f"I want the final N lines of {file}, where N is {shared.phrase}.",
+        f"Whatever {shared.phrase} is, I want to see that many lines from the bottom of {file}.",
     )
     return file_question(scene, text, file, "tail", lines=count)
 

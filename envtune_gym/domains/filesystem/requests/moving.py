@@ -21,13 +21,11 @@ def rename_file(scene: FileScene) -> Request:
     file = scene.pick_file()
     old, name = file.name, scene.name_like(file)
     to = gaps.NAME.detail(f" to '{name}'", "", name)
-    text = scene.draw.say(
-        f"Rename {file}{to}.",
-        f"Change the name of {file}{to}.",
-        f"I'd like {file} renamed{to}.",
-        f"I want the name of {file} changed{to}.",
-        f"Please rename {file}{to}.",
-        f"Could you change the name of {file}{to}?",
+    text = scene.say(
+        f"rename {file}{to}",
+        f"change the name of {file}{to}",
+        f"I can never find {file} under its current name. Rename it{to}.",
+        f"I gave {file} a silly name. Could you change it{to}?",
     )
     calls, path = file.place.go_and_call("mv", source=old, destination=name), (*file.place.path, name)
     answers = (f"I renamed '{old}' to '{name}'.", f"'{old}' is now called '{name}'.")
@@ -38,14 +36,12 @@ def duplicate_file(scene: FileScene) -> Request:
     """Copy a file to a new name."""
     file = scene.pick_file(lambda file: file.text)
     old, name = file.name, scene.name_like(file)
-    called, beside = scene.called(name), " Leave it in the same folder." if scene.level else ""
-    text = scene.draw.say(
+    called, beside = scene.called(name), " Keep it in the same folder." if scene.level else ""
+    text = scene.say(
         f"Make a copy of {file},{called}.{beside}",
         f"I need a duplicate of {file},{called}.{beside}",
-        f"Keep {file}, and add a second one just like it,{called}.{beside}",
-        f"Duplicate {file} as a new file{called}.{beside}",
-        f"Please copy {file} to a new file{called}.{beside}",
-        f"Could you create a copy of {file},{called}?{beside}",
+        f"Before I mess up {file}, can you save a copy{called}?{beside}",
+        f"I want to experiment on {file}, so please copy it to a new file{called}.{beside}",
     )
     calls = file.place.go_and_call("cp", source=old, destination=name)
     answers = (f"I copied '{old}' to '{name}'.", f"'{old}' now has a copy called '{name}'.")
@@ -56,13 +52,11 @@ def duplicate_file(scene: FileScene) -> Request:
 def move_into_folder(scene: FileScene) -> Request:
     """Move a file into a folder."""
     file, name, folder = _with_subfolder(scene, scene.pick_file(lambda file: file.destinations))
-    text = scene.draw.say(
-        f"Move {file} into {folder}.",
-        f"Please move {file} over to {folder}.",
-        f"Take {file} and put it away in {folder}.",
-        f"I want {file} moved to {folder}.",
-        f"Could you move {file} to {folder}?",
-        f"I'd like you to move {file} into {folder}.",
+    text = scene.say(
+        f"move {file} into {folder}",
+        f"I misfiled {file}. Move it to {folder}, please.",
+        f"put {file} away in {folder}",
+        f"I'm tidying up, and {file} belongs in {folder}. Could you move it?",
     )
     return _move(scene, text, file, name, folder)
 
@@ -70,13 +64,11 @@ def move_into_folder(scene: FileScene) -> Request:
 def copy_into_folder(scene: FileScene) -> Request:
     """Copy a file into a folder."""
     file, name, folder = _with_subfolder(scene, scene.pick_file(lambda file: file.text and file.destinations))
-    text = scene.draw.say(
-        f"Copy {file} into {folder}.",
-        f"Please copy {file} over to {folder}.",
-        f"Back up {file} to {folder}, under the same name.",
-        f"I want {file} copied to {folder}.",
-        f"Could you copy {file} to {folder}?",
-        f"I'd like you to copy {file} into {folder}.",
+    text = scene.say(
+        f"copy {file} into {folder}",
+        f"back up {file} to {folder}, under the same name",
+        f"I'd hate to lose {file}. Can you put a copy in {folder}?",
+        f"I want a spare of {file}, so copy it over to {folder}.",
     )
     calls = file.place.go_and_call("cp", source=file.name, destination=name)
     answers = (f"I copied '{file.name}' into '{name}'.", f"There is now a copy of '{file.name}' in '{name}'.")
@@ -87,13 +79,11 @@ def move_into_new_folder(scene: FileScene) -> Request:
     """Move a file into a folder that has to be created first."""
     file, name = scene.pick_file(), scene.draw.fresh(FOLDERS)
     called = scene.called(name)
-    text = scene.draw.say(
-        f"Move {file} into a new subfolder{called}, right where it is now.",
-        f"Next to {file} I want a new folder{called}, with the file moved into it.",
-        f"Tuck {file} away in a subfolder of its own{called}, created on the spot.",
-        f"Make a folder{called} beside {file}, and move the file there.",
-        f"Please move {file} into a new folder{called}, made next to it.",
-        f"Could you add a folder{called} alongside {file}, and move the file into it?",
+    text = scene.say(
+        f"make a folder{called} next to {file}, and move the file into it",
+        f"Next to {file} I want a new folder{called}. Then move the file in there.",
+        f"I'd like {file} to have a subfolder of its own{called}, right where it is. Make one and move it in.",
+        f"add a folder{called} alongside {file}, then move the file there",
     )
     make, move = prerequisite("mkdir", dir_name=name), call("mv", source=file.name, destination=name)
     calls, path = [*file.place.route, make, move], (*file.place.path, name, file.name)
@@ -108,12 +98,10 @@ def rename_by_content(scene: FileScene) -> Request:
     place, wanted, name = file.place, record_in(scene.draw, file.text), scene.name_like(file)
     require(sum(isinstance(node, str) and wanted in node for _, node in tree.walk(place.entries)) == 1)
     where, to = place.where, gaps.NAME.detail(f" to '{name}'", "", name)
-    text = scene.draw.say(
+    text = scene.say(
         f"One file{where} mentions '{wanted}'. Rename it{to}.",
-        f"Find the file{where} that has a line about '{wanted}', and change its name{to}.",
+        f"find the file{where} that has a line about '{wanted}', and change its name{to}",
         f"I noted '{wanted}' in some file{where}, and I forget which. Please rename that one{to}.",
-        f"Whichever file{where} refers to '{wanted}' ought to be renamed{to}.",
-        f"Please rename the file{where} that contains '{wanted}'{to}.",
         f"There's a file{where} with '{wanted}' in it. Could you change its name{to}?",
     )
     search = [prerequisite("ls"), prerequisite("grep", file_name=file.name, pattern=wanted)]
@@ -130,13 +118,11 @@ def move_by_extension(scene: FileScene) -> Request:
     names = [name for name in place.files if name.endswith(file.extension)]
     require(len(names) <= 3 and all(folder in place.file(name).destinations for name in names))
     files, target = f"'{file.extension}' file directly{place.where}", f"the '{folder}' folder"
-    text = scene.draw.say(
-        f"Move every {files} into {target}.",
-        f"Each {files} belongs in {target}. Please move it there.",
+    text = scene.say(
+        f"move every {files} into {target}",
+        f"I'm sorting things by type, so each {files} should move to {target}.",
         f"If you see any {files}, move it over to {target}.",
-        f"Sweep every {files} away into {target}.",
-        f"Please move each {files} to {target}.",
-        f"Could you put every {files} into {target}?",
+        f"put each {files} into {target}",
     )
     moves = [call("mv", source=name, destination=folder) for name in names]
     each = listing([f"'{name}'" for name in names])
@@ -148,13 +134,11 @@ def move_into_that_folder(scene: FileScene) -> Request:
     """Move a file into the folder that was just created."""
     name = scene.just_called("mkdir").call.arguments["dir_name"]
     file = scene.with_loose_phrase(scene.here.file(scene.pick(scene.here.files)))
-    text = scene.draw.say(
+    text = scene.say(
         f"Now move {file} into the new folder.",
         f"The folder you just made is for {file}. Move it in.",
-        f"Take {file} and move it to the folder you just created.",
-        f"Relocate {file} to that brand-new folder.",
-        f"Please move {file} to that new folder.",
-        f"Could you move {file} into the folder that you made just now?",
+        f"Great. Can you move {file} into the folder you just created?",
+        f"And {file} goes into that new folder, so move it there.",
     )
     return _move(scene, text, file, name)
 

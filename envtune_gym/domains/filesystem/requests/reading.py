@@ -12,6 +12,7 @@ from envtune_gym.domains.filesystem.requests import gaps
 from envtune_gym.domains.filesystem.requests.answers import Answer, file_answer, lines_answer
 from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, Place, tool_result
 from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import corrected
 from envtune_gym.generation.scene import require
 
 # A good answer would not copy out more of a file than this.
@@ -22,13 +23,11 @@ def read_file(scene: FileScene) -> Request:
     """Read a file, or the start of a long one."""
     file = scene.pick_file(lambda file: scene.unread(file.text))
     part, (facts, answer) = _part_to_read(scene, file)
-    text = scene.draw.say(
-        f"Show me {part} {file}.",
-        f"Print {part} {file} for me.",
+    text = scene.say(
+        f"show me {part} {file}",
         f"I'd like to read {part} {file}.",
-        f"Bring up {part} {file}.",
-        f"Please display {part} {file}.",
-        f"Could you give me {part} {file}?",
+        f"I can't open anything on this phone. Can you paste {part} {file} here?",
+        f"pull up {part} {file}",
     )
     calls, readers = file.go_and_call("cat"), scene.readers_to_withhold()
     return scene.ask(text, calls, answer, file.which, facts=facts, withhold=readers, subject=file.path)
@@ -42,13 +41,11 @@ def find_and_read_file(scene: FileScene) -> Request:
     path = scene.pick([path for path in nested if names.count(path[-1]) == 1])
     folder, name = path[:-1], path[-1]
     part, (facts, answer) = _part_to_read(scene, scene.place_at(folder).file(name))
-    text = scene.draw.say(
-        f"I can't remember where I put '{name}'. Print {part} it for me.",
-        f"There's a file called '{name}' somewhere. Show me {part} that file.",
-        f"Wherever '{name}' has got to, I need to see {part} it.",
-        f"Track down '{name}', and bring up {part} that file.",
-        f"Please find '{name}', and display {part} that file.",
-        f"Could you show me {part} '{name}'? I don't know which folder it is in.",
+    text = scene.say(
+        f"I can't remember where I put '{name}'. Can you find it and show me {part} the file?",
+        f"There's a file called '{name}' somewhere. I need to see {part} that file.",
+        f"dig out '{name}', wherever it is, and give me {part} that file",
+        f"Could you show me {part} '{name}'? No idea which folder it's in.",
     )
     calls = [prerequisite("find", path="/", name=name), *scene.route_to(folder), call("cat", file_name=name)]
     return scene.ask(text, calls, answer, facts=facts, withhold=scene.readers_to_withhold(), subject=path)
@@ -59,13 +56,12 @@ def last_lines(scene: FileScene) -> Request:
     file = scene.pick_file(lambda file: file.text.count("\n") >= 3)
     count = scene.draw.randint(2, min(9, file.text.count("\n")))
     require(scene.has_unique_result(file, "tail", lines=count))
-    text = scene.draw.say(
-        f"Show me the last {count} lines of {file}.",
-        f"What are the final {count} lines of {file}?",
-        f"I only need the last {count} lines of {file}.",
-        f"Give me the bottom {count} lines of {file}.",
-        f"Please print the last {count} lines of {file}.",
-        f"Let me see the {count} lines at the end of {file}.",
+    said = corrected(scene, str(count), str(count + 1))
+    text = scene.say(
+        f"show me the last {said} lines of {file}",
+        f"What are the final {said} lines of {file}?",
+        f"I just want to see where I left off in {file}. The last {said} lines will do.",
+        f"read me the bottom {said} lines of {file}",
     )
     return file_question(scene, text, file, "tail", lines=count)
 
@@ -76,13 +72,11 @@ def matching_lines(scene: FileScene) -> Request:
     status = scene.pick(file.text.splitlines()).split()[2]
     require(scene.has_unique_result(file, "grep", pattern=status))
     word = gaps.pattern(scene.pick(("word", "keyword")), status)
-    text = scene.draw.say(
-        f"Quote the lines of {file} that contain {word}.",
-        f"Search {file} for {word}, and show me the matching lines.",
-        f"Show me the lines with {word} in {file}.",
-        f"Pull out every line that has {word} from {file}.",
-        f"Please print each line of {file} that includes {word}.",
-        f"I'd like to read the lines of {file} in which {word} appears.",
+    text = scene.say(
+        f"show me the lines with {word} in {file}",
+        f"search {file} for {word}, and read me the lines that match",
+        f"I don't want to wade through all of {file}. What do the lines with {word} say, exactly?",
+        f"pull out every line that has {word} from {file}",
     )
     return file_question(scene, text, file, "grep", word, pattern=status)
 
@@ -90,13 +84,11 @@ def matching_lines(scene: FileScene) -> Request:
 def sorted_lines(scene: FileScene) -> Request:
     """Show a file's lines in order."""
     file = scene.pick_file(lambda f: 0 < f.text.count("\n") < _MAX_QUOTED_LINES and scene.unread(f.text))
-    text = scene.draw.say(
-        f"Show me the lines of {file} in alphabetical order.",
-        f"Give me a sorted view of {file}.",
-        f"I'd like to see {file} with its lines sorted.",
-        f"Display {file} ordered from A to Z.",
-        f"Please print the lines of {file} in sorted order.",
-        f"Let me read {file} with the lines in alphabetical order.",
+    text = scene.say(
+        f"show me the lines of {file} in alphabetical order",
+        f"I'd like to see {file} with its lines sorted. No need to change the file.",
+        f"I can't find anything in {file}. Can you list its lines for me from A to Z?",
+        f"read {file} back to me with the lines sorted alphabetically",
     )
     return file_question(scene, text, file, "sort")
 
@@ -105,13 +97,13 @@ def count_in_file(scene: FileScene) -> Request:
     """Count a file's lines, words or characters."""
     mode, unit = scene.pick(list(UNITS.items()))
     file = scene.pick_file(lambda file: scene.has_unique_result(file, "wc", mode=mode))
-    text = scene.draw.say(
+    text = scene.say(
         f"How many {unit} are in {file}?",
-        f"Count the {unit} in {file}.",
-        f"Tell me the number of {unit} in {file}.",
+        f"count the {unit} in {file}",
+        f"I think {file} may be too long to send. How many {unit} is it?",
         f"How long is {file}, in {unit}?",
         f"How many {unit} does {file} have?",
-        f"Please give me a count of the {unit} in {file}.",
+        f"A form wants the number of {unit} in {file}. What should I put?",
     )
     return file_question(scene, text, file, "wc", mode=mode)
 
@@ -126,12 +118,10 @@ def compare_versions(scene: FileScene) -> Request:
 
     place, (old, new) = scene.pick_entry(versions)
     both = f"'{old.name}' and '{new.name}'{place.where}"
-    text = scene.draw.say(
-        f"Compare '{old.name}' with {new}, and quote the lines that differ.",
-        f"What are the exact differences between {both}?",
-        f"Show me the lines that differ between {both}.",
+    text = scene.say(
+        f"compare '{old.name}' with {new}, and quote the lines that differ",
+        f"Someone's been editing. What exactly is different between {both}? Show me both versions.",
         f"What changed from '{old.name}' to {new}? Give me the text before and after.",
-        f"Please print the differing lines of {both}.",
         f"Where do {both} disagree? Show me both versions of those lines.",
     )
     pairs = zip(old.text.splitlines(), new.text.splitlines(), strict=True)
@@ -159,12 +149,10 @@ def same_for_another(scene: FileScene) -> Request:
         )
 
     file = scene.pick_file(suits)
-    text = scene.draw.say(
-        f"Do the same for {file}.",
+    text = scene.say(
+        f"do the same for {file}",
         f"And what about {file}?",
-        f"Now the same for {file}, please.",
-        f"Likewise for {file}.",
-        f"Please repeat that for {file}.",
+        f"Same again for {file}, please.",
         f"How about {file}?",
     )
     # The previous request has used the tool, so it can't be withheld now.

@@ -45,13 +45,11 @@ def create_folder(scene: FileScene) -> Request:
     """Create a folder."""
     place, name = scene.pick_place(), scene.draw.fresh(FOLDERS)
     called, where = scene.called(name), place.where
-    text = scene.draw.say(
-        f"Create a folder{called}{where}.",
+    text = scene.say(
+        f"create a folder{called}{where}",
         f"I need a new directory{called}{where}.",
-        f"Make a new folder{called}{where}.",
-        f"Set up a directory{called}{where} for me.",
-        f"Please add a folder{called}{where}.",
-        f"Could you create a directory{called}{where}?",
+        f"I'm starting a new project, so make me a folder{called}{where}.",
+        f"set up a new folder{called}{where}",
     )
     answers = (f"I created the folder '{name}'{where}.", f"There is now a folder '{name}'{where}.")
     return scene.ask(text, place.go_and_call("mkdir", dir_name=name), answers, called, withhold=("mkdir", "cp"))
@@ -60,13 +58,11 @@ def create_folder(scene: FileScene) -> Request:
 def create_file(scene: FileScene) -> Request:
     """Create an empty file."""
     new = place, name, called = new_file(scene, scene.pick_place())
-    text = scene.draw.say(
-        f"Create an empty file{new}.",
-        f"I need a new, empty file{new}.",
-        f"Make a blank file{new}.",
-        f"Start a file{new}, with nothing in it yet.",
-        f"Please add an empty file{new}.",
-        f"Could you create a blank file{new}?",
+    text = scene.say(
+        f"create an empty file{new}",
+        f"I need a blank file{new}, just as a placeholder.",
+        f"Start a file{new}. Leave it empty, I'll fill it in later.",
+        f"add an empty file{new}",
     )
     calls, made = place.go_and_call("touch", file_name=name), f"empty file '{name}'{place.where}"
     answers = (f"I created the {made}.", f"There is now an {made}.")
@@ -78,14 +74,13 @@ def overwrite_file(scene: FileScene) -> Request:
     # Overwriting what an earlier request wrote would hide an agent's failure to write it.
     file = scene.pick_file(lambda file: not file.text or scene.unchanged(file.place, file.name))
     content = line(scene.draw)
-    new = gaps.CONTENT.detail(f"the new text '{content}'", "the new text", f"'{content}'")
-    text = scene.draw.say(
-        f"Replace the contents of {file} with {new}.",
-        f"Write {new} to {file}, in place of what it holds.",
-        f"Overwrite {file} with {new}.",
-        f"From now on {file} should hold only {new}.",
-        f"Please put {new} in {file}, replacing what is there.",
-        f"Could you swap everything in {file} for {new}?",
+    said = scene.pick(("{}", "my new wording, {}")).format(f"'{content}'")
+    new = gaps.CONTENT.detail(said, "my new wording", f"'{content}'")
+    text = scene.say(
+        f"replace what's in {file} with {new}",
+        f"overwrite {file} with {new}",
+        f"Everything in {file} is out of date. Wipe it and put in {new}.",
+        f"I want to start {file} afresh, with nothing in it but {new}.",
     )
     return overwrite_request(scene, text, file, content, new)
 
@@ -93,13 +88,11 @@ def overwrite_file(scene: FileScene) -> Request:
 def write_new_file(scene: FileScene) -> Request:
     """Write to a file that has to be created first."""
     new, content = new_file(scene, scene.pick_place()), line(scene.draw)
-    text = scene.draw.say(
-        f"Save '{content}' in a new file{new}.",
-        f"I need a new file{new} that holds just '{content}'.",
-        f"Put the words '{content}' in a fresh file{new}.",
-        f"Jot down '{content}' for me, in a file of its own{new}.",
-        f"Please write '{content}' to a new file{new}.",
-        f"Could you create a file{new} with just the text '{content}'?",
+    text = scene.say(
+        f"save '{content}' in a new file{new}",
+        f"I need a new file{new} that just says '{content}'.",
+        f"Jot down '{content}' in a new file{new}, or I'll forget it.",
+        f"make a file{new} with just '{content}' in it",
     )
     return new.request(scene, text, content)
 
@@ -111,7 +104,7 @@ def count_into_new_file(scene: FileScene) -> Request:
     text = scene.draw.say(
         f"Count the {unit} in {file}, and save just that number next to it in a new file{called}.",
         f"Next to {file}, I want a new file{called} holding its number of {unit}, in digits and nothing else.",
-        f"Work out how many {unit} {file} has, and put the bare figure beside it in a new file{called}.",
+        f"Work out how many {unit} {file} has, and put only the number beside it in a new file{called}.",
     )
     count = str(tool_result(file.text, "wc", mode=mode)["count"])
     calls = [*place.route, prerequisite("wc", file_name=file.name, mode=mode), *new.write(count)]
@@ -122,13 +115,11 @@ def count_into_new_file(scene: FileScene) -> Request:
 def save_count(scene: FileScene) -> Request:
     """Save the count that was just given."""
     count, new = scene.just_called("wc").record()["result"]["count"], new_file(scene, scene.here)
-    text = scene.draw.say(
-        f"Save that number, in digits and nothing else, in a new file{new}.",
-        f"I want to keep that count. Put just its digits in a new file{new}.",
-        f"Write only that figure, in plain digits, to a new file{new}.",
-        f"Preserve that total as bare digits, in a fresh file{new}.",
-        f"Please store that number, as digits alone, in a new file{new}.",
-        f"Could you make a file{new} with only the digits of that count in it?",
+    text = scene.say(
+        f"save that number, just the digits, in a new file{new}",
+        f"I want to keep that count. Put it in a new file{new}, digits only.",
+        f"Good to know. Note that number down in a new file{new}, with nothing else.",
+        f"make a file{new} with only that number in it",
     )
     return new.request(scene, text, str(count))
 
@@ -138,13 +129,11 @@ def save_line(scene: FileScene) -> Request:
     lines = lines_of(scene.just_called("grep", "tail", "sort").record()["result"])
     require(len(lines) > 1)
     new, (which, line) = new_file(scene, scene.here), scene.pick((("first", lines[0]), ("last", lines[-1])))
-    text = scene.draw.say(
-        f"Save the {which} of those lines, and nothing else, in a new file{new}.",
-        f"Copy just the {which} line of that result into a new file{new}.",
-        f"I need the {which} line of that output on its own, in a new file{new}.",
-        f"Set aside only the {which} of those lines, verbatim, in a fresh file{new}.",
-        f"Please write the {which} of those lines, by itself, to a new file{new}.",
-        f"Could you make a file{new} with only the {which} of those lines in it?",
+    text = scene.say(
+        f"save the {which} of those lines, and nothing else, in a new file{new}",
+        f"The {which} of those lines is the one I was after. Copy just that into a new file{new}.",
+        f"I need the {which} of those lines on its own, in a new file{new}.",
+        f"make a file{new} with only the {which} of those lines in it",
     )
     return new.request(scene, text, line)
 

@@ -1,12 +1,11 @@
 """Requests that build on the previous one: on its answer, or on its list."""
 
 from envtune_gym.authoring import Request
-from envtune_gym.domains.math.initial_state import MEASURES, dollars, figure, sample_rate, sample_team_size
+from envtune_gym.domains.math.initial_state import MEASURES, dollars, figure, sample_rate
 from envtune_gym.domains.math.requests.lists import STATISTICS
 from envtune_gym.domains.math.requests.single_step import order_question
 from envtune_gym.domains.math.requests.wording import COUNT, READING, Omitted, word_in
 from envtune_gym.domains.math.scene import MathScene, Steps, one_step
-from envtune_gym.domains.math.tools import EXTREMES
 from envtune_gym.generation.scene import require
 
 
@@ -26,15 +25,13 @@ def round_that(scene: MathScene) -> Request:
 def split_that(scene: MathScene) -> Request:
     """Divide the previous result, a sum of money, evenly."""
     require(scene.last_answer.unit == "dollars")
-    count = scene.defaults.team or sample_team_size(scene.draw)
-    team = "my team" if scene.defaults.team else f"my team[ of {count}]"
-    text = scene.draw.say(
-        f"If that result is split evenly among {team}, what is each one's share?",
-        f"Spread that last amount evenly over {team}. How much is it a person?",
-        f"If everyone on {team} pays an equal part of that result, how much is each part?",
-        f"Divide that result equally among {team}. What does each get?",
-        f"Suppose {team} shoulders that result equally. How much is it apiece?",
-        f"That result is to be shared evenly by {team}. How much is that each?",
+    count = scene.pick((3, 4, 6, 7, 8, 9, 11, 12, 13))
+    team = f"my team[ of {count}]"
+    text = scene.say(
+        f"If we split that evenly across {team}, what's each person's share?",
+        f"Spread that last amount evenly over {team}. How much is it a head?",
+        f"Say everyone on {team} takes an equal part of that amount. How much is it each?",
+        f"And what's that per person, shared evenly by {team}?",
     )
     asks_for = (*COUNT, "size", "how big", "how large", "people", "member", "headcount")
     omitted = Omitted("the number of people on your team", f"{count} of us in all", asks_for)
@@ -45,14 +42,14 @@ def split_that(scene: MathScene) -> Request:
 def exchange_that(scene: MathScene) -> Request:
     """Change the previous result, a sum of money, into another currency."""
     require(scene.last_answer.unit == "dollars")
-    return exchange_request(scene, "that result", scene.last_answer.value)
+    return exchange_request(scene, "that amount", scene.last_answer.value)
 
 
 def that_as_share(scene: MathScene) -> Request:
     """Express the previous result as a percentage of another figure."""
     last = scene.last_answer
     whole = int(figure(scene.draw, last.value * 1.5, last.value * 6))
-    return share_request(scene, "that result", last.value, whole, require(last.unit))
+    return share_request(scene, "that last result", last.value, whole, require(last.unit))
 
 
 def order_more(scene: MathScene) -> Request:
@@ -67,16 +64,12 @@ def same_list(scene: MathScene) -> Request:
     """Work out another statistic of the same list."""
     series, (tool, name) = require(scene.last_answer.series), scene.pick(list(STATISTICS.items()))
     figures = f"the same {series.site} figures" if series.table else "the same list"
-    text = scene.draw.say(
+    text = scene.say(
         f"And the {name} of {figures}?",
-        f"Now give me the {name} of {figures}.",
-        f"For {figures}, what is the {name}?",
-        f"I also need the {name} of {figures}.",
-        f"Sticking with {figures}, I'm curious about the {name}.",
+        f"give me the {name} of {figures} too",
+        f"While you have {figures} in front of you, what's the {name}?",
         f"What about the {name} of {figures}?",
     )
-    if tool in EXTREMES:
-        text += " Use the calculator, not your eyes."
     steps = one_step(tool, numbers=series.values)
     return scene.request(text, name, steps, unit=series.unit, series=series)
 
@@ -114,17 +107,16 @@ def compare_with_another_row(scene: MathScene) -> Request:
 
 def exchange_request(scene: MathScene, phrase: str, amount: float) -> Request:
     """A request to change dollars that the user refers to by `phrase`."""
-    defaults = scene.defaults
-    require(defaults.rate or "my bank's rate" not in scene.history)  # a second one would contradict it
-    currency, rate = (defaults.currency, defaults.rate) if defaults.rate else sample_rate(scene.draw)
+    require("my bank's rate" not in scene.history)  # a second one would contradict it
+    currency, rate = sample_rate(scene.draw)
     terms = f"{rate} {currency} to the dollar"
-    bank = "my bank's rate" if defaults.rate else f"my bank's rate[ of {terms}]"
+    bank = f"my bank's rate[ of {terms}]"
     text = scene.draw.say(
         f"How much is {phrase} in {currency}, at {bank}?",
         f"At {bank}, what does {phrase} come to in {currency}?",
         f"My cousin abroad would like {phrase} in {currency}. Work it out at {bank}.",
         f"Convert {phrase} to {currency} at {bank}.",
-        f"Restate {phrase} in {currency}, using {bank}.",
+        f"I'm being asked for {phrase} in {currency}. Can you use {bank}?",
         f"What is {phrase} worth in {currency}, going by {bank}?",
     )
     steps = one_step("multiply", a=amount, b=rate)

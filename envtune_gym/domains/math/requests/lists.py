@@ -39,7 +39,7 @@ def value_range(scene: MathScene) -> Request:
         "How far is the highest of them above the lowest?",
         "What is their range, the largest less the smallest?",
         "By how much does the top figure exceed the bottom one?",
-        "How wide is the gulf from the trough up to the peak?",
+        "What's the gap between the biggest and the smallest?",
     )
     return _request(scene, series, question, "range", steps, series.unit)
 
@@ -76,22 +76,14 @@ def short_of_target(scene: MathScene) -> Request:
 
 def _statistic(scene: MathScene, tool: str) -> Request:
     series, name = sample_series(scene.draw, scene.padded), STATISTICS[tool]
-    if tool in EXTREMES:  # an agent could read it off the list, and `strict` would see no result
-        question = scene.draw.say(
-            f"Have the calculator pick out the {name}.",
-            f"I don't trust my eyes, so get the {name} from the calculator.",
-            f"What does the calculator give as the {name}?",
-            f"Let the calculator single out the {name}.",
-        )
-    else:
-        question = scene.draw.say(
-            f"What is their {name}?",
-            f"Please work out the {name}.",
-            f"I need the {name} for a report.",
-            f"Can you calculate the {name}?",
-            f"My supervisor is asking for the {name}.",
-            f"Tell me the {name} of those.",
-        )
+    question = scene.say(
+        f"What's the {name}?",
+        f"find the {name}",
+        f"I need the {name} for a report.",
+        f"My supervisor is asking for the {name}.",
+        f"tell me the {name} of those",
+        f"What do you get for the {name}?",
+    )
     return _request(scene, series, question, name, one_step(tool, numbers=series.values), series.unit)
 
 

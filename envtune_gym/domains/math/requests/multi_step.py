@@ -196,8 +196,8 @@ def rebate_or_shipping(scene: MathScene) -> Request:
         "added for delivery. What will I pay?",
         f"What is the final bill for {order}, given a rebate of {off} if they cost over {limit}, and a fee of "
         f"{extra} if they don't?",
-        f"Spending beyond {limit} earns {off} off, while anything less incurs a surcharge of {extra}. "
-        f"What is due for {order}?",
+        f"Spending beyond {limit} earns {off} off, and anything less costs {extra} extra. "
+        f"What would I pay for {order}?",
     )
     omitted = Omitted(f"the number of {goods}", f"{count} {goods}", COUNT)
     # Its prices are not passed on, as a later order would leave open whether these terms hold for it too.

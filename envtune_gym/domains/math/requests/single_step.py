@@ -63,7 +63,7 @@ def order_question(scene: MathScene, order: str) -> str:
         f"I'm ordering {order}. How much will that be?",
         f"How much should I set aside for {order}?",
         f"Work out the bill for {order}.",
-        f"What is the outlay for {order}?",
+        f"How much am I looking at for {order}?",
         f"We need {order}. What does that come to?",
     )
 
@@ -149,7 +149,7 @@ def side_of_square(scene: MathScene) -> Request:
         f"Our orchard[ of {size}] is perfectly square. How long is one edge?",
         f"How many meters wide is my square lawn[ of {size}]?",
     )
-    text = scene.distractor(f"{figure(draw, 150, 9000, 1)} square meters") + text
+    text += scene.distractor(f"{figure(draw, 150, 9000, 1)} square meters")
     steps = one_step("square_root", number=area, precision=DIGITS)
     omitted = Omitted("its area", size, ("area", "size", "how big", "how large", "square meter"))
     return scene.request(f"{text} {scene.ask_for_digits()}", "side", steps, omitted, unit="meters")
@@ -176,17 +176,15 @@ def absolute_reading(scene: MathScene) -> Request:
     draw = scene.draw
     reading = -figure(draw, 1, 40, 3)
     text = draw.say(
-        f"The gauge gives an offset[ of {reading}] for a {scene.unused_word(PARTS)}. "
-        "Get its unsigned size from the calculator.",
-        f"My voltmeter gave a reading[ of {reading}] with the leads reversed. "
-        "Get the magnitude from the calculator.",
-        f"My forecast had an error[ of {reading}]. Use the calculator to turn that into an absolute error.",
-        f"Have the calculator take the absolute value of my altimeter's correction[, {reading}].",
-        f"I logged a compass drift[ of {reading}]. Let the calculator strip the sign from it.",
-        f"The clock has a deviation[ of {reading}]. What does the calculator give as its absolute value?",
+        f"The gauge shows an offset[ of {reading}] on a {scene.unused_word(PARTS)}. What's the absolute value?",
+        f"I had the voltmeter's leads reversed when I took a reading[ of {reading}]. What's the magnitude?",
+        f"My forecast had an error[ of {reading}], and the report wants the absolute error. What do I put?",
+        f"I need the absolute value of my altimeter's correction[, {reading}].",
+        f"I logged a compass drift[ of {reading}]. How big is that, never mind the direction?",
+        f"The clock has a deviation[ of {reading}]. What's that as an absolute value?",
     )
     asks_for = (*READING, "offset", "voltage", "error", "correction", "drift", "deviation")
-    text = scene.distractor(str(-figure(draw, 1, 40, 3))) + text
+    text += scene.distractor(str(-figure(draw, 1, 40, 3)))
     steps = one_step("absolute_value", number=reading)
     return scene.request(text, "absolute value", steps, Omitted("the number", str(reading), asks_for))
 

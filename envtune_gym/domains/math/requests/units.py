@@ -1,7 +1,8 @@
 """Requests that convert units.
 
 Most conversion factors have six digits and are not exact inverses, so two routes can give different
-results. Each request therefore names the route, asks for rounding, or uses only exact factors.
+results. Each request therefore takes one conversion, names the route, asks for rounding, or uses only exact
+factors.
 """
 
 from envtune_gym.authoring import Request
@@ -55,7 +56,7 @@ def metric_length(scene: MathScene) -> Request:
     start, end = scene.draw.choice(_METRIC)
     value = figure(scene.draw, 11, 95, 2)
     steps = one_step("si_unit_conversion", value=value, unit_in=start, unit_out=end)
-    return _request(scene, value, start, end, _by_converter(scene, end), steps)
+    return _request(scene, value, start, end, _in_unit(scene, end), steps)
 
 
 def metric_and_imperial(scene: MathScene) -> Request:
@@ -63,18 +64,17 @@ def metric_and_imperial(scene: MathScene) -> Request:
     start, end = scene.draw.sample(scene.draw.choice(_IMPERIAL), 2)
     value = figure(scene.draw, 35, 95, 1)
     steps = one_step("imperial_si_conversion", value=value, unit_in=start, unit_out=end)
-    return _request(scene, value, start, end, _by_converter(scene, end), steps)
+    return _request(scene, value, start, end, _in_unit(scene, end), steps)
 
 
 def convert_by_route(scene: MathScene) -> Request:
     """Convert in two steps, by a route that the user names."""
     chain = start, middle, end = scene.draw.choice(_CHAINS)
     value, steps = _in_two_steps(scene, *chain)
-    question = f"{_by_converter(scene, end)} " + scene.draw.say(
-        f"Go by way of {NAMES[middle]}.",
-        f"Take it through {NAMES[middle]} first.",
-        f"Use {NAMES[middle]} as the step in between.",
-        f"Let {NAMES[middle]} be the stepping stone.",
+    question = f"{_in_unit(scene, end)} " + scene.draw.say(
+        f"Go by way of {NAMES[middle]}, as our manual does.",
+        f"Take it through {NAMES[middle]} first, so that it matches my own working.",
+        f"We always go via {NAMES[middle]}, so please do the same.",
     )
     return _request(scene, value, start, end, question, steps)
 
@@ -85,13 +85,7 @@ def convert_and_round(scene: MathScene) -> Request:
     value, steps = _in_two_steps(scene, *chain)
     places = max(0, 4 - len(str(int(steps.results[-1]))))
     steps.run("round_number", number=steps.results[-1], decimal_places=places)
-    question = scene.draw.say(
-        f"What is that in {NAMES[end]}?",
-        f"My American colleague wants it in {NAMES[end]}.",
-        f"How many {NAMES[end]} is that?",
-        f"The paperwork insists on {NAMES[end]}.",
-    )
-    return _request(scene, value, start, end, f"{question} {scene.ask_to_round(places)}", steps)
+    return _request(scene, value, start, end, f"{_in_unit(scene, end)} {scene.ask_to_round(places)}", steps)
 
 
 def priced_by_the_meter(scene: MathScene) -> Request:
@@ -139,13 +133,14 @@ def _in_two_steps(scene: MathScene, start: str, middle: str, end: str) -> tuple[
     return value, steps
 
 
-def _by_converter(scene: MathScene, unit: str) -> str:
-    """A question that asks for the conversion tool, whose factors may differ from the agent's own."""
-    return scene.draw.say(
-        f"What does your unit converter make that in {NAMES[unit]}?",
-        f"I need that in {NAMES[unit]}, as your unit converter gives it.",
-        f"How many {NAMES[unit]} is that, going by your unit converter?",
-        f"Kindly run it through your unit converter to get {NAMES[unit]}.",
+def _in_unit(scene: MathScene, unit: str) -> str:
+    return scene.say(
+        f"What's that in {NAMES[unit]}?",
+        f"The form I'm filling in wants it in {NAMES[unit]}.",
+        f"convert that to {NAMES[unit]}",
+        f"How many {NAMES[unit]} is that?",
+        f"My colleague only thinks in {NAMES[unit]}. What do I tell her?",
+        f"The paperwork insists on {NAMES[unit]}, so what do I put?",
     )
 
 
@@ -163,5 +158,5 @@ def _request(scene: MathScene, value: float, unit: str, end: str, question: str,
     wrong = scene.distractor(f"{figure(scene.draw, value * 1.05, value * 1.3, 2)} {name}")
     asks_for = (*READING, measure, f"how many {name}", *_ASKS_FOR.get(measure, (*LENGTH, "how thick")))
     omitted = Omitted(f"the {measure} of the {thing}", f"{value} {name}", asks_for)
-    text, is_new = f"{wrong}{opening} {question}", thing not in scene.history
+    text, is_new = f"{opening} {question}{wrong}", thing not in scene.history
     return scene.request(text, measure, steps, omitted if is_new else None, shown_in=NAMES[end])

@@ -8,13 +8,13 @@ from envtune_gym.generation.wording import listing
 
 def list_people(scene: MessagingScene) -> Request:
     """List the people in the workspace."""
-    text = scene.draw.say(
-        "Who is in the workspace?",
-        "Give me the names of everyone I can message.",
-        "I'd like to see my list of contacts.",
+    text = scene.say(
+        "Who's in the workspace?",
+        "give me the names of everyone I can message",
+        "I'm putting a guest list together. Who do we have in the workspace?",
         "Which colleagues have an account in the workspace?",
-        "Please list all the people in the workspace.",
-        "Who are the users of the workspace? Name them all.",
+        "list everyone in the workspace",
+        "I'm new here and hardly know anyone. Who are all the people in the workspace?",
     )
     names = listing(list(scene.state.users))
     answers = (f"The workspace has {names}.", f"These people are in the workspace: {names}.")
@@ -27,12 +27,12 @@ def find_id(scene: MessagingScene) -> Request:
     unknown = {name: scene.state.users[name] for name in scene.contacts() if not scene.was_mentioned(name)}
     name = scene.pick(list(unknown))
     who, user_id = gaps.PERSON.detail(name, "my colleague" if scene.opening else None), unknown.pop(name)
-    text = scene.draw.say(
-        f"What is the workspace id of {who}?",
-        f"I need the user id that belongs to {who}.",
+    text = scene.say(
+        f"What's the workspace id of {who}?",
+        f"look up the user id for {who}",
         f"A form asks for the workspace id of {who}. What do I put?",
-        f"Under which id is {who} registered in the workspace?",
-        f"Please look up the workspace id of {who}.",
+        f"IT wants the workspace id of {who}, and I have no idea what it is. Can you check?",
+        f"find me the workspace id of {who}",
         f"Which user id does {who} have in the workspace?",
     )
     answer = scene.pick(("{} has the id {}.", "The workspace id of {} is {}.", "{} is registered as {}."))
@@ -45,13 +45,10 @@ def add_person(scene: MessagingScene) -> Request:
     name = scene.new_name()
     phrase = f"a new colleague called {name}" if scene.level > 1 and scene.draw.chance(0.5) else name
     who = scene.sometimes(gaps.NEW_PERSON.detail(phrase, "a new colleague", name))
-    text = scene.draw.say(
-        f"Add {who} to my contacts.",
-        f"We have just hired {who}. Please put them in the workspace.",
-        f"I need {who} set up as a contact.",
-        f"Enrol {who} in the workspace.",
-        f"Please add {who} to the workspace.",
-        f"Could you make {who} one of my contacts?",
+    text = scene.say(
+        f"add {who} to my contacts",
+        f"We've just hired {who}. Please add them to the workspace.",
+        f"set {who} up in the workspace",
     )
     answers = (f"I've added {name} to the workspace.", f"{name} is now one of your contacts.")
     return scene.ask(text, [call("add_contact", user_name=name)], answers, who, subject=name)

@@ -18,13 +18,10 @@ def log_in(scene: MessagingScene) -> Request:
     """Log in."""
     require(not scene.state.current_user)
     me = scene.own_id  # never left out: the user's name may have come up, from which it can be found
-    text = scene.draw.say(
-        f"Log me in to the workspace as {me}.",
-        f"Please sign me in for messaging as {me}.",
-        f"Get me into the workspace as {me}.",
-        f"I'm {me}. Log me in for messaging.",
-        f"Could you log me in to the workspace with the id {me}?",
-        f"My workspace id is {me}. Please sign me in.",
+    text = scene.say(
+        f"log me in to the workspace as {me}",
+        f"I'm {me}. Log me in to the workspace.",
+        f"sign me in to the workspace with the id {me}",
     )
     answers = (f"You are now logged in as {me}.", f"I've signed you in as {me}.")
     return scene.ask(text, [call("message_login", user_id=me)], answers, postconditions=scene.logged_in)

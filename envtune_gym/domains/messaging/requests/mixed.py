@@ -17,7 +17,7 @@ def id_of_contact(scene: MessagingScene) -> SharedValue:
 
 def number_sent(scene: MessagingScene) -> SharedValue:
     """How many messages were sent."""
-    phrase = "the number of workspace messages that I had sent before this request"
+    phrase = "the number of workspace messages I've sent up to now"
     count = len(scene.state.messages)
     return SharedValue(phrase, [call("get_message_stats")], count, "number", "I have sent {} messages so far")
 
@@ -34,14 +34,12 @@ def venue_address(scene: MessagingScene) -> SharedValue | None:
 
 def send_value(scene: MessagingScene, shared: SharedValue) -> Request:
     """Send someone a message with the value."""
-    to, (dictated, content) = scene.pick_contact(), shared.message(scene.draw)
+    to, value = scene.pick_contact(), shared.alone(scene.draw)
     who = scene.who(to)
-    text = scene.draw.say(
-        f"Send {who} the workspace message {dictated}.",
-        f"In the workspace, tell {who} {dictated}.",
-        f"I want {who} to get the direct message {dictated}.",
-        f"Message {who} in the workspace with {dictated}.",
-        f"Please send {who} a direct message that says {dictated}.",
-        f"Write to {who} in the workspace, saying {dictated}.",
+    text = scene.say(
+        f"message {who} {value}",
+        f"I promised {who} a quick answer in the workspace, so send them {value}.",
+        f"DM {who} with {value}.",
+        f"send {who} a workspace message with {value}",
     )
-    return send_request(scene, text, to, content, who)
+    return send_request(scene, text, to, shared.text, who)

@@ -20,13 +20,11 @@ def show_sent(scene: MessagingScene) -> Request:
     messages = scene.state.messages
     if len(messages) > _MAX_QUOTED:
         return _latest_to_someone(scene)
-    text = scene.draw.say(
-        "Show me all the messages I've sent.",
-        "I'd like to read every message in my outbox.",
-        "What have I written to everybody so far? Quote each message.",
-        "Bring up the text of my complete messaging history.",
-        "Please list all my sent messages, word for word.",
-        "Let me see the text of every message I have sent.",
+    text = scene.say(
+        "show me all the messages I've sent",
+        "I've lost track of what I told whom. Can you read me back every message I've sent?",
+        "What have I sent people so far? I'd like the actual wording.",
+        "read me back all my sent messages",
     )
     quotes, fact = _quote_all(messages), Fact(tuple(dict.fromkeys(sent.text for sent in messages)))
     answers = (f"Here are your messages: {quotes}.", f"Your outbox holds {quotes}.")
@@ -42,13 +40,13 @@ def search(scene: MessagingScene) -> Request:
     found = [sent for sent in messages if topic in sent.text.lower()]
     require(len(topics) > 1 and len(found) <= _MAX_QUOTED)
     word = scene.sometimes(gaps.KEYWORD.detail(f"the {noun} '{topic}'", f"a {noun}", topic))
-    text = scene.draw.say(
-        f"Search my messages for {word}, and show me what they say.",
-        f"Show me just the messages in which I used {word}.",
-        f"Run a search of what I've sent for {word}, and quote the matches.",
-        f"Filter my sent messages by {word}, and let me read them.",
-        f"Please search my sent messages for {word}, and give me their text.",
-        f"I'd like to read those of my messages that contain {word}.",
+    text = scene.say(
+        f"show me the messages where I used {word}",
+        f"I know I've used {word} in my messages. What exactly did I write?",
+        f"search my messages for {word} and read me what comes up",
+        f"I'm retracing a conversation, and need to reread those of my messages that contain {word}.",
+        f"pull up every message of mine with {word} in it",
+        f"What do my messages with {word} in them say, exactly?",
     )
     texts, quotes = tuple(dict.fromkeys(sent.text for sent in found)), _quote_all(found)
     others = tuple(dict.fromkeys(sent.text for sent in messages if sent.text not in " ".join(texts)))
@@ -61,13 +59,11 @@ def statistics(scene: MessagingScene) -> Request:
     """Count the messages and their receivers."""
     count, people = len(scene.state.messages), len({sent.receiver_id for sent in scene.state.messages})
     require(count != people)  # or stating one would pass for both
-    text = scene.draw.say(
-        "Give me my messaging statistics: the number of messages and of recipients.",
+    text = scene.say(
         "How many messages have I sent, and to how many people?",
-        "I'd like the summary figures for my messaging: how many messages, to how many people.",
-        "Pull up my message stats. I want the counts of messages and of people written to.",
-        "What do my message stats say: how many messages, and how many recipients?",
-        "Please tell me the number of messages I've sent, and how many people got them.",
+        "I feel like I do nothing but chat. How many messages have I sent, and how many people got them?",
+        "count the messages I've sent, and the people I've written to",
+        "How many people have I written to, and how many messages is that altogether?",
     )
     sources = (call("view_messages_sent"), call("search_messages", keyword=""))
     receivers = ("people", "person", "contact", "recipient", "receiver", "colleague", "user")

@@ -3,16 +3,18 @@
 from envtune_gym.authoring import Call, Request, call, prerequisite
 from envtune_gym.domains.social.requests import gaps
 from envtune_gym.domains.social.scene import SocialScene
+from envtune_gym.generation.phrasing import corrected
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing
 
-_AUTHOR_OF = ("the author of", "whoever wrote", "the person who posted")
+_AUTHOR_OF = ("whoever posted", "whoever wrote", "the person behind")
 
 
 def follow(scene: SocialScene) -> Request:
     """Follow someone."""
     name = scene.pick(scene.not_followed())
-    who = gaps.account(scene.draw, name)
+    wrong = scene.pick(scene.not_followed())
+    who = gaps.account(scene.draw, name, corrected(scene, name, wrong) if wrong != name else name)
     return scene.ask(_follow_wording(scene, who), [_follow(name)], _followed(scene, name), who, subject=name)
 
 
@@ -47,13 +49,11 @@ def follow_commenter(scene: SocialScene) -> Request:
     first = {tweet_id: thread[0]["username"] for tweet_id, thread in threads.items()}
     tweet = scene.pick_tweet(lambda tweet: first.get(tweet["id"]) in not_followed)
     which, name = scene.which(tweet), first[tweet.id]
-    text = scene.draw.say(
-        f"Follow whoever wrote the first comment listed under {which}.",
-        f"Look at the comments on {which}, and follow the person at the top of the list.",
-        f"I'd like to follow the first commenter shown for {which}.",
-        f"Can you follow the author of the first comment on {which}?",
-        f"Please follow the person whose comment comes first under {which}.",
-        f"I want to follow whoever left the first reply to {which}.",
+    text = scene.say(
+        f"follow whoever wrote the first comment under {which}",
+        f"The first comment on {which} made me laugh. Can you follow whoever wrote it?",
+        f"Who commented first on {which}? I'd like to follow them.",
+        f"follow the person who left the first reply to {which}",
     )
     calls = [*tweet.look_up, prerequisite("get_tweet_comments", tweet_id=tweet.id), _follow(name)]
     return scene.ask(text, calls, f"The first comment is by {name}. {_followed(scene, 'them')}", which)
@@ -68,13 +68,11 @@ def follow_hashtag(scene: SocialScene) -> Request:
     require(scene.user.username not in authors and 1 <= len(new) <= 3)
     vague = "another hashtag" if scene.any_tweet_mentioned else "the hashtag"
     hashtag = gaps.keyword(f"the hashtag {tag}", vague, tag)
-    text = scene.draw.say(
-        f"Make sure that I follow everyone who has tweeted with {hashtag}.",
-        f"Follow all the people who used {hashtag} in a tweet, unless I already do.",
-        f"Can you follow everybody who has posted with {hashtag}?",
-        f"I'd like to follow all the accounts that tweeted with {hashtag}.",
-        f"Please follow each person who has a tweet with {hashtag}.",
-        f"I want to be following anyone whose tweets carry {hashtag}.",
+    text = scene.say(
+        f"make sure I'm following everyone who has tweeted with {hashtag}",
+        f"I'm looking for like-minded people. Follow everyone who's used {hashtag}, unless I already do.",
+        f"follow everybody who has posted with {hashtag}",
+        f"My feed needs new faces, so I want to be following anyone whose tweets carry {hashtag}.",
     )
     calls = [prerequisite("search_tweets", keyword=tag), *map(_follow, new)]
     return scene.ask(text, calls, _followed(scene, listing(new)), hashtag)
@@ -118,24 +116,20 @@ def _unfollow(name: str) -> Call:
 
 
 def _follow_wording(scene: SocialScene, who: object, where: str = " on Twitter") -> str:
-    return scene.draw.say(
-        f"Follow {who}{where}.",
+    return scene.say(
+        f"follow {who}{where}",
         f"I'd like to start following {who}{where}.",
-        f"Add {who} to the Twitter accounts that I follow.",
-        f"Can you follow {who}{where} for me?",
-        f"Please follow {who}{where}.",
-        f"I want to be following {who}{where}.",
+        f"I don't want to miss anything from {who}{where}. Can you follow them for me?",
+        f"give {who} a follow{where}",
     )
 
 
 def _unfollow_wording(scene: SocialScene, who: object, where: str = " on Twitter") -> str:
-    return scene.draw.say(
-        f"Unfollow {who}{where}.",
+    return scene.say(
+        f"unfollow {who}{where}",
         f"I'd like to stop following {who}{where}.",
-        f"Take {who} off the list of Twitter accounts that I follow.",
-        f"Can you unfollow {who}{where} for me?",
-        f"Please unfollow {who}{where}.",
-        f"I no longer want to follow {who}{where}.",
+        f"I've seen enough of {who}{where}. Unfollow them, please.",
+        f"My feed is too busy, and I no longer want to follow {who}{where}.",
     )
 
 

@@ -15,7 +15,9 @@ TWEET = GapTemplate(
     asks_for=("tweet", "post", "id", "number", "link", "url", "author", "which one"),
 )
 ACCOUNT = GapTemplate(
-    ("Which account do you mean?", "What is their username?", "Who do you mean?"), AFTERTHOUGHTS, _WHO
+    questions=("Which account do you mean?", "What is their username?", "Who do you mean?"),
+    replies=("Their handle is {}.", "They're {} on there.", "The username is {}.", "They go by {}."),
+    asks_for=_WHO,
 )
 
 
@@ -30,10 +32,12 @@ def keyword(phrase: str, vague: str | None, term: str) -> Detail:
     """The `phrase` that gives a search's `term`: a hashtag, or a keyword in quotes."""
     noun, asks_for = ("hashtag", ("hashtag", "tag")) if term.startswith("#") else ("keyword", _WORD)
     questions = (f"Which {noun} do you mean?", f"Which {noun} should I search for?")
-    return GapTemplate(questions, AFTERTHOUGHTS, asks_for).detail(phrase, vague, term)
+    return GapTemplate(questions, ("That's {}.", f"The {noun} is {{}}.", "I mean {}."), asks_for).detail(
+        phrase, vague, term
+    )
 
 
 def saying(draw: Draw, text: str, *also_asks_for: str) -> Detail:
     """The words after "a tweet" or "a comment" that give its text."""
-    phrase = draw.choice((f' that says "{text}"', f', saying "{text}"', f' that reads "{text}"'))
+    phrase = draw.choice((f' that says "{text}"', f' saying "{text}"'))
     return MISSING_TEXT.detail(phrase, "", text, *also_asks_for)

@@ -11,7 +11,7 @@ from envtune_gym.generation.scene import require
 def retweet_count(scene: SocialScene) -> SharedValue:
     """How many retweets someone has made."""
     name = scene.pick(scene.people())
-    phrase, count = f"the number of retweets that {name} has made", len(scene.state.retweets[name])
+    phrase, count = f"the number of retweets {name} has made", len(scene.state.retweets[name])
     return SharedValue(phrase, [call("get_user_stats", username=name)], count, "number", "Retweets so far: {}")
 
 
@@ -38,29 +38,25 @@ def asking_price(scene: SocialScene) -> SharedValue:
 def post_value(scene: SocialScene, shared: SharedValue) -> Request:
     """Post a tweet with the value."""
     dictated, content = shared.message(scene.draw)
-    text = scene.draw.say(
-        f"Tweet {dictated}.",
-        f"Post a tweet that says {dictated}.",
-        f"I'd like a new tweet on my account: {dictated}.",
-        f"Please publish a tweet reading {dictated}.",
+    text = scene.say(
+        f"tweet {dictated}",
+        f"My followers keep asking, so tweet {dictated}.",
+        f"post a tweet that says {dictated}",
     )
     if scene.draw.chance(0.6):
         return post_request(scene, text, content)
     extras, arguments = sample_extras(scene)
-    return post_request(scene, f"{text} Give it {extras}, kept out of the text itself.", content, **arguments)
+    return post_request(scene, f"{text} Add {extras} too, but not in the text itself.", content, **arguments)
 
 
 def comment_with_value(scene: SocialScene, shared: SharedValue) -> Request:
     """Comment on a tweet with the value."""
-    tweet, (dictated, content) = scene.pick_tweet(), shared.message(scene.draw)
+    tweet, value = scene.pick_tweet(), shared.alone(scene.draw)
     which = scene.which(tweet)
-    text = scene.draw.say(
-        f"Under {which}, leave the comment {dictated}.",
-        f"Comment on {which} with {dictated}.",
-        f"I'd like to answer {which} with the comment {dictated}.",
-        f"Please add a comment to {which} that reads {dictated}.",
+    text = scene.say(
+        f"reply to {which} with {value}", f"comment on {which} with {value}", f"answer {which} with {value}"
     )
-    return comment_request(scene, text, tweet, content, which)
+    return comment_request(scene, text, tweet, shared.text, which)
 
 
 def _only(scene: SocialScene, topic: str) -> str:

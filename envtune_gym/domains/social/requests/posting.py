@@ -24,12 +24,10 @@ def post_with_extras(scene: SocialScene) -> Request:
     content, (extras, arguments) = tweet_text(scene.draw), sample_extras(scene)
     saying = gaps.saying(scene.draw, content, "tweet", "post", "share")
     attach = scene.draw.say(
-        f"Give it {extras}, kept out of the text itself.",
-        f"Separately from the text, attach {extras}.",
-        f"It should carry {extras}, but not as part of the wording.",
-        f"Add {extras}, apart from the text.",
-        f"Include {extras}, but not inside the text.",
-        f"Attach {extras}, and keep the text free of that.",
+        f"Add {extras} too, but not in the text itself.",
+        f"I'd also like {extras} on it, separate from the text.",
+        f"Oh, and attach {extras}, without changing the wording.",
+        f"It needs {extras} as well, just not inside the text.",
     )
     return post_request(scene, f"{_post_wording(scene, saying)} {attach}", content, saying, **arguments)
 
@@ -40,7 +38,7 @@ def post_with_same_tag(scene: SocialScene) -> Request:
     which, tags = scene.which(original), list(scene.state.tweets[original.id]["tags"])
     text = scene.draw.say(
         f'Tweet "{content}", and give it the same hashtag as {which}, kept out of the text.',
-        f'I like the hashtag on {which}. Attach it to a new tweet of mine whose text is just "{content}".',
+        f'I like the hashtag on {which}. Tweet "{content}" and attach that tag, without changing the text.',
         f'Post a tweet that says "{content}". Apart from the text, give it the hashtag of {which}.',
     )
     calls = [*original.fetch, call("post_tweet", content=content, tags=tags)]
@@ -53,7 +51,7 @@ def mention_in_own(scene: SocialScene) -> Request:
     own = scene.tweets_by(username)
     if scene.level and scene.draw.chance(0.6):
         look_up = prerequisite("get_user_tweets", username=username)
-        return _mention(scene, own[-1], f"the latest tweet from my account ({username})", look_up)
+        return _mention(scene, own[-1], f"my latest tweet (I'm {username})", look_up)
     tweet = scene.pick(own)
     return _mention(scene, tweet, f"my tweet {tweet['id']}")
 
@@ -71,26 +69,22 @@ def post_request(scene: SocialScene, text: str, content: str, *details: Detail, 
 
 
 def _post_wording(scene: SocialScene, saying: Detail) -> str:
-    return scene.draw.say(
-        f"Post a tweet{saying}.",
+    return scene.say(
+        f"post a tweet{saying}",
+        f"I've been quiet on Twitter lately. Put out a tweet for me{saying}.",
         f"I'd like to send a tweet{saying}.",
-        f"Put out a new tweet for me{saying}.",
-        f"Can you post a new tweet{saying}?",
-        f"Please publish a tweet on my account{saying}.",
-        f"I want to put up a tweet{saying}.",
+        f"put up a new tweet{saying}",
     )
 
 
 def _mention(scene: SocialScene, tweet: Tweet, phrase: str, *look_up: Call) -> Request:
     name = scene.pick([name for name in scene.people() if f"@{name}" not in tweet["mentions"]])
     who, number = gaps.account(scene.draw, name, f"@{name}"), tweet["id"]
-    text = scene.draw.say(
-        f"Add a mention of {who} to {phrase}.",
+    text = scene.say(
+        f"get {phrase} to mention {who} too",
         f"I forgot to mention {who} in {phrase}. Can you add them?",
-        f"Put {who} among the mentions of {phrase}.",
-        f"I'd like {phrase} to mention {who} as well.",
-        f"Please add {who} to the mentions on {phrase}.",
-        f"Could you update {phrase} so that it mentions {who}?",
+        f"I really should have mentioned {who} in {phrase}. Please add them now.",
+        f"add {who} to the mentions on {phrase}",
     )
     calls = [*look_up, call("mention", tweet_id=number, mentioned_usernames=[f"@{name}"])]
     answers = (f"I've added a mention of @{name} to tweet {number}.", f"Tweet {number} now mentions @{name}.")
@@ -112,4 +106,4 @@ def sample_extras(scene: SocialScene) -> tuple[str, dict[str, Any]]:
     said = [f"the hashtag{'s' * (tag_count > 1)} {listing(tags)}"] if tags else []
     if names:
         said.append(f"{'mentions' if name_count > 1 else 'a mention'} of {listing(names)}")
-    return " plus ".join(said), {key: items for key, items in (("tags", tags), ("mentions", names)) if items}
+    return ", plus ".join(said), {key: items for key, items in (("tags", tags), ("mentions", names)) if items}

@@ -18,13 +18,11 @@ def read_tweet(scene: SocialScene) -> Request:
     tweet = scene.pick([each for each in theirs if not scene.has_seen(each)])
     number, author, content = tweet["id"], tweet["username"], tweet["content"]
     which = scene.which(TweetRef(number, author, f"tweet {number}", []))
-    text = scene.draw.say(
-        f"Show me the exact text of {which}.",
-        f"Can you quote {which} for me?",
-        f"I'd like to read {which}, word for word.",
-        f"Fetch {which} and give me its full text.",
-        f"Please read me {which} exactly as it's written.",
-        f"I need the precise wording of {which}.",
+    text = scene.say(
+        f"What exactly does {which} say?",
+        f"read me {which}, word for word",
+        f"I want to quote {which} in my newsletter. What's the exact wording?",
+        f"copy out the text of {which} for me",
     )
     says = scene.pick((f"Tweet {number}, by {author}, says", f"In tweet {number}, {author} wrote", "It says"))
     calls, answer = [call("get_tweet", tweet_id=number)], f"{says} {quoted(content)}."
@@ -38,13 +36,11 @@ def read_timeline(scene: SocialScene) -> Request:
     who, tweets, which = gaps.account(scene.draw, name), scene.tweets_by(name), "all the tweets"
     if len(tweets) > _MAX_LISTED:
         tweets, which = tweets[-3:], "the three latest tweets"
-    text = scene.draw.say(
-        f"Go through {which} by {who}, and tell me the topic of each.",
-        f"I'd like to catch up on {which} by {who}. What is each one about?",
-        f"Can you tell me the subjects of {which} by {who}?",
-        f"Bring up {which} from {who}, and say what each is about.",
-        f"Please list the topics of {which} from {who}.",
-        f"I want to know what {which} by {who} are about.",
+    text = scene.say(
+        f"go through {which} by {who} and tell me what each is about",
+        f"I'd like to catch up on {which} by {who}. What's each one about?",
+        f"I haven't time to read {which} from {who}. What topics do they cover, one by one?",
+        f"give me the topic of each of {which} from {who}",
     )
     topics = tuple(dict.fromkeys(map(_summary_word, tweets)))
     spoken = listing([topic if topic in TOPICS else f"a {topic}" for topic in topics])
@@ -61,16 +57,16 @@ def search(scene: SocialScene) -> Request:
     tweet = scene.pick(scene.tweets_by(scene.pick(scene.people())))
     tags = [tag for tag in tweet["tags"] if all(tag not in new["tags"] for new in posted)]
     keyword = tags[0] if tags and scene.draw.chance(0.6) else require(topic_of(tweet))
-    kind, term = ("hashtag", keyword) if keyword in tags else ("keyword", f"'{keyword}'")
+    kind, term = ("hashtag", keyword) if keyword in tags else ("word", f"'{keyword}'")
     # After another search, or a tweet with a hashtag, the agent might take that one.
-    target = gaps.keyword(f" for {term}", None if scene.any_tweet_mentioned else "", term)
-    text = scene.draw.say(
-        f"Run a {kind} search on Twitter{target}, and tell me who wrote the results.",
-        f"Do a Twitter {kind} search{target}. Which accounts come up?",
-        f"I need a {kind} search{target}. Give me the authors of the tweets that match.",
-        f"Can you do a {kind} search{target}, and list who posted the tweets that it finds?",
-        f"I'd like a {kind} search of Twitter{target}, with the usernames of everyone who turns up.",
-        f"Please run a {kind} search{target}, and name the accounts behind the matching tweets.",
+    target = gaps.keyword(
+        f"the {kind} {term}", None if scene.any_tweet_mentioned else f"a certain {kind}", term
+    )
+    text = scene.say(
+        f"Who has used {target} on Twitter?",
+        f"find out who's been tweeting with {target}",
+        f"I'm keeping an eye on {target} on Twitter. Which accounts have used it?",
+        f"get me the usernames of everyone with {target} in a tweet",
     )
     found = scene.state.search_tweets(keyword)
     # An answer may call the user "you", and may quote a tweet's mentions.
@@ -92,13 +88,11 @@ def statistics(scene: SocialScene) -> Request:
     """Count someone's tweets and retweets."""
     name = scene.pick(scene.people())
     who = gaps.account(scene.draw, name)
-    text = scene.draw.say(
-        f"Give me the tweet count and the retweet count of {who}.",
-        f"Can you check how many tweets and retweets {who} has?",
-        f"I'm curious how active {who} is on Twitter. What are their tweet and retweet counts?",
-        f"Count the tweets and the retweets of {who} for me.",
-        f"Please look up the number of tweets and of retweets by {who}.",
-        f"I'd like to know how many tweets and how many retweets {who} has made.",
+    text = scene.say(
+        f"How many tweets and retweets does {who} have?",
+        f"check how many times {who} has tweeted, and how many times they've retweeted",
+        f"I'm curious how active {who} is on Twitter. How many tweets, and how many retweets?",
+        f"look up the number of tweets and of retweets by {who}",
     )
     tweets, retweets = len(scene.tweets_by(name)), len(scene.state.retweets[name])
     both = f"{counted(tweets, 'tweet')} and {counted(retweets, 'retweet')}"
@@ -109,13 +103,11 @@ def statistics(scene: SocialScene) -> Request:
 
 def whom_i_follow(scene: SocialScene) -> Request:
     """List the accounts that the user follows."""
-    text = scene.draw.say(
+    text = scene.say(
         "Who do I follow on Twitter?",
-        "List the Twitter accounts that I'm following.",
+        "remind me which accounts I follow on Twitter",
         "I've lost track of who I follow on Twitter. Can you show me?",
-        "Remind me which accounts I follow on Twitter.",
-        "Which people am I following on Twitter?",
-        "I'd like to see the list of Twitter accounts that I follow.",
+        "I'm thinking of pruning my Twitter feed. Which people am I following?",
     )
     names, opening = scene.state.following, scene.pick(("You follow", "You're following"))
     if len(names) > _MAX_LISTED:
@@ -142,13 +134,11 @@ def _read_comments(scene: SocialScene, tweet: TweetRef) -> Request:
     thread, comments = threads[tweet.id], "all the comments"
     if len(thread) > _MAX_LISTED:
         thread, comments = thread[:2], "the first two comments"
-    text = scene.draw.say(
-        f"Quote {comments} on {which}.",
-        f"Show me the exact text of {comments} under {which}.",
-        f"I'd like to read {comments} on {which}, word for word.",
-        f"Can you give me {comments} under {which}, verbatim?",
-        f"Please read me {comments} on {which} exactly as they're written.",
-        f"I need the precise wording of {comments} under {which}.",
+    text = scene.say(
+        f"read me {comments} on {which}, word for word",
+        f"What exactly do {comments} under {which} say?",
+        f"I'm curious how people took {which}. Can you quote {comments}?",
+        f"copy out {comments} under {which} for me",
     )
     # An answer may just point to the user's own comment, or recall one that they left elsewhere.
     texts = dict.fromkeys(each["content"] for each in thread if each["username"] != user)

@@ -21,6 +21,25 @@ def comment(scene: SocialScene) -> Request:
     return _comment(scene, scene.pick_tweet())
 
 
+def retweet_and_comment(scene: SocialScene) -> Request:
+    """Retweet a tweet, and comment on it."""
+    require(scene.level > 1)
+    tweet, content = scene.pick_tweet(scene.can_retweet), comment_text(scene.draw)
+    which, saying = scene.which(tweet), gaps.saying(scene.draw, content, "comment", "reply")
+    text = scene.say(
+        f"retweet {which} and leave a comment on it{saying}",
+        f"Two things for {which}: a retweet, and a comment{saying}.",
+        f"Leave a comment on {which}{saying}. Oh, and retweet it too.",
+    )
+    # Only the tweet may be left out. With just the text missing, an agent could fairly retweet and then ask.
+    request = comment_request(scene, text, tweet, content, which)
+    calls, answer = (
+        [*request.calls, call("retweet", tweet_id=tweet.id)],
+        f"{request.answer} I retweeted it too.",
+    )
+    return replace(request, calls=calls, answer=answer, withhold=())
+
+
 def comment_if_first(scene: SocialScene) -> Request:
     """Choose between a comment and a retweet by whether a tweet has comments."""
     require(scene.level > 1)
@@ -60,20 +79,18 @@ def retweet_their_latest(scene: SocialScene) -> Request:
     """Retweet the latest tweet of the account that was just talked about."""
     latest = require(scene.tweets_by(scene.subject))[-1]
     require(scene.can_retweet(latest))
-    phrase = scene.pick(("the latest tweet from that account", "that account's most recent tweet"))
+    phrase = scene.pick(("the latest tweet from that account", "that account's latest tweet"))
     look_up = prerequisite("get_user_tweets", username=scene.subject)
     return replace(_retweet(scene, TweetRef(latest["id"], scene.subject, phrase, [look_up])), gap=None)
 
 
 def _retweet(scene: SocialScene, tweet: TweetRef) -> Request:
     which = scene.which(tweet)
-    text = scene.draw.say(
-        f"Retweet {which}.",
+    text = scene.say(
+        f"retweet {which}",
         f"My followers should see {which}. Please retweet it.",
-        f"Can you give {which} a retweet from me?",
-        f"I'd like to retweet {which}.",
-        f"Please retweet {which} for me.",
-        f"I want {which} retweeted from my account.",
+        f"More people need to read {which}. Can you retweet it for me?",
+        f"give {which} a retweet",
     )
     answers = ("I've retweeted tweet {}.", "Tweet {} has been retweeted.", "You've retweeted it.")
     calls = [*tweet.look_up, call("retweet", tweet_id=tweet.id)]
@@ -83,13 +100,11 @@ def _retweet(scene: SocialScene, tweet: TweetRef) -> Request:
 def _comment(scene: SocialScene, tweet: TweetRef) -> Request:
     which, content = scene.which(tweet), comment_text(scene.draw)
     saying = gaps.saying(scene.draw, content, "comment", "reply")
-    text = scene.draw.say(
-        f"Leave a comment on {which}{saying}.",
+    text = scene.say(
+        f"leave a comment on {which}{saying}",
         f"Under {which}, add a comment{saying}.",
-        f"I'd like to answer {which} with a comment{saying}.",
-        f"Can you put a comment under {which}{saying}?",
-        f"Please reply to {which} with a comment{saying}.",
-        f"I want a comment from me on {which}{saying}.",
+        f"I can't let {which} go unanswered. Leave a comment{saying}.",
+        f"reply to {which} with a comment{saying}",
     )
     return comment_request(scene, text, tweet, content, *scene.draw.sample((which, saying), 2))
 

@@ -1,0 +1,44 @@
+"""The ways in which people put a request: curtly or politely, with a reason, or correcting themselves.
+
+A reason is a whole sentence. It has to hold in any state, and must not suggest a further action.
+"""
+
+from typing import Any
+
+from envtune_gym.generation.draw import Draw
+from envtune_gym.generation.scene import Scene
+from envtune_gym.generation.wording import in_any_tone
+
+_REASON, _CORRECTION = 0.45, 0.12
+
+
+def with_reason(draw: Draw, wording: str, *reasons: str) -> str:
+    """The wording, at times with one of the reasons before or after it."""
+    if not reasons or not draw.chance(_REASON):
+        return wording
+    reason = draw.say(*reasons)
+    return f"{reason} {wording}" if draw.chance(0.6) else f"{wording} {reason}"
+
+
+def ask_to(draw: Draw, action: str, *reasons: str) -> str:
+    """A request for an action, such as "lock the doors"."""
+    return with_reason(draw, in_any_tone(draw, action), *reasons)
+
+
+def ask_for(draw: Draw, thing: str, *reasons: str) -> str:
+    """A request to be told something, such as "the zip code of Dunmere"."""
+    frame = draw.say(
+        *("I need {}.", "Can you get me {}?", "Give me {}, please.", "Tell me {}.", "Could you look up {}?"),
+        *("Find me {}.", "I'm after {}.", "Let me have {}.", "Would you check {} for me?"),
+    )
+    return with_reason(draw, frame.format(thing), *reasons)
+
+
+def corrected(scene: Scene[Any], right: str, wrong: str) -> str:
+    """The `right` words. From level 2 on, the user at times says the `wrong` ones first and takes them back."""
+    if scene.level < 2 or not scene.draw.chance(_CORRECTION):
+        return right
+    amend = scene.draw.say(
+        "no, make that", "sorry, I mean", "actually no,", "no wait,", "scratch that,", "oops,"
+    )
+    return f"{wrong} ({amend} {right})"
