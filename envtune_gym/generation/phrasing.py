@@ -1,4 +1,4 @@
-"""The ways in which people put a request: curtly or politely, with a reason, or correcting themselves.
+"""What people add to a bare request: a reason, or a slip that they put right.
 
 A reason is a whole sentence. It has to hold in any state, and must not suggest a further action.
 """
@@ -9,7 +9,7 @@ from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.scene import Scene
 from envtune_gym.generation.wording import in_any_tone
 
-_REASON, _CORRECTION = 0.45, 0.12
+_REASON, _SLIP = 0.45, 0.12
 
 
 def with_reason(draw: Draw, wording: str, *reasons: str) -> str:
@@ -34,11 +34,9 @@ def ask_for(draw: Draw, thing: str, *reasons: str) -> str:
     return with_reason(draw, frame.format(thing), *reasons)
 
 
-def corrected(scene: Scene[Any], right: str, wrong: str) -> str:
+def with_slip(scene: Scene[Any], right: str, wrong: str) -> str:
     """The `right` words. From level 2 on, the user at times says the `wrong` ones first and takes them back."""
-    if scene.level < 2 or not scene.draw.chance(_CORRECTION):
+    if scene.level < 2 or not scene.draw.chance(_SLIP):
         return right
-    amend = scene.draw.say(
-        "no, make that", "sorry, I mean", "actually no,", "no wait,", "scratch that,", "oops,"
-    )
+    amend = scene.draw.say("no, make that", "sorry, I mean", "no wait,", "scratch that,", "oops, I mean")
     return f"{wrong} ({amend} {right})"

@@ -10,7 +10,7 @@ from envtune_gym.domains.filesystem.requests import gaps
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.domains.filesystem.tree import Directory, Path
 from envtune_gym.generation.gaps import Detail
-from envtune_gym.generation.phrasing import corrected
+from envtune_gym.generation.phrasing import with_slip
 from envtune_gym.generation.scene import require
 
 T = TypeVar("T")
@@ -152,7 +152,7 @@ class FileScene(Scene[FileSystem]):
 
     def called(self, name: str) -> Detail:
         """The words after "a file" or "a folder" that give its name."""
-        said = corrected(self, f"'{name}'", f"'new_{name}'")
+        said = with_slip(self, f"'{name}'", f"'new_{name}'")
         return gaps.NAME.detail(f" {self.draw.choice(('called', 'named'))} {said}", "", name)
 
     def name_like(self, file: File) -> str:

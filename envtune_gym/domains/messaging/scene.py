@@ -9,7 +9,7 @@ from envtune_gym.domains.messaging.requests import gaps
 from envtune_gym.domains.messaging.tools import Messaging
 from envtune_gym.generation.gaps import Detail
 from envtune_gym.generation.people import FIRST_NAMES
-from envtune_gym.generation.phrasing import corrected
+from envtune_gym.generation.phrasing import with_slip
 from envtune_gym.generation.scene import require
 
 NEED_LOGIN = ("send_message", "delete_message", "view_messages_sent", "search_messages", "get_message_stats")
@@ -121,7 +121,7 @@ class MessagingScene(Scene[Messaging]):
             vague = f"my colleague {first}" if self.draw.chance(0.2) else first
             return gaps.PERSON._replace(questions=questions).detail(to.phrase, vague, None, "one", first)
         others = [name for name in fitting if " " not in name and name != to.name and to.phrase == to.name]
-        phrase = corrected(self, to.phrase, self.pick(others)) if others else to.phrase
+        phrase = with_slip(self, to.phrase, self.pick(others)) if others else to.phrase
         # After the opening, words without a name could refer back to someone.
         nameless = self.pick(_NAMELESS) if self.opening and fitting[1:] else None
         return gaps.PERSON.detail(phrase, nameless, to.phrase)

@@ -12,7 +12,7 @@ from envtune_gym.domains.filesystem.requests import gaps
 from envtune_gym.domains.filesystem.requests.answers import Answer, file_answer, lines_answer
 from envtune_gym.domains.filesystem.scene import UNITS, File, FileScene, Place, tool_result
 from envtune_gym.generation.gaps import Detail
-from envtune_gym.generation.phrasing import corrected
+from envtune_gym.generation.phrasing import with_slip
 from envtune_gym.generation.scene import require
 
 # A good answer would not copy out more of a file than this.
@@ -56,7 +56,7 @@ def last_lines(scene: FileScene) -> Request:
     file = scene.pick_file(lambda file: file.text.count("\n") >= 3)
     count = scene.draw.randint(2, min(9, file.text.count("\n")))
     require(scene.has_unique_result(file, "tail", lines=count))
-    said = corrected(scene, str(count), str(count + 1))
+    said = with_slip(scene, str(count), str(count + 1))
     text = scene.say(
         f"show me the last {said} lines of {file}",
         f"What are the final {said} lines of {file}?",

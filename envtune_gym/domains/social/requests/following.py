@@ -3,7 +3,7 @@
 from envtune_gym.authoring import Call, Request, call, prerequisite
 from envtune_gym.domains.social.requests import gaps
 from envtune_gym.domains.social.scene import SocialScene
-from envtune_gym.generation.phrasing import corrected
+from envtune_gym.generation.phrasing import with_slip
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing
 
@@ -14,7 +14,7 @@ def follow(scene: SocialScene) -> Request:
     """Follow someone."""
     name = scene.pick(scene.not_followed())
     wrong = scene.pick(scene.not_followed())
-    who = gaps.account(scene.draw, name, corrected(scene, name, wrong) if wrong != name else name)
+    who = gaps.account(scene.draw, name, with_slip(scene, name, wrong) if wrong != name else name)
     return scene.ask(_follow_wording(scene, who), [_follow(name)], _followed(scene, name), who, subject=name)
 
 
