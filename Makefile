@@ -9,8 +9,8 @@ TWO_WORKERS := --numprocesses 2 --dist loadfile --no-loadscope-reorder
 # Packages are installed uncompiled. Without a bytecode cache, every process would compile torch anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: train test test-slow test-isolated test-verl test-openenv test-install test-wheel test-release
-.PHONY: bench lint docs setup
+.PHONY: train test test-slow test-isolated test-verl test-openenv test-mcp test-verifiers
+.PHONY: test-install test-wheel test-release bench lint docs setup
 
 # Flags go in ARGS, as in: make train ARGS="--steps 20"
 train: $(READY)
@@ -24,9 +24,9 @@ test-slow: $(READY) $(if $(ARGS),,test-isolated)
 	$(PYTEST) $(TWO_WORKERS) -m slow $(ARGS)
 
 # These need environments of their own.
-test-isolated: test-verl test-openenv test-install
+test-isolated: test-verl test-openenv test-mcp test-verifiers test-install
 
-test-verl test-openenv: test-%: .venv-%/.installed
+test-verl test-openenv test-mcp test-verifiers: test-%: .venv-%/.installed
 	OMP_NUM_THREADS=1 .venv-$*/bin/python -m pytest tests/isolated/test_$*.py $(ARGS)
 
 test-install: $(READY)

@@ -20,6 +20,7 @@ LAYERS = {
     "wrappers": "core hints",
     "agents": "core protocols scoring env models wrappers",
     "hints.pipeline": "core env hints models wrappers agents",
+    "datasets": "core protocols env agents",
     "conformance": "core protocols env hints generation wrappers agents",
     "authoring": "core scoring hints generation conformance",
     "domains": "core scoring models generation authoring",
@@ -27,9 +28,9 @@ LAYERS = {
     "bench": "wrappers agents",
     "baselines": "core protocols models agents",
     "report": "core env agents baselines",
-    "integrations": "models agents baselines",
-    "cli": "core protocols env models task_files hints suites agents hints.pipeline bench baselines report"
-    " integrations",
+    "integrations": "core models agents baselines",
+    "cli": "core protocols env models task_files hints suites agents datasets hints.pipeline bench baselines"
+    " report integrations",
     "__main__": "cli",
 }
 
