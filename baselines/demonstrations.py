@@ -10,9 +10,22 @@ from envtune_gym.agents.driver import TextEnv, play
 from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.baselines.mix import TaskMix
 from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.models.encoder import ChatEncoder
 from envtune_gym.models.token_source import Sample
 
 _IGNORED = -100
+
+
+class OracleSampler:
+    """Gives the oracle's replies, whole, as the tokens with which the model would write them."""
+
+    def __init__(self, chat: ChatEncoder, envs: Sequence[TextEnv]) -> None:
+        self._chat = chat
+        self._actions = [env.get_wrapper_attr("oracle_action") for env in envs]
+
+    def sample(self, feed: Mapping[int, Sequence[int]], budgets: Mapping[int, int]) -> dict[int, Sample]:
+        replies = {row: self._chat.reply(self._actions[row]()) for row in feed}
+        return {row: Sample(tokens, [0.0] * len(tokens)) for row, tokens in replies.items()}
 
 
 class Demonstrations:
@@ -20,7 +33,13 @@ class Demonstrations:
 
     def __init__(self, recipe: Recipe, model: Any, tokenizer: Any) -> None:
         self.mix = TaskMix(recipe)
-        self._policy = LocalModelPolicy(model, tokenizer, recipe.sampling, 0, make_sampler=self._as_sampler)
+        self._policy: LocalModelPolicy = LocalModelPolicy(
+            model,
+            tokenizer,
+            recipe.sampling,
+            0,
+            make_sampler=lambda envs: OracleSampler(self._policy.chat, envs),
+        )
 
     def __call__(self, rows: Sequence[Mapping[str, str]]) -> dict[str, torch.Tensor]:
         mix, policy = self.mix, self._policy
@@ -37,12 +56,3 @@ class Demonstrations:
             "attention_mask": pad_sequence([torch.ones_like(row) for row in tokens], True),
             "labels": pad_sequence(labels, True, _IGNORED),
         }
-
-    def _as_sampler(self, envs: Sequence[TextEnv]) -> "Demonstrations":
-        self._actions = [env.get_wrapper_attr("oracle_action") for env in envs]
-        return self
-
-    def sample(self, feed: Mapping[int, Sequence[int]], budgets: Mapping[int, int]) -> dict[int, Sample]:
-        """The oracle's replies, whole, in place of the model's."""
-        replies = {row: self._policy.chat.reply(self._actions[row]()) for row in feed}
-        return {row: Sample(tokens, [0.0] * len(tokens)) for row, tokens in replies.items()}

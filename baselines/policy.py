@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 import torch
+from peft import PeftModel
 from torch.distributed.fsdp import FSDPModule
 
 from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.agents.settings import Sampling
-from envtune_gym.baselines.vllm_sampler import VllmSampler
+from envtune_gym.baselines.vllm_sampler import VllmSampler, awake
 
 
 @contextmanager
@@ -22,12 +23,13 @@ def trainer_policy(
     options = getattr(trainer, "chat_template_kwargs", None)
     policy = partial(LocalModelPolicy, model, tokenizer, sampling, seed, template_options=options)
     if vllm:  # TRL has just sent it the weights
-        if trainer.is_fsdp_enabled:
+        if trainer.is_fsdp_enabled and isinstance(model, PeftModel):
             # FSDP fixes the gradients' dtype in its first pass. Without this one, that would be the
             # reference model's pass, in which the adapter is off.
             with torch.no_grad(), _unsharded(trainer):
                 model(input_ids=torch.zeros(1, 1, dtype=torch.long, device=model.device))
-        yield policy(make_sampler=partial(VllmSampler, trainer.vllm_generation))
+        with awake(trainer.vllm_generation):
+            yield policy(make_sampler=partial(VllmSampler, trainer.vllm_generation))
         return
     with _eval_mode(model), _unsharded(trainer):
         yield policy(temperatures)

@@ -15,6 +15,10 @@ def count() -> int:
     return int(os.environ.get("WORLD_SIZE", "1"))
 
 
+def use_fsdp() -> bool:
+    return os.environ.get("ACCELERATE_USE_FSDP", "").lower() == "true"
+
+
 def gather(items: list[T]) -> list[T]:
     """The items of every process, in the order of their ranks. It returns once all have called it."""
     if count() == 1:

@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate.utils import disable_fsdp_ram_efficient_loading
 
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.agents.local_model import LocalModelPolicy
-from envtune_gym.baselines import ranks
+from envtune_gym.baselines import ranks, vllm_sampler
 from envtune_gym.baselines.comparison import Results, compare
 from envtune_gym.baselines.held_out import HeldOut
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.baselines.run_state import Reporter, RunState
 from envtune_gym.baselines.stage import StageRun, weights_of
-from envtune_gym.baselines.trainer import check_installed
+from envtune_gym.baselines.trainer import check_trackers
 from envtune_gym.errors import UsageError, warn_once
 from envtune_gym.models.loading import default_device, load_model
 
@@ -26,9 +27,18 @@ class Run:
 
     def __init__(self, recipe: Recipe, folder: RunFolder, report: Reporter, *, resume: bool = False) -> None:
         self._started = time.monotonic()
+        stored, recipe = recipe, for_this_machine(recipe)
         self._recipe, self._folder, self._report = recipe, folder, report
         self._test_tasks = HeldOut(recipe, recipe.evaluation.split, recipe.evaluation.tasks, test=True)
-        check_installed(recipe)
+        check_trackers(recipe)
+        if recipe.training.vllm_memory:
+            vllm_sampler.check_installed()
+            if recipe.model.name:
+                vllm_sampler.check_weight_names(recipe.model.name)
+        # accelerate's default loads real weights in process 0 alone. The first test needs them in every
+        # process, and TRL never sends the reference model's to the others.
+        if ranks.use_fsdp():
+            disable_fsdp_ram_efficient_loading()
         if resume:
             folder.lock()  # first, or the state could be out of date by the time it is used
         self.state = folder.read_state() if resume else RunState()
@@ -41,7 +51,7 @@ class Run:
         self._engine: Any = None
         self.device = default_device()
         if not resume:
-            folder.create(recipe, self.device)
+            folder.create(stored, self.device)
 
     def train(self) -> dict[str, Any] | None:
         """Return the comparison of before and after, unless the recipe has no test."""
@@ -137,6 +147,14 @@ class Run:
 
     def _seconds(self) -> float:
         return round(time.monotonic() - self._started, 1)
+
+
+def for_this_machine(recipe: Recipe) -> Recipe:
+    """A recipe for GPUs can be tried on a CPU, with a small model."""
+    if not (recipe.hardware and recipe.training.vllm_memory) or torch.cuda.is_available():
+        return recipe
+    warn_once("This machine has no GPU, so the run samples without vLLM.")
+    return recipe.model_copy(update={"training": recipe.training.model_copy(update={"vllm_memory": 0.0})})
 
 
 def _check_protocols(recipe: Recipe, model: Any, tokenizer: Any) -> None:

@@ -10,7 +10,6 @@ from peft import LoraConfig, PeftModel
 from transformers.integrations.integration_utils import get_available_reporting_integrations
 from transformers.pytorch_utils import Conv1D
 from transformers.trainer_callback import PrinterCallback
-from trl import import_utils
 from trl.trainer.grpo_config import GRPOConfig
 from trl.trainer.grpo_trainer import GRPOTrainer
 from trl.trainer.sft_config import SFTConfig
@@ -19,7 +18,7 @@ from trl.trainer.sft_trainer import SFTTrainer
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.demonstrations import Demonstrations
 from envtune_gym.baselines.guided import GuidedTrainer
-from envtune_gym.baselines.recipe import Model, Recipe
+from envtune_gym.baselines.recipe import Model, Recipe, Training
 from envtune_gym.baselines.rollout import Rollouts, env_reward
 from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
 from envtune_gym.baselines.vllm_sampler import reuse_engine
@@ -31,15 +30,12 @@ class _GuidedSharedPromptTrainer(GuidedTrainer, SharedPromptTrainer):
     """The rewards replace the advantages first, so that the shared-prompt pass skips the right episodes."""
 
 
-def check_installed(recipe: Recipe) -> None:
-    """Raise `UsageError` if the recipe needs a tracker or vLLM that is not installed."""
+def check_trackers(recipe: Recipe) -> None:
     installed = get_available_reporting_integrations()  # type: ignore[no-untyped-call]
     for name in recipe.training.trackers:
         if name not in installed:
             found = ", ".join(installed) or "none"
             raise UsageError(f"training.trackers: {name!r} is unknown or not installed. Installed: {found}.")
-    if recipe.training.vllm_memory and not import_utils.is_vllm_available():
-        raise UsageError('training.vllm_memory needs vLLM and a GPU. Install it with: pip install "trl[vllm]"')
 
 
 def build_trainer(
@@ -74,6 +70,7 @@ def build_trainer(
         use_vllm=bool(training.vllm_memory) and engine is None,
         vllm_mode="colocate",
         vllm_gpu_memory_utilization=training.vllm_memory,
+        vllm_enable_sleep_mode=training.vllm_sleep,
         vllm_max_model_length=context_size(model, recipe.sampling.max_context),
         # TRL's default multiplies the ratios over an episode, which for a long one is far from 1.
         vllm_importance_sampling_mode="token_truncate",
@@ -116,19 +113,24 @@ def _adjust(trainer: Any, recipe: Recipe) -> None:
         trainer.optimizer_cls_and_kwargs = torch.optim.Muon, {"lr": recipe.training.learning_rate, **options}
 
 
+def pass_size(training: Training, processes: int) -> int:
+    """The episodes in one training pass. TRL splits a process's share of a step into passes of equal size."""
+    episodes = training.episodes_per_step // processes
+    return max(size for size in range(1, min(training.micro_batch, episodes) + 1) if episodes % size == 0)
+
+
 def _config_arguments(recipe: Recipe, folder: Path) -> dict[str, Any]:
     training, gpu = recipe.training, torch.cuda.is_available()
-    episodes = training.episodes_per_step // ranks.count()
-    # TRL splits a step into passes of equal size.
-    micro_batch = max(
-        size for size in range(1, min(training.micro_batch, episodes) + 1) if episodes % size == 0
-    )
+    episodes, micro_batch = training.episodes_per_step // ranks.count(), pass_size(training, ranks.count())
     return {
         "output_dir": str(folder),
         "seed": recipe.seed,
         "max_steps": training.steps,
         "per_device_train_batch_size": micro_batch,
         "gradient_accumulation_steps": episodes // micro_batch,
+        # Otherwise FSDP would hold whole gradients on every GPU until a step's last pass.
+        "accelerator_config": {"gradient_accumulation_kwargs": {"sync_each_batch": ranks.use_fsdp()}},
+        "ddp_timeout": 2 * 3600,  # a process waits for the slowest one's episodes
         "shuffle_dataset": False,
         "learning_rate": training.learning_rate,
         "lr_scheduler_type": training.schedule,
@@ -160,11 +162,11 @@ def _trainer_arguments(
         "args": config,
         "train_dataset": Dataset.from_dict({"prompt": [str(number) for number in numbers]}),
         "processing_class": tokenizer,
-        "peft_config": _lora(recipe.model, model),
+        "peft_config": lora_config(recipe.model, model),
     }
 
 
-def _lora(settings: Model, model: Any) -> LoraConfig | None:
+def lora_config(settings: Model, model: Any) -> LoraConfig | None:
     """A new adapter for the linear layers of the top blocks. A model that has one goes on with it."""
     if not settings.lora_rank or isinstance(model, PeftModel):
         return None

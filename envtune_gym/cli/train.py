@@ -1,5 +1,6 @@
 """`envtune train`: runs a recipe."""
 
+import json
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -10,13 +11,14 @@ from rich import box
 from rich.table import Table
 
 from envtune_gym.baselines import ranks
-from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.launch import start_processes
+from envtune_gym.baselines.recipe import Hardware, Recipe
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.cli import options
 from envtune_gym.cli.demo import show_before_and_after, show_demo
 from envtune_gym.cli.terminal import console, percent, progress_bars, say
-from envtune_gym.errors import UsageError, require_extra
+from envtune_gym.errors import UsageError, require_extra, warn_once
 
 _REASONS = {"levelled_off": "until it levelled off", "max_steps": "the most allowed"}
 
@@ -32,10 +34,20 @@ def train(
     seed: Annotated[int | None, typer.Option(help="Sets seed.")] = None,
     settings: options.RecipeSettings = None,
     demo: Annotated[bool, typer.Option(help="Open with a short scripted episode.")] = True,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only check the recipe and estimate its memory. Loads no weights.")
+    ] = False,
+    launch: Annotated[
+        bool, typer.Option("--launch", help="Start a process on each of the recipe's GPUs.")
+    ] = False,
+    gpus: Annotated[int | None, typer.Option(help="Sets hardware.gpus.")] = None,
+    gpu_memory: Annotated[float | None, typer.Option(help="Sets hardware.gpu_memory, in GB.")] = None,
 ) -> None:
     """Train a model through a recipe's stages, and test it before and after."""
-    flags = {"model.name": model, "training.steps": steps, "seed": seed}
-    overrides = options.parse_settings(settings) | {k: v for k, v in flags.items() if v is not None}
+    flags: dict[str, Any] = {"model.name": model, "training.steps": steps, "seed": seed}
+    flags |= {"hardware.gpus": gpus, "hardware.gpu_memory": gpu_memory}
+    given = {key: value for key, value in flags.items() if value is not None}
+    overrides = options.parse_settings(settings) | given
     if resume:
         if recipe or output or overrides:
             raise UsageError("A resumed run keeps its recipe and its folder. Give --resume alone.")
@@ -50,25 +62,43 @@ def train(
         chosen = load_recipe(recipe or "quick", overrides, try_env=True)
         folder = RunFolder(output) if output else RunFolder.named_after(recipe or "quick")
         folder.check_unused()
-    _check_processes(chosen, has_folder=bool(output or resume))
+    hardware = chosen.hardware or Hardware()
+    if (dry_run or launch) and ranks.count() > 1:
+        raise UsageError("--dry-run and --launch need no launcher. Run envtune train by itself.")
+    if launch and not chosen.hardware:
+        raise UsageError("The recipe does not say how many GPUs to launch on. Start a run with --gpus.")
+    processes = hardware.gpus if dry_run or launch else ranks.count()
+    _check_processes(chosen, processes, has_folder=bool(output or resume or dry_run or launch))
     require_extra("train", "Training")
-    _run(chosen, folder, resume=bool(resume), demo=demo and not resume)
+    if dry_run:
+        from envtune_gym.cli.dry_run import show_dry_run  # takes seconds, so it comes after the checks
+
+        show_dry_run(chosen)
+    elif launch and processes > 1:
+        pairs = [*(settings or ()), *(f"{key}={json.dumps(v, ensure_ascii=False)}" for key, v in given.items())]
+        new = [recipe or "quick", f"--output={folder.path}", *(f"--set={pair}" for pair in pairs)]
+        arguments = [f"--resume={resume}"] if resume else new
+        start_processes(hardware, ["train", "--demo" if demo else "--no-demo", *arguments])
+    else:
+        if hardware.gpus > 1 == processes:
+            warn_once(
+                f"The recipe is for {hardware.gpus} GPUs, and this is one process. To use them, add --launch."
+            )
+        _run(chosen, folder, resume=bool(resume), demo=demo and not resume)
 
 
-def _check_processes(recipe: Recipe, has_folder: bool) -> None:
-    fsdp, deepspeed = (
-        os.environ.get(f"ACCELERATE_USE_{n}", "").lower() == "true" for n in ("FSDP", "DEEPSPEED")
-    )
-    if deepspeed or (fsdp and os.environ.get("FSDP_VERSION") != "2"):
+def _check_processes(recipe: Recipe, processes: int, has_folder: bool) -> None:
+    deepspeed = os.environ.get("ACCELERATE_USE_DEEPSPEED", "").lower() == "true"
+    if deepspeed or (ranks.use_fsdp() and os.environ.get("FSDP_VERSION") != "2"):
         raise UsageError("DeepSpeed and FSDP 1 are not supported. Launch with DDP, or with --fsdp_version 2.")
-    if ranks.count() > 1 and not recipe.model.name:
+    if processes > 1 and not recipe.model.name:
         raise UsageError("A warm-up runs in one process. Run it once alone, and give its folder as --model.")
-    if ranks.count() > 1 and not has_folder:
+    if processes > 1 and not has_folder:
         raise UsageError("Several processes have to agree on the run's folder. Name it with --output.")
     for index in range(len(recipe.curriculum)):
-        if (episodes := recipe.of_stage(index).training.episodes_per_step) % ranks.count():
+        if (episodes := recipe.of_stage(index).training.episodes_per_step) % processes:
             raise UsageError(
-                f"A step's {episodes} episodes can't be shared evenly by {ranks.count()} processes. "
+                f"A step's {episodes} episodes can't be shared evenly by {processes} processes. "
                 "Change tasks_per_step or group_size."
             )
 
@@ -88,9 +118,9 @@ def _run(recipe: Recipe, folder: RunFolder, *, resume: bool, demo: bool) -> None
             results = run.train()
     except KeyboardInterrupt:
         saved = f" The weights so far are in {folder.weights}" if folder.weights.is_dir() else ""
-        tell(
-            f"Interrupted.{saved}" + (f"\nTo go on: envtune train --resume {folder.path}" * folder.holds_a_run)
-        )
+        launch = " --launch" * (ranks.count() > 1 and recipe.hardware is not None)
+        again = f"\nTo go on: envtune train --resume {folder.path}{launch}"
+        tell(f"Interrupted.{saved}" + again * folder.holds_a_run)
         raise typer.Exit(130) from None
     for stage in run.state.stages if recipe.stages else ():
         tell(f"{stage.name}: steps {stage.first_step} to {stage.last_step}, {_REASONS[stage.reason]}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 import transformers
-from peft import AutoPeftModelForCausalLM
+from peft import AutoPeftModelForCausalLM, PeftConfig, get_peft_model
 
 from envtune_gym.errors import DataError
 from envtune_gym.models.cpu_linear import has_bf16_cpu
@@ -46,7 +46,7 @@ def load_model(name: str, *, for_training: bool = False, bf16: bool = False) -> 
     model: Any
     tokenizer = load_tokenizer(name)
     with _loading(name):
-        if (Path(name) / "adapter_config.json").is_file():
+        if _is_adapter(name):
             model = AutoPeftModelForCausalLM.from_pretrained(name, dtype=dtype, is_trainable=for_training)
             model = model if for_training or bf16 else model.merge_and_unload()
         else:
@@ -56,9 +56,31 @@ def load_model(name: str, *, for_training: bool = False, bf16: bool = False) -> 
     return model.to(default_device()).eval(), tokenizer
 
 
+def load_config(name: str) -> Any:
+    """For an adapter, that of the model under it."""
+    with _loading(name):
+        base = PeftConfig.from_pretrained(name).base_model_name_or_path if _is_adapter(name) else name
+        return transformers.AutoConfig.from_pretrained(str(base))
+
+
+def load_empty_model(name: str) -> Any:
+    """The model on the meta device: it has every weight's shape, and no weight is downloaded or read."""
+    with _loading(name), torch.device("meta"):
+        model = transformers.AutoModelForCausalLM.from_config(load_config(name))  # type: ignore[no-untyped-call]
+        if not _is_adapter(name):
+            return model
+        adapter = PeftConfig.from_pretrained(name)
+        adapter.inference_mode = False
+        return get_peft_model(model, adapter)
+
+
 def load_tokenizer(name: str) -> Any:
     with _loading(name):
         return transformers.AutoTokenizer.from_pretrained(name)
+
+
+def _is_adapter(name: str) -> bool:
+    return (Path(name) / "adapter_config.json").is_file()
 
 
 @contextmanager

@@ -104,7 +104,7 @@ def test_trackers_get_the_envs_metrics(tiny_model, tmp_path, monkeypatch):
             seen.append(dict(logs))
 
     monkeypatch.setitem(integration_utils.INTEGRATION_TO_CALLBACK, "mine", Tracker)
-    monkeypatch.setattr("envtune_gym.baselines.run.check_installed", quiet)
+    monkeypatch.setattr("envtune_gym.baselines.run.check_trackers", quiet)
     settings = {
         "training.steps": 1,
         "training.trackers": ["mine"],

@@ -9,7 +9,7 @@ from tests.tiny_models import need_train_extra
 need_train_extra()
 
 import torch
-from transformers import AutoModelForCausalLM
+from transformers import AutoConfig, AutoModelForCausalLM
 from trl import import_utils
 from trl.generation import vllm_generation
 
@@ -17,20 +17,36 @@ from envtune_gym import UsageError
 from envtune_gym.baselines.run import Run
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
+from envtune_gym.baselines.vllm_sampler import check_weight_names
 from tests.training.test_run import quiet, recipe
 
 
 class Engine:
-    """As much of `vllm.LLM` as TRL uses. Like it, it has a copy of the weights that only TRL updates."""
+    """As much of `vllm.LLM` as TRL uses. Like it, it has a copy of the weights that only TRL updates.
+
+    Sleep destroys that copy, and nothing may be written to a part that is asleep.
+    """
 
     def __init__(self, model, max_model_len, **options):
+        self.asleep, self.sleeps = set(), 0
         self.copy, self.limit = AutoModelForCausalLM.from_pretrained(model), max_model_len
         runner = SimpleNamespace(model_runner=SimpleNamespace(model=self))
         self.llm_engine = SimpleNamespace(model_executor=SimpleNamespace(driver_worker=runner))
         self.made.append(self)
 
     @torch.no_grad()
+    def sleep(self, level):
+        assert (level, self.asleep) == (2, set())
+        self.asleep, self.sleeps = {"weights", "kv_cache"}, self.sleeps + 1
+        for weight in self.copy.parameters():
+            weight.fill_(torch.nan)
+
+    def wake_up(self, tags):
+        self.asleep -= {*tags}
+
+    @torch.no_grad()
     def load_weights(self, pairs):
+        assert "weights" not in self.asleep
         for name, weight in pairs:
             self.copy.get_parameter(name).copy_(weight)
 
@@ -39,6 +55,7 @@ class Engine:
 
     @torch.no_grad()
     def generate(self, prompts, sampling_params, use_tqdm):
+        assert not self.asleep
         results = []
         for prompt in (prompt["prompt_token_ids"] for prompt in prompts):
             assert len(prompt) + sampling_params.max_tokens <= self.limit
@@ -65,8 +82,12 @@ def use_stand_in(monkeypatch):
         monkeypatch.setattr(module, "is_vllm_available", lambda **_: True)
 
 
-@pytest.mark.parametrize("rank", [0, 2], ids=["full", "LoRA"])
-def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path, monkeypatch, rank):
+@pytest.mark.parametrize(
+    ("rank", "sleep"),
+    [(0, False), (2, True), pytest.param(0, True, marks=pytest.mark.slow)],
+    ids=["full", "LoRA, sleeping", "full, sleeping"],
+)
+def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path, monkeypatch, rank, sleep):
     use_stand_in(monkeypatch)
     gaps, loss = [], SharedPromptTrainer._compute_loss
     read = SharedPromptTrainer._get_per_token_logps_and_entropies
@@ -74,6 +95,7 @@ def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path,
     def note_gap(self, model, inputs):
         ids, mask = (torch.cat([inputs[f"prompt_{x}"], inputs[f"completion_{x}"]], 1) for x in ("ids", "mask"))
         gap = inputs["sampling_per_token_logps"] - read(self, model, ids, mask, inputs["tool_mask"].shape[1])[0]
+        assert bool(self.vllm_generation.llm.asleep) == sleep
         gaps.append((gap * inputs["tool_mask"] * inputs["completion_mask"]).abs().max().item())
         return loss(self, model, inputs)
 
@@ -87,6 +109,7 @@ def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path,
             "entropy_bonus": 1.0,
         },
         "training.vllm_memory": 0.3,
+        "training.vllm_sleep": sleep,
         "model.lora_rank": rank,
         "stages": [{"name": "one"}, {"name": "two"}],
         "env.max_steps_per_turn": 2,
@@ -94,18 +117,32 @@ def test_one_engine_follows_the_weights_through_the_stages(tiny_model, tmp_path,
         "training.tasks_per_step": 1,
     }
     folder = RunFolder(tmp_path)
-    Run(recipe(tiny_model, **settings), folder, quiet).train()
+    run = Run(recipe(tiny_model, **settings), folder, quiet)
+    run.train()
     assert [len(transcript.steps) for transcript in folder.read_transcripts("train")] == [2] * 8
     (engine,) = Engine.made
     # With stale weights or a wrong history, the engine's probabilities would not be the trainer's.
     assert len(gaps) == 4
     assert max(gaps) < 5e-3
+    assert engine.sleeps == (1 + 4) * sleep  # at the start and after each rollout, not after each reply
+    if sleep:
+        run._engine.sync_weights()
     first = AutoModelForCausalLM.from_pretrained(tiny_model).model.layers[1].mlp.up_proj.weight
     assert (engine.copy.model.layers[1].mlp.up_proj.weight - first).abs().max() > 1e-3
 
 
 def test_without_vllm_the_message_names_the_install(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setattr(import_utils, "is_vllm_available", lambda **_: False)
-    with pytest.raises(UsageError, match=r"trl\[vllm\]"):
+    with pytest.raises(UsageError, match=r'pip install "\.\[vllm\]"'):
         Run(recipe(tiny_model, **{"training.vllm_memory": 0.3}), RunFolder(tmp_path / "run"), quiet)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_checkpoint_whose_weights_vllm_names_otherwise_is_refused(tmp_path, monkeypatch):
+    use_stand_in(monkeypatch)
+    AutoConfig.for_model("qwen3_5", architectures=["Qwen3_5ForConditionalGeneration"]).save_pretrained(tmp_path)
+    with pytest.raises(UsageError, match="training updates a Qwen3_5ForCausalLM, whose weights have other"):
+        Run(recipe(str(tmp_path), **{"training.vllm_memory": 0.3}), RunFolder(tmp_path / "run"), quiet)
+    assert not (tmp_path / "run").exists()
+    AutoConfig.for_model("qwen3_5_text", architectures=["Qwen3_5ForCausalLM"]).save_pretrained(tmp_path)
+    check_weight_names(str(tmp_path))
