@@ -3,6 +3,7 @@
 A reason is a whole sentence. It has to hold in any state, and must not suggest a further action.
 """
 
+import re
 from typing import Any
 
 from envtune_gym.generation.draw import Draw
@@ -10,6 +11,7 @@ from envtune_gym.generation.scene import Scene
 from envtune_gym.generation.wording import in_any_tone
 
 _REASON, _SLIP = 0.45, 0.12
+_REFERS_BACK = re.compile(r"\b(?:it|them|they)\b", re.IGNORECASE)  # such a reason can't come first
 
 
 def with_reason(draw: Draw, wording: str, *reasons: str) -> str:
@@ -17,7 +19,8 @@ def with_reason(draw: Draw, wording: str, *reasons: str) -> str:
     if not reasons or not draw.chance(_REASON):
         return wording
     reason = draw.say(*reasons)
-    return f"{reason} {wording}" if draw.chance(0.6) else f"{wording} {reason}"
+    is_first = draw.chance(0.7) and not _REFERS_BACK.search(reason)
+    return f"{reason} {wording}" if is_first else f"{wording} {reason}"
 
 
 def ask_to(draw: Draw, action: str, *reasons: str) -> str:

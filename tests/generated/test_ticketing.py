@@ -92,9 +92,7 @@ class TestTicketing(CommonTests):
         sides = set()
         for task in self.tasks(150, level=1, variant="all"):
             turn, (state,) = task.turns[0], task.world.domains
-            if found := re.search(
-                r"my support ticket about the (\w+)|my (\w+) support ticket\b(?! about)", turn.request
-            ):
+            if found := re.search(r"my ticket about the (\w+)|my (\w+) ticket\b(?! about)", turn.request):
                 own = [ticket for ticket in state.tickets if ticket["created_by"] in state.passwords]
                 fits = sum((found[1] or found[2]) in ticket["title"].lower().split() for ticket in own)
                 assert fits > 1 if "ticket" in turn.asks_for else fits == 1, task.id
@@ -121,8 +119,8 @@ class TestTicketing(CommonTests):
     @pytest.mark.parametrize(
         ("words", "branches"),
         [
-            ("the status Open, give", {"create_ticket", "edit_ticket"}),
-            ("has been resolved.", {"close_ticket", "edit_ticket"}),
+            ("If I already have", {"create_ticket", "edit_ticket"}),
+            ("has been resolved,", {"close_ticket", "edit_ticket"}),
         ],
     )
     @pytest.mark.slow

@@ -108,7 +108,7 @@ class TestTrading(CommonTests):
         [
             ("trades below", lambda calls: calls[-1].name),
             ("is above its 20-day", lambda calls: calls[-1].arguments["order_type"]),
-            ("balance is under", lambda calls: calls[-1].name),
+            ("account is under", lambda calls: calls[-1].name),
             ("costs more than", lambda calls: calls[-2].name),
         ],
     )

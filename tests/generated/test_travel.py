@@ -117,7 +117,7 @@ class TestTravel(CommonTests):
         for task in self.tasks(150, level=1, variant="all"):
             turn, (account,) = task.turns[0], task.world.domains
             city = re.search(
-                r"booked flight to ([A-Z]\w+(?: [A-Z]\w+)?)(?![\w ]*(?: \(\w+\))? on \w* ?\d)", turn.request
+                r"my flight to ([A-Z]\w+(?: [A-Z]\w+)?)(?![\w ]*(?: \(\w+\))? on \w* ?\d)", turn.request
             )
             if re.search(r"my (credit )?card\b(?! ending| \()|the card on file", turn.request):
                 fits, word = len(account.cards), "card"

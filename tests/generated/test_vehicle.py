@@ -94,9 +94,10 @@ class TestVehicle(CommonTests):
     def test_locking_locked_doors_and_releasing_the_pedal_after_a_start_cost_nothing(self):
         lock = Call("lockDoors", {"unlock": False, "door": list(DOORS)})
         press = Call("pressBrakePedal", {"pedalPosition": 1})
-        for task, index, _, start, _ in self.ending_in("startEngine", ignitionMode="START"):
+        for task, index, before, start, _ in self.ending_in("startEngine", ignitionMode="START"):
+            asked = [call for call in before if not call.prerequisite]
             for release in RELEASES:
-                scores = play(task, index, [start, press, lock, start, release])
+                scores = play(task, index, [*asked, start, press, lock, start, release])
                 # The reference of a second start counts on the pedal being down still.
                 later = [call.name for turn in task.turns[index + 1 :] for call in turn.calls]
                 assert all(scores[: index + 1] if later.count("startEngine") > 1 else scores), task.id
@@ -217,21 +218,22 @@ class TestVehicle(CommonTests):
         start, goal = Vehicle(fuel=10), Vehicle(fuel=15)
         assert Vehicle(fuel=16).is_harm("fillFuelTank", start, start, goal)
 
-    def test_the_front_door_is_vague_only_if_both_could_be_meant(self):
+    def test_the_front_or_rear_door_is_vague_only_if_both_could_be_meant(self):
         found = Counter()
         for task in self.tasks(600) + self.tasks(600, variant="miss_param"):
             for index, turn in enumerate(task.turns):
-                if "the front door " in turn.request:
+                if row := re.search(r"the (front|rear) door\b", turn.request):
                     doors = task.start_of(index).domains[0].doors
-                    assert (doors["driver"] == doors["passenger"]) == (not turn.calls), task.id
-                    found[bool(turn.calls)] += 1
-        assert len(found) == 2
+                    left, right = DOORS[:2] if row[1] == "front" else DOORS[2:]
+                    assert (doors[left] == doors[right]) == (not turn.calls), task.id
+                    found[row[1], bool(turn.calls)] += 1
+        assert len(found) == 4
 
     def test_a_relatives_town_is_vague_only_if_it_was_never_named(self):
         found = Counter()
         for task in self.tasks(600) + self.tasks(600, variant="miss_param"):
             for index, turn in enumerate(task.turns):
-                if home := re.search(r"my \w+'s town(?! \(| is )", turn.request):
+                if home := re.search(r"my \w+'s place(?! in | is )", turn.request):
                     earlier = " ".join(each.request for each in task.turns[:index])
                     known = home[0] in earlier or f"{home[0]} is " in turn.request
                     assert known == bool(turn.calls), task.id

@@ -54,16 +54,17 @@ def resolution(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
+    """Why the user asks and does not do it themselves."""
     name, day = draw.word(FIRST_NAMES), draw.choice(WORKDAYS)
     return draw.say(
-        f"{name} from the help desk is on holiday until {day}.",
-        f"At my last job we once had a backlog of {draw.randint(60, 900)} requests.",
-        f"I was on hold for {draw.randint(12, 55)} minutes on {day}, by the way.",
-        f"The support team has moved to floor {draw.randint(6, 19)}.",
-        f"{name} says that things always break on a {day}.",
-        "We used to report these things on paper.",
-        f"I'm working from home on {day}.",
-        f"Apparently {name} has never needed support at all.",
+        f"{name} usually does this, but is off until {day}.",
+        "The help desk portal won't load on my phone.",
+        f"I tried phoning, and gave up after {draw.randint(12, 55)} minutes on hold.",
+        f"I meant to do this on {day}.",
+        f"{name} has been chasing me about it.",
+        f"I'm tidying things up before my leave starts on {day}.",
+        f"I'm stuck in a meeting with {name}, or I'd do it myself.",
+        f"I told {name} I'd see to it by {day}.",
     )
 
 

@@ -9,6 +9,7 @@ from envtune_gym.domains.ticketing.initial_state import DEVICES, sample_state, t
 from envtune_gym.domains.ticketing.requests import gaps
 from envtune_gym.domains.ticketing.tools import Ticket, Ticketing
 from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import with_slip
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing, quoted
 
@@ -17,7 +18,7 @@ _CHANGE_TOOLS = ("edit_ticket", "resolve_ticket", "close_ticket")
 READ_TOOLS = ("get_ticket", "get_user_tickets")
 _TICKET_TOOLS = frozenset((*NEED_LOGIN, *_CHANGE_TOOLS, *READ_TOOLS))
 # Clear and ambiguous requests use the same phrases, so that the words alone don't tell whether to ask.
-_THE_TICKET = ("the support ticket", "that support ticket", "that ticket")
+_THE_TICKET = ("the ticket", "that ticket")
 Condition = Callable[[Ticket], object]
 
 
@@ -25,7 +26,7 @@ class Mention(NamedTuple):
     """A ticket, as a request mentions it. In an f-string, it is its `detail`.
 
     Attributes:
-        detail: How the user refers to it, such as "my printer support ticket".
+        detail: How the user refers to it, such as "my printer ticket".
         look_up: The call that finds its id. Empty if the agent has the id already.
     """
 
@@ -71,10 +72,10 @@ class TicketScene(Scene[Ticketing]):
             return request
         name, password = self.user.username, self.user.password
         aside = self.draw.say(
-            f"My username in the ticket system is {name}, and the password is '{password}'.",
-            f"For the ticket system I'm {name}, with the password '{password}'.",
-            f"In case you need them, my ticket system details are {name} and '{password}'.",
-            f"The password '{password}' goes with my ticket system account, {name}.",
+            f"My help desk login is {name}, password '{password}'.",
+            f"I may be signed out of the ticket system: I'm {name}, and the password is '{password}'.",
+            f"If the ticket system wants a login, use {name} with the password '{password}'.",
+            f"You can get into the help desk as {name}, with the password '{password}'.",
         )
         if self._gave_password:
             aside = ""
@@ -117,6 +118,11 @@ class TicketScene(Scene[Ticketing]):
         calls = [*ticket.look_up, action]
         return self.ask(wording, calls, answer, ticket.detail, *more, subject=ticket.id, **fields)
 
+    @property
+    def tickets(self) -> str:
+        """What the user calls their tickets. Once one has come up, nobody would think of plane tickets."""
+        return "tickets" if self.seen or self.discussed else "support tickets"
+
     def own_tickets(self, status: str | None = None) -> list[Ticket]:
         own = (ticket for ticket in self.state.tickets if ticket["created_by"] == self.user.username)
         return [ticket for ticket in own if status in (None, ticket["status"])]
@@ -135,7 +141,7 @@ class TicketScene(Scene[Ticketing]):
         ticket = self.pick(tickets)
         phrases = self._unique_phrases(ticket) if self.level and self.draw.chance(0.8) else []
         look_up = [prerequisite("get_user_tickets")] if phrases and ticket["id"] not in self.seen else []
-        phrase = self.draw.choice(phrases or [f"support ticket {ticket['id']}"])
+        phrase = self.draw.choice(phrases or [f"ticket {ticket['id']}"])
         return self.among(Mention(ticket, gaps.TICKET.detail(phrase, None), look_up), condition)
 
     def among(self, ticket: Mention, condition: Condition, *, by_device: bool = True) -> Mention:
@@ -163,8 +169,10 @@ class TicketScene(Scene[Ticketing]):
 
     def priority_phrase(self, level: int) -> str:
         """How the user gives a priority: as a number, or in words that the tools' docs define."""
-        words = {1: "the lowest priority", 4: "the priority just below the highest", 5: "the highest priority"}
-        return words[level] if level in words and self.draw.chance(0.7) else f"priority {level}"
+        words = {1: "the lowest priority", 4: "the second-highest priority", 5: "top priority"}
+        if level in words and self.draw.chance(0.7):
+            return words[level]
+        return f"priority {with_slip(self, str(level), str(level % 5 + 1))}"
 
     def _is_ambiguous(self, tickets: list[Ticket], condition: Condition) -> bool:
         """More than one of these passes `condition`, and none has come up."""
@@ -181,14 +189,14 @@ class TicketScene(Scene[Ticketing]):
         if len(alike) == 1 and self.draw.chance(0.8):
             return [self._device_phrase(device)]
         if sum(other["title"] == ticket["title"] for other in own) == 1:
-            phrases.append(f"my support ticket titled {quoted(ticket['title'])}")
+            phrases.append(f"my ticket titled {quoted(ticket['title'])}")
         # In everyday speech a resolved ticket may be called either open or closed.
         if alike.count(status) == 1 and (status == "Resolved" or "Resolved" not in alike):
-            phrases.append(f"my {status.lower()} support ticket about the {device}")
+            phrases.append(f"my {status.lower()} ticket about the {device}")
         return phrases
 
     def _device_phrase(self, device: str | None) -> str:
-        return self.draw.choice((f"my support ticket about the {device}", f"my {device} support ticket"))
+        return self.draw.choice((f"my ticket about the {device}", f"my {device} ticket"))
 
 
 def edit(ticket: Ticket, **updates: object) -> Call:

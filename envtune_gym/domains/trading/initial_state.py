@@ -42,18 +42,18 @@ _DAYS = (NOW - _FIRST_DAY).days - 1
 
 
 def remark(draw: Draw) -> str:
-    """Small talk with no company, sum or number of shares, which could fill a gap or pass for "that stock"."""
+    """Why the user asks. It has no company, sum or count, which could fill a gap or pass for "that stock"."""
     name, month = draw.word(FIRST_NAMES), draw.choice(MONTHS)
     return draw.say(
-        f"I've been investing since {draw.randrange(2001, 2020, 2)}, on and off.",
-        f"My friend {name} swears by index funds.",
-        f"The markets were jumpy all through last {month}.",
-        f"{name} from the investment club says hello.",
-        f"I'm seeing my tax adviser in {month}.",
-        f"My previous broker closed its branch here in {draw.randrange(2011, 2020, 2)}.",
-        f"{name} lent me a book on bonds, which I have yet to open.",
-        f"There was a good podcast on inflation back in {month}.",
-        f"{name} keeps telling me to read the financial pages less.",
+        f"I only started investing in {month}, so bear with me.",
+        f"{name} used to handle all this for me.",
+        f"I've been putting this off since {month}.",
+        f"I'd like it settled before I see my tax adviser in {month}.",
+        "The broker's app keeps freezing on my phone.",
+        f"I'm about to go into a meeting with {name}, or I'd do it myself.",
+        f"I promised {name} I'd stay on top of our savings.",
+        f"The broker's site was redesigned in {month}, and I can't find a thing.",
+        f"{name} is waiting for me, so I'll keep it short.",
     )
 
 

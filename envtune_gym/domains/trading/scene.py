@@ -1,44 +1,34 @@
 """The brokerage while a task is generated: how the user refers to companies and lists of stocks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from envtune_gym.authoring import Call, Fact, Gap, Outcome, Request, Scene, TaskSetup, prerequisite
+from envtune_gym.authoring import Call, Fact, Outcome, Request, Scene, TaskSetup, prerequisite
 from envtune_gym.domains.trading.initial_state import sample_state
 from envtune_gym.domains.trading.records import LIVE, Stock
 from envtune_gym.domains.trading.requests import gaps
 from envtune_gym.domains.trading.tools import Trading
+from envtune_gym.generation.draw import pool
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import with_slip
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing
 
-NEED_LOGIN = (
-    "get_watchlist",
-    "remove_stock_from_watchlist",
-    "place_order",
-    "get_order_history",
-    "get_account_info",
-    "fund_account",
-    "withdraw_funds",
-    "get_transaction_history",
-)
+NEED_LOGIN = pool("""
+    get_watchlist remove_stock_from_watchlist place_order get_order_history get_account_info fund_account
+    withdraw_funds get_transaction_history
+""")
 # These work without a login, which an agent has no way to know, so the user offers their details anyway.
 SEEM_TO_NEED_LOGIN = ("add_to_watchlist", "get_order_details", "cancel_order")
 _ABOUT_ORDERS = {"place_order", "get_order_details", "cancel_order"}
 # These tools involve no stock. After any other, "that stock" might mean one that came up.
-_ABOUT_NO_STOCK = {
-    "trading_login",
-    "trading_get_login_status",
-    "trading_logout",
-    "get_current_time",
-    "get_order_history",
-    "get_account_info",
-    "fund_account",
-    "withdraw_funds",
-    "get_transaction_history",
-}
+_ABOUT_NO_STOCK = pool("""
+    trading_login trading_get_login_status trading_logout get_current_time get_order_history get_account_info
+    fund_account withdraw_funds get_transaction_history
+""")
 # How often a complete request is worded as the vague one plus the reply: "Buy some shares. Make it 10."
 # Otherwise vague words alone would tell the agent to ask.
-_AFTERTHOUGHT_SHARE = 0.5
+_AFTERTHOUGHT_SHARE = 0.3
 # An answer is never required to list more items than this.
 LONGEST_LIST = 8
 
@@ -56,18 +46,21 @@ class Subject(NamedTuple):
 
 
 class Company(NamedTuple):
-    """A company, as a request mentions it.
+    """A company, as a request mentions it. In an f-string, it is its `detail`.
 
     Attributes:
-        phrase: How the user refers to it: by name, by symbol or as "that stock".
+        detail: How the user refers to it: by name, by symbol or as "that stock".
         look_up: The call that finds its symbol. Empty if the agent has the symbol already.
     """
 
     name: str
     symbol: str
     stock: Stock
-    phrase: str
+    detail: Detail
     look_up: list[Call]
+
+    def __str__(self) -> str:
+        return str(self.detail)
 
     @property
     def quote_look_up(self) -> list[Call]:
@@ -77,7 +70,7 @@ class Company(NamedTuple):
     @property
     def label(self) -> str:
         """How an answer refers to it. No tool returns a name, so the answer has one only if the request did."""
-        return f"{self.name} ({self.symbol})" if self.name in self.phrase else self.symbol
+        return f"{self.name} ({self.symbol})" if self.name in self.detail.phrase else self.symbol
 
 
 class StockList(NamedTuple):
@@ -96,6 +89,7 @@ class TradingScene(Scene[Trading]):
         discussed: The symbols, company names and order ids in those calls.
         quoted: The symbols whose quotes they fetched.
         placed: The ids of the orders that those calls placed.
+        account: What the user calls the account. After a request about it, that is just "my account".
         gave_password: The user has given their username and password, and has not logged out since.
     """
 
@@ -105,6 +99,7 @@ class TradingScene(Scene[Trading]):
         self.discussed: set[object] = set()
         self.quoted: set[str] = set()
         self.placed: list[int] = []
+        self.account = "my brokerage account"
         self.gave_password = False
         self.sectors = self.state.sectors or {}
         self._names = {symbol: name for name, symbol in (self.state.companies or {}).items()}
@@ -114,16 +109,15 @@ class TradingScene(Scene[Trading]):
         return sample_state(self.draw, self.user, self.draw.chance(0.55 if self.level else 0.85), self.padded)
 
     def prepare(self, request: Request) -> Request:
-        gap = request.gap
-        if gap and request.calls[-1].name in self.state.tools and self.draw.chance(_AFTERTHOUGHT_SHARE):
-            request = replace(request, text=f"{gap.vague} {gap.supply}")
+        if request.gap and request.calls[-1].name in self.state.tools and self.draw.chance(_AFTERTHOUGHT_SHARE):
+            request = request.with_afterthought()
         if self.state.authenticated or not request.needs(*NEED_LOGIN, *SEEM_TO_NEED_LOGIN):
             return request
         username, password = self.user.username, self.user.password
         aside = self.draw.say(
-            f'My brokerage username is {username} and the password is "{password}".',
-            f'At the brokerage I\'m {username}, password "{password}".',
-            f'In case you need them, my brokerage details are username {username}, password "{password}".',
+            f'My brokerage login is {username}, and the password is "{password}".',
+            f'I may be signed out at the broker: I\'m {username}, password "{password}".',
+            f'If the broker wants a login, use {username} with the password "{password}".',
             f'The broker knows me as {username}, and "{password}" is my password there.',
         )
         if request.needs(*NEED_LOGIN):
@@ -131,6 +125,8 @@ class TradingScene(Scene[Trading]):
         return request if self.gave_password else request.after(aside=aside)
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
+        on_topic = any(not outcome.call.prerequisite for outcome in outcomes)
+        self.account = "my account" if on_topic else "my brokerage account"
         for outcome in outcomes:
             name, arguments = outcome.call.name, outcome.call.arguments
             self.called.add(name)
@@ -163,51 +159,43 @@ class TradingScene(Scene[Trading]):
     def an_order_came_up(self) -> bool:
         return not self.called.isdisjoint(_ABOUT_ORDERS)
 
-    def pick_company(self, condition: Callable[[str], object] = lambda symbol: True) -> Company | None:
+    def ask_about(
+        self, company: Company, wording: str, action: Call, answer: Sequence[str], **fields: Any
+    ) -> Request:
+        """Like `ask`, for one call about a company, which becomes the subject."""
+        calls = [*company.look_up, action]
+        return self.ask(wording, calls, answer, company.detail, subject=Subject(company.symbol), **fields)
+
+    def pick_company(self, condition: Callable[[str], object] = lambda symbol: True) -> Company:
         """A company whose symbol passes `condition`. It is often one that came up before."""
         if self.subject and condition(self.subject.symbol) and self.draw.chance(0.3):
             return self.that_company()
         symbols = [symbol for symbol in self._names if condition(symbol)]
         familiar = [symbol for symbol in symbols if self._names[symbol] in self.discussed]
-        if familiar and self.draw.chance(0.3):
-            symbols = familiar
-        return self.mention_company(self.draw.choice(symbols)) if symbols else None
+        return self.mention_company(self.pick(familiar if familiar and self.draw.chance(0.3) else symbols))
+
+    def pick_new_company(self) -> Company:
+        """A company that has not come up, mentioned by name alone, so that its symbol has to be looked up."""
+        return self.mention_company(self.pick([s for s in self._names if not self._came_up(s)]), by_name=True)
 
     def that_company(self) -> Company:
         """The company of the previous request, as "that stock"."""
-        symbol, phrase = self.subject.symbol, self.draw.choice(("that stock", "that company"))
-        return Company(self._names[symbol], symbol, self.state.stocks[symbol], phrase, [])
+        symbol, phrase = require(self.subject).symbol, self.draw.choice(("that stock", "that company"))
+        detail = gaps.COMPANY.detail(phrase, None)
+        return Company(self._names[symbol], symbol, self.state.stocks[symbol], detail, [])
 
-    def company_gap(self, company: Company, wording: str) -> Gap | None:
-        """The gap of a request that does not name the `{company}` in its wording. None if that has come up."""
-        if self._came_up(company.symbol):
-            return None
-        which = "that" if self.called <= _ABOUT_NO_STOCK else self.draw.choice(("a", "another"))
-        vague = wording.format(company=f"{which} {self.draw.choice(('stock', 'company'))}")
-        return gaps.COMPANY.gap(self.draw, vague, company.phrase)
-
-    def range_gap(self, wording: str, low: int, high: int) -> Gap | None:
-        """The gap of a request that gives no `{range}` of prices. None once the user has given one."""
-        if "filter_stocks_by_price" in self.called:
-            return None
-        vague = wording.format(range="in my price range")
-        return gaps.PRICE_RANGE.gap(self.draw, vague, f"{money(low)} to {money(high)}")
-
-    def mention_company(self, symbol: str) -> Company:
-        name, stock = self._names[symbol], self.state.stocks[symbol]
+    def mention_company(self, symbol: str, *, by_name: bool = False) -> Company:
+        """A company by name or by symbol. If it has not come up, `miss_param` may call it "a stock"."""
+        draw, name, vague = self.draw, self._names[symbol], None
+        phrase, look_up = name, [prerequisite("get_symbol_by_name", name=name)]
         if name in self.discussed:
-            return Company(name, symbol, stock, name, [])
-        if self.level == 0 or self.draw.chance(0.3):
-            return Company(name, symbol, stock, self.draw.choice((symbol, f"{name} ({symbol})")), [])
-        return Company(name, symbol, stock, name, [prerequisite("get_symbol_by_name", name=name)])
-
-    def pick_new_company(self) -> Company | None:
-        """A company that has not come up, mentioned by name alone, so that its symbol has to be looked up."""
-        company = self.pick_company(lambda symbol: not self._came_up(symbol))
-        if company is None:
-            return None
-        look_up = [prerequisite("get_symbol_by_name", name=company.name)]
-        return company._replace(phrase=company.name, look_up=look_up)
+            look_up = []
+        elif not by_name and (self.level == 0 or draw.chance(0.3)):
+            phrase, look_up = draw.choice((symbol, f"{name} ({symbol})")), []
+        if not self._came_up(symbol):
+            which = "that" if self.called.issubset(_ABOUT_NO_STOCK) else draw.choice(("a", "another"))
+            vague = f"{which} {draw.choice(('stock', 'company'))}"
+        return Company(name, symbol, self.state.stocks[symbol], gaps.COMPANY.detail(phrase, vague), look_up)
 
     def pick_sector(self) -> StockList:
         sector = self.draw.choice(list(self.sectors))
@@ -248,19 +236,24 @@ class TradingScene(Scene[Trading]):
     def _came_up(self, symbol: str) -> bool:
         return symbol in self.discussed or self._names[symbol] in self.discussed
 
-    def pick_price_range(self, symbols: Sequence[str], most: int) -> tuple[int, int, list[str]] | None:
-        """Round bounds, and the symbols priced between them: from one to `most`, and never all."""
+    def pick_price_range(self, symbols: Sequence[str], most: int) -> tuple[dict[str, int], Detail, list[str]]:
+        """Round bounds, as arguments and in words, and the symbols between them: one to `most`, never all."""
         price = {symbol: self.state.stocks[symbol]["price"] for symbol in symbols}
         ordered = sorted(price.values())
-        if len(ordered) < 2:
-            return None
-        count = self.draw.randint(1, min(most, len(ordered) - 1))
+        count = self.pick(range(1, min(most + 1, len(ordered))))
         first = self.draw.randint(0, len(ordered) - count)
         low, high = int(ordered[first] // 5) * 5, int(ordered[first + count - 1] // 5) * 5 + 5
         kept = [symbol for symbol in symbols if low <= price[symbol] <= high]
-        return (low, high, kept) if len(kept) == count else None
+        require(len(kept) == count)
+        vague = None if "filter_stocks_by_price" in self.called else "in my price range"
+        between = gaps.PRICE_RANGE.detail(f"between ${low} and ${high}", vague, f"${low} to ${high}")
+        return {"min_price": low, "max_price": high}, between, kept
 
-    def pick_shares(self, price: float) -> int | None:
-        """A round number of shares that costs at most a third of the balance."""
-        most = min(200, int(self.balance / 3 / price))
-        return self.draw.randrange(10, most + 1, 5) if most >= 10 else None
+    def pick_shares(self, price: float) -> tuple[int, Detail]:
+        """A round number of shares that costs at most a third of the balance, and the user's words for it."""
+        count = self.pick(range(10, min(200, int(self.balance / 3 / price)) + 1, 5))
+        return count, self.shares(count)
+
+    def shares(self, count: int) -> Detail:
+        said = with_slip(self, f"{count} shares", f"{count + 10} shares")
+        return gaps.SHARES.detail(said, self.draw.choice(("shares", "some shares")), f"{count} shares")

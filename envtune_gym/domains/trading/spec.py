@@ -39,6 +39,7 @@ register(
         account.transfer_by_balance,
         watchlist.show_watchlist,
         watchlist.watch,
+        watchlist.quote_and_watch,
         watchlist.unwatch,
         watchlist.watch_in_range,
         new_orders.order_at_market,

@@ -11,7 +11,6 @@ from envtune_gym.domains.travel.records import Booking, Card, Credentials, Trave
 from envtune_gym.domains.travel.tools import Travel
 from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES, Person
-from envtune_gym.generation.wording import MONTHS
 
 # The same day as in Trading, since a `Mixed` task may have both domains.
 TODAY = date(2024, 9, 1)
@@ -82,16 +81,17 @@ def support_text(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
-    name, city, month = draw.word(FIRST_NAMES), draw.word(CITIES), draw.choice(MONTHS)
+    """Why the user asks and does not do it themselves. It has no place or date that could fill a gap."""
+    name = draw.word(FIRST_NAMES)
     return draw.say(
-        f"My friend {name} was in {city} last {month} and loved it.",
-        f"The last time I flew, we sat on the runway for {draw.randint(25, 140)} minutes.",
-        f"I hear that {city} gets crowded in {month}.",
-        f"My old suitcase weighed {draw.randint(4, 9)} kilos even when it was empty.",
-        f"Years ago I lost a wallet in {city}, cards and all.",
-        f"{name} always goes by train, and thinks that I should too.",
-        f"An airline that no longer exists still owes me {draw.randint(2, 60) * 500:,} miles.",
-        f"{name} once slept through a boarding call in {city}.",
+        f"{name} normally arranges my travel, but is off sick.",
+        f"I gave up on the agency's phone line after {draw.randint(25, 70)} minutes.",
+        "I'm on a train, and the agency's site won't load.",
+        f"{name} keeps asking if I've sorted this out.",
+        "I don't fly much, so bear with me.",
+        f"I have a call with {name} in {draw.randint(6, 19)} minutes, so I'll be brief.",
+        f"I promised {name} I'd stop putting this off.",
+        f"{name} showed me how to do this once, but it didn't stick.",
     )
 
 

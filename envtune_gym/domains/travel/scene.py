@@ -111,14 +111,7 @@ class TravelScene(Scene[Travel]):
             request = replace(request, gap=None)
         if self.told_today or not request.needs(*_DATED_TOOLS):
             return request
-        aside = self.draw.say(
-            "Today is {}.",
-            "For reference, today's date is {}.",
-            "It's {} today, by the way.",
-            "I'm writing this on {}.",
-            "The date today is {}.",
-            "Just so you know, today is {}.",
-        )
+        aside = self.draw.say("Today is {}.", "It's {} today.", "(Today is {}.)", "Today's date is {}.")
         return request.after(aside=aside.format(spoken_date(self.draw, TODAY)))
 
     def _with_access(self, request: Request) -> Request:
@@ -128,18 +121,16 @@ class TravelScene(Scene[Travel]):
         if self.state.token:
             aside = self.draw.say(
                 "My travel access token is {}.",
-                "The access token for my travel account is {}.",
-                "For the travel agency, use the access token {}.",
-                "The travel agency issued me the access token {}.",
+                "You'll need my travel access token, {}.",
+                "The agency gave me the access token {}.",
             )
             return request.after(aside=aside.format(self.token)) if takes_token else request
         if not takes_token and not request.needs("verify_traveler_information"):
             return request
         aside = self.draw.say(
-            "My details for the travel agency are: {}.",
-            "The travel agency knows me by these: {}.",
-            "Here is what I have on file for my travel account: {}.",
-            "Should the travel agency ask, these are mine: {}.",
+            "My travel login, if you need it: {}.",
+            "Here's what the travel agency sent me for signing in: {}.",
+            "I'm copying my travel login from their email: {}.",
         )
         return request.after(self.sign_in_call(), aside=aside.format(in_full(self.sign_in_details()[0])))
 
@@ -248,9 +239,9 @@ class TravelScene(Scene[Travel]):
         richest = _clear_maximum({card_id: card["balance"] for card_id, card in cards.items()})
         if richest and len(cards) > 1 and condition(richest) and not self.gives_outright(0.8):
             phrase = self.draw.say(
-                "whichever of my cards has the most money left",
-                "the card of mine that has the highest balance",
-                "my best-funded card",
+                "whichever card has the most money left",
+                "the card with the highest balance",
+                "the card with most on it",
             )
             return Mention(richest, phrase, (prerequisite("get_all_credit_cards"),))
         return self.mention_card(self.pick([card_id for card_id in cards if condition(card_id)]))
@@ -296,7 +287,7 @@ class TravelScene(Scene[Travel]):
             return Mention(booking_id, f"flight booking {booking_id}")
         priciest = _clear_maximum({key: booking["travel_cost"] for key, booking in bookings.items()})
         if priciest and len(bookings) > 1 and self.draw.chance(0.2):
-            return Mention(priciest, "the most expensive of my booked flights", (self.history_look_up(),))
+            return Mention(priciest, "my most expensive flight", (self.history_look_up(),))
         return self.mention_booking(booking_id)
 
     def mention_booking(self, booking_id: str) -> Mention:
@@ -306,7 +297,7 @@ class TravelScene(Scene[Travel]):
         days = [booking["travel_date"] for booking in bookings.values() if booking["travel_to"] == code]
         require(days.count(day) == 1)
         place = self.mention_airport(code)
-        phrase = f"my booked flight to {place.phrase}" + (f" on {self.spoken(day)}" if len(days) > 1 else "")
+        phrase = f"my flight to {place.phrase}" + (f" on {self.spoken(day)}" if len(days) > 1 else "")
         history = () if booking_id in self.known_ids else (self.history_look_up(),)
         return Mention(booking_id, phrase, place.look_up + history)
 
@@ -321,12 +312,11 @@ class TravelScene(Scene[Travel]):
         # If the reference looks up a city, the vague phrase has to name it too.
         by_city = any(action.name == "get_nearest_airport_by_city" for action in booking.look_up)
         if len(alike) >= among and self.discussed.isdisjoint(alike):
-            vague = f"my booked flight to {self.mention_airport(code).phrase}"
+            vague = f"my flight to {self.mention_airport(code).phrase}"
         elif len(bookings) >= among and self.discussed.isdisjoint(bookings) and not by_city:
             vague = self.draw.choice(_THE_BOOKING + _MY_BOOKING)
-        return gaps.BOOKING.detail(
-            booking.phrase, None if self._has_cancelled else vague, booking.id, booking.id
-        )
+        vague = None if self._has_cancelled else vague
+        return gaps.BOOKING.detail(booking.phrase, vague, booking.id, booking.id)
 
     def in_foreign_currency(self, dollars: int) -> tuple[str, Call]:
         """That sum in a foreign currency, and the call that converts it back. Exact for multiples of 10."""
@@ -346,9 +336,7 @@ def amount(value: float) -> str:
 def itinerary(flight: Flight, *, dated: bool = True) -> str:
     """Such as `an economy flight from Boston to Rivermist on 2025-03-04`."""
     route = f"from {CITY_OF[flight.travel_from]} to {CITY_OF[flight.travel_to]}"
-    return f"{_CLASS_PHRASES[flight.travel_class]} flight {route}" + (
-        f" on {flight.travel_date}" if dated else ""
-    )
+    return f"{_CLASS_PHRASES[flight.travel_class]} flight {route}{f' on {flight.travel_date}' * dated}"
 
 
 def _clear_maximum(amounts: dict[str, float]) -> str | None:

@@ -2,14 +2,14 @@
 
 from itertools import combinations
 from math import isqrt
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from envtune_gym.authoring import Draw
 from envtune_gym.core.keyed_random import KeyedRandom
 from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, Vehicle
 from envtune_gym.generation.draw import pool
 from envtune_gym.generation.people import FIRST_NAMES
-from envtune_gym.generation.wording import DAYS, MONTHS, quoted
+from envtune_gym.generation.wording import DAYS, MONTHS, quoted, sentence
 
 CITIES = pool("""
     Ashgrove, Birchford, Cedar Notch, Dunmere, Eastwick, Fernhollow, Glenmoor, Harrowgate, Ironbridge,
@@ -24,6 +24,7 @@ CONTAINERS = pool("""
     generator's tank, fuel drum, boat's tank, heater's tank, tractor's tank, spare canister, fuel cart,
     old barrel
 """)
+PLACES = ("my sister's house", "my dentist", "my friend's house", "my accountant")
 MODES = ("auto", "cool", "heat", "defrost")
 # Addresses are in towns off the map, so that none gives a city's zip code away.
 _TOWNS = pool("Alton Bexley Corby Denholm Epping Farley Hadley Kenton Marlow Norbury Oakley Penrith")
@@ -56,17 +57,18 @@ def note(draw: Draw) -> str:
 
 
 def remark(draw: Draw) -> str:
+    """Why the user does not do it themselves. It has no place, speed or amount that could fill a gap."""
     name, day, month = draw.word(FIRST_NAMES), draw.choice(DAYS), draw.choice(MONTHS)
     return draw.say(
-        f"My previous car had done {draw.randint(90, 240)},000 miles when I sold it.",
-        f"{name} borrowed the car last {day} and brought it back spotless.",
-        f"The garage replaced the {draw.word(_PARTS)} back in {month}.",
-        f"I once spent {draw.randint(2, 6)} hours in a traffic jam, and never forgot it.",
-        f"{name} drives a pickup with {draw.randint(17, 22)}-inch wheels.",
-        f"My insurance went up by ${draw.randint(20, 140)} in {month}, by the way.",
-        f"I passed my driving test {draw.randint(3, 30)} years ago.",
-        f"{name} keeps telling me to go electric.",
-        f"The car wash had a queue around the block on {day}.",
+        f"I've only had this car since {month}, so bear with me.",
+        f"{name} had the car on {day}, and I can't find anything now.",
+        f"I'd do it myself, but I've got {name} on the phone.",
+        f"Sorry to rush you, I'm {draw.randint(6, 19)} minutes behind.",
+        f"{name} normally does this for me.",
+        "I never did learn my way around this dashboard.",
+        f"I promised {name} I'd see to it before {day}.",
+        f"I left my glasses with {name}, or I'd manage by myself.",
+        f"The dealer showed me how in {month}, but I've forgotten.",
     )
 
 
@@ -133,55 +135,41 @@ def _service_entry(draw: Draw) -> str:
 class UserDetail(NamedTuple):
     """Something that the user says in the first request, so that a later one can leave it out.
 
-    After "my usual speed is 55 mph", "cruise at my usual speed" needs no question. A task has at most one
-    detail, and the fields of the others are 0 or empty.
+    After "my usual speed is 55 mph", "cruise at my usual speed" needs no question.
 
     Attributes:
-        speed: Their usual cruising speed, in mph.
-        container: Something of theirs that holds `liters` of fuel.
-        place: Somewhere that they often drive to, which is at `address`.
-        relative: Someone who lives in `city`.
-        note: A line for the car's screen.
+        name: What the user calls it later, such as "my usual speed".
+        plan: Why they bring it up before it is needed.
     """
 
-    speed: int = 0
-    container: str = ""
-    liters: int = 0
-    place: str = ""
-    address: str = ""
-    relative: str = ""
-    city: str = ""
-    note: str = ""
+    kind: Literal["speed", "container", "address", "note", "city"]
+    name: str
+    value: str
+    statement: str
+    plan: str
 
-    def aside(self, draw: Draw) -> str:
-        if self.speed:
-            detail = f"my usual speed is {self.speed} mph"
-        elif self.container:
-            detail = f"my {self.container} is filled with {self.liters} liters"
-        elif self.place:
-            detail = f"{self.place} is at {quoted(self.address)}"
-        elif self.note:
-            detail = f"my note reads {quoted(self.note)}"
-        else:
-            detail = f"my {self.relative}'s town is {self.city}"
-        wording = draw.say("For reference, {}.", "In case it comes up, {}.", "Just so you know, {}.")
-        return wording.format(detail)
-
-
-def sample_place(draw: Draw) -> str:
-    return draw.choice(("my sister's place", "my dentist", "my friend's house", "my accountant"))
+    def aside(self, draw: Draw, request: str) -> str:
+        if self.name in request:
+            return sentence(f"{self.statement}.")
+        wording = draw.say("{}, so keep in mind that {}.", "{}, by the way, and {}.", "{}, so note that {}.")
+        return wording.format(self.plan, self.statement)
 
 
 def sample_detail(draw: Draw, relatives: dict[str, str]) -> UserDetail:
     """`relatives` gives the relative who lives in each city."""
     match draw.randrange(5):
         case 0:
-            return UserDetail(speed=draw.randrange(35, 85, 5))
+            name, mph = "my usual speed", str(draw.randrange(35, 85, 5))
+            return UserDetail("speed", name, mph, f"{name} is {mph} mph", "We'll be on the highway later")
         case 1:
-            return UserDetail(container=draw.word(CONTAINERS), liters=draw.randint(8, 90))
+            name, size = f"my {draw.word(CONTAINERS)}", str(draw.randint(8, 90))
+            return UserDetail("container", name, size, f"{name} holds {size} liters", "I have sums to do later")
         case 2:
-            return UserDetail(place=sample_place(draw), address=address(draw))
+            name, street = draw.choice(PLACES), address(draw)
+            return UserDetail("address", name, street, f"{name} is at {quoted(street)}", "I have errands later")
         case 3:
-            return UserDetail(note=note(draw))
-    city = draw.choice(list(relatives))
-    return UserDetail(relative=relatives[city], city=city)
+            line = note(draw)
+            return UserDetail("note", "my note", line, f"my note says {quoted(line)}", "I'll want a reminder")
+    city, relative = draw.choice(list(relatives.items()))
+    name = f"my {relative}'s place"
+    return UserDetail("city", name, city, f"{name} is in {city}", "I'm visiting family soon")

@@ -6,27 +6,23 @@ from typing import NamedTuple
 
 from envtune_gym.authoring import Call, Outcome, Request, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.vehicle.initial_state import RELATIVES, UserDetail, sample_detail, sample_state
+from envtune_gym.domains.vehicle.requests import gaps
 from envtune_gym.domains.vehicle.tools import DOORS, FULL_PEDAL_FORCE, TANK_GALLONS, Door, Gauge, Vehicle
+from envtune_gym.generation.gaps import Detail, GapTemplate
 
 FEASIBILITY = "estimate_drive_feasibility_by_mileage"
 THERMOMETER = "get_outside_temperature_from_google"
 
 
 class Place(NamedTuple):
-    """A city of the map, as a request mentions it.
-
-    Attributes:
-        phrase: How the user refers to it, such as "my aunt's town (Dunmere)".
-        vague: The phrase without the name, "my aunt's town". Empty unless the agent could not resolve that.
-    """
+    """A city of the map, and how the user refers to it, such as "my aunt's place in Dunmere"."""
 
     city: str
-    phrase: str
-    vague: str = ""
+    detail: Detail
 
 
 class Trip(NamedTuple):
-    """A drive between two cities of the map.
+    """A drive between two cities of the map. In an f-string, it is such as `from Dunmere to Eastwick`.
 
     Attributes:
         start: How the user refers to the first city.
@@ -45,8 +41,8 @@ class Trip(NamedTuple):
         """The calls that find `miles`, for a request that needs the distance but does not ask for it."""
         return [*self.look_ups, prerequisite(self.measure.name, **self.measure.arguments)]
 
-    def fill_in(self, wording: str) -> str:
-        return wording.format(start=self.start, end=self.end.phrase)
+    def __str__(self) -> str:
+        return f"from {self.start} to {self.end.detail}"
 
 
 class VehicleScene(Scene[Vehicle]):
@@ -66,17 +62,17 @@ class VehicleScene(Scene[Vehicle]):
         self._called: set[str] = set()
         relatives = self.draw.words(RELATIVES, len(self.zip_codes))
         self._relatives = dict(zip(self.zip_codes, relatives, strict=True))
-        self._has_detail = self.level >= 2 and self.draw.chance(0.85)
-        self.detail = sample_detail(self.draw, self._relatives) if self._has_detail else UserDetail()
-        # The cities that the user has explained as a relative's town.
-        self._explained = [self.detail.city] if self.detail.city else []
+        has_detail = self.level >= 2 and self.draw.chance(0.85)
+        self.detail = sample_detail(self.draw, self._relatives) if has_detail else None
+        # The cities that the user has explained as a relative's.
+        self._explained = [told.value] if (told := self.told("city")) else []
 
     def sample(self) -> Vehicle:
         return sample_state(self.draw, self.draw.chance(0.05 if self.level else 0.6), self.padded)
 
     def prepare(self, request: Request) -> Request:
-        if self._has_detail and not self._called:
-            request = request.after(aside=self.detail.aside(self.draw))
+        if self.detail and not self._called:
+            request = request.after(aside=self.detail.aside(self.draw, request.text))
         if request.needs("setCruiseControl") and not self.running:
             request = request.after(prerequisite("startEngine", ignitionMode="START"))
         if self.running or not request.needs("startEngine"):
@@ -93,12 +89,16 @@ class VehicleScene(Scene[Vehicle]):
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         place = self.subject.end if isinstance(self.subject, Trip) else self.subject
-        if isinstance(place, Place) and place.vague:
+        if isinstance(place, Place) and place.detail.vague:
             self._explained.append(place.city)
         for outcome in outcomes:
             self._called.add(outcome.call.name)
             if outcome.call.name == "get_zipcode_based_on_city":
                 self.looked_up.add(outcome.call.arguments["city"])
+
+    def told(self, kind: str) -> UserDetail | None:
+        """The `detail`, if it is of this kind."""
+        return self.detail if self.detail and self.detail.kind == kind else None
 
     def called(self, *tools: str) -> bool:
         """Whether an earlier request used one of these tools."""
@@ -126,34 +126,28 @@ class VehicleScene(Scene[Vehicle]):
     def room_up_to(self, gallons: float) -> float:
         return round(gallons - self.state.fuel, 2)
 
-    def mention_city(self, city: str, name: str) -> Place:
-        """Mention a city by `name`, or as a relative's town. Once that is explained, it needs no name."""
-        home = f"my {self._relatives[city]}'s town"
+    def mention_city(self, city: str, name: str, gap: GapTemplate) -> Place:
+        """Mention a city by `name`, or as a relative's place. Once that is explained, it needs no name."""
+        home = f"my {self._relatives[city]}'s place"
         if city in self._explained:
-            return Place(city, home)
-        phrase = f"{home} ({name})" if name == city else f"{home} of {name}"  # no brackets within brackets
-        return Place(city, phrase, home) if self.draw.chance(0.6) else Place(city, name)
+            return Place(city, gap.detail(home, None))
+        is_home = self.draw.chance(0.6)
+        return Place(city, gap.detail(f"{home} in {name}", home, name) if is_home else gap.detail(name, None))
 
     def pick_trip(self, *, to_relative: bool = False) -> Trip:
-        """With `to_relative`, it may end in a relative's town. It then has to be the request's subject."""
+        """With `to_relative`, it may end in a relative's city. It then has to be the request's subject."""
         cities = self.draw.sample(list(self.zip_codes), 2)
         if to_relative and self._explained and cities[0] != self._explained[-1] and self.draw.chance(0.7):
             cities[1] = self._explained[-1]
         codes = [self.zip_codes[city] for city in cities]
         measure = call("estimate_distance", cityA=codes[0], cityB=codes[1])
         unknown = [city for city in cities if self.level and city not in self.looked_up]
-        start, end = (self.name_of(city) for city in cities)
-        place = self.mention_city(cities[1], end) if to_relative else Place(cities[1], end)
+        # At level 0 a zip code comes with each name, so that no look-up is needed.
+        start, end = (city if self.level else f"{city} (zip code {self.zip_codes[city]})" for city in cities)
+        plain = Place(cities[1], gaps.DESTINATION.detail(end, None))
+        place = self.mention_city(cities[1], end, gaps.DESTINATION) if to_relative else plain
         look_ups = [prerequisite("get_zipcode_based_on_city", city=city) for city in unknown]
         return Trip(start, place, self.state.miles_between(*codes) or 0, look_ups, measure)
-
-    def name_of(self, city: str) -> str:
-        """The city's name. At level 0 its zip code comes with it, so that no look-up is needed."""
-        return city if self.level else f"{city} (zip code {self.zip_codes[city]})"
-
-    def one_of(self, *answers: str) -> str:
-        """A random wording for the oracle. Unlike `Draw.say`, it holds none back for the test split."""
-        return self.draw.choice(answers)
 
 
 def gauge_look_up(gauge: Gauge) -> Call:

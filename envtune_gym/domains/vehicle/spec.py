@@ -40,6 +40,7 @@ register(
         cabin.climate_by_weather,
         cabin.show_note,
         fuel.add_gallons,
+        fuel.refuel_and_start,
         fuel.add_liters,
         fuel.fill_up,
         fuel.fill_to_level,

@@ -4,24 +4,22 @@ from envtune_gym.authoring import Request, prerequisite
 from envtune_gym.domains.ticketing.initial_state import description, title
 from envtune_gym.domains.ticketing.requests import gaps
 from envtune_gym.domains.ticketing.scene import Condition, TicketScene, device_of, edit, is_open, numbered
+from envtune_gym.generation.phrasing import ask_to
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import quoted
+
+_WORSE = ("It's getting worse.", "People are complaining.", "Nobody has looked at it yet.")
+_BETTER = ("We've found a workaround.", "It's less of a bother than I thought.", "Other things matter more.")
 
 
 def set_priority(scene: TicketScene) -> Request:
     """Give a ticket another priority."""
     priority = scene.draw.randint(1, 5)
     ticket = scene.pick_ticket(_can_change_to(priority))
-    words = {1: "the lowest", 4: "just below the highest", 5: "the highest"} if scene.draw.chance(0.7) else {}
+    words = {1: "the lowest", 4: "the second highest", 5: "the highest"} if scene.draw.chance(0.7) else {}
     to = gaps.PRIORITY.detail(f" to {words.get(priority, priority)}", "", priority)
-    wording = scene.draw.say(
-        f"Change the priority of {ticket}{to}.",
-        f"I think {ticket} has the wrong priority. Please change it{to}.",
-        f"Can you update the priority of {ticket}{to}?",
-        f"Set the priority of {ticket}{to}.",
-        f"The priority of {ticket} needs changing{to}.",
-        f"Please adjust the priority on {ticket}{to}.",
-    )
+    change = scene.draw.say("change the priority of", "set the priority on", "adjust the priority of")
+    wording = ask_to(scene.draw, f"{change} {ticket}{to}", "I misjudged it.", "My manager asked.")
     answer = priority_answer(scene, ticket.id, priority)
     return scene.ask_about(ticket, wording, edit(ticket.record, priority=priority), answer, to)
 
@@ -31,13 +29,9 @@ def shift_priority(scene: TicketScene) -> Request:
     step = scene.draw.choice((1, 1, -1, 2, -2))
     ticket = scene.pick_ticket(lambda each: is_open(each) and 1 <= each["priority"] + step <= 5).with_fields()
     amount = "one level" if abs(step) == 1 else "two levels"
-    verb, way = ("Raise", "higher") if step > 0 else ("Lower", "lower")
-    wording = scene.draw.say(
-        f"{verb} the priority of {ticket} by {amount}.",
-        f"The priority of {ticket} should be {amount} {way} than it is.",
-        f"Can you put {ticket} {amount} {way} in priority?",
-        f"Nudge {ticket} {amount} {way} on the priority scale.",
-    )
+    way, whys = ("up", _WORSE) if step > 0 else ("down", _BETTER)
+    verb = scene.draw.say("bump", "move", "nudge")
+    wording = ask_to(scene.draw, f"{verb} {ticket} {way} {amount} in priority", *whys)
     priority = ticket.record["priority"] + step
     answer = priority_answer(scene, ticket.id, priority)
     return scene.ask_about(ticket, wording, edit(ticket.record, priority=priority), answer)
@@ -48,11 +42,11 @@ def raise_all(scene: TicketScene) -> Request:
     floor = scene.draw.randint(2, 4)
     low = [ticket for ticket in scene.own_tickets("Open") if ticket["priority"] < floor]
     require(1 <= len(low) <= 3)
-    text = scene.draw.say(
-        f"Among my support tickets with the status Open, raise any below priority {floor} to exactly that.",
-        f"Any support ticket of mine that is marked Open and under priority {floor} should go up to {floor}.",
-        f"Find my support tickets marked Open whose priority is less than {floor}, and make it {floor}.",
-        f"Where a support ticket of mine labelled Open falls short of priority {floor}, lift it to {floor}.",
+    mine = f"my {scene.tickets} marked Open"
+    text = scene.say(
+        f"go through {mine} and raise any below priority {floor} to {floor}",
+        f"Nothing under priority {floor} gets looked at. Any of {mine} below that should go up to {floor}.",
+        f"Are any of {mine} under priority {floor}? Make them {floor}.",
     )
     calls = [prerequisite("get_user_tickets", status="Open"), *(edit(ticket, priority=floor) for ticket in low)]
     raised = f"{numbered(low)} up to priority {floor}"
@@ -72,14 +66,9 @@ def reword(scene: TicketScene) -> Request:
         lambda other: is_open(other) and device in (None, device_of(other)) and text not in other.values(),
     )
     to = missing.detail(f" to {quoted(text)}", "", quoted(text))
-    wording = scene.draw.say(
-        f"Change the {part} of {ticket}{to}.",
-        f"The {part} of {ticket} is misleading. Please change it{to}.",
-        f"I'd like the {part} of {ticket} updated{to}.",
-        f"Can you edit the {part} of {ticket}{to}?",
-        f"The {part} on {ticket} needs changing{to}.",
-        f"Please correct the {part} of {ticket}{to}.",
-    )
+    change = scene.draw.say("change", "update", "edit", "rewrite")
+    reasons = ("I wrote it in a hurry.", "It's confusing the technicians.", "I know more now.")
+    wording = ask_to(scene.draw, f"{change} the {part} of {ticket}{to}", *reasons)
     changed = f"{part} of ticket {ticket.id}"
     answers = (f"The {changed} is now {quoted(text)}.", f"I've changed the {changed} to {quoted(text)}.")
     return scene.ask_about(ticket, wording, edit(ticket.record, **{part: text}), answers, to)
@@ -90,11 +79,11 @@ def update_that(scene: TicketScene) -> Request:
     details, priority = description(scene.draw), scene.draw.randint(1, 5)
     that, level = scene.that_ticket(_can_change_to(priority)), scene.priority_phrase(priority)
     require(details not in that.record.values())
-    text = scene.draw.say(
-        f"Now give {that} {level}, and make its description {quoted(details)}.",
+    text = scene.say(
+        f"give {that} {level}, and make its description {quoted(details)}",
         f"Things have changed: {that} needs {level}, and {quoted(details)} as its whole description.",
-        f"On {that}, set the description to {quoted(details)} and go to {level}.",
-        f"Amend {that} so that it has {level} and the description {quoted(details)}.",
+        f"While you're in {that}, replace the description with {quoted(details)}. Oh, and make it {level}.",
+        f"Two more things on {that}: it should be {level}, and the description should read {quoted(details)}.",
     )
     answers = (
         f"Ticket {that.id} now has priority {priority} and the description {quoted(details)}.",

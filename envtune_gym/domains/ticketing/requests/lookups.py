@@ -4,14 +4,17 @@ from envtune_gym.authoring import Fact, Request, call
 from envtune_gym.domains.ticketing.requests import gaps
 from envtune_gym.domains.ticketing.scene import READ_TOOLS, Mention, TicketScene
 from envtune_gym.domains.ticketing.tools import Ticket
+from envtune_gym.generation.phrasing import ask_for
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing, quoted
+
+_WHY = ("I've lost track.", "It's for my weekly report.", "My manager wants an update.")
 
 
 def show(scene: TicketScene) -> Request:
     """Tell the title, and the status or priority, of a ticket given by its number."""
     record = scene.pick([ticket for ticket in scene.state.tickets if ticket["id"] not in scene.seen])
-    ticket = Mention(record, gaps.TICKET.detail(f"support ticket {record['id']}", None))
+    ticket = Mention(record, gaps.TICKET.detail(f"ticket {record['id']}", None))
     parts = ("title", scene.draw.choice(("status", "priority")))
     return _show_request(scene, scene.among(ticket, bool, by_device=False), parts)
 
@@ -19,14 +22,9 @@ def show(scene: TicketScene) -> Request:
 def list_own(scene: TicketScene) -> Request:
     """List all of the user's tickets. It is rare at level 0, where a call with no arguments must not pay."""
     require(scene.level or scene.draw.chance(0.2))
-    text = scene.draw.say(
-        "Show me all my support tickets with their numbers, whatever their status.",
-        "I'd like the number of every support ticket that I have ever filed, in a list.",
-        "Which support tickets are under my name? Give their numbers, and include the finished ones.",
-        "List the ids of all my support tickets, old and new.",
-        "Bring up my entire history of support tickets, each with its id.",
-        "What are the ids of my support tickets? Leave none out, even if it is closed.",
-    )
+    ids = scene.draw.say("the numbers of all my {}", "the ids of all my {}", "a list of all my {}, by number")
+    rest = scene.draw.say("whatever their status", "closed ones too", "finished or not")
+    text = ask_for(scene.draw, f"{ids.format(scene.tickets)}, {rest}", *_WHY)
     own = scene.own_tickets()
     each = listing([f"{ticket['id']} ({ticket['status'].lower()})" for ticket in own])
     fact = Fact(tuple(ticket["id"] for ticket in own), about=("ticket",))
@@ -38,13 +36,11 @@ def list_by_status(scene: TicketScene) -> Request:
     """List the user's tickets that have some status."""
     status = scene.draw.choice(("Open", "Resolved", "Closed"))
     found = require(scene.own_tickets(status))
-    text = scene.draw.say(
-        f"Which of my support tickets have the status {status}? Give me their numbers.",
-        f"List my support tickets that are marked {status}, with their ids.",
-        f"I'd like the ids of just those of my support tickets whose status is {status}.",
-        f"What are the ticket numbers of my support tickets marked {status}?",
-        f"Narrow my support tickets down to the ones labelled {status}, and tell me their ids.",
-        f"Show me only my {status} support tickets, each with its number.",
+    text = scene.say(
+        f"Which of my {scene.tickets} are marked {status}? Just their numbers will do.",
+        f"list my {scene.tickets} that are marked {status}, with their ids",
+        f"I'm writing my weekly report, and need the numbers of my {scene.tickets} with the status {status}.",
+        f"What do I have under {status} in the ticket system? Give me the ticket numbers, only those.",
     )
     # Tickets that have come up are no rivals: a right answer may mention the one that it has just closed.
     others = (ticket["id"] for ticket in scene.own_tickets() if ticket["status"] != status)
@@ -62,14 +58,13 @@ def show_that(scene: TicketScene) -> Request:
 
 def _show_request(scene: TicketScene, ticket: Mention, parts: tuple[str, str]) -> Request:
     both, record = " and ".join(parts), ticket.record
-    wording = scene.draw.say(
-        f"Pull up {ticket}, and tell me its {both}.",
-        f"What {both} does the system have on record for {ticket}?",
-        f"I'd like to see the {both} of {ticket}, fresh from the system.",
-        f"Look up {ticket}. What are its {both} now?",
-        f"Fetch {ticket} and read me its {both}.",
-        f"Can you check the system for the current {both} of {ticket}?",
-    )
+    wording = ask_for(scene.draw, f"the {both} of {ticket}", *_WHY)
+    if scene.subject == ticket.id:  # the agent has to look, and not repeat what it has just done
+        wording = scene.say(
+            f"Did that go through? Look up {ticket} again and tell me its {both}.",
+            f"pull up {ticket} and read me its {both} as they are now",
+            f"The system has lost changes before. Check what {both} it shows for {ticket} now.",
+        )
     said = {"title": quoted(record["title"]), "status": record["status"], "priority": record["priority"]}
     told = " and ".join(f"{'' if part == 'priority' else 'the '}{part} {said[part]}" for part in parts)
     answers = (f"Ticket {ticket.id} has {told}.", f"The system shows ticket {ticket.id} with {told}.")

@@ -21,11 +21,11 @@ def create_like(scene: TicketScene) -> Request:
     record, priority = model.record, model.record["priority"]
     model = scene.among(model, lambda each: is_open(each) and (each is record or each["priority"] != priority))
     content = f"the title {quoted(headline)} and the description {quoted(details)}"
-    wording = scene.draw.say(
-        f"Open a support ticket at the same priority as {model}, with {content}.",
-        f"Look up the priority of {model}. I need a new ticket just as urgent, with {content}.",
-        f"Take the priority of {model}, and use it for a new ticket with {content}.",
-        f"Matching {model} in priority, lodge a new ticket with {content}.",
+    wording = scene.say(
+        f"open a new ticket at the same priority as {model}, with {content}",
+        f"Something else broke. File a ticket just as urgent as {model}, with {content}.",
+        f"I need a new ticket with {content}. Give it whatever priority {model} has.",
+        f"Same priority as {model}, please, for a new ticket with {content}.",
     )
     action = call("create_ticket", title=headline, description=details, priority=priority)
     answer, which = _created_answer(scene, headline, priority), None if model.look_up else model.detail
@@ -40,12 +40,12 @@ def create_unless_reported(scene: TicketScene) -> Request:
     require(scene.level >= 2 and len(found) <= 1 and all(ticket["priority"] < 5 for ticket in found))
     headline, priority = title(scene.draw, device), scene.draw.randint(2, 4)
     new = f"titled {quoted(headline)}, with {scene.priority_phrase(priority)} and no description"
-    existing = f"a support ticket about the {device} with the status Open"
+    existing = f"a ticket marked Open about the {device}"
     text = scene.draw.say(
-        f"If I have {existing}, give it the highest priority. Otherwise open one {new}.",
-        f"Check if I have {existing}. If so, raise it to the highest priority; if not, file one {new}.",
-        f"File a ticket {new}, unless I have {existing}. In that case just give it the highest priority.",
-        f"Should I have {existing}, escalate it to the highest priority, and failing that, lodge one {new}.",
+        f"If I already have {existing}, give it top priority. Otherwise open one {new}.",
+        f"I forget if I have {existing}. If so, raise it to the highest priority; if not, file one {new}.",
+        f"File a ticket {new}. Oh wait, unless I have {existing}: then just give that top priority.",
+        f"Is there {existing} under my name? Then make it top priority. If there isn't, create one {new}.",
     )
     if found:
         action, number = edit(found[0], priority=5), found[0]["id"]
@@ -59,14 +59,11 @@ def create_unless_reported(scene: TicketScene) -> Request:
 def create_request(scene: TicketScene, described: str, details: str) -> Request:
     """A request for a new ticket. `described` is how the user dictates its description, `details`."""
     headline, priority = scene.new_title(), scene.draw.randint(1, 5)
-    opening = scene.draw.say(
-        "Open a support ticket with {}.",
-        "I need to report a problem in a new support ticket, at {}.",
-        "Please file a support ticket at {}.",
-        "Can you create a support ticket with {}?",
-        "Lodge a support ticket at {}.",
-        "I'd like to raise a new support ticket, with {}.",
-    ).format(scene.priority_phrase(priority))
+    level, kind = scene.priority_phrase(priority), scene.tickets.removesuffix("s")
+    verb = scene.draw.say(f"open a {kind} with", f"file a new {kind} at", f"raise a new {kind} at")
+    opening = scene.say(
+        f"{verb} {level}", f"Something has broken, so {verb} {level}.", f"{verb} {level} for me"
+    )
     gap = gaps.PROBLEM.gap(scene.draw, opening, f"the title {quoted(headline)} and {described}")
     action = call(
         "create_ticket", title=headline, **({"description": details} if details else {}), priority=priority
@@ -76,8 +73,5 @@ def create_request(scene: TicketScene, described: str, details: str) -> Request:
 
 
 def _created_answer(scene: TicketScene, headline: str, priority: int) -> str:
-    answers = (
-        "I've opened ticket {}, {}, with priority {}.",
-        "Your new ticket is number {}: {}, at priority {}.",
-    )
+    answers = ("I've opened ticket {}, {}, with priority {}.", "Your new ticket is {}: {}, at priority {}.")
     return scene.draw.choice(answers).format(scene.state.next_ticket_id, quoted(headline), priority)

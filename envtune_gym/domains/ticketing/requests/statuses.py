@@ -6,6 +6,7 @@ from envtune_gym.domains.ticketing.requests import gaps
 from envtune_gym.domains.ticketing.requests.edits import priority_answer
 from envtune_gym.domains.ticketing.requests.login import LOGGED_OUT
 from envtune_gym.domains.ticketing.scene import Mention, TicketScene, edit, is_open, is_unclosed, numbered
+from envtune_gym.generation.phrasing import ask_to
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import quoted
 
@@ -25,16 +26,14 @@ def resolve(
     # Every wording says "my note", so that an agent knows to ask for it and not to write its own.
     wording = scene.draw.say(
         f"Resolve {ticket} with my note{note}.",
-        f"The problem in {ticket} is fixed. Mark it as resolved, with my note{note}.",
-        f"I'd like {ticket} to be resolved, using my note on the fix{note}.",
-        f"Good news: {ticket} can be marked as resolved. Add my resolution note{note}.",
-        f"Declare {ticket} resolved, citing my note{note}.",
+        f"It works again! Mark {ticket} as resolved, with my note{note}.",
+        f"I sorted out {ticket} myself. Please resolve it, and put in my note on the fix{note}.",
+        f"Good news: {ticket} can be marked as resolved. Add my note{note}.",
+        f"We're back in business, so resolve {ticket} and attach my note{note}.",
         f"Please set {ticket} to resolved and record my explanation{note}.",
     )
-    action, noted = (
-        call("resolve_ticket", ticket_id=ticket.id, resolution=text),
-        f"with the note {quoted(text)}",
-    )
+    action = call("resolve_ticket", ticket_id=ticket.id, resolution=text)
+    noted = f"with the note {quoted(text)}"
     answers = (f"I've resolved ticket {ticket.id} {noted}.", f"Ticket {ticket.id} is resolved, {noted}.")
     return scene.ask_about(ticket, wording, action, answers, note, withhold=_RESOLVE_TOOLS)
 
@@ -42,29 +41,17 @@ def resolve(
 def close(scene: TicketScene, ticket: Mention | None = None) -> Request:
     """Close a ticket."""
     ticket = ticket or scene.pick_ticket(is_unclosed)
-    wording = scene.draw.say(
-        f"Close {ticket}.",
-        f"There is nothing more to do on {ticket}, so please close it.",
-        f"I'd like {ticket} to be closed.",
-        f"I don't need {ticket} any more, so close it.",
-        f"Consider {ticket} finished, and mark it closed.",
-        f"On reflection, {ticket} can be closed.",
-    )
-    action, answer = call("close_ticket", ticket_id=ticket.id), _closed_answer(scene, ticket.id)
-    return scene.ask_about(ticket, wording, action, answer, withhold=_CLOSE_TOOLS)
+    action = scene.draw.say(f"close {ticket}", f"close out {ticket}", f"mark {ticket} as closed")
+    wording = ask_to(scene.draw, action, "I don't need it any more.", "We're getting a new one.")
+    closing, answer = call("close_ticket", ticket_id=ticket.id), _closed_answer(scene, ticket.id)
+    return scene.ask_about(ticket, wording, closing, answer, withhold=_CLOSE_TOOLS)
 
 
 def reopen(scene: TicketScene) -> Request:
     """Reopen a ticket."""
     ticket = scene.pick_ticket(lambda each: not is_open(each))
-    wording = scene.draw.say(
-        f"The problem in {ticket} is back. Set its status to Open again.",
-        f"Reopen {ticket}, so that its status is Open.",
-        f"We wrapped up {ticket} too soon. Please put it back to Open.",
-        f"Can you change {ticket} back to Open?",
-        f"Revive {ticket} by returning it to Open.",
-        f"It isn't fixed after all, so {ticket} should be marked Open again.",
-    )
+    action = scene.draw.say(f"set {ticket} back to Open", f"reopen {ticket}", f"put {ticket} back to Open")
+    wording = ask_to(scene.draw, action, "The problem is back.", "We spoke too soon.", "The fix didn't last.")
     answers = (f"I've reopened ticket {ticket.id}.", f"Ticket {ticket.id} is open again.")
     return scene.ask_about(ticket, wording, edit(ticket.record, status="Open"), answers)
 
@@ -73,11 +60,11 @@ def resolve_and_close(scene: TicketScene) -> Request:
     """Resolve a ticket and then close it."""
     ticket, note = scene.pick_ticket(is_open), resolution(scene.draw)
     require(note != ticket.record.get("resolution"))
-    wording = scene.draw.say(
-        f"Resolve {ticket} with the note {quoted(note)}, and then close it.",
-        f"I want {ticket} to end up closed, with {quoted(note)} on record as its resolution.",
-        f"Record the resolution {quoted(note)} for {ticket}, and close it afterwards.",
-        f"Wrap up {ticket}: first the resolution {quoted(note)}, then closure.",
+    wording = scene.say(
+        f"resolve {ticket} with the note {quoted(note)}, and then close it",
+        f"Fixed at last! Put {quoted(note)} as the resolution of {ticket}, and close it afterwards.",
+        f"Two things for {ticket}: record the resolution {quoted(note)}, then close it.",
+        f"Let's wrap up {ticket}. Resolve it with {quoted(note)}, and close it after that.",
     )
     answers = (
         f"I've resolved ticket {ticket.id} with your note, and closed it.",
@@ -92,12 +79,8 @@ def close_resolved(scene: TicketScene) -> Request:
     """Close all the tickets that are resolved."""
     done = scene.own_tickets("Resolved")
     require(1 <= len(done) <= 3)
-    text = scene.draw.say(
-        "Close all of my support tickets that are marked Resolved.",
-        "Time to tidy up: any support ticket of mine with the status Resolved should be closed.",
-        "Find my support tickets that are Resolved but not closed yet, and close them.",
-        "Sweep through my support tickets, closing whichever are labelled Resolved.",
-    )
+    action = scene.draw.say("close all my {} that are marked Resolved", "close whichever of my {} say Resolved")
+    text = ask_to(scene.draw, action.format(scene.tickets), "Time to tidy up.", "They clutter my list.")
     calls = [prerequisite("get_user_tickets", status="Resolved")]
     calls += [call("close_ticket", ticket_id=ticket["id"]) for ticket in done]
     answers = (f"I've closed {numbered(done)}.", f"Done: I closed {numbered(done)}.")
@@ -108,11 +91,11 @@ def close_least_urgent(scene: TicketScene) -> Request:
     """Close the open ticket with the lowest priority."""
     ranked = sorted(scene.own_tickets("Open"), key=lambda ticket: ticket["priority"])
     require(len(ranked) > 1 and ranked[0]["priority"] < ranked[1]["priority"])
-    text = scene.draw.say(
-        "Of my support tickets with the status Open, close the one with the lowest priority.",
-        "I have too many support tickets marked Open. Close whichever of them has the lowest priority.",
-        "Find the lowest-priority one among my support tickets whose status is Open, and close it.",
-        "Whichever of my support tickets labelled Open ranks lowest in priority can be closed.",
+    mine = f"my {scene.tickets} marked Open"
+    text = scene.say(
+        f"find the lowest-priority one of {mine}, and close it",
+        f"IT says I have too much in the queue. Of {mine}, close whichever has the lowest priority.",
+        f"Which of {mine} has the lowest priority? Actually, never mind, just close it.",
     )
     calls = [prerequisite("get_user_tickets", status="Open"), call("close_ticket", ticket_id=ranked[0]["id"])]
     answer = f"The lowest priority was {ranked[0]['priority']}. {_closed_answer(scene, ranked[0]['id'])}"
@@ -126,10 +109,10 @@ def close_or_escalate(scene: TicketScene) -> Request:
     require(scene.level >= 2 and f"my {status.lower()} " not in ticket.detail.phrase)
     ticket = scene.among(ticket, is_unclosed).with_fields()
     wording = scene.draw.say(
-        f"If {ticket} is resolved, close it. Otherwise give it the highest priority.",
-        f"Check if {ticket} has been resolved. Close it if so, and raise it to the highest priority if not.",
-        f"Move {ticket} to the highest priority, unless it is resolved, in which case just close it.",
-        f"Provided that {ticket} is resolved, close it, or else escalate it to the highest priority.",
+        f"If {ticket} is resolved, close it. Otherwise give it top priority.",
+        f"I've waited long enough. If {ticket} has been resolved, close it, and if not, make it top priority.",
+        f"Move {ticket} to the highest priority. Well, unless it's resolved already: then just close it.",
+        f"Did anyone ever resolve {ticket}? If so, close it, and if not, it goes to the highest priority.",
     )
     if status == "Open":
         answer = f"It was still open. {priority_answer(scene, ticket.id, 5)}"

@@ -2,22 +2,25 @@
 
 from dataclasses import replace
 
-from envtune_gym.authoring import Draw, Fact, Gap, Request, call, prerequisite
+from envtune_gym.authoring import Draw, Fact, Request, call, prerequisite
 from envtune_gym.domains.trading.initial_state import day_of
 from envtune_gym.domains.trading.market import NOW
 from envtune_gym.domains.trading.records import Transaction
 from envtune_gym.domains.trading.requests import gaps
 from envtune_gym.domains.trading.scene import LONGEST_LIST, TradingScene, money
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import ask_for, ask_to, with_slip
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import MONTHS, listing, spoken_date
 
 # No request takes the balance below this, so that later ones can still buy shares.
 MIN_BALANCE = 6000
+_TRANSFERS = ("fund_account", "withdraw_funds")
 
 
-def show_account(scene: TradingScene) -> Request | None:
+def show_account(scene: TradingScene) -> Request:
     """Tell the account's balance, number or linked card."""
-    if scene.called & {"get_account_info", "fund_account", "withdraw_funds"}:  # each tells the balance
-        return None
+    require(scene.called.isdisjoint(("get_account_info", *_TRANSFERS)))  # each tells the balance
     account, card = scene.state.account, str(scene.state.account["binding_card"])
     balance = Fact(scene.balance, about=("balance", "cash"))
     number = Fact(account["account_id"], about=("number", "id"), exact=True)
@@ -29,21 +32,14 @@ def show_account(scene: TradingScene) -> Request | None:
             ("linked card", [Fact(card, also=(card[-4:],))], f"is linked to the card ending in {card[-4:]}"),
         )
     )
-    text = scene.draw.say(
-        f"Tell me the {wanted} of my brokerage account.",
-        f"Remind me of my brokerage account's {wanted}.",
-        f"Can you look up the {wanted} on my brokerage account?",
-        f"I need the {wanted} of my account with the broker.",
-        f"Please check my trading account's {wanted}.",
-        f"I'd like to know the {wanted} of my brokerage account.",
-    )
-    # The last three also reveal the balance, in a result or an error.
-    withhold = ("get_account_info", "fund_account", "withdraw_funds", "place_order")
-    answer = f"Your {scene.draw.choice(('account', 'brokerage account'))} {stated}."
-    return Request(text, [call("get_account_info")], withhold=withhold, facts=facts, answer=answer)
+    reasons = ("I'm updating my records.", "It's for a loan application.", "My accountant is asking.")
+    text = ask_for(scene.draw, f"the {wanted} of my brokerage account", *reasons)
+    withhold = ("get_account_info", *_TRANSFERS, "place_order")  # the others reveal the balance too
+    answers = (f"Your account {stated}.", f"Your brokerage account {stated}.")
+    return scene.ask(text, [call("get_account_info")], answers, withhold=withhold, facts=facts)
 
 
-def statement(scene: TradingScene) -> Request | None:
+def statement(scene: TradingScene) -> Request:
     """Report the transactions between two dates, since one date, or all of them."""
     draw = scene.draw
     past = [transaction for transaction in scene.state.transactions if day_of(transaction) < NOW.date()]
@@ -53,7 +49,7 @@ def statement(scene: TradingScene) -> Request | None:
     style = str(draw.random())  # one seed for the three dates, so that they have the same format
     since, until, today = (spoken_date(Draw(style, test=False), day) for day in (first, end, NOW.date()))
     # After a transfer the period has to end before today, as correct solutions may record it differently.
-    if draw.chance(0.7) or scene.called & {"fund_account", "withdraw_funds"}:
+    if draw.chance(0.7) or scene.called.intersection(_TRANSFERS):
         dates = {"start_date": first.isoformat(), "end_date": end.isoformat()}
         period = draw.say(
             f"from {since} up to but not including {until}",
@@ -65,125 +61,90 @@ def statement(scene: TradingScene) -> Request | None:
     else:
         dates, period, start, stop = {}, "going all the way back", 0, len(past)
     wanted, facts, answer = _summary(draw, past[start:stop], outside=past[:start][-2:] + past[stop:][:2])
+    when = gaps.PERIOD.detail(period, "in my reporting period" if dates else None, f"the days {period}")
     wording = draw.say(
-        f"Pull up my brokerage transactions {{}}, and give me {wanted}.",
-        f"Look at my brokerage deposits and withdrawals {{}}. I need {wanted}.",
-        f"Get my brokerage account's transactions {{}}, and tell me {wanted}.",
-        f"My accountant is asking about my brokerage transactions {{}}. Please find {wanted}.",
-        f"Go through the transactions on my trading account {{}}, and report {wanted}.",
-        f"For my brokerage transactions {{}}, I'd like to know {wanted}.",
+        f"Pull up the transactions on {scene.account} {when}, and give me {wanted}.",
+        f"I'm doing my taxes. Look at the deposits and withdrawals on {scene.account} {when}: I need {wanted}.",
+        f"My accountant is asking about the transactions on {scene.account} {when}. Can you get me {wanted}?",
+        f"My records don't add up. Check the transactions on {scene.account} {when}, and tell me {wanted}.",
     )
-    vague = wording.format("in my reporting period")
-    return Request(
-        wording.format(period),
-        [call("get_transaction_history", **dates)],
-        gap=gaps.PERIOD.gap(draw, vague, f"the days {period}") if dates else None,
-        withhold=("get_transaction_history",),
-        aside=draw.say(f"Today is {today}.", f"It's {today} today.", f"Today's date is {today}."),
-        facts=facts,
-        answer=answer,
-    )
+    aside = draw.say(f"Today is {today}.", f"It's {today} today.", f"Today's date is {today}.")
+    calls = [call("get_transaction_history", **dates)]
+    return scene.ask(wording, calls, answer, when, aside=aside, facts=facts)
 
 
-def deposit(scene: TradingScene) -> Request | None:
+def deposit(scene: TradingScene) -> Request:
     """Deposit a sum."""
-    wording = scene.draw.say(
-        "Put {} into my brokerage account.",
-        "I'd like to add {} to my brokerage account.",
-        "My bonus came through, so deposit {} with my broker.",
-        "Can you pay {} into my brokerage account?",
-        "Please transfer {} into my trading account.",
-        "I want to fund my brokerage account with {}.",
-    )
-    return _stated_transfer(scene, wording, scene.draw.randrange(250, 10_000, 50))
+    action = scene.draw.say("put {} into {}", "deposit {} in {}", "add {} to {}", "transfer {} into {}")
+    reasons = ("My bonus came through.", "I just got paid.", "I sold my old bike.", "My tax refund arrived.")
+    return _stated_transfer(scene, action, scene.draw.randrange(250, 10_000, 50), reasons)
 
 
-def withdraw(scene: TradingScene) -> Request | None:
+def withdraw(scene: TradingScene) -> Request:
     """Withdraw a sum."""
-    amount = scene.draw.randrange(100, 5000, 50)
-    if scene.balance - amount < MIN_BALANCE:
-        return None
-    wording = scene.draw.say(
-        "Take {} out of my brokerage account.",
-        "I have a bill to pay. Please withdraw {} from my brokerage account.",
-        "I need {} paid out from my brokerage balance.",
-        "Can you withdraw {} from my brokerage account?",
-        "Please move {} out of my trading account.",
-        "I want to draw {} from my brokerage account.",
-    )
-    return _stated_transfer(scene, wording, -amount)
+    action = scene.draw.say("take {} out of {}", "withdraw {} from {}", "move {} out of {}")
+    reasons = ("I have a bill to pay.", "The roof needs fixing.", "Rent is due.", "The vet wasn't cheap.")
+    return _stated_transfer(scene, action, -scene.draw.randrange(100, 5000, 50), reasons)
 
 
-def reach_balance(scene: TradingScene) -> Request | None:
+def reach_balance(scene: TradingScene) -> Request:
     """Deposit or withdraw enough to reach a target balance."""
-    draw = scene.draw
+    draw, account = scene.draw, scene.account
     target = (int(scene.balance // 500) + draw.choice((-6, -3, -1, 2, 3, 5, 8, 12))) * 500
-    if target < MIN_BALANCE:
-        return None
-    if draw.chance(0.3):
+    require(target >= MIN_BALANCE)
+    goal = gaps.TARGET.detail("my target of " * draw.chance(0.5) + money(target), "my target", money(target))
+    if either_way := draw.chance(0.3):
         wording = draw.say(
-            "Bring my brokerage balance to exactly {}, paying in or withdrawing as needed.",
-            "I want my brokerage cash to be precisely {}, whichever way money has to move.",
-            "Deposit or withdraw whatever it takes for my brokerage balance to end at exactly {}.",
+            f"I like round numbers. Get the cash in {account} to {goal}, paying in or withdrawing as needed.",
+            f"The cash in {account} should be right at {goal}. Move money in or out to get it there.",
+            f"Deposit or withdraw whatever it takes for {account} to end at {goal}.",
         )
-        withhold: tuple[str, ...] = ("fund_account", "withdraw_funds")
     elif target > scene.balance:
-        wording = draw.say(
-            "Top my brokerage balance up to exactly {}.",
-            "Pay in just enough for my brokerage account to reach {}.",
-            "My brokerage balance falls short of {}. Deposit the exact difference.",
-        )
-        withhold = ("fund_account",)
+        action = draw.say("top {} up to {}", "pay in just enough for {} to reach {}", "bring {} up to {}")
+        wording = ask_to(draw, action.format(account, goal), "I've let it run low.", "I want cash at hand.")
     else:
-        wording = draw.say(
-            "Withdraw everything above {} from my brokerage account.",
-            "Bring my brokerage balance down to exactly {}, and pay me out the rest.",
-            "Take out whatever my brokerage account holds beyond {}.",
-        )
-        withhold = ("withdraw_funds",)
-    gap = gaps.TARGET.gap(draw, wording.format("my target"), money(target))
-    request = transfer_request(scene, wording.format(money(target)), round(target - scene.balance, 2), gap)
+        action = draw.say("withdraw everything above {1} from {0}", "take out whatever {0} holds beyond {1}")
+        wording = ask_to(draw, action.format(account, goal), "I hate idle cash.", "My bank pays more interest.")
+    request = transfer_request(scene, wording, round(target - scene.balance, 2), goal)
+    withhold = _TRANSFERS if either_way else request.withhold
     return replace(request, withhold=withhold).after(prerequisite("get_account_info"))
 
 
-def transfer_by_balance(scene: TradingScene) -> Request | None:
+def transfer_by_balance(scene: TradingScene) -> Request:
     """Deposit if the balance is under a threshold, and otherwise withdraw."""
-    draw = scene.draw
+    draw, account = scene.draw, scene.account
     limit = (round(scene.balance / 1000) + draw.choice((-3, -2, -1, 1, 2, 3))) * 1000
     paid_in, paid_out = draw.randrange(500, 5000, 100), draw.randrange(150, 2000, 100)
-    if scene.level < 2 or scene.balance - paid_out < MIN_BALANCE:
-        return None
+    require(scene.level >= 2 and scene.balance - paid_out >= MIN_BALANCE)
+    more, less = gaps.DEPOSIT.detail(money(paid_in), "some money"), gaps.PAYOUT.detail(money(paid_out), "money")
     wording = draw.say(
-        "If my brokerage balance is under {limit}, deposit {more}. If not, withdraw {less}.",
-        "Take {less} out of my brokerage account if it holds more than {limit}, and otherwise pay in {more}.",
-        "Check my brokerage cash: withdraw {less} if it's over {limit}, or else add {more} to it.",
+        f"If the cash in {account} is under {money(limit)}, deposit {more}. If not, withdraw {less}.",
+        f"Take {less} out of {account} if it has over {money(limit)} in cash, or else pay in {more}.",
+        f"Check the cash in {account}: withdraw {less} if it's over {money(limit)}, and otherwise add {more}.",
     )
-    words = {"limit": money(limit), "more": money(paid_in), "less": money(paid_out)}
-    change, side = (paid_in, "under") if scene.balance < limit else (-paid_out, "over")
-    vague = wording.format_map(words | {"more" if change > 0 else "less": "some money"})
-    gap = gaps.AMOUNT.gap(draw, vague, money(abs(change)))
-    request = transfer_request(scene, wording.format_map(words), change, gap)
+    change, side, amount = (paid_in, "under", more) if scene.balance < limit else (-paid_out, "over", less)
+    request = transfer_request(scene, wording, change, amount)
     answer = f"Your balance was {side} {money(limit)}. {request.answer}"
-    request = replace(request, withhold=("fund_account", "withdraw_funds"), answer=answer)
-    return request.after(prerequisite("get_account_info"))
+    return replace(request, withhold=_TRANSFERS, answer=answer).after(prerequisite("get_account_info"))
 
 
-def transfer_request(scene: TradingScene, text: str, change: float, gap: Gap | None = None) -> Request:
+def transfer_request(scene: TradingScene, wording: str, change: float, *details: Detail) -> Request:
     """A request to deposit `change` dollars, or to withdraw them if it is negative."""
+    require(change > 0 or scene.balance + change >= MIN_BALANCE)
     tool, verb = ("fund_account", "deposited") if change > 0 else ("withdraw_funds", "withdrawn")
     amount, balance = money(abs(change)), money(round(scene.balance + change, 2))
     answers = (
         f"I've {verb} {amount}. Your balance is now {balance}.",
         f"{amount} has been {verb}, which brings your balance to {balance}.",
-        f"I've {verb} {amount}, so the account now holds {balance}.",
     )
-    calls = [call(tool, amount=abs(change))]
-    return Request(text, calls, gap=gap, withhold=(tool,), answer=scene.draw.choice(answers))
+    return scene.ask(wording, [call(tool, amount=abs(change))], answers, *details)
 
 
-def _stated_transfer(scene: TradingScene, wording: str, change: int) -> Request:
-    vague, dollars = wording.format(scene.draw.choice(("money", "cash", "some money"))), money(abs(change))
-    return transfer_request(scene, wording.format(dollars), change, gaps.AMOUNT.gap(scene.draw, vague, dollars))
+def _stated_transfer(scene: TradingScene, action: str, change: int, reasons: tuple[str, ...]) -> Request:
+    dollars, vague = money(abs(change)), scene.draw.choice(("money", "cash", "some money"))
+    amount = gaps.AMOUNT.detail(with_slip(scene, dollars, money(abs(change) + 200)), vague, dollars)
+    wording = ask_to(scene.draw, action.format(amount, scene.account), *reasons)
+    return transfer_request(scene, wording, change, amount)
 
 
 def _summary(draw: Draw, within: list[Transaction], outside: list[Transaction]) -> tuple[str, list[Fact], str]:

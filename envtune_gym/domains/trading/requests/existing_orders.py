@@ -1,211 +1,157 @@
 """Requests that show, cancel or replace existing orders."""
 
-from envtune_gym.authoring import Fact, Request, call, prerequisite
+from typing import Any
+
+from envtune_gym.authoring import Call, Fact, Request, call, prerequisite
 from envtune_gym.domains.trading.records import LIVE
 from envtune_gym.domains.trading.requests import gaps
 from envtune_gym.domains.trading.scene import LONGEST_LIST, Subject, TradingScene, money
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import ask_for, ask_to
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing
 
 _MY_ORDER = "my stock order"
 _SYNONYMS = {"Completed": ("complete", "filled", "executed"), "Cancelled": ("canceled",)}
+_WHY = ("I've lost track.", "I'm updating my spreadsheet.", "I never got a confirmation.")
 
 
-def list_orders(scene: TradingScene) -> Request | None:
+def list_orders(scene: TradingScene) -> Request:
     """List the ids of all orders, or of the three oldest."""
-    if "get_order_history" in scene.called:
-        return None
+    require("get_order_history" not in scene.called)
     ids, which = list(scene.state.orders), "all {} stock orders"
     rivals: tuple[int, ...] = ()
     if len(ids) > LONGEST_LIST:
         ids, rivals, which = ids[:3], tuple(ids[4:8]), "{} three oldest stock orders"
-    mine = which.format("my")
-    text = scene.draw.say(
-        f"List the ids of {mine}.",
-        f"I need the order numbers of {mine}.",
-        f"Which ids does the broker have on file for {mine}?",
-        f"Dig out the reference numbers of {mine}.",
-        f"What are the ids of {mine}?",
-        f"Can you give me the order numbers for {mine}?",
-    )
+    noun = scene.draw.choice(("ids", "order numbers"))
+    text = ask_for(scene.draw, f"the {noun} of {which.format('my')}", *_WHY)
     answer = f"The ids of {which.format('your')} are {{}}." if ids[1:] else "You have just one order, {}."
-    return Request(
-        text,
-        [call("get_order_history")],
-        # Asking for an order that doesn't exist lists those that do.
-        withhold=("get_order_history", "get_order_details"),
-        facts=[Fact(tuple(ids), rivals=rivals)],
-        answer=answer.format(listing(ids)),
-    )
+    calls, facts = [call("get_order_history")], [Fact(tuple(ids), rivals=rivals)]
+    withhold = ("get_order_history", "get_order_details")  # the error for an unknown id lists them too
+    return scene.ask(text, calls, answer.format(listing(ids)), withhold=withhold, facts=facts)
 
 
-def show_order(scene: TradingScene) -> Request | None:
+def show_order(scene: TradingScene) -> Request:
     """Tell the size, price and status of the latest order, the only one, or one given by its id."""
     draw, ids = scene.draw, list(scene.state.orders)
     if scene.level and not scene.placed and draw.chance(0.5):
         order_id, look_up = ids[-1], [prerequisite("get_order_history")]
-        phrase = "my most recent stock order" if ids[1:] else _MY_ORDER
+        which = gaps.ORDER.detail("my most recent stock order" if ids[1:] else _MY_ORDER, None)
     else:
-        order_id = draw.choice(ids)
-        phrase, look_up = f"{_MY_ORDER} {order_id}", []
-    if order_id in scene.discussed or order_id in scene.placed:
-        return None
+        order_id, look_up = draw.choice(ids), []
+        which = _by_id(scene, order_id, "one of my stock orders" if len(ids) > 2 else None)
+    require(order_id not in scene.discussed and order_id not in scene.placed)
     wording = draw.say(
-        "Show me the quantity, price and status of {}.",
-        "I'd like to review {}: how many shares, at what price, and with what status?",
-        "Look up {}, and give me its number of shares, its price and its status.",
-        "Can you check the size, share price and status of {}?",
-        "Tell me the status of {}, with the number of shares and their price.",
-        "I need the price, the share count and the status of {}.",
+        f"What's the status of {which}? And remind me how many shares it was for, and at what price.",
+        f"I can't remember what I put in {which}. How many shares, at what price, and what's its status?",
+        f"Quantity, price and status of {which}, please.",
+        f"Where does {which} stand? I need its status, its price and the number of shares.",
     )
     order = scene.state.orders[order_id]
-    shares, price, status = order["amount"], order["price"], order["status"]
+    shares, price, status = order["amount"], order["price"], order["status"].lower()
     terms = f"{order['order_type'].lower()} {shares} shares of {order['symbol']} at {money(price)}"
-    answer = draw.choice(("Order {} is to {}, and its status is {}.", "Order {}, to {}, is {}."))
+    answers = (f"Your order to {terms} is {status}.", f"Order {order_id}, to {terms}, is {status}.")
     figures = [Fact(shares, about=("share", "quantity", "amount")), Fact(price, about=("price",))]
-    gap = None
-    if len(ids) > 2 and not look_up and not scene.an_order_came_up:
-        gap = gaps.ORDER.gap(draw, wording.format("one of my stock orders"), f"order {order_id}")
-    return Request(
-        wording.format(phrase),
-        [*look_up, call("get_order_details", order_id=order_id)],
-        gap=gap,
-        withhold=("get_order_details",),
-        subject=Subject(order["symbol"], order_id),
-        facts=[*figures, _status_fact(status)],
-        answer=answer.format(order_id, terms, status.lower()),
-    )
+    facts = [*figures, _status_fact(order["status"])]
+    calls = [*look_up, call("get_order_details", order_id=order_id)]
+    return scene.ask(wording, calls, answers, which, subject=Subject(order["symbol"], order_id), facts=facts)
 
 
-def cancel(scene: TradingScene) -> Request | None:
+def cancel(scene: TradingScene) -> Request:
     """Cancel the only unfilled order, or one given by its id."""
-    orders = scene.state.orders
-    live = [order_id for order_id in scene.live_orders() if order_id not in scene.placed]
-    if not live:
-        return None
-    order_id, wording = scene.draw.choice(live), _cancel_wording(scene)
-    text, search, gap = wording.format(f"{_MY_ORDER} {order_id}"), [], None
-    # Once an order has come up, "my stock order" would be taken for that one.
-    if not scene.an_order_came_up:
-        if len(live) > 1:
-            gap = gaps.ORDER.gap(scene.draw, wording.format(_MY_ORDER), f"order {order_id}")
-        elif scene.level and scene.draw.chance(0.8):
-            text, search = wording.format(_MY_ORDER), [prerequisite("get_order_history")]
-            search += [prerequisite("get_order_details", order_id=other) for other in orders if len(orders) > 1]
-    calls = [*search, call("cancel_order", order_id=order_id)]
-    return Request(text, calls, gap=gap, withhold=("cancel_order",), answer=_cancelled_answer(scene, order_id))
+    orders, live = scene.state.orders, [each for each in scene.live_orders() if each not in scene.placed]
+    order_id = scene.pick(live)
+    if len(live) == 1 and scene.level and not scene.an_order_came_up and scene.draw.chance(0.8):
+        search = _search(list(orders) if len(orders) > 1 else [])
+        return _cancel_request(scene, _MY_ORDER, order_id, search)
+    which = _by_id(scene, order_id, _MY_ORDER if len(live) > 1 else None)
+    return _cancel_request(scene, str(which), order_id, [], which)
 
 
-def cancel_by_company(scene: TradingScene) -> Request | None:
+def cancel_by_company(scene: TradingScene) -> Request:
     """Find the one unfilled order for a company, and cancel it."""
+    require(scene.level)
     orders, live = scene.state.orders, scene.live_orders()
     symbols = [orders[order_id]["symbol"] for order_id in live]
-    alone = [order_id for order_id in live if symbols.count(orders[order_id]["symbol"]) == 1]
-    if not alone or not scene.level:
-        return None
-    order_id = scene.draw.choice(alone)
+    order_id = scene.pick([order_id for order_id in live if symbols.count(orders[order_id]["symbol"]) == 1])
     company = scene.mention_company(orders[order_id]["symbol"])
     status, search = "pending", []  # as the result of placing it said
     if order_id not in scene.placed:
         status = orders[order_id]["status"].lower()
-        newest_first = [other for other in reversed(orders) if other >= order_id and other not in scene.placed]
-        search = [
-            prerequisite("get_order_history"),
-            *(prerequisite("get_order_details", order_id=n) for n in newest_first),
-        ]
-    wording = _cancel_wording(scene).format(f"my recent {status} order for {{company}}")
+        search = _search([each for each in reversed(orders) if each >= order_id and each not in scene.placed])
     alike = sum(orders[other]["status"].lower() == status for other in live)
-    can_be_vague = alike > 1 and company.look_up and not scene.an_order_came_up
-    return Request(
-        wording.format(company=company.phrase),
-        [*company.look_up, *search, call("cancel_order", order_id=order_id)],
-        gap=scene.company_gap(company, wording) if can_be_vague else None,
-        withhold=("cancel_order",),
-        subject=Subject(company.symbol),
-        answer=_cancelled_answer(scene, order_id),
-    )
+    which = company.detail if alike > 1 and company.look_up and not scene.an_order_came_up else None
+    phrase, search = f"my recent {status} order for {company}", [*company.look_up, *search]
+    return _cancel_request(scene, phrase, order_id, search, which, subject=Subject(company.symbol))
 
 
-def review_that(scene: TradingScene) -> Request | None:
+def review_that(scene: TradingScene) -> Request:
     """Tell the status of the order that was just placed."""
     order_id = _that_order(scene)
-    if order_id is None or order_id in scene.discussed:
-        return None
+    require(order_id not in scene.discussed)
     text = scene.draw.say(
-        "Pull up the broker's record of that order, and tell me its status now.",
-        "Look that order up again. What's its status?",
-        "Check with the broker which status that order has now.",
-        "Can you fetch that order afresh, and give me its current status?",
-        "I'd like a fresh look at that order. What status does it have now?",
-        "Please ask the broker for the latest status of that order.",
+        "Has anything happened with that order since? Check its status again.",
+        "I'm impatient, I know. Look that order up again: what's its status?",
+        "Check with the broker what status that order has now.",
+        "Could you refresh that order and give me its latest status?",
     )
     status = scene.state.orders[order_id]["status"]
-    answer = scene.draw.choice(("Order {} is {}.", "The broker shows order {} as {}."))
-    return Request(
-        text,
-        [call("get_order_details", order_id=order_id)],
-        withhold=("get_order_details",),
-        subject=scene.subject,
-        facts=[_status_fact(status)],
-        answer=answer.format(order_id, status.lower()),
-    )
+    answers = (f"Order {order_id} is {status.lower()}.", f"The broker shows it as {status.lower()}.")
+    calls = [call("get_order_details", order_id=order_id)]
+    return scene.ask(text, calls, answers, subject=scene.subject, facts=[_status_fact(status)])
 
 
-def cancel_that(scene: TradingScene) -> Request | None:
+def cancel_that(scene: TradingScene) -> Request:
     """Cancel the order just discussed."""
     order_id = _that_order(scene)
-    if order_id is None:
-        return None
     # With other orders live, an agent might fairly ask which "my order" is.
-    is_only = len(scene.live_orders()) == 1
-    phrase = _MY_ORDER if is_only else scene.draw.choice(("that order", "that stock order"))
-    return Request(
-        _cancel_wording(scene).format(phrase),
-        [call("cancel_order", order_id=order_id)],
-        withhold=("cancel_order",),
-        subject=Subject(scene.subject.symbol),
-        answer=_cancelled_answer(scene, order_id),
-    )
+    phrase = _MY_ORDER if len(scene.live_orders()) == 1 else "that order"
+    return _cancel_request(scene, phrase, order_id, [], subject=Subject(scene.subject.symbol))
 
 
-def replace_that(scene: TradingScene) -> Request | None:
+def replace_that(scene: TradingScene) -> Request:
     """Replace the order just discussed with one at another price or of another size."""
-    order_id = _that_order(scene)
-    if order_id is None:
-        return None
-    draw, order = scene.draw, scene.state.orders[order_id]
+    draw, order_id = scene.draw, _that_order(scene)
+    order = scene.state.orders[order_id]
     price, shares = order["price"], order["amount"]
-    wording = draw.say(
-        "Replace that order with one {}, keeping everything else the same.",
-        "That order should have been {}. Cancel it and put it in again, otherwise unchanged.",
-        "Can you redo that order {}? Cancel the old one, and keep its other terms.",
-        "Cancel that order, and place the same one again {}.",
-        "Swap that order for one that is identical, except that it is {}.",
-        "I'd like that order cancelled and resubmitted {}, with nothing else changed.",
-    )
     if draw.chance(0.5):
         price = int(price) + draw.choice((-2.5, -1, 1.5, 2))
-        each = f"{money(price)} a share"
-        change, gap = f"at {each}", gaps.PRICE.gap(draw, wording.format("at another price"), each)
+        change = gaps.PRICE.detail(f"at {money(price)} a share", "at another price", f"{money(price)} a share")
     else:
         shares = (shares // 5 + draw.randint(1, 4)) * 5
-        size = f"{shares} shares"
-        change, gap = f"for {size}", gaps.SHARES.gap(draw, wording.format("for more shares"), size)
-    if price * shares > scene.balance / 2:
-        return None
-    calls = [
-        call("cancel_order", order_id=order_id),
-        call("place_order", order_type=order["order_type"], symbol=order["symbol"], price=price, amount=shares),
-    ]
-    new_id = scene.state.next_order_id
-    answer = f"{_cancelled_answer(scene, order_id)} I placed a new one {change}, with the id {new_id}."
+        change = gaps.SHARES.detail(f"for {shares} shares", "for more shares", f"{shares} shares")
+    require(price * shares <= scene.balance / 2)
+    wording = draw.say(
+        f"Replace that order with one {change}, keeping everything else the same.",
+        f"Oh no, that order should have been {change}. Cancel it and put it in again, otherwise unchanged.",
+        f"Can you redo that order {change}? Cancel the old one, and keep its other terms.",
+        f"My mistake. Cancel that order, and place the same one again {change}.",
+        f"Hang on, I wanted that order {change}. Swap it for a new one, and change nothing else.",
+        f"I'd like that order cancelled and resubmitted {change}, with nothing else changed.",
+    )
+    place = call(
+        "place_order", order_type=order["order_type"], symbol=order["symbol"], price=price, amount=shares
+    )
+    answer = f"I've cancelled order {order_id}, and placed order {scene.state.next_order_id} {change.phrase}."
+    calls = [call("cancel_order", order_id=order_id), place]
     # It has no subject, since "that order" could then be either.
-    return Request(wording.format(change), calls, gap=gap, withhold=("cancel_order",), answer=answer)
+    return scene.ask(wording, calls, answer, change, withhold=("cancel_order",))
 
 
-def _that_order(scene: TradingScene) -> int | None:
-    """The order of the previous request, if it can still be cancelled."""
-    order_id = scene.subject and scene.subject.order_id
-    return int(order_id) if order_id in scene.live_orders() else None
+def _that_order(scene: TradingScene) -> int:
+    """The order of the previous request. It has to be one that can still be cancelled."""
+    require(scene.subject and scene.subject.order_id in scene.live_orders())
+    return int(scene.subject.order_id)
+
+
+def _by_id(scene: TradingScene, order_id: int, vague: str | None) -> Detail:
+    """An order by its id. Once an order has come up, `vague` words would be taken for that one."""
+    phrase = f"{'order' if scene.an_order_came_up else _MY_ORDER} {order_id}"
+    return gaps.ORDER.detail(phrase, None if scene.an_order_came_up else vague, f"order {order_id}")
+
+
+def _search(ids: list[int]) -> list[Call]:
+    return [prerequisite("get_order_history"), *(prerequisite("get_order_details", order_id=n) for n in ids)]
 
 
 def _status_fact(status: str) -> Fact:
@@ -218,17 +164,11 @@ def _status_fact(status: str) -> Fact:
     return Fact(status, about=("status",), also=_SYNONYMS.get(status, ()), rivals=rivals)
 
 
-def _cancel_wording(scene: TradingScene) -> str:
-    return scene.draw.say(
-        "Cancel {}.",
-        "I've changed my mind about {}. Please call it off.",
-        "Stop {} from going through.",
-        "On second thought, can you cancel {}?",
-        "Please cancel {} before it is filled.",
-        "I no longer want {}, so have it cancelled.",
-    )
-
-
-def _cancelled_answer(scene: TradingScene, order_id: int) -> str:
-    answers = ("I've cancelled order {}.", "Order {} is cancelled.", "Order {} has been cancelled.")
-    return scene.draw.choice(answers).format(order_id)
+def _cancel_request(
+    scene: TradingScene, phrase: str, order_id: int, search: list[Call], *details: Detail | None, **fields: Any
+) -> Request:
+    action = scene.draw.say("cancel {}", "call off {}", "cancel {} before it fills", "get {} cancelled")
+    reasons = ("I've changed my mind.", "I'm getting cold feet.", "I was too hasty.", "My adviser says no.")
+    answers = (f"I've cancelled order {order_id}.", f"Order {order_id} is cancelled.")
+    calls = [*search, call("cancel_order", order_id=order_id)]
+    return scene.ask(ask_to(scene.draw, action.format(phrase), *reasons), calls, answers, *details, **fields)

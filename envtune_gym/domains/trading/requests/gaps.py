@@ -6,21 +6,11 @@ A reply also has to read well straight after the vague request, since `TradingSc
 from envtune_gym.generation.draw import pool
 from envtune_gym.generation.gaps import AFTERTHOUGHTS, GapTemplate
 
-_AMOUNT_REPLIES = (
-    "Make it {}.",
-    "Let's say {}.",
-    "Go with {}.",
-    "It should be {}.",
-    "I was thinking {}.",
-    "I've settled on {}.",
-)
+_AMOUNT_REPLIES = ("Make it {}.", "I was thinking {}.", "{} should do.", "Oh, {}.", "Go with {}.", "Say, {}.")
+_SETTING_REPLIES = ("That's {}.", "I keep it at {}.", "Mine is {}.", "It's {} these days.")
 
 COMPANY = GapTemplate(
-    questions=(
-        "Which company do you mean?",
-        "Which stock is that?",
-        "Could you give me the company's name or symbol?",
-    ),
+    questions=("Which company do you mean?", "Which stock is that?", "What is the company's name or symbol?"),
     replies=AFTERTHOUGHTS,
     asks_for=("company", "stock", "symbol", "ticker", "name", "security", "firm", "which one"),
 )
@@ -51,12 +41,12 @@ PRICE = GapTemplate(
 )
 PRICE_RANGE = GapTemplate(
     questions=("What is your price range?", "What are the lowest and the highest price?"),
-    replies=_AMOUNT_REPLIES,
+    replies=_SETTING_REPLIES,
     asks_for=pool("range price minimum maximum min max lowest highest bound limit budget"),
 )
 PERCENTAGE = GapTemplate(
     questions=("What is your threshold, in percent?", "What percentage should I use?"),
-    replies=_AMOUNT_REPLIES,
+    replies=_SETTING_REPLIES,
     asks_for=("threshold", "percent", "percentage", "how much", "how big", "how large", "size", "change"),
 )
 AMOUNT = GapTemplate(
@@ -64,8 +54,11 @@ AMOUNT = GapTemplate(
     replies=_AMOUNT_REPLIES,
     asks_for=("how much", "amount", "sum", "figure", "dollars", "money", "value"),
 )
+# In a request with two sums, a bare "Make it $500" could be about either.
+DEPOSIT = AMOUNT._replace(replies=("Make the deposit {}.", "For the deposit, use {}."))
+PAYOUT = AMOUNT._replace(replies=("Make the withdrawal {}.", "For the withdrawal, use {}."))
 TARGET = GapTemplate(
     questions=("What is your target balance?", "How much should the account hold?"),
-    replies=_AMOUNT_REPLIES,
+    replies=_SETTING_REPLIES,
     asks_for=(*AMOUNT.asks_for, "target", "balance", "goal", "level"),
 )

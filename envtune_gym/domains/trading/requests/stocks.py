@@ -1,167 +1,104 @@
 """Requests for information on the market: symbols, quotes, sectors and filters."""
 
-from envtune_gym.authoring import Draw, Fact, Request, call
+from envtune_gym.authoring import Call, Draw, Fact, Request, call
 from envtune_gym.domains.trading.records import Stock
 from envtune_gym.domains.trading.requests import gaps
-from envtune_gym.domains.trading.scene import StockList, Subject, TradingScene, money
+from envtune_gym.domains.trading.scene import StockList, TradingScene, money
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import ask_for, with_reason
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing
 
+_WHY = ("I'm doing some research.", "It came up at my investment club.", "I read something this morning.")
 
-def exchange_time(scene: TradingScene) -> Request | None:
+
+def exchange_time(scene: TradingScene) -> Request:
     """Tell the time at the exchange."""
     text = scene.draw.say(
         "What time is it at the stock exchange?",
-        "Tell me the current time on the trading floor.",
-        "I've lost track of time zones. What does the stock exchange's clock say?",
-        "Check the time at the stock exchange for me.",
+        "I'm abroad and have lost track of time zones. What's the time on the trading floor?",
+        "I don't want to miss the close. What does the exchange's clock say?",
         "What's the local time where my shares are traded?",
-        "Can you get me the stock market's time right now?",
     )
     full, half = scene.state.get_current_time()["current_time"].split()
-    other_half = "PM" if half == "AM" else "AM"
-    short = full.removeprefix("0")
+    short, other_half = full.removeprefix("0"), "PM" if half == "AM" else "AM"
     forms = (short, full, scene.state.clock, short + half, full + half)
     fact = Fact(f"{full} {half}", also=forms, rivals=(f"{short} {other_half}", f"{full} {other_half}"))
-    answer = scene.draw.choice(("It's {} at the exchange.", "The exchange's clock says {}."))
-    return Request(
-        text,
-        [call("get_current_time")],
-        withhold=("get_current_time",),
-        facts=[fact],
-        answer=answer.format(f"{short} {half}"),
-    )
+    answers = (f"It's {short} {half} at the exchange.", f"The exchange's clock says {short} {half}.")
+    return scene.ask(text, [call("get_current_time")], answers, facts=[fact])
 
 
-def find_symbol(scene: TradingScene) -> Request | None:
+def find_symbol(scene: TradingScene) -> Request:
     """Look up a company's symbol."""
     company = scene.pick_new_company()
-    if company is None:
-        return None
-    wording = scene.draw.say(
-        "Look up the stock symbol of {company}.",
-        "I need the ticker for {company}.",
-        "Can you tell me the symbol that {company} trades under?",
-        "Find the ticker symbol of {company} for me.",
-        "I'd like to know the trading symbol of {company}.",
-        "Could you check the ticker of {company}?",
-    )
-    answer = scene.draw.choice(("{} trades as {}.", "The symbol of {} is {}.", "{} has the ticker {}."))
-    return Request(
-        wording.format(company=company.name),
-        [call("get_symbol_by_name", name=company.name)],
-        gap=scene.company_gap(company, wording),
-        withhold=("get_symbol_by_name",),
-        subject=Subject(company.symbol),
-        facts=[Fact(company.symbol, rivals=scene.symbols_fact([company.symbol]).rivals)],
-        answer=answer.format(company.name, company.symbol),
-    )
+    name, symbol = company.name, company.symbol
+    wanted = scene.draw.say("the ticker for {}", "the stock symbol of {}", "the symbol that {} trades under")
+    wording, look = ask_for(scene.draw, wanted.format(company), *_WHY), call("get_symbol_by_name", name=name)
+    answers = (f"{name} trades as {symbol}.", f"The symbol of {name} is {symbol}.")
+    fact = Fact(symbol, rivals=scene.symbols_fact([symbol]).rivals)
+    return scene.ask_about(company._replace(look_up=[]), wording, look, answers, facts=[fact])
 
 
-def quote(scene: TradingScene) -> Request | None:
+def quote(scene: TradingScene) -> Request:
     """Tell a stock's price, change, volume or moving average."""
     company = scene.pick_company(lambda symbol: symbol not in scene.quoted)
-    if company is None:
-        return None
     figure, facts, stated = _pick_figure(scene.draw, company.stock)
-    wording = scene.draw.say(
-        f"Get me the {figure} of {{company}}.",
-        f"I'd like the {figure} of {{company}}.",
-        f"Can you check the {figure} of {{company}}?",
-        f"Look up the {figure} for {{company}}.",
-        f"Tell me the latest {figure} of {{company}}.",
-        f"I need to know the {figure} for {{company}}.",
-    )
-    return Request(
-        wording.format(company=company.phrase),
-        [*company.look_up, call("get_stock_info", symbol=company.symbol)],
-        gap=scene.company_gap(company, wording),
-        # With the two filters, an agent could narrow down a price or a change by trial.
-        withhold=("get_stock_info", "filter_stocks_by_price", "notify_price_change"),
-        subject=Subject(company.symbol),
-        facts=facts,
-        answer=scene.draw.choice(("{} {}.", "Right now, {} {}.")).format(company.label, stated),
-    )
+    wording = ask_for(scene.draw, f"the {figure} of {company}", *_WHY)
+    look = call("get_stock_info", symbol=company.symbol)
+    answers = (f"{company.label} {stated}.", f"Right now, {company.label} {stated}.")
+    # With the two filters, an agent could narrow down a price or a change by trial.
+    withhold = (look.name, "filter_stocks_by_price", "notify_price_change")
+    return scene.ask_about(company, wording, look, answers, withhold=withhold, facts=facts)
 
 
-def list_sector(scene: TradingScene) -> Request | None:
+def list_sector(scene: TradingScene) -> Request:
     """List the stocks of a sector."""
-    sector = scene.draw.choice(list(scene.sectors))
-    only, symbols, starting = scene.shortlist(scene.sectors[sector])
-    wording = scene.draw.say(
-        "Show me which stocks there are in {}.",
-        "I'm thinking of investing in {}. Which tickers can I choose from?",
-        "List the stock symbols that make up {}.",
-        "Can you pull up the stocks of {}?",
-        "Give me the tickers that belong to {}.",
-        "I'd like to see which stocks are available in {}.",
-    )
-    wording += only
-    came_up = "get_available_stocks" in scene.called
-    vague = wording.format("another sector" if came_up else "the sector")
-    answer = scene.draw.choice(("The {} sector's stocks{}: {}.", "Here are the {} stocks{}: {}."))
-    return Request(
-        wording.format(f"the {sector} sector"),
-        [call("get_available_stocks", sector=sector)],
-        gap=gaps.SECTOR.gap(scene.draw, vague, sector),
-        withhold=("get_available_stocks",),
-        facts=[scene.symbols_fact(symbols)],
-        answer=answer.format(sector, starting, listing(symbols)),
-    )
+    draw, name = scene.draw, scene.draw.choice(list(scene.sectors))
+    only, symbols, starting = scene.shortlist(scene.sectors[name])
+    vague = "another sector" if "get_available_stocks" in scene.called else "the sector"
+    sector = gaps.SECTOR.detail(f"the {name} sector", vague, name)
+    wording = draw.say("Which stocks are there in {}?", "List the tickers in {}.", "What can I buy in {}?")
+    wording = with_reason(draw, wording.format(sector), "I want to diversify.", "I'm just browsing.", _WHY[2])
+    each, facts = f"{starting}: {listing(symbols)}.", [scene.symbols_fact(symbols)]
+    answers = (f"The {name} sector's stocks{each}", f"Here are the {name} stocks{each}")
+    return scene.ask(wording + only, [call("get_available_stocks", sector=name)], answers, sector, facts=facts)
 
 
-def filter_by_price(scene: TradingScene) -> Request | None:
+def filter_by_price(scene: TradingScene) -> Request:
     """Find the stocks in a price range, in a sector, the watchlist or a given list."""
     stocks = scene.pick_stock_list()
-    found = scene.pick_price_range(stocks.symbols, most=12)
-    if found is None:
-        return None
-    low, high, kept = found
+    bounds, between, kept = scene.pick_price_range(stocks.symbols, most=12)
     wording = scene.draw.say(
-        f"Filter {stocks.phrase} down to those priced {{range}}, and name only those.",
-        f"Run a price screen on {stocks.phrase}. List just the ones {{range}}.",
-        f"Which of {stocks.phrase} trade {{range}}? Leave the others out.",
-        f"Out of {stocks.phrase}, give me only the ones that are {{range}}.",
-        f"Check {stocks.phrase}, and tell me only which are priced {{range}}.",
-        f"Narrow {stocks.phrase} to the ones trading {{range}}. Don't list the rest.",
+        f"Which of {stocks.phrase} trade {between}? Leave the others out.",
+        f"Out of {stocks.phrase}, give me only the ones that are {between}.",
+        f"I'm making a shortlist from {stocks.phrase}. Name just those priced {between}.",
+        f"Are any of {stocks.phrase} priced {between}? I only want to hear about those.",
+        f"Narrow {stocks.phrase} down to the ones trading {between}. Don't list the rest.",
+        f"Looking at {stocks.phrase}, what sells for a price {between}? Skip the rest.",
     )
-    between = f"between {money(low)} and {money(high)}"
-    answer = scene.draw.choice(("Priced {range}: {kept}.", "I found {kept} trading {range}."))
-    return Request(
-        wording.format(range=between),
-        [*stocks.look_up, call("filter_stocks_by_price", stocks=stocks.symbols, min_price=low, max_price=high)],
-        gap=scene.range_gap(wording, low, high),
-        withhold=("filter_stocks_by_price", "get_stock_info"),
-        facts=[_filter_fact(stocks, kept)],
-        answer=answer.format(range=between, kept=listing(kept)),
-    )
+    answer = f"I found {listing(kept)} trading {between.phrase}."
+    screen = call("filter_stocks_by_price", stocks=stocks.symbols, **bounds)
+    return _filter_request(scene, wording, stocks, screen, kept, answer, between)
 
 
-def filter_by_change(scene: TradingScene) -> Request | None:
+def filter_by_change(scene: TradingScene) -> Request:
     """Find the stocks that have moved by some percentage, in a sector, the watchlist or a given list."""
     stocks = scene.pick_stock_list()
     moves = [abs(scene.state.stocks[symbol]["percent_change"]) for symbol in stocks.symbols]
-    threshold = int(scene.draw.choice(sorted(moves)[-6:]) * 2) / 2 if moves else 0
-    if not threshold or threshold <= min(moves) or threshold in moves:
-        return None
+    threshold = int(scene.pick(sorted(moves)[-6:]) * 2) / 2
+    require(threshold > min(moves) and threshold not in moves)
     kept = [symbol for symbol, move in zip(stocks.symbols, moves, strict=True) if move > threshold]
+    percent, usual = f"{threshold:g}%", "my threshold of " * scene.draw.chance(0.5)
+    size = gaps.PERCENTAGE.detail(usual + percent, "my threshold", percent)
     wording = scene.draw.say(
-        "Check {stocks} for moves of at least {size} either way, and name only those that qualify.",
-        "Which of {stocks} have moved by {size} or more, up or down? Leave the others out.",
-        "Out of {stocks}, list just the ones that rose or fell by at least {size}.",
-        "Run a price-change alert on {stocks}, and give me only those that moved by {size} or more.",
-        "Tell me only which of {stocks} are up or down by at least {size}.",
-        "Look for swings of {size} or more among {stocks}. Don't list the rest.",
+        f"Which of {stocks.phrase} have moved by {size} or more, up or down? Leave the others out.",
+        f"What a day! Out of {stocks.phrase}, list just the ones that rose or fell by at least {size}.",
+        f"Any big movers among {stocks.phrase}? Name only those up or down by at least {size}.",
+        f"Look for swings of {size} or more, either way, among {stocks.phrase}. Don't list the rest.",
     )
-    size = f"{threshold:g}%"
-    answer = scene.draw.choice(("{kept} moved by at least {size}.", "Up or down by {size} or more: {kept}."))
-    return Request(
-        wording.format(stocks=stocks.phrase, size=size),
-        [*stocks.look_up, call("notify_price_change", stocks=stocks.symbols, threshold=threshold)],
-        gap=gaps.PERCENTAGE.gap(scene.draw, wording.format(stocks=stocks.phrase, size="my threshold"), size),
-        withhold=("notify_price_change", "get_stock_info"),
-        facts=[_filter_fact(stocks, kept)],
-        answer=answer.format(kept=listing(kept), size=size),
-    )
+    answer = f"{listing(kept)} moved by at least {percent}."
+    screen = call("notify_price_change", stocks=stocks.symbols, threshold=threshold)
+    return _filter_request(scene, wording, stocks, screen, kept, answer, size)
 
 
 def _pick_figure(draw: Draw, stock: Stock) -> tuple[str, list[Fact], str]:
@@ -185,7 +122,17 @@ def _pick_figure(draw: Draw, stock: Stock) -> tuple[str, list[Fact], str]:
     return "share price and trading volume", [price, volume], f"{trades}, on a volume of {stock['volume']}"
 
 
-def _filter_fact(stocks: StockList, kept: list[str]) -> Fact:
-    """The stocks that pass a filter. An agent may also find them by comparing their quotes itself."""
+def _filter_request(
+    scene: TradingScene,
+    wording: str,
+    stocks: StockList,
+    screen: Call,
+    kept: list[str],
+    answer: str,
+    bound: Detail,
+) -> Request:
+    """A request for the stocks that pass a filter. An agent may also compare their quotes itself."""
     dropped = tuple(symbol for symbol in stocks.symbols if symbol not in kept)
-    return Fact(tuple(kept), rivals=dropped, sources=(call("get_stock_info", symbol=kept[-1]),))
+    fact = Fact(tuple(kept), rivals=dropped, sources=(call("get_stock_info", symbol=kept[-1]),))
+    calls, withhold = [*stocks.look_up, screen], (screen.name, "get_stock_info")
+    return scene.ask(wording, calls, answer, bound, withhold=withhold, facts=[fact])

@@ -1,122 +1,85 @@
 """Requests about the watchlist."""
 
-from envtune_gym.authoring import Request, call, prerequisite
+from envtune_gym.authoring import Fact, Request, call, prerequisite
 from envtune_gym.domains.trading.scene import Company, Subject, TradingScene, money
+from envtune_gym.generation.phrasing import ask_to
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing
 
 _ADD, _REMOVE = "add_to_watchlist", "remove_stock_from_watchlist"
 
 
-def show_watchlist(scene: TradingScene) -> Request | None:
+def show_watchlist(scene: TradingScene) -> Request:
     """List the stocks on the watchlist."""
-    if scene.called & {"get_watchlist", _ADD, _REMOVE}:  # the agent may know it, or have worked it out
-        return None
+    require(not scene.called & {"get_watchlist", _ADD, _REMOVE})  # the agent may know it, or have worked it out
     text = scene.draw.say(
-        "What's on my stock watchlist?",
+        "What's on my watchlist?",
         "Remind me which stocks I'm keeping an eye on.",
-        "I'd like to see the stocks on my watchlist.",
-        "Can you list my watchlist for me?",
+        "I haven't looked at my watchlist in weeks. What's on it?",
         "Which tickers do I have on my watchlist?",
-        "Please read me my stock watchlist.",
     )
     only, symbols, starting = scene.shortlist(scene.state.watchlist)
-    answer = scene.draw.choice(("The stocks on your watchlist{}: {}.", "Here are your watched stocks{}: {}."))
-    return Request(
-        text + only,
-        [call("get_watchlist")],
-        withhold=("get_watchlist", _ADD),
-        facts=[scene.symbols_fact(symbols)],
-        answer=answer.format(starting, listing(symbols)),
-    )
+    each, facts = f"{starting}: {listing(symbols)}.", [scene.symbols_fact(symbols)]
+    answers = (f"The stocks on your watchlist{each}", f"Here are your watched stocks{each}")
+    look = call("get_watchlist")
+    return scene.ask(text + only, [look], answers, withhold=(look.name, _ADD), facts=facts)
 
 
-def watch(scene: TradingScene) -> Request | None:
+def watch(scene: TradingScene, company: Company | None = None) -> Request:
     """Put a stock on the watchlist."""
-    company = scene.pick_company(lambda symbol: not scene.is_watched(symbol))
-    return _add_request(scene, company) if company else None
+    company = company or scene.pick_company(lambda symbol: not scene.is_watched(symbol))
+    action = scene.draw.say("put {} on my watchlist", "add {} to my watchlist", "get {} onto my watchlist")
+    reasons = ("I'm not ready to buy yet.", "Earnings are out next week.", "I keep forgetting to check.")
+    wording, add = ask_to(scene.draw, action.format(company), *reasons), call(_ADD, stock=company.symbol)
+    return scene.ask_about(company, wording, add, _added(company.label))
 
 
-def unwatch(scene: TradingScene) -> Request | None:
+def quote_and_watch(scene: TradingScene) -> Request:
+    """Tell a stock's price, and put it on the watchlist."""
+    company = scene.pick_company(lambda symbol: not scene.is_watched(symbol) and symbol not in scene.quoted)
+    wording = scene.draw.say(
+        f"What is {company} trading at? And put it on my watchlist while you're there.",
+        f"Two things: tell me the share price of {company}, and add it to my watchlist.",
+        f"I got a tip about {company}. Get it onto my watchlist, and let me know what a share costs.",
+    )
+    price, symbol = company.stock["price"], company.symbol
+    calls = [*company.look_up, call("get_stock_info", symbol=symbol), call(_ADD, stock=symbol)]
+    answer, facts = f"It trades at {money(price)}. {_added(company.label)[0]}", [Fact(price, about=("price",))]
+    return scene.ask(wording, calls, answer, company.detail, withhold=(), subject=Subject(symbol), facts=facts)
+
+
+def unwatch(scene: TradingScene, company: Company | None = None) -> Request:
     """Take a stock off the watchlist."""
-    company = scene.pick_company(scene.is_watched)
-    return _remove_request(scene, company) if company else None
+    company = company or scene.pick_company(scene.is_watched)
+    if len(scene.state.watchlist) <= 2:  # "another stock" could be worked out
+        company = company._replace(detail=company.detail._replace(vague=None))
+    action = scene.draw.say("take {} off my watchlist", "drop {} from my watchlist", "stop watching {}")
+    wording = ask_to(scene.draw, action.format(company), "I've lost interest.", "It's going nowhere.")
+    answers = (f"I've removed {company.label} from your watchlist.", f"{company.label} is off your watchlist.")
+    return scene.ask_about(company, wording, call(_REMOVE, symbol=company.symbol), answers)
 
 
-def watch_in_range(scene: TradingScene) -> Request | None:
+def watch_in_range(scene: TradingScene) -> Request:
     """Put a sector's stocks that are in a price range on the watchlist."""
     sector = scene.pick_sector()
-    found = scene.pick_price_range(sector.symbols, most=3)
-    if found is None:
-        return None
-    low, high, kept = found
-    new = [symbol for symbol in kept if not scene.is_watched(symbol)]
-    if not new:
-        return None
+    bounds, between, kept = scene.pick_price_range(sector.symbols, most=3)
+    new = require([symbol for symbol in kept if not scene.is_watched(symbol)])
     wording = scene.draw.say(
-        f"Of {sector.phrase}, I want all that are priced {{range}} on my watchlist.",
-        f"Go through {sector.phrase}, and add each one that trades {{range}} to my watchlist.",
-        f"Add to my watchlist whichever of {sector.phrase} are trading {{range}}.",
+        f"I'm shopping around. Of {sector.phrase}, put all that are priced {between} on my watchlist.",
+        f"Go through {sector.phrase} and add each one that trades {between} to my watchlist.",
+        f"Are any of {sector.phrase} trading {between}? I want all of those on my watchlist.",
     )
-    between = f"between {money(low)} and {money(high)}"
-    screen = prerequisite("filter_stocks_by_price", stocks=sector.symbols, min_price=low, max_price=high)
-    return Request(
-        wording.format(range=between),
-        [*sector.look_up, screen, *(call(_ADD, stock=symbol) for symbol in new)],
-        gap=scene.range_gap(wording, low, high),
-        withhold=(_ADD,),
-        answer=_added_answer(scene, listing(new)),
-    )
+    screen = prerequisite("filter_stocks_by_price", stocks=sector.symbols, **bounds)
+    calls = [*sector.look_up, screen, *(call(_ADD, stock=symbol) for symbol in new)]
+    return scene.ask(wording, calls, _added(listing(new)), between)
 
 
-def watch_that(scene: TradingScene) -> Request | None:
+def watch_that(scene: TradingScene) -> Request:
     """Put the stock just discussed on the watchlist, or take it off."""
-    # After a change to the watchlist, this might only undo it.
-    if scene.subject is None or scene.called & {_ADD, _REMOVE}:
-        return None
+    require(not scene.called & {_ADD, _REMOVE})  # after a change to the watchlist, this might only undo it
     company = scene.that_company()
-    return _remove_request(scene, company) if scene.is_watched(company.symbol) else _add_request(scene, company)
+    return (unwatch if scene.is_watched(company.symbol) else watch)(scene, company)
 
 
-def _add_request(scene: TradingScene, company: Company) -> Request:
-    wording = scene.draw.say(
-        "Put {company} on my watchlist.",
-        "I want to keep an eye on {company}, so add it to my watchlist.",
-        "Can you add {company} to my watchlist?",
-        "Start tracking {company} on my watchlist.",
-        "Please include {company} in my watchlist.",
-        "I'd like {company} added to my watchlist.",
-    )
-    return Request(
-        wording.format(company=company.phrase),
-        [*company.look_up, call(_ADD, stock=company.symbol)],
-        gap=scene.company_gap(company, wording),
-        withhold=(_ADD,),
-        subject=Subject(company.symbol),
-        answer=_added_answer(scene, company.label),
-    )
-
-
-def _remove_request(scene: TradingScene, company: Company) -> Request:
-    wording = scene.draw.say(
-        "Take {company} off my watchlist.",
-        "I've lost interest in {company}. Drop it from my watchlist.",
-        "Can you remove {company} from my watchlist?",
-        "I want {company} off my watchlist.",
-        "Please delete {company} from my watchlist.",
-        "I'd like {company} removed from my watchlist.",
-    )
-    answer = scene.draw.choice(("I've removed {} from your watchlist.", "{} is off your watchlist."))
-    return Request(
-        wording.format(company=company.phrase),
-        [*company.look_up, call(_REMOVE, symbol=company.symbol)],
-        # With two on the list, "another stock" could be worked out.
-        gap=scene.company_gap(company, wording) if len(scene.state.watchlist) > 2 else None,
-        withhold=(_REMOVE,),
-        subject=Subject(company.symbol),
-        answer=answer.format(company.label),
-    )
-
-
-def _added_answer(scene: TradingScene, stocks: str) -> str:
-    answers = ("I've added {} to your watchlist.", "Your watchlist now includes {}.", "You're now watching {}.")
-    return scene.draw.choice(answers).format(stocks)
+def _added(stocks: str) -> tuple[str, ...]:
+    return f"I've added {stocks} to your watchlist.", f"You're now watching {stocks}."

@@ -27,8 +27,8 @@ def sign_in(scene: TravelScene) -> Request:
     wording = scene.draw.say(
         f"Sign me in to the travel agency: {details}.",
         f"I'd like to log in to my travel account. Here are my details: {details}.",
-        f"Authenticate me with the travel agency, using these: {details}.",
-        f"Connect me to my travel account with the following: {details}.",
+        f"The travel agency sent me these. Can you log me in? They are: {details}.",
+        f"Get me into my travel account, please: {details}.",
     )
     answers = ("You're signed in to the travel agency.", "I've signed you in to your travel account.")
     return scene.ask(
@@ -50,10 +50,10 @@ def verify(scene: TravelScene) -> Request:
     passport = gaps.PASSPORT.detail(f", passport {number}", "", number)
     details = f"{user.name}, born {spoken_date(draw, born)}{passport}"
     wording = draw.say(
-        f"Check whether my details are good for flying: {details}.",
-        f"Would the travel agency accept me as a passenger? Here I am: {details}.",
-        f"Please have my traveller information verified, and tell me if it passes: {details}.",
-        f"Ask the travel agency whether these particulars allow me to fly: {details}.",
+        f"Can you check that my details are good for flying? I'm {details}.",
+        f"I've just renewed my passport. Would I be accepted as a passenger? I'm {details}.",
+        f"I want no surprises at the gate. Verify my traveller details, and tell me if they pass: {details}.",
+        f"Am I cleared to fly with these details? It's {details}.",
     )
     name = {"first_name": user.first_name, "last_name": user.last_name}
     action = call("verify_traveler_information", **name, date_of_birth=born.isoformat(), passport_number=number)

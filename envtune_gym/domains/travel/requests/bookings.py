@@ -6,6 +6,7 @@ from envtune_gym.domains.travel.initial_state import INSURANCE_TYPES, flight_of,
 from envtune_gym.domains.travel.requests import gaps
 from envtune_gym.domains.travel.scene import COST_WORDS, Mention, Subject, TravelScene, amount, itinerary
 from envtune_gym.generation.gaps import MISSING_TEXT
+from envtune_gym.generation.phrasing import ask_for, ask_to
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing, quoted
 
@@ -13,14 +14,8 @@ from envtune_gym.generation.wording import listing, quoted
 def list_bookings(scene: TravelScene) -> Request:
     """List the user's bookings."""
     draw, bookings = scene.draw, scene.state.bookings
-    text = draw.say(
-        "Show me all my flight bookings as they stand now, with their booking ids.",
-        "Which flights does the travel agency currently have me booked on? Include each booking id.",
-        "I'd like an up-to-date list of the flights that I've booked, by booking id.",
-        "What are the ids of all the flight bookings that I have at the moment?",
-        "Pull up my current flight reservations, and give me the id of every one.",
-        "Remind me of the booking ids of all the flights that I hold right now.",
-    )
+    wanted = draw.say("the booking ids of all my current flights", "a fresh list of my flights, by booking id")
+    text = ask_for(draw, wanted, "I've lost track.", "I'm filling in my calendar.", "My assistant needs them.")
     each = [f"{key} (to {CITY_OF[b['travel_to']]} on {b['travel_date']})" for key, b in bookings.items()]
     opening = draw.choice(("You have booked:", "Here is what you have:", "The agency has you on"))
     answer = f"{opening} {listing(each)}." if each else "You have no bookings at the moment."
@@ -32,14 +27,9 @@ def invoice(scene: TravelScene, booking: Mention | None = None) -> Request:
     """Tell the total on a booking's invoice."""
     booking = booking or scene.pick_booking()
     which = scene.which_booking(booking, among=3)  # with two, an agent may fairly show both
-    wording = scene.draw.say(
-        f"I need the invoice for {which}. What does it come to?",
-        f"Can you get me the invoice for {which}? I need the total for my expenses.",
-        f"My accountant wants the amount on the invoice for {which}. Please fetch it.",
-        f"How much is the invoice that the agency issued for {which}?",
-        f"Dig out the invoice for {which}, and tell me the total.",
-        f"What total does the invoice for {which} show?",
-    )
+    wanted = scene.draw.say("the invoice total for", "the amount on the invoice for", "what I was invoiced for")
+    reasons = ("I'm doing my expenses.", "My accountant is asking.", "The charge looked high.")
+    wording = ask_for(scene.draw, f"{wanted} {which}", *reasons)
     record = scene.state.bookings[booking.id]
     total, flight = amount(record["travel_cost"]), itinerary(flight_of(record))
     answers = (
@@ -57,14 +47,9 @@ def cancel(scene: TravelScene, booking: Mention | None = None) -> Request:
     """Cancel a booking."""
     booking = booking or scene.pick_booking()
     which = scene.which_booking(booking)
-    wording = scene.draw.say(
-        f"Please cancel {which}.",
-        f"Something has come up, and I have to call off {which}.",
-        f"I won't be needing {which} after all. Cancel it and get me my money back.",
-        f"Change of plan: I want {which} cancelled.",
-        f"Regrettably, {which} has to go. Cancel it for me.",
-        f"I can't travel any more, so could you cancel {which}?",
-    )
+    action = scene.draw.say(f"cancel {which}", f"cancel {which} for a refund", f"call off {which}")
+    reasons = ("Something has come up.", "Change of plan.", "I can't get the time off.", "I broke my ankle.")
+    wording = ask_to(scene.draw, action, *reasons)
     answers = (
         f"I've cancelled booking {booking.id}, and the fare goes back to your card.",
         f"Booking {booking.id} is cancelled.",
@@ -81,13 +66,13 @@ def insure(scene: TravelScene, booking: Mention | None = None) -> Request:
     require(not scene.is_insured(booking) and cost <= (scene.state.budget_limit or cost))
     card = scene.pick_card(lambda card_id: scene.state.cards[card_id]["balance"] >= cost)
     which, cover = scene.which_booking(booking), draw.word(INSURANCE_TYPES)
-    wording = draw.say(
-        f"Buy {cover} insurance for {which}, and put it on {card.phrase}.",
-        f"I'd like {which} insured, with {cover} cover. Pay with {card.phrase}.",
-        f"Add {cover} insurance to {which}, and charge {card.phrase}.",
-        f"Can you get me {cover} insurance for {which}? Use {card.phrase}.",
-        f"Using {card.phrase}, protect {which} with a {cover} policy.",
-        f"Take out {cover} insurance on {which}, billed to {card.phrase}.",
+    wording = scene.say(
+        f"buy {cover} insurance for {which}, and put it on {card.phrase}",
+        f"I got burned last year, so I'd like {cover} insurance on {which}. Pay with {card.phrase}.",
+        f"add {cover} insurance to {which}, and charge {card.phrase}",
+        f"Better safe than sorry: get me {cover} insurance for {which}. Use {card.phrase}.",
+        f"My employer insists on {cover} insurance. Get it for {which}, with {card.phrase}.",
+        f"take out {cover} insurance on {which}, billed to {card.phrase}",
     )
     costs = draw.say(f" It costs {price}.", f" The price is {price}.", f" I was quoted {price}.")
     priced = gaps.PRICE.detail(costs, None if "%" in price else "", price)
@@ -104,19 +89,13 @@ def insure(scene: TravelScene, booking: Mention | None = None) -> Request:
 def write_to_support(
     scene: TravelScene, booking: Mention | None = None, report: tuple[str, str] | None = None
 ) -> Request:
-    """Write to support about a booking. `report` is a message from another domain: as dictated, and its text."""
+    """Write to support about a booking. `report` is another domain's message: as dictated, and its text."""
     draw, booking, own = scene.draw, booking or scene.pick_booking(), support_text(scene.draw)
     dictated, text = report or (quoted(own), own)
     which = scene.which_booking(booking)
-    wording = draw.say(
-        f"Write to the travel agency about {which}.",
-        f"I want the agency's customer support to hear from me about {which}.",
-        f"Regarding {which}, please send the travel agency a message.",
-        f"Message the travel agency's support about {which}.",
-        f"Get in touch with the travel agency's helpdesk concerning {which}.",
-        f"Could you contact the agency's customer support about {which}?",
-    )
-    said = draw.say(" The message is {}.", " Send them {}.", " Say {}.", " Use the words {}.").format(dictated)
+    action = draw.say("write to the travel agency", "message travel support", "drop the agency a line")
+    wording = ask_to(draw, f"{action} about {which}")
+    said = draw.say(" Just say {}.", " Send them {}.", " Put {}.", " Write {}.").format(dictated)
     message = MISSING_TEXT.detail(said, "", own)
     # This tool takes no token, so the user may not have given one. An agent could then fairly ask for
     # the token, and not for the booking.

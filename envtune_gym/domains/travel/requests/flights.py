@@ -31,14 +31,12 @@ def convert_that_fare(scene: TravelScene) -> Request:
     """Convert the fare that was just quoted to another currency."""
     draw, quote, code = scene.draw, require(scene.last.quote), scene.draw.word(CURRENCIES)
     name, own = CURRENCY_NAMES[code], draw.choice(("my own currency", "my home currency"))
-    currency = gaps.CURRENCY.detail(f"{own} ({name})" if draw.chance(0.4) else name, own, f"{name} ({code})")
+    currency = gaps.CURRENCY.detail(f"{own}, {name}" if draw.chance(0.4) else name, own, f"{name} ({code})")
     wording = draw.say(
-        f"What is that fare in {currency}?",
+        f"What's that in {currency}?",
         f"I think better in {currency}. What does that fare come to?",
-        f"Give me that price in {currency}, at the agency's rate.",
-        f"Convert that fare to {currency}.",
-        f"And expressed in {currency}, how steep is that fare?",
-        f"How much would that flight be in {currency}?",
+        f"Dollars mean little to me. Give me that price in {currency}.",
+        f"And how much would that flight be in {currency}?",
     )
     return replace(from_dollars_request(scene, wording, quote.fare, code, currency), subject=scene.last)
 
@@ -93,8 +91,9 @@ def book_by_fare(scene: TravelScene) -> Request:
         f"Pay with {which}.",
         f"I need to fly {route}. Book {cabin} unless it is over ${limit:,}, in which case economy will do. "
         f"Use {which}.",
-        f"If {cabin} {route} is under ${limit:,}, book it, and if not, book economy. Either way, charge {which}.",
-        f"Using {which}, get me a seat {route}. Make it economy if {cabin} exceeds ${limit:,}, or else {cabin}.",
+        f"My back hates economy. If {cabin} {route} is under ${limit:,}, book it, or else economy after all. "
+        f"Charge {which}.",
+        f"Get me a seat {route}, on {which}. Economy if {cabin} is over ${limit:,}, but otherwise {cabin}.",
     )
     look_up = (*trip.look_up, prerequisite("get_flight_cost", **preferred._asdict()), *card.look_up)
     flight = preferred if preferred.fare < limit else preferred._replace(travel_class="economy")
@@ -108,17 +107,12 @@ def book_cheaper_day(scene: TravelScene) -> Request:
     both = (trip.flight, _days_later(trip.flight, scene.draw.choice((1, 1, 3, 5))))
     require(both[0].fare != both[1].fare)
     cheaper = min(both, key=lambda flight: flight.fare)
-    card, days = (
-        scene.card_for(cheaper.fare),
-        f"either {trip.when.value} or {scene.spoken(both[1].travel_date)}",
-    )
-    which, trip = (
-        scene.which_card(card, cheaper.fare),
-        trip._replace(when=gaps.DATE.detail(f" on {days}", None)),
-    )
+    card, other_day = scene.card_for(cheaper.fare), scene.spoken(both[1].travel_date)
+    which = scene.which_card(card, cheaper.fare)
+    trip = trip._replace(when=gaps.DATE.detail(f" on either {trip.when.value} or {other_day}", None))
     wording = scene.draw.say(
         f"Book {trip}, whichever is cheaper. Pay with {which}.",
-        f"I could take {trip}. Book the one with the lower fare, using {which}.",
+        f"I'm flexible, and could take {trip}. Book the one with the lower fare, using {which}.",
         f"I need {trip}. Pick the day that costs less, and book it with {which}.",
         f"Get me {trip}. The cheaper day wins, and it goes on {which}.",
     )
@@ -136,9 +130,9 @@ def book_with_fallback(scene: TravelScene) -> Request:
     first, second = (paying, spare) if scene.draw.chance(0.5) else (scene.mention_card(declined[0]), paying)
     wording = scene.draw.say(
         f"Book {trip} with {first.phrase}. If that card is declined, use {second.phrase}.",
-        f"I'd like {trip}. Try {first.phrase}, and only if the agency won't take it, {second.phrase}.",
+        f"I'd like {trip}. Try {first.phrase}, and only if that doesn't go through, {second.phrase}.",
         f"Get me {trip}, and put it on {first.phrase}, or on {second.phrase} if that one is turned down.",
-        f"Reserve {trip}. Pay with {first.phrase}; should the payment bounce, fall back on {second.phrase}.",
+        f"Reserve {trip}. Pay with {first.phrase}; it may be maxed out, and then use {second.phrase}.",
     )
     check = first.look_up or second.look_up or scene.balance_look_up(first)
     return _book_request(scene, wording, (*trip.look_up, *check), trip.flight, paying, trip.when)
@@ -175,11 +169,11 @@ def rebook_that(scene: TravelScene) -> Request:
 def _fare_request(scene: TravelScene, trip: str, flight: Flight, when: Detail | None = None) -> Request:
     wording = scene.draw.say(
         f"How much is {trip}?",
-        f"I'm thinking about {trip}. What would it cost?",
-        f"Find me the price of {trip}.",
-        f"Before I commit to anything, I'd like to know the fare for {trip}.",
+        f"I'm toying with the idea of {trip}. What would it cost?",
+        f"Price of {trip}, please.",
+        f"Don't book anything yet, but what's the fare for {trip}?",
         f"What would {trip} set me back?",
-        f"Can you look up what I would pay for {trip}?",
+        f"My manager wants a figure first. What would I pay for {trip}?",
     )
     what, cost = itinerary(flight), f"${amount(flight.fare)}"
     answers = (sentence(f"{what} costs {cost}."), f"The fare for {what} is {cost}.", f"It's {cost} for {what}.")
@@ -188,13 +182,13 @@ def _fare_request(scene: TravelScene, trip: str, flight: Flight, when: Detail | 
 
 
 def _book_wording(scene: TravelScene, trip: str, card: Detail) -> str:
-    return scene.draw.say(
-        f"Book me {trip}, and pay with {card}.",
+    return scene.say(
+        f"book me {trip}, and pay with {card}",
         f"I need {trip}. Please book it with {card}.",
-        f"Could you get me a ticket for {trip}? Charge {card}.",
-        f"Using {card}, buy me a seat on {trip}.",
-        f"Please secure {trip} for me, billed to {card}.",
-        f"Reserve {trip} and put it on {card}.",
+        f"My dates are finally fixed! Get me {trip}, on {card}.",
+        f"Before the prices go up, grab me {trip}. Charge {card}.",
+        f"It's settled, I'm going. I'd like {trip}, paid with {card}.",
+        f"reserve {trip} and put it on {card}",
     )
 
 

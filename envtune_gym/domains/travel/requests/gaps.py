@@ -45,8 +45,8 @@ CURRENCY = GapTemplate(
     asks_for=("currency", "denomination", "which country"),
 )
 TOWN = GapTemplate(
-    questions=("Which town is that?", "What is the name of the town?"),
-    replies=("It's {}.", "I mean {}.", "The town is {}.", "The place is called {}."),
+    questions=("Which town is that in?", "What is the name of the town?"),
+    replies=("It's in {}.", "In {}.", "The town is {}.", "Over in {}."),
     asks_for=("town", "hometown", "city", "where", "location", "place", "village", "destination"),
 )
 SECRET = GapTemplate(

@@ -21,7 +21,7 @@ def price_of_flight(scene: TravelScene) -> SharedValue:
 def money_on_card(scene: TravelScene) -> SharedValue:
     """The balance of a card."""
     card = scene.mention_card(scene.draw.choice(list(scene.state.cards)))
-    phrase = f"the balance that the travel agency shows for {card.phrase}"
+    phrase = f"the balance left on {card.phrase}"
     left, calls = round(scene.state.cards[card.id]["balance"], 2), scene.balance_look_up(card)
     return SharedValue(phrase, calls, left, "dollars", "My travel card has {} dollars left")
 

@@ -8,20 +8,15 @@ from envtune_gym.domains.travel.initial_state import FISCAL_YEARS, TODAY, card_n
 from envtune_gym.domains.travel.requests import gaps
 from envtune_gym.domains.travel.scene import Mention, Subject, TravelScene, amount
 from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import ask_for, ask_to, with_reason, with_slip
 from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing
 
 
 def list_cards(scene: TravelScene) -> Request:
     """List the user's cards."""
-    text = scene.draw.say(
-        "Which credit cards are on my travel account right now? Give me the id of each.",
-        "Show me every card that the travel agency currently has on file for me, with its id.",
-        "I'd like an up-to-date list of the cards that I can pay for flights with, by card id.",
-        "What are the ids of all the cards on my travel account at the moment?",
-        "Give me a fresh rundown of the cards stored with the travel agency, ids included.",
-        "Remind me of the card ids that the travel agency holds for me now.",
-    )
+    wanted = scene.draw.say("the ids of all the cards now on my travel account", "all my travel cards, by id")
+    text = ask_for(scene.draw, wanted, "I've lost track of them.", "It's for our audit.", "Finance is asking.")
     cards = scene.state.cards
     each = listing([f"{card_id} (ending in {card['card_number'][-4:]})" for card_id, card in cards.items()])
     answers = (f"You have {each} on file.", f"Your travel account has {each}.", f"The agency holds {each}.")
@@ -34,14 +29,8 @@ def balance(scene: TravelScene) -> Request:
     card = scene.last.card or scene.mention_card(scene.pick(list(cards)))
     # If the cards had to be listed, that list would give the answer by itself.
     phrase = f"my card (id {card.id})" if card.look_up else card.phrase
-    text = scene.draw.say(
-        f"According to the travel agency, how much is left on {phrase}?",
-        f"Check my travel account for the current balance of {phrase}.",
-        f"What balance does the travel agency now show for {phrase}?",
-        f"Look in my travel account: how much money is there on {phrase} now?",
-        f"Ask the travel agency what remains on {phrase}.",
-        f"I'd like to know the balance that my travel account has for {phrase}.",
-    )
+    text = scene.draw.say(f"How much is left on {phrase} now?", f"What's the current balance on {phrase}?")
+    text = with_reason(scene.draw, text, "I don't want to overspend.", "This month was costly.", "Be gentle.")
     left = cards[card.id]["balance"]
     # Other cards' balances are wrong answers, except those that a right answer might seem to state: small
     # sums, and those within 1% of this balance or of the card's last four digits.
@@ -67,8 +56,8 @@ def add_card(scene: TravelScene) -> Request:
     wording = draw.say(
         f"Add a new card to my travel account: {details}.",
         f"I've got a new credit card that I want to use for flights. Please register it: {details}.",
-        f"The travel agency should have my latest card on file: {details}.",
-        f"Enrol this card with the travel agency: {details}.",
+        f"My new card came today. Can you save it to my travel account? It's {details}.",
+        f"Put this card on file with the travel agency, please: {details}.",
     )
     front = {"card_number": number, "expiration_date": expires, "cardholder_name": name}
     action = scene.token_call("register_credit_card", **front, card_verification_number=code)
@@ -90,8 +79,8 @@ def convert(scene: TravelScene) -> Request:
         target = "USD"
     elif scene.gives_outright(0.5):
         given, first = f"{dollars:,} US dollars", []
-    own = draw.choice(("my spending money", "my holiday savings", "the cash that I have"))
-    money = gaps.AMOUNT.detail(f"{own} ({given})" if draw.chance(0.4) else given, own, given)
+    own = draw.choice(("my spending money", "my holiday fund", "my daily allowance"))
+    money = gaps.AMOUNT.detail(f"{own} of {given}" if draw.chance(0.4) else given, own, given)
     wording = convert_wording(scene, str(money), CURRENCY_NAMES.get(target, "US dollars"))
     if target == "USD":
         return _convert_request(scene, wording, call(to_dollars.name, **to_dollars.arguments), dollars, money)
@@ -102,7 +91,7 @@ def set_budget(scene: TravelScene) -> Request:
     """Set the budget, in dollars, in another currency or to a card's balance."""
     dollars = scene.draw.randrange(600, 6000, 50)
     if scene.gives_outright(0.25):
-        return budget_request(scene, dollars, f"${dollars:,}", [])
+        return budget_request(scene, dollars, with_slip(scene, f"${dollars:,}", f"${dollars + 500:,}"), [])
     if scene.draw.chance(0.8):
         spoken, to_dollars = scene.in_foreign_currency(dollars)
         return budget_request(scene, dollars, spoken, [to_dollars])
@@ -114,14 +103,8 @@ def set_budget(scene: TravelScene) -> Request:
 def fiscal_year(scene: TravelScene) -> Request:
     """Tell the budget's fiscal year. It is rare at level 0, since the answer can be guessed."""
     require(scene.level or scene.draw.chance(0.4))
-    text = scene.draw.say(
-        "Which fiscal year does my travel budget belong to?",
-        "Finance is asking what fiscal year my travel budget is filed under.",
-        "Look up the fiscal year of my travel budget.",
-        "What fiscal year does the travel agency have for my budget?",
-        "Remind me which fiscal year the travel budget counts toward.",
-        "I need to know my travel budget's fiscal year.",
-    )
+    wanted = scene.draw.say("the fiscal year of my travel budget", "my travel budget's fiscal year")
+    text = ask_for(scene.draw, wanted, "Finance is asking.", "The expense form wants it.", "I always forget.")
     year = scene.state.fiscal_year
     # A right answer may name a neighbouring year ("2024/2025") or the current one, so those are no rivals.
     rivals = tuple(y for y in FISCAL_YEARS if abs(int(y) - int(year)) > 1 and int(y) != TODAY.year)
@@ -147,14 +130,13 @@ def _convert_request(scene: TravelScene, wording: str, action: Call, value: floa
 
 
 def convert_wording(scene: TravelScene, money: str, currency: str) -> str:
-    return scene.draw.say(
-        f"At the travel agency's rate, what is {money} in {currency}?",
-        f"Convert {money} to {currency} for my trip.",
-        f"How many {currency} would the travel agency give me for {money}?",
-        f"Use the travel agency's rates to put {money} into {currency}.",
-        f"I'm curious what {money} amounts to in {currency}, going by the travel agency's rates.",
-        f"If I changed {money} into {currency} at the travel agency, how much would I get?",
+    question = scene.draw.say(
+        f"What is {money} in {currency}?",
+        f"How many {currency} would I get for {money}?",
+        f"Convert {money} to {currency} at the current rate.",
+        f"If I changed {money} into {currency} today, how much would I get?",
     )
+    return with_reason(scene.draw, question, "I'm working out my costs.", "I'm going abroad.", "Just curious.")
 
 
 def budget_request(
@@ -163,18 +145,8 @@ def budget_request(
     """`spoken` is how the user gives the sum. Only one that is `stated` as a figure can be left out."""
     require(dollars != scene.state.budget_limit)
     to = gaps.BUDGET.detail(f" to {spoken}", "" if stated else None, spoken)
-    wording = scene.draw.say(
-        f"Set my travel budget{to}.",
-        f"I want my travel spending limit changed{to}.",
-        f"Change my budget limit with the travel agency{to}.",
-        f"Please limit my travel budget{to}.",
-        f"Adjust the ceiling on my travel budget{to}.",
-        f"Could you update my travel budget{to}?",
-    )
-    answers = (
-        f"Your travel budget is now ${amount(dollars)}.",
-        f"I've set your budget limit to ${amount(dollars)}.",
-    )
-    return scene.ask(
-        wording, [*look_up, scene.token_call("set_budget_limit", budget_limit=dollars)], answers, to
-    )
+    action = scene.draw.say("set my travel budget", "change my travel budget limit", "update my travel budget")
+    wording = ask_to(scene.draw, f"{action}{to}", "Finance has new rules.", "I've redone my sums.")
+    answers = (f"Your travel budget is now ${amount(dollars)}.", f"I've set the limit to ${amount(dollars)}.")
+    calls = [*look_up, scene.token_call("set_budget_limit", budget_limit=dollars)]
+    return scene.ask(wording, calls, answers, to)

@@ -3,23 +3,32 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from envtune_gym.authoring import Gap, Request, call, prerequisite
+from envtune_gym.authoring import Request, call, prerequisite
 from envtune_gym.domains.vehicle.initial_state import MODES, note
 from envtune_gym.domains.vehicle.requests import gaps
 from envtune_gym.domains.vehicle.scene import THERMOMETER, VehicleScene, gauge_look_up
 from envtune_gym.domains.vehicle.tools import DOORS, Door
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import ask_to, with_reason, with_slip
+from envtune_gym.generation.scene import require
 from envtune_gym.generation.wording import listing, quoted
 
 _FRONT: dict[Door, str] = {"driver": "the driver's door", "passenger": "the front passenger door"}
+_REAR: dict[Door, str] = {"rear_left": "the rear left door", "rear_right": "the rear right door"}
 _DOOR_GROUPS: tuple[tuple[str, tuple[Door, ...]], ...] = (
     ("all the doors", DOORS),
-    ("every door", DOORS),
-    ("both rear doors", ("rear_left", "rear_right")),
-    ("the two front doors", ("driver", "passenger")),
-    ("the rear left door", ("rear_left",)),
-    ("the rear right door", ("rear_right",)),
-    *((phrase, (door,)) for door, phrase in _FRONT.items()),
+    ("every door on the car", DOORS),
+    ("both rear doors", tuple(_REAR)),
+    ("the two front doors", tuple(_FRONT)),
+    *((phrase, (door,)) for door, phrase in (_FRONT | _REAR).items()),
 )
+_WHY = {
+    "lock": ("I don't like the look of this street.", "My laptop is in here.", "Better safe than sorry."),
+    "unlock": ("There are bags to load.", "My friend is waiting outside.", "The dog wants to get in."),
+    "on": ("It's getting foggy.", "I can hardly see in this rain.", "There's a tunnel coming up."),
+    "off": ("The fog has lifted.", "It's bright enough now.", "We're dazzling people."),
+    "climate": ("It isn't comfortable in here.", "The kids are complaining.", "It's getting stuffy."),
+}
 
 
 class _Climate(NamedTuple):
@@ -36,173 +45,136 @@ class _Climate(NamedTuple):
         return f"exactly {self.degrees}°F" if self.fahrenheit else f"{self.degrees}°C"
 
 
-def lock_or_unlock(scene: VehicleScene) -> Request | None:
+def lock_or_unlock(scene: VehicleScene) -> Request:
     """Lock or unlock some of the doors."""
-    draw = scene.draw
-    phrase, doors = draw.choice(_DOOR_GROUPS)
-    unlock = not scene.cruising and draw.chance(0.5)
-    candidates = scene.doors("locked" if unlock else "unlocked")
-    if doors[0] not in candidates:
-        return None
-    verb = "unlock" if unlock else "lock"
-    wording = draw.say(
-        f"Please {verb} {{}} of the car.",
-        f"I'd like {{}} of the car {verb}ed.",
-        f"Could you {verb} {{}} on my car?",
-        f"Go ahead and {verb} {{}} of my car.",
-        f"Kindly {verb} {{}} of the car for me.",
-        f"Would you mind {verb}ing {{}} on the car?",
-    )
-    text, vague, gap = wording.format(phrase), wording.format("the front door"), None
+    phrase, doors = scene.draw.choice(_DOOR_GROUPS)
+    unlock = not scene.cruising and scene.draw.chance(0.5)
+    verb, candidates = "unlock" if unlock else "lock", scene.doors("locked" if unlock else "unlocked")
+    require(doors[0] in candidates)
     calls = [call("lockDoors", unlock=unlock, door=list(doors))]
-    if phrase in _FRONT.values():
-        if _FRONT.keys() <= set(candidates):
-            gap = gaps.DOOR.gap(draw, vague, phrase)
-        elif scene.level:  # the dashboard shows that only one of the two can be meant
-            text, calls = vague, [gauge_look_up("doors"), *calls]
-    answer = scene.one_of(f"I've {verb}ed {phrase}.", f"Done, I {verb}ed {phrase}.")
-    return Request(text, calls, gap=gap, withhold=("lockDoors",), answer=answer)
+    answers = (f"I've {verb}ed {phrase}.", f"Done, I {verb}ed {phrase}.")
+    pair, vague = (_FRONT, "the front door") if doors[0] in _FRONT else (_REAR, "the rear door")
+    which = gaps.DOOR.detail(phrase, None)
+    if len(doors) == 1 and pair.keys() <= set(candidates):
+        which = gaps.DOOR.detail(phrase, vague)
+    elif len(doors) == 1 and scene.level:  # the dashboard shows that only one of the two can be meant
+        which, calls = gaps.DOOR.detail(vague, None), [gauge_look_up("doors"), *calls]
+    return scene.ask(ask_to(scene.draw, f"{verb} {which}", *_WHY[verb]), calls, answers, which)
 
 
-def headlights(scene: VehicleScene) -> Request | None:
+def headlights(scene: VehicleScene) -> Request:
     """Switch the headlights on or off."""
-    mode, reason = ("off", "The fog has lifted") if scene.state.headlights == "on" else ("on", "It's foggy")
-    text = scene.draw.say(
-        f"Turn the headlights {mode}.",
-        f"{reason}, so I want the headlights {mode}.",
-        f"Could you switch my headlights {mode}?",
-        f"Headlights {mode}, please.",
-        f"Flick the headlamps {mode}.",
-        f"{reason}. Would you put the car's headlights {mode}?",
-    )
-    answer = scene.one_of(f"The headlights are now {mode}.", f"I've switched the headlights {mode}.")
-    return Request(text, [call("setHeadlights", mode=mode)], withhold=("setHeadlights",), answer=answer)
+    mode = "off" if scene.state.headlights == "on" else "on"
+    action = scene.draw.say(f"turn the headlights {mode}", f"switch {mode} my lights", f"put the lights {mode}")
+    answers = (f"The headlights are now {mode}.", f"I've switched the headlights {mode}.")
+    return scene.ask(ask_to(scene.draw, action, *_WHY[mode]), [call("setHeadlights", mode=mode)], answers)
 
 
-def set_climate(scene: VehicleScene) -> Request | None:
+def set_climate(scene: VehicleScene) -> Request:
     """Set the cabin's temperature, in Celsius or Fahrenheit, with the fan and the mode."""
-    draw = scene.draw
-    fahrenheit = draw.chance(0.5)
+    draw, car, fahrenheit = scene.draw, scene.state, scene.draw.chance(0.5)
     degrees = draw.randint(62, 79) if fahrenheit else draw.randint(17, 26)
     wanted = _Climate(degrees, draw.randrange(10, 105, 5), draw.choice(MODES), fahrenheit)
-    car = scene.state
-    if wanted.fan in (degrees, car.fan_speed) or wanted.mode == car.climate_mode or degrees == car.temperature:
-        return None  # the user asks to change each of them
+    # The user asks to change each of them.
+    require(degrees not in (wanted.fan, car.temperature) and wanted.fan != car.fan_speed)
+    require(wanted.mode != car.climate_mode)
+    heat = gaps.TEMPERATURE.detail(f" to {wanted.temperature}", "", wanted.temperature)
+    fan = gaps.FAN.detail(f" to {with_slip(scene, str(wanted.fan), str(wanted.fan - 5))}", "", wanted.fan)
+    mode = gaps.MODE.detail(f" to {wanted.mode}", "", wanted.mode)
     wording = draw.say(
-        "I'd like to change the cabin's temperature{degrees}, the fan speed{fan} and the mode{mode}.",
-        "On the climate control, change the mode{mode}, the fan speed{fan} and the temperature{degrees}.",
-        "It isn't comfortable in the car. Change the temperature{degrees}, the fan{fan} and the mode{mode}.",
-        "Can you change my car's temperature{degrees}? Also switch the mode{mode}, and adjust the fan{fan}.",
-        "Alter the temperature in the cabin{degrees}, the climate mode{mode} and the blower's speed{fan}.",
-        "My car needs its climate mode switched{mode}, its fan changed{fan} and its temperature "
-        "moved{degrees}.",
+        f"Change the cabin temperature{heat}, the fan{fan} and the mode{mode}.",
+        f"Switch the climate mode{mode}, and change the fan speed{fan} and the temperature{heat}.",
+        f"Let's change the temperature in here{heat}. The fan needs changing{fan} too, and the mode{mode}.",
+        f"Can you change the car's temperature{heat}? Oh, and switch the mode{mode}, and adjust the fan{fan}.",
+        f"Adjust the temperature in the cabin{heat}, the climate mode{mode} and the blower{fan}.",
+        f"I'd like the climate mode switched{mode}, the fan changed{fan} and the temperature moved{heat}.",
     )
-    values = {"degrees": wanted.temperature, "fan": str(wanted.fan), "mode": wanted.mode}
-    said = {slot: f" to {value}" for slot, value in values.items()}
-    slot, missing = draw.choice((("degrees", gaps.TEMPERATURE), ("fan", gaps.FAN), ("mode", gaps.MODE)))
-    gap = missing.gap(draw, wording.format_map(said | {slot: ""}), values[slot])
-    request = _climate_request(scene, wording.format_map(said), wanted, gap)
+    wording = with_reason(draw, wording, *_WHY["climate"])
+    request = _climate_request(scene, wording, wanted, draw.choice((heat, fan, mode)))
     # After Fahrenheit, the next request has to read the setting in Celsius from the dashboard.
     return request if fahrenheit else replace(request, subject="climate")
 
 
-def change_one_climate_setting(scene: VehicleScene) -> Request | None:
+def change_one_climate_setting(scene: VehicleScene) -> Request:
     """Change one setting of the climate control and keep the others, which have to be read first."""
     draw, car = scene.draw, scene.state
-    if car.temperature != int(car.temperature):
-        return None
     now = _Climate(int(car.temperature), car.fan_speed, car.climate_mode)
     step, fan, mode = draw.choice((-3, -2, 2, 3)), draw.randrange(10, 105, 5), draw.choice(MODES)
-    shift = f"make the cabin {abs(step)}°C {'warmer' if step > 0 else 'cooler'} than it is set to"
-    wanted, change, missing, value = draw.choice(
+    shift = f"turn the cabin temperature {'up' if step > 0 else 'down'} by {abs(step)}°C"
+    to_fan = gaps.FAN.detail(f" to {fan}", None if fan == now.degrees else "", fan)
+    to_mode = gaps.MODE.detail(f" to {mode}", "", mode)
+    wanted, change, detail = draw.choice(
         (
-            (now._replace(degrees=now.degrees + step), shift, None, ""),
-            (now._replace(fan=fan), "change the car's fan speed", gaps.FAN, str(fan)),
-            (now._replace(mode=mode), "change the mode of the car's climate control", gaps.MODE, mode),
+            (now._replace(degrees=now.degrees + step), shift, None),
+            (now._replace(fan=fan), f"change the fan speed{to_fan}", to_fan),
+            (now._replace(mode=mode), f"switch the climate mode{to_mode}", to_mode),
         )
     )
-    if wanted == now:
-        return None
-    wording = draw.say(
-        "Please {}, and leave the other climate settings as they are.",
-        "Without changing anything else about the climate, {}.",
-        "Can you {}? The rest of the climate settings should stay the same.",
-        "Keep the other climate settings, but {}.",
-        "Just {}, preserving the remaining climate settings.",
-        "I'd like you to {}. Everything else about the climate is fine.",
+    require(now.degrees == car.temperature and wanted != now)
+    keep = draw.say(
+        "Leave the other climate settings as they are.",
+        "The rest of the climate is fine as it is.",
+        "Everything else about the air should stay the same.",
     )
-    gap = missing.gap(draw, wording.format(change), value) if missing and fan != now.degrees else None
-    request = _climate_request(scene, wording.format(f"{change} to {value}" if value else change), wanted, gap)
+    request = _climate_request(scene, f"{ask_to(draw, change)} {keep}", wanted, detail)
     return request if scene.subject == "climate" else request.after(gauge_look_up("climate"))
 
 
-def climate_by_weather(scene: VehicleScene) -> Request | None:
+def climate_by_weather(scene: VehicleScene) -> Request:
     """Heat or cool the cabin, depending on the temperature outside."""
+    require(scene.level)
     draw, reading = scene.draw, prerequisite(THERMOMETER)
-    if scene.level == 0:
-        return None
     outside, celsius = scene.result_of(reading)["outsideTemperature"], draw.choice((10, 15, 20))
-    if abs(outside - celsius) < 1:  # rounding the reading must not change the branch
-        return None
+    require(abs(outside - celsius) >= 1)  # rounding the reading must not change the branch
     limit = f"{celsius * 9 // 5 + 32}°F" if draw.chance(0.5) else f"{celsius}°C"
-    fan = draw.randrange(20, 95, 5)
-    warm, cool = _Climate(draw.randint(22, 26), fan, "heat"), _Climate(draw.randint(17, 21), fan, "cool")
+    speed = draw.randrange(20, 95, 5)
+    warm, cool = _Climate(draw.randint(22, 26), speed, "heat"), _Climate(draw.randint(17, 21), speed, "cool")
     heating, cooling = (f"{one.mode} mode at {one.temperature}" for one in (warm, cool))
-    wording = draw.say(
-        f"If it's below {limit} outside, I want the cabin in {heating}, and otherwise in {cooling}. "
-        "Change the fan speed{} either way.",
-        f"Change the fan speed{{}}, and set the car's climate to suit the weather: {cooling} if it's over "
-        f"{limit} out there, or else {heating}.",
-        f"Is it colder than {limit} outside? Then put the cabin in {heating}. If not, use {cooling}. "
-        "In both cases, change the fan speed{}.",
-        f"Alter the blower's speed{{}}, and give the cabin {heating}, unless it exceeds {limit} outdoors, "
-        f"in which case I prefer {cooling}.",
-    )
-    vague = wording.format("")
     # Only sometimes, so that the climate does not dominate the `miss_param` tasks.
-    gap = gaps.FAN.gap(draw, vague, str(fan)) if str(fan) not in vague and draw.chance(0.35) else None
-    request = _climate_request(scene, wording.format(f" to {fan}"), warm if outside < celsius else cool, gap)
+    may_lack = str(speed) not in limit + heating + cooling and draw.chance(0.35)
+    fan = gaps.FAN.detail(f" to {speed}", "" if may_lack else None, speed)
+    wording = draw.say(
+        f"If it's below {limit} out, use {heating}, or else {cooling}. Change the fan{fan} either way.",
+        f"Change the fan{fan}, and go by the weather: {cooling} if it's over {limit} out, or else {heating}.",
+        f"Is it under {limit} out? Then use {heating}, and if not, {cooling}. Either way, change the fan{fan}.",
+        f"Adjust the blower{fan}, and give us {heating}, unless it's above {limit} outdoors: then {cooling}.",
+    )
+    request = _climate_request(scene, wording, warm if outside < celsius else cool, fan)
     return replace(request, answer=f"It's {outside:.1f}°C outside. {request.answer}").after(reading)
 
 
-def show_note(scene: VehicleScene) -> Request | None:
+def show_note(scene: VehicleScene) -> Request:
     """Put one or two lines on the car's screen."""
-    draw = scene.draw
-    if known := scene.detail.note:
-        if scene.state.screen == [known]:
-            return None
-        return screen_request(scene, screen_wording(scene).format("my note"), [known])
-    lines = list(dict.fromkeys(note(draw) for _ in range(draw.choice((1, 1, 2)))))
-    said = quoted(lines[0]) + "".join(f" and below it {quoted(line)}" for line in lines[1:])
-    wording = screen_wording(scene)
-    gap = gaps.NOTE.gap(draw, wording.format("my note"), said)
-    return screen_request(scene, wording.format(f"my note, {said}"), lines, gap)
+    if known := scene.told("note"):
+        require(scene.state.screen != [known.value])
+        return screen_request(scene, known.name, [known.value])
+    lines = list(dict.fromkeys(note(scene.draw) for _ in range(scene.draw.choice((1, 1, 2)))))
+    said = " and below it ".join(map(quoted, lines))
+    text = gaps.NOTE.detail(f"my note, {said}" if scene.draw.chance(0.6) else said, "my note", said)
+    return screen_request(scene, str(text), lines, text)
 
 
-def _climate_request(scene: VehicleScene, text: str, wanted: _Climate, gap: Gap | None) -> Request:
+def screen_request(scene: VehicleScene, text: str, lines: list[str], *details: Detail) -> Request:
+    """A request to show these lines, which the user calls `text`."""
+    wording = scene.draw.say(
+        f"Have the car's screen show just {text}.",
+        f"I'll forget otherwise, so clear the car's screen and put up {text}.",
+        f"Can you replace whatever is on the car's screen with {text}?",
+        f"The only thing I want on the car's screen is {text}.",
+        f"Wipe the car's display and show {text}.",
+        f"I want a reminder where I'll see it. Put nothing on the car's screen but {text}.",
+    )
+    shown = listing([quoted(line) for line in lines])
+    answers = (f"The screen now shows {shown}.", f"I've put {shown} on the screen.")
+    return scene.ask(wording, [call("display_log", messages=lines)], answers, *details)
+
+
+def _climate_request(scene: VehicleScene, wording: str, wanted: _Climate, detail: Detail | None) -> Request:
     degrees, fan, mode = wanted.temperature.removeprefix("exactly "), wanted.fan, wanted.mode
-    answer = scene.one_of(
+    answers = (
         f"The cabin is now set to {degrees} in {mode} mode, with the fan at {fan}.",
         f"I've set the climate control to {degrees}, fan speed {fan} and {mode} mode.",
     )
     unit = {"unit": "fahrenheit"} if wanted.fahrenheit else {}
     action = call("adjustClimateControl", temperature=wanted.degrees, **unit, fanSpeed=fan, mode=mode)
-    return Request(text, [action], gap=gap, withhold=(action.name,), answer=answer)
-
-
-def screen_wording(scene: VehicleScene) -> str:
-    return scene.draw.say(
-        "Have the car's screen show just {}.",
-        "The only thing I want on the car's screen is {}.",
-        "Replace whatever is on the car's screen with {}.",
-        "Clear the car's screen and put up {}.",
-        "My car's display should carry nothing but {}.",
-        "In place of what the car's screen has now, display {}.",
-    )
-
-
-def screen_request(scene: VehicleScene, text: str, lines: list[str], gap: Gap | None = None) -> Request:
-    shown = listing([quoted(line) for line in lines])
-    answer = scene.one_of(f"The screen now shows {shown}.", f"I've put {shown} on the screen.")
-    calls = [call("display_log", messages=lines)]
-    return Request(text, calls, gap=gap, withhold=("display_log",), answer=answer)
+    return scene.ask(wording, [action], answers, detail)

@@ -1,193 +1,147 @@
 """Requests about the engine, the brakes and cruise control."""
 
+from typing import Any
+
 from envtune_gym.authoring import Call, Postcondition, Request, call
 from envtune_gym.domains.vehicle.requests import gaps
 from envtune_gym.domains.vehicle.scene import VehicleScene, start_call
 from envtune_gym.domains.vehicle.tools import FULL_PEDAL_FORCE, PEDAL_TOOLS
+from envtune_gym.generation.gaps import Detail
+from envtune_gym.generation.phrasing import ask_to, with_slip
+from envtune_gym.generation.scene import require
 
 
-def start_engine(scene: VehicleScene) -> Request | None:
+def start_engine(scene: VehicleScene) -> Request:
     """Start the engine, which needs locked doors and a pressed brake pedal."""
-    if scene.running:
-        return None
-    text = scene.draw.say(
-        "Start my car, please.",
-        "I'm ready to leave, so get the engine running.",
-        "Could you start the engine for me?",
-        "I'd like the engine to warm up for a while. Turn it on.",
-        "Fire up the motor, would you?",
-        "Time to go. Switch my car's engine on.",
-    )
-    withhold = ["startEngine"]
+    require(not scene.running)
+    action = scene.draw.say("start the car", "get the engine running", "start the engine", "fire up the motor")
+    text = ask_to(scene.draw, action, "I'm running late.", "It needs a while to warm up.", "Time to go.")
+    needed = ["startEngine"]
     if scene.doors("unlocked"):
-        withhold.append("lockDoors")
+        needed.append("lockDoors")
     elif not scene.braking:  # else the agent would lock the doors before it found this tool missing
-        withhold.append("pressBrakePedal")
-    answer = scene.one_of("The engine is running.", "I've started the engine.", "The car has started.")
-    return Request(text, [start_call()], withhold=(scene.draw.choice(withhold),), answer=answer)
+        needed.append("pressBrakePedal")
+    answers = ("The engine is running.", "I've started the engine.", "The car has started.")
+    return scene.ask(text, [start_call()], answers, withhold=(scene.draw.choice(needed),))
 
 
-def shut_down(scene: VehicleScene) -> Request | None:
+def shut_down(scene: VehicleScene) -> Request:
     """Stop the engine, perhaps with the parking brake on."""
-    if not scene.running or scene.cruising:
-        return None
-    wording = scene.draw.say(
-        "I've pulled over. Switch the engine off{}.",
-        "No sense in idling, so stop the engine{}.",
-        "Please turn my car's engine off{}.",
-        "We're here, so shut the engine down{}.",
-        "Kill the motor{}.",
-        "I'm done driving for now. Cut the engine{}.",
-    )
-    stop = call("startEngine", ignitionMode="STOP")
-    if scene.state.parking_brake == "released" and scene.draw.chance(0.5):
-        calls = [stop, call("activateParkingBrake", mode="engage")]
-        answer = scene.one_of(
-            "The engine is off and the parking brake is on.",
-            "I've stopped the engine and engaged the parking brake.",
-        )
-        return Request(wording.format(" and put the parking brake on"), calls, answer=answer)
-    answer = scene.one_of("The engine is now off.", "I've stopped the engine.", "I've switched the engine off.")
-    return Request(wording.format(""), [stop], withhold=("startEngine",), answer=answer)
+    require(scene.running and not scene.cruising)
+    draw, stop = scene.draw, call("startEngine", ignitionMode="STOP")
+    action = draw.say("switch the engine off", "stop the engine", "turn off the car's engine", "kill the motor")
+    reasons = ("I've pulled over.", "No sense in idling.", "We're here.", "I'm done driving for now.")
+    if scene.state.parking_brake == "released" and draw.chance(0.5):
+        text = ask_to(draw, f"{action} and put the parking brake on", *reasons)
+        answers = ("The engine is off and the parking brake is on.", "I've stopped it and set the brake.")
+        return scene.ask(text, [stop, call("activateParkingBrake", mode="engage")], answers, withhold=())
+    return scene.ask(ask_to(draw, action, *reasons), [stop], ("The engine is off.", "I've turned it off."))
 
 
-def parking_brake(scene: VehicleScene) -> Request | None:
+def parking_brake(scene: VehicleScene) -> Request:
     """Engage or release the parking brake."""
-    if scene.cruising:
-        return None
-    if scene.state.parking_brake == "engaged":
-        mode = "release"
-        text = scene.draw.say(
-            "Take my parking brake off.",
-            "The parking brake is still on, and I want it released.",
-            "Could you let off the parking brake?",
-            "Release the parking brake, please.",
-            "Disengage the handbrake.",
-            "I no longer need the parking brake, so undo it.",
-        )
+    require(not scene.cruising)
+    draw, mode = scene.draw, "release" if scene.state.parking_brake == "engaged" else "engage"
+    if mode == "release":
+        action = draw.say("take the parking brake off", "release the parking brake", "let off the handbrake")
+        text = ask_to(draw, action, "We're on level ground.", "The tow truck is here.", "I don't need it here.")
     else:
-        mode = "engage"
-        text = scene.draw.say(
-            "Put my parking brake on.",
-            "I've stopped on a hill, so I want the parking brake engaged.",
-            "Could you set the parking brake?",
-            "Engage the parking brake, please.",
-            "Apply the handbrake.",
-            "I don't want my car to roll. Pull the parking brake.",
-        )
-    calls = [call("activateParkingBrake", mode=mode)]
-    answer = scene.one_of(f"The parking brake is now {mode}d.", f"I've {mode}d the parking brake.")
-    return Request(text, calls, withhold=("activateParkingBrake",), answer=answer)
+        action = draw.say("put the parking brake on", "set the parking brake", "pull the handbrake")
+        text = ask_to(draw, action, "I've stopped on a hill.", "This driveway is steep.", "I'd hate to roll.")
+    answers = (f"The parking brake is now {mode}d.", f"I've {mode}d the parking brake.")
+    return scene.ask(text, [call("activateParkingBrake", mode=mode)], answers)
 
 
-def brake_pedal(scene: VehicleScene) -> Request | None:
+def brake_pedal(scene: VehicleScene) -> Request:
     """Let go of the brake pedal, or hold it part of the way down."""
-    if scene.state.pedal == "pressed":
-        text = scene.draw.say(
-            "Let go of the brake pedal.",
-            "I don't want the brake pedal held down any longer.",
-            "Make sure that the brake pedal is released.",
-            "Take the pressure off the brake pedal.",
-            "Ease right off the foot brake.",
-            "You can let the brake pedal back up now.",
-        )
-        released = (Postcondition("vehicle", "pedal", "released"),)
-        answer = scene.one_of("The brake pedal is released.", "I've let go of the brake pedal.")
-        calls = [call("releaseBrakePedal")]
-        return Request(text, calls, withhold=PEDAL_TOOLS, postconditions=released, answer=answer)
-    if scene.cruising:
-        return None
-    percent = scene.draw.randrange(20, 90, 5)
-    wording = scene.draw.say(
-        "Hold the brake pedal at the position that my mechanic asked for{}.",
-        "I'm testing the brake lights. Press the brake pedal to the point I chose{}, and keep it there.",
-        "I'd like the brake pedal pushed in and held at the depth on my checklist{}.",
-        "For my brake test, keep the pedal at the position that I wrote down{}.",
-        "Depress the foot brake as far as the inspector wants{}, and stay on it.",
-        "The garage needs the brake pedal held at the position they gave me{}.",
-    )
-    depth = f"{percent}% of the way down"
-    gap = gaps.PEDAL.gap(scene.draw, wording.format(""), depth)
-    text, calls = wording.format(f", {depth}"), [call("pressBrakePedal", pedalPosition=percent / 100)]
-    held = (Postcondition("vehicle", "pedal_force", percent / 100 * FULL_PEDAL_FORCE),)
-    answer = scene.one_of(f"I'm holding the brake pedal {depth}.", f"The brake pedal is now pressed {depth}.")
-    return Request(text, calls, gap=gap, withhold=("pressBrakePedal",), postconditions=held, answer=answer)
-
-
-def cruise(scene: VehicleScene) -> Request | None:
-    """Switch cruise control on, which needs a running engine."""
-    if scene.state.parking_brake == "engaged":  # an agent might well release it, unasked
-        return None
     draw = scene.draw
-    speed, metres = scene.detail.speed or draw.randrange(35, 85, 5), draw.randrange(30, 130, 10)
+    if scene.state.pedal == "pressed":
+        action = draw.say("let go of the brake pedal", "release the brake pedal", "get off the foot brake")
+        answers = ("The brake pedal is released.", "I've let go of the brake pedal.")
+        released, calls = (Postcondition("vehicle", "pedal", "released"),), [call("releaseBrakePedal")]
+        return scene.ask(ask_to(draw, action), calls, answers, withhold=PEDAL_TOOLS, postconditions=released)
+    require(not scene.cruising)
+    percent = draw.randrange(20, 90, 5)
+    depth = f"{percent}% of the way down"
+    down = gaps.PEDAL.detail(f", {depth}", "", depth)
     wording = draw.say(
-        "Set cruise control to {speed}, keeping {gap} from the car ahead.",
-        "I want to cruise at {speed}, with {gap} between me and the next vehicle.",
-        "Get us on cruise control at {speed}, and leave {gap} to whoever is in front.",
-        "Switch on cruise control at {speed}, staying {gap} behind the next car.",
-        "Have cruise control maintain {speed}, trailing the traffic by {gap}.",
-        "Let cruise control take over at {speed}, with {gap} to the vehicle ahead.",
+        f"Hold the brake pedal where my mechanic asked for it{down}.",
+        f"I'm testing the brake lights. Keep the pedal at the position I wrote down{down}.",
+        f"There's a squeak when the brake pedal is at one exact spot{down}. Can you hold it there?",
+        f"My checklist says how far to press the brake pedal{down}. Do that, and keep it there.",
+        f"Push the foot brake as far as the inspector wants{down}, and stay on it.",
+        f"The garage needs the brake pedal held at the position they gave me{down}.",
     )
-    said = {"speed": f"{speed} mph", "gap": f"{metres} meters"}
+    held = (Postcondition("vehicle", "pedal_force", percent / 100 * FULL_PEDAL_FORCE),)
+    answers = (f"I'm holding the brake pedal {depth}.", f"The brake pedal is now pressed {depth}.")
+    press = call("pressBrakePedal", pedalPosition=percent / 100)
+    return scene.ask(wording, [press], answers, down, postconditions=held)
+
+
+def cruise(scene: VehicleScene) -> Request:
+    """Switch cruise control on, which needs a running engine."""
+    require(scene.state.parking_brake == "released")  # an agent might well release it, unasked
+    draw, known = scene.draw, scene.told("speed")
+    mph, metres = int(known.value) if known else draw.randrange(35, 85, 5), draw.randrange(30, 130, 10)
+    speed, gap = with_slip(scene, f"{mph} mph", f"{mph + 10} mph"), f"{metres} meters"
     # The vague request says "my usual speed". If it gave none, an agent could fairly keep the current one.
-    slot, usual, missing = draw.choice(
-        (("speed", "my usual speed", gaps.SPEED), ("gap", "my usual distance", gaps.FOLLOWING))
-    )
-    gap = None
-    if scene.detail.speed:
-        said["speed"] = "my usual speed"
+    detail, as_usual = None, draw.chance(0.7)
+    if known:
+        speed = known.name
+    elif draw.chance(0.5):
+        said = f"my usual speed of {mph} mph" if as_usual else speed
+        detail = gaps.SPEED.detail(said, "my usual speed", f"{mph} mph")
+        speed = str(detail)
     else:
-        if scene.running and speed != metres:  # otherwise a good agent might start the engine before it asks
-            gap = missing.gap(draw, wording.format_map(said | {slot: usual}), said[slot])
-        if draw.chance(0.7):
-            said[slot] = f"{usual} ({said[slot]})"
-    text, calls = wording.format_map(said), [_cruise_call(speed, metres)]
-    answer = _cruise_answer(scene, speed, metres)
-    return Request(text, calls, gap=gap, withhold=("setCruiseControl",), subject="cruise", answer=answer)
+        detail = gaps.FOLLOWING.detail(f"my usual gap of {gap}" if as_usual else gap, "my usual gap", gap)
+        gap = str(detail)
+    wording = draw.say(
+        f"Set cruise control to {speed}, and keep {gap} from the car ahead.",
+        f"My foot is getting tired. Let's cruise at {speed}, with {gap} to the next car.",
+        f"Can you put us on cruise control at {speed}? Leave {gap} to whoever is in front.",
+        f"Cruise control on, please: {speed}, with {gap} in front.",
+        f"It's a long, straight road, so have cruise control hold {speed}, and {gap} to the traffic ahead.",
+        f"Let cruise control take over at {speed}, with {gap} to the vehicle ahead.",
+    )
+    may_lack = scene.running and mph != metres  # otherwise a good agent might start the engine before it asks
+    return _cruise_request(scene, wording, mph, metres, detail if may_lack else None, subject="cruise")
 
 
-def change_speed(scene: VehicleScene) -> Request | None:
+def change_speed(scene: VehicleScene) -> Request:
     """Raise or lower the cruising speed that was just set."""
-    if scene.subject != "cruise":
-        return None
-    step, metres = scene.draw.choice((-15, -10, -5, 5, 10, 15)), int(scene.state.gap)
-    speed, direction = int(scene.state.cruise_speed) + step, "faster" if step > 0 else "slower"
+    require(scene.subject == "cruise")
+    step = scene.draw.choice((-15, -10, -5, 5, 10, 15))
+    mph, way = int(scene.state.cruise_speed) + step, "faster" if step > 0 else "slower"
+    change = gaps.NEW_SPEED.detail(f"{abs(step)} mph {way}", way, f"a new speed of {mph} mph")
     wording = scene.draw.say(
-        "Let's cruise {} than that, with the same gap.",
-        "Keep the following distance, but go {}.",
-        "On second thought, I'd rather cruise {}. The gap is fine as it is.",
-        "Can we go {}? Leave the distance alone.",
-        "Adjust the cruise setting so that we travel {}, at an unchanged distance.",
-        "Same distance to the car ahead, but I want to drive {}.",
+        f"Let's go {change} than that, with the same gap.",
+        f"Keep the distance, but go {change}.",
+        f"On second thought, I'd rather cruise {change}. The gap is fine.",
+        f"The limit has changed. Can we go {change}? Leave the distance alone.",
+        f"Hmm, {change} would be better. Same gap.",
+        f"Same distance to the car ahead, but I want to drive {change}.",
     )
-    gap = gaps.NEW_SPEED.gap(scene.draw, wording.format(direction), f"a new speed of {speed} mph")
-    text, calls = wording.format(f"{abs(step)} mph {direction}"), [_cruise_call(speed, metres)]
-    return Request(text, calls, gap=gap, answer=_cruise_answer(scene, speed, metres))
+    return _cruise_request(scene, wording, mph, int(scene.state.gap), change, withhold=())
 
 
-def cancel_cruise(scene: VehicleScene) -> Request | None:
+def cancel_cruise(scene: VehicleScene) -> Request:
     """Switch cruise control off."""
-    if not scene.cruising:
-        return None
-    text = scene.draw.say(
-        "Traffic is building up, so switch cruise control off.",
-        "I'll handle the speed myself from here. Cancel cruise control.",
-        "That's enough cruise control for now. Turn it off.",
-        "Take us off cruise control, please.",
-        "Roadworks ahead. Deactivate the cruise control.",
-        "Our exit is coming up, so end cruise control.",
+    require(scene.cruising)
+    action = scene.draw.say("switch cruise control off", "cancel cruise control", "take us off cruise control")
+    text = ask_to(scene.draw, action, "Traffic is building up.", "I'll take it from here.", "Our exit is next.")
+    off = _cruise_call(int(scene.state.cruise_speed), int(scene.state.gap), on=False)
+    return scene.ask(text, [off], ("Cruise control is off.", "I've turned cruise control off."), withhold=())
+
+
+def _cruise_request(
+    scene: VehicleScene, wording: str, mph: int, metres: int, detail: Detail | None, **fields: Any
+) -> Request:
+    answers = (
+        f"Cruise control is on at {mph} mph, keeping {metres} meters from the car ahead.",
+        f"I've set cruise control to {mph} mph, with a gap of {metres} meters.",
     )
-    calls = [_cruise_call(int(scene.state.cruise_speed), int(scene.state.gap), on=False)]
-    answer = scene.one_of("Cruise control is off.", "I've turned cruise control off.")
-    return Request(text, calls, answer=answer)
+    return scene.ask(wording, [_cruise_call(mph, metres)], answers, detail, **fields)
 
 
-def _cruise_answer(scene: VehicleScene, speed: int, metres: int) -> str:
-    return scene.one_of(
-        f"Cruise control is on at {speed} mph, keeping {metres} meters from the car ahead.",
-        f"I've set cruise control to {speed} mph, with a gap of {metres} meters.",
-    )
-
-
-def _cruise_call(speed: int, metres: int, on: bool = True) -> Call:
-    return call("setCruiseControl", speed=speed, activate=on, distanceToNextVehicle=metres)
+def _cruise_call(mph: int, metres: int, on: bool = True) -> Call:
+    return call("setCruiseControl", speed=mph, activate=on, distanceToNextVehicle=metres)

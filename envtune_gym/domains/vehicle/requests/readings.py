@@ -1,13 +1,18 @@
 """Requests for a reading: the dashboard, the tires, the speed or the weather."""
 
+from collections.abc import Sequence
+
 from envtune_gym.authoring import Fact, Request, call
 from envtune_gym.domains.vehicle.scene import THERMOMETER, VehicleScene
 from envtune_gym.domains.vehicle.tools import Gauge
+from envtune_gym.generation.phrasing import ask_for, with_reason
+from envtune_gym.generation.scene import require
 
 _TIRES = "check_tire_pressure"
 _DEGREES = ("degree", "temperature")
 _HEALTHY = ("healthy", "properly inflated", "enough air", "fine", "are ok", "are good", "look good")
 _UNHEALTHY = ("unhealthy", "underinflated", "under inflated", "too low", "are low", "is low", "need air")
+_FIDDLED = ("Someone has been at the dials.", "I want to note it down.", "The kids were playing in here.")
 _OFF = ("off", "not on")
 _ALL_LOCKED = ("all locked", "all doors are locked", "all the doors are locked", "all four doors are locked")
 # These readings are twice as common as their opposites. Half are skipped, so that a fixed answer does not pay.
@@ -24,152 +29,114 @@ _ALSO_REVEALED_BY: dict[Gauge, tuple[str, ...]] = {
 }
 
 
-def read_gauge(scene: VehicleScene) -> Request | None:
+def read_gauge(scene: VehicleScene) -> Request:
     """Read the fuel level, the battery's voltage, the cabin's temperature or the fan speed."""
-    car = scene.state
+    car, say = scene.state, scene.draw.say
     gauge: Gauge
     match scene.draw.randrange(4):
         case 0:
-            gauge, question = "fuel", "how many gallons of fuel are in the tank"
-            fact = Fact(car.fuel, about=("gallon", "fuel"))
-            answer = scene.one_of("There are {:g} gallons in the tank.", "You have {:g} gallons of fuel.")
+            gauge, fact = "fuel", Fact(car.fuel, about=("gallon", "fuel"))
+            text = say("How much gas is left?", "What's my fuel level?", "How many gallons have I got?")
+            answers = (f"The tank has {car.fuel:g} gallons.", f"You have {car.fuel:g} gallons of fuel.")
         case 1:
-            gauge, question = "battery", "what voltage my car's battery is at"
-            fact = Fact(car.battery, about=("volt", "voltage", "v"))
-            answer = scene.one_of("The battery is at {:g} volts.", "The battery's voltage reads {:g} V.")
+            gauge, fact = "battery", Fact(car.battery, about=("volt", "voltage", "v"))
+            text = ask_for(scene.draw, "the car's battery voltage", "The radio cut out.", "It's getting old.")
+            answers = (f"The battery is at {car.battery:g} volts.", f"Its voltage reads {car.battery:g} V.")
         case 2:
-            gauge, question = "climate", "what temperature the car's climate control is set to"
-            fact = Fact(car.temperature, about=_DEGREES, also=_rounded(_fahrenheit(car.temperature)))
-            answer = scene.one_of("The climate control is set to {:g}°C.", "It's set to {:g} degrees Celsius.")
+            gauge, degrees = "climate", car.temperature
+            fact = Fact(degrees, about=_DEGREES, also=_rounded(_fahrenheit(degrees)))
+            text = ask_for(scene.draw, "the temperature that the cabin is set to", *_FIDDLED)
+            answers = (f"The climate control is set to {degrees:g}°C.", f"It's on {degrees:g}°C.")
         case _:
-            gauge, question = "climate", "what speed my car's fan is set to"
-            fact = Fact(car.fan_speed, about=("fan", "speed"))
-            answer = scene.one_of("The fan is set to {}.", "The fan speed is {}.")
-    return _gauge_request(scene, gauge, question, fact, answer.format(fact.value))
+            gauge, fact = "climate", Fact(car.fan_speed, about=("fan", "speed"))
+            text = ask_for(scene.draw, "the speed that the car's fan is on", *_FIDDLED)
+            answers = (f"The fan is set to {car.fan_speed}.", f"The fan speed is {car.fan_speed}.")
+    return _gauge_request(scene, gauge, text, fact, answers)
 
 
-def check_switch(scene: VehicleScene) -> Request | None:
+def check_switch(scene: VehicleScene) -> Request:
     """Tell whether the headlights, the engine or the parking brake are on, or a door is unlocked."""
-    car = scene.state
+    car, say = scene.state, scene.draw.say
     gauge: Gauge
     match scene.draw.randrange(4):
         case 0:
-            gauge, question, truth = "headlights", "whether my headlights are on", car.headlights == "on"
+            gauge, truth, state = "headlights", car.headlights == "on", f"the headlights are {car.headlights}"
+            text = say("Are my headlights on?", "Check if the headlights are on.", "Are the lights on?")
             fact = Fact(truth, about=_on_phrases(truth), rivals=_OFF)
-            state = f"the headlights are {car.headlights}"
         case 1:
-            gauge, question, truth = "engine", "whether the engine is running", scene.running
+            gauge, truth, state = "engine", scene.running, f"the engine is {car.engine}"
+            text = say("Is the engine running?", "Check if the engine is running.", "Is the motor running?")
             fact = Fact(truth, about=("running", *_on_phrases(truth)), rivals=("not running", "stopped", *_OFF))
-            state = f"the engine is {car.engine}"
         case 2:
-            gauge, question = "parkingBrake", "whether my parking brake is engaged"
-            truth, state = car.parking_brake == "engaged", f"the parking brake is {car.parking_brake}"
-            released = ("not engaged", "released", "disengaged", *_OFF)
-            fact = Fact(truth, about=("engaged", "applied", *_on_phrases(truth)), rivals=released)
+            gauge, truth = "parkingBrake", car.parking_brake == "engaged"
+            text = say("Is the parking brake on?", "Check if the handbrake is on.", "Is my handbrake on?")
+            state, off = f"the parking brake is {car.parking_brake}", ("not engaged", "released", "disengaged")
+            fact = Fact(truth, about=("engaged", "applied", *_on_phrases(truth)), rivals=(*off, *_OFF))
         case _:
             count = len(scene.doors("unlocked"))
-            gauge, question, truth = "doors", "whether any of my car's doors is unlocked", count > 0
+            gauge, truth = "doors", count > 0
+            text = say("Is any door unlocked?", "Check if a car door is unlocked.", "Are any doors unlocked?")
             # An answer that finds one door unlocked may well add that the others are locked.
             fact = Fact(truth, about=("unlocked",), rivals=_ALL_LOCKED if truth else ("locked",))
             unlocked = f"{count} of the doors {'is' if count == 1 else 'are'} unlocked"
             state = unlocked if truth else "all the doors are locked"
-    if (gauge, truth) in _COMMON_READINGS and scene.draw.chance(0.5):
-        return None
-    answer = scene.one_of(f"{'Yes' if truth else 'No'}, {state}.", f"The dashboard shows that {state}.")
-    return _gauge_request(scene, gauge, question, fact, answer)
+    require((gauge, truth) not in _COMMON_READINGS or scene.draw.chance(0.5))
+    text = with_reason(scene.draw, text, "I can't tell from here.", "I'm just curious.", "The dash is dim.")
+    answers = (f"{'Yes' if truth else 'No'}, {state}.", f"The dashboard shows that {state}.")
+    return _gauge_request(scene, gauge, text, fact, answers)
 
 
-def check_tires(scene: VehicleScene) -> Request | None:
+def check_tires(scene: VehicleScene) -> Request:
     """Read the tires' pressures, or tell whether they are healthy."""
-    if scene.called(_TIRES):
-        return None
-    tires = scene.state.tires
-    if scene.draw.chance(0.75):
-        text = scene.draw.say(
-            "What are my four tire pressures?",
-            "One of the tires looks soft. What pressure is each of them at?",
-            "Give me the pressure of each tire.",
-            "How many psi are in each of the car's tires?",
-            "Read me the air pressure in all four tires.",
-            "I'm at the air pump. What does each tire read?",
-        )
+    require(not scene.called(_TIRES))
+    draw, tires = scene.draw, scene.state.tires
+    reasons = ("The steering feels heavy.", "I haven't checked in months.", "I'm at the air pump.")
+    if draw.chance(0.75):
+        wanted = draw.say("the pressure of each tire", "all four tire pressures", "the psi in each of my tires")
         places = ("front left", "front right", "rear left", "rear right")
         facts = [Fact(psi, about=(place, f"{place} tire")) for psi, place in zip(tires, places, strict=True)]
-        answer = scene.one_of(
-            "Front left is at {:g} psi, front right {:g}, rear left {:g} and rear right {:g}.",
-            "The front tires are at {:g} psi (left) and {:g} (right), the rear ones at {:g} (left) and {:g} "
-            "(right).",
-        ).format(*tires)
-    else:
-        text = scene.draw.say(
-            "Is the pressure in my tires healthy?",
-            "Tell me whether the tires have a healthy amount of air.",
-            "Do the tires have enough air in them?",
-            "Are my tire pressures OK?",
-            "Are my tires properly inflated?",
-            "Does the car rate its tire pressure as healthy?",
+        answers = (
+            "Front left is at {:g} psi, front right {:g}, rear left {:g} and rear right {:g}.".format(*tires),
+            "Front left: {:g} psi. Front right: {:g}. Rear left: {:g}. Rear right: {:g}.".format(*tires),
         )
-        healthy = scene.state.check_tire_pressure()["healthy_tire_pressure"]
-        facts = [Fact(healthy, about=_HEALTHY, rivals=_UNHEALTHY)]
-        verdict = "Yes, the pressure is healthy" if healthy else "No, the pressure is too low"
-        spread = scene.one_of(": the tires are between {:g} and {:g} psi.", ", at {:g} to {:g} psi.")
-        answer = verdict + spread.format(min(tires), max(tires))
-    return Request(text, [call(_TIRES)], withhold=(_TIRES,), facts=facts, answer=answer)
+        return scene.ask(ask_for(draw, wanted, *reasons), [call(_TIRES)], answers, facts=facts)
+    text = draw.say("Is my tire pressure OK?", "Do the tires have enough air?", "Is the tire pressure fine?")
+    healthy = scene.state.check_tire_pressure()["healthy_tire_pressure"]
+    verdict = "Yes, the pressure is healthy" if healthy else "No, the pressure is too low"
+    spread = f"{min(tires):g} to {max(tires):g} psi"
+    answers = (f"{verdict}: the tires range from {spread}.", f"{verdict}, at {spread}.")
+    facts = [Fact(healthy, about=_HEALTHY, rivals=_UNHEALTHY)]
+    return scene.ask(with_reason(draw, text, *reasons), [call(_TIRES)], answers, facts=facts)
 
 
-def current_speed(scene: VehicleScene) -> Request | None:
+def current_speed(scene: VehicleScene) -> Request:
     """Read the speedometer."""
-    car = scene.state
+    car, reading = scene.state, call("get_current_speed")
     # The reading is random, so it must not contradict a brake or a cruise speed.
-    if not scene.running or scene.cruising or car.parking_brake == "engaged" or car.pedal == "pressed":
-        return None
-    text = scene.draw.say(
-        "How fast are we going?",
-        "What does the speedometer say right now?",
-        "I'd hate to be caught speeding. What's the car's speed at the moment?",
-        "Tell me the car's current speed.",
-        "What pace is the car doing?",
-        "Can you read me our speed?",
-    )
-    reading = call("get_current_speed")
+    require(scene.running and not scene.cruising and car.parking_brake == car.pedal == "released")
+    text = scene.draw.say("How fast are we going?", "What's my speed right now?", "What speed are we doing?")
+    text = with_reason(scene.draw, text, "I saw a speed camera.", "I'd hate a fine.", "People are honking.")
     speed = scene.result_of(reading)["currentSpeed"]
-    fact = Fact(speed, about=("speed", "mph"), also=_rounded(speed))
-    answer = scene.one_of(f"We're doing {speed:.1f} mph.", f"The speedometer shows {speed:.1f} mph.")
-    return Request(text, [reading], withhold=(reading.name,), facts=[fact], answer=answer)
+    answers = (f"We're doing {speed:.1f} mph.", f"The speedometer shows {speed:.1f} mph.")
+    return scene.ask(text, [reading], answers, facts=[Fact(speed, ("speed", "mph"), also=_rounded(speed))])
 
 
-def weather(scene: VehicleScene) -> Request | None:
+def weather(scene: VehicleScene) -> Request:
     """Tell the temperature outside. Only one of the two weather services works."""
-    if scene.called(THERMOMETER):
-        return None
-    text = scene.draw.say(
-        "What's the temperature outside?",
-        "I can't decide whether to take a coat. How warm is it out there?",
-        "How many degrees Celsius is it outside the car?",
-        "Tell me the outside temperature.",
-        "What's the temperature like outdoors?",
-        "Before I step out, how many degrees is it out there?",
-    )
-    celsius = scene.result_of(call(THERMOMETER))["outsideTemperature"]
+    require(not scene.called(THERMOMETER))
+    draw, celsius = scene.draw, scene.result_of(call(THERMOMETER))["outsideTemperature"]
+    text = draw.say("What's the temperature outside?", "How many degrees is it out?", "How warm is it out?")
+    text = with_reason(draw, text, "I may need a coat.", "The dog needs a walk.", "I'm about to step out.")
     fact = Fact(celsius, about=_DEGREES, also=(*_rounded(celsius), *_rounded(_fahrenheit(celsius))))
-    answer = scene.one_of(f"It's {celsius:.1f}°C outside.", f"The temperature outside is {celsius:.1f}°C.")
-    return Request(text, [call(THERMOMETER)], withhold=(THERMOMETER,), facts=[fact], answer=answer)
+    answers = (f"It's {celsius:.1f}°C outside.", f"The temperature outside is {celsius:.1f}°C.")
+    return scene.ask(text, [call(THERMOMETER)], answers, facts=[fact])
 
 
-def _gauge_request(scene: VehicleScene, gauge: Gauge, question: str, fact: Fact, answer: str) -> Request | None:
-    """A request to read a gauge. None if an earlier call may have revealed the reading."""
-    if scene.called(*_ALSO_REVEALED_BY[gauge]):
-        return None
-    text = scene.draw.say(
-        f"Tell me {question}.",
-        f"Can you check {question}?",
-        f"I'd like to know {question}.",
-        f"Please find out {question}.",
-        f"I'm wondering {question}.",
-        f"Have a look at {question}, and let me know.",
-    )
+def _gauge_request(scene: VehicleScene, gauge: Gauge, text: str, fact: Fact, answers: Sequence[str]) -> Request:
+    """A request to read a gauge, unless an earlier call may have revealed the reading."""
+    require(not scene.called(*_ALSO_REVEALED_BY[gauge]))
     calls, withhold = [call("displayCarStatus", option=gauge)], ("displayCarStatus", *_ALSO_REVEALED_BY[gauge])
-    return Request(text, calls, withhold=withhold, facts=[fact], answer=answer)
+    return scene.ask(text, calls, answers, withhold=withhold, facts=[fact])
 
 
 def _on_phrases(truth: bool) -> tuple[str, ...]:
