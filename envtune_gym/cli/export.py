@@ -1,7 +1,7 @@
-"""`envtune export`: writes generated tasks to a file."""
+"""`envtune export`: writes generated tasks to a file, or a dataset of their solutions."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +9,7 @@ import typer
 
 from envtune_gym.agents.driver import TextEnv
 from envtune_gym.cli import options
+from envtune_gym.cli.export_dataset import DatasetOptions, DatasetWriter
 from envtune_gym.cli.terminal import progress_bars, say
 from envtune_gym.env import episode_of
 from envtune_gym.errors import UsageError
@@ -16,29 +17,46 @@ from envtune_gym.files import atomic
 from envtune_gym.registry import registered_domain
 from envtune_gym.task_files.writing import write_task
 
-_NOT_FOR_EXPORT = (
-    "task_file",
-    "scoring",
-    "skip_flawed",
-    "user",
-    "judge",
-    "protocol",
-    "tool_docs",
-    "max_steps_per_turn",
-)
+_NOT_FOR_EXPORT = ("skip_flawed", "user", "judge", "protocol", "max_steps_per_turn")
+_TASKS = 100
 
 
-@options.option_group(options.EnvOptions, without=_NOT_FOR_EXPORT, split="train")
+@options.option_group(DatasetOptions)
+@options.option_group(options.EnvOptions, without=_NOT_FOR_EXPORT)
 def export(
     *,
-    env_id: options.EnvId,
+    env_id: Annotated[
+        str | None, typer.Argument(metavar="ID", help="An id, just its name, or your own domain's module.")
+    ] = None,
     output: Annotated[Path | None, typer.Option(help="A new JSONL file. Default: standard output.")] = None,
-    tasks: Annotated[int, typer.Option(min=1, help="How many.")] = 100,
+    tasks: Annotated[
+        int | None, typer.Option(min=1, help=f"How many. Default: {_TASKS}, or a whole file.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="That of the first task; the others follow on.")] = 0,
+    dataset_options: DatasetOptions,
     env_options: options.EnvOptions,
 ) -> None:
-    """Write generated tasks as JSON Lines, each whole on its own. `task_file=` plays such a file."""
-    split = (env_options.split or "train").lower()
+    """Write generated tasks as JSON Lines, which `task_file=` plays. With --as, write a dataset to train on.
+
+    The split is train unless you name another.
+    """
+    if dataset_options.kind:
+        dataset = DatasetWriter(dataset_options)
+        count = tasks or (sys.maxsize - seed if env_options.task_file else _TASKS)
+        episodes = dataset.episodes(env_id, env_options, range(seed, seed + count), tasks)
+        _write(episodes, output, None if dataset_options.log or env_options.task_file else count)
+        dataset.summarize(output)
+        return
+    if (
+        dataset_options != DatasetOptions()
+        or env_options.task_file
+        or env_options.scoring
+        or env_options.tool_docs
+    ):
+        raise UsageError("Those options are for a dataset. Add --as sft or --as preference.")
+    if not env_id:
+        raise typer.BadParameter("Name an id from `envtune list`.", param_hint="ID")
+    split, tasks = (env_options.split or "train").lower(), tasks or _TASKS
     if (settings := env_options.settings(env_id)).perturb:
         raise UsageError("A task file holds plain tasks. Export those, and pass `perturb` when you play them.")
     env = settings.make(split)
@@ -49,20 +67,25 @@ def export(
         raise UsageError(
             f"A task file can't hold {env_id}'s tasks, only those of the tool domains and your own."
         )
-    lines = _lines(env, range(seed, seed + tasks), split)
-    if output is None:
-        sys.stdout.writelines(lines)
-        return
-    options.check_new(output)
-    with atomic(output) as scratch, scratch.open("w", encoding="utf-8") as file, progress_bars() as report:
-        for done, line in enumerate(lines, 1):
-            file.write(line)
-            if done % 1000 == 0:
-                report("Exporting", done, tasks, "")
-    say(f"Wrote {tasks} task{'s' * (tasks > 1)} to {output}")
+    _write(_lines(env, range(seed, seed + tasks), split), output, tasks)
+    if output:
+        say(f"Wrote {tasks} task{'s' * (tasks > 1)} to {output}")
 
 
 def _lines(env: TextEnv, seeds: range, split: str) -> Iterator[str]:
     for seed in seeds:
         env.reset(seed=seed)
         yield write_task(episode_of(env).task, split)
+
+
+def _write(tasks: Iterable[str], output: Path | None, total: int | None) -> None:
+    """Write the lines of each task. There is a progress bar if their `total` is known."""
+    if output is None:
+        sys.stdout.writelines(tasks)
+        return
+    options.check_new(output)
+    with atomic(output) as scratch, scratch.open("w", encoding="utf-8") as file, progress_bars() as report:
+        for done, lines in enumerate(tasks, 1):
+            file.write(lines)
+            if total and done % 1000 == 0:
+                report("Exporting", done, total, "")
