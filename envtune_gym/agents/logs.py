@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal, NotRequired
@@ -117,8 +118,15 @@ def replace_episodes(path: Path, records: Mapping[int, Mapping[str, Any]]) -> No
 
 def read_transcripts(path: Path) -> Iterator[tuple[EnvSettings, Transcript]]:
     """A log's episodes as transcripts, each with the settings of its env."""
+    return ((env, transcript) for env, transcript, _ in read_with_context(path))
+
+
+def read_with_context(path: Path) -> Iterator[tuple[EnvSettings, Transcript, dict[str, Any]]]:
+    """The same, each with the rest of its line, such as the model and its sampling."""
+    known = {"format", "env", *(own.name for own in fields(Transcript))}
     for where, record in read_jsonl(path, LOG_FORMAT, _SOURCE):
-        yield _checked(where, record).env, _transcript(where, record)
+        context = {key: value for key, value in record.items() if key not in known}
+        yield _checked(where, record).env, _transcript(where, record), context
 
 
 def _transcript(where: str, record: dict[str, Any]) -> Transcript:

@@ -1,1 +1,1 @@
-"""One self-contained HTML page about training runs."""
+"""One self-contained HTML page about training runs, or about evaluation logs."""

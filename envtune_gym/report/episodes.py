@@ -1,4 +1,4 @@
-"""A run's latest transcripts, as parts of the page."""
+"""Transcripts with their verdicts, as parts of a page."""
 
 from collections import deque
 from itertools import zip_longest
@@ -25,15 +25,29 @@ def latest_episodes(log: Path, count: int) -> list[Html]:
         if not transcript.excluded:
             latest[transcript.success].appendleft((env, transcript))
     chosen = [played for pair in zip_longest(*latest.values()) for played in pair if played]
-    return [_episode(*played) for played in chosen[:count]]
+    return [episode(*played) for played in chosen[:count]]
 
 
-def _episode(env: EnvSettings, transcript: Transcript) -> Html:
-    parts, found = [], Review([], transcript.verdicts)
+def episode(env: EnvSettings, transcript: Transcript) -> Html:
+    title = f"{transcript.task_id}: {outcome(transcript)}"
+    summary = tag("summary", title, class_="passed" if transcript.success else "failed")
+    return tag(
+        "details", summary, *(part for turn in turns(env, transcript) for part in turn), class_="episode"
+    )
+
+
+def outcome(transcript: Transcript) -> str:
+    return f"{sum(transcript.turn_scores):.0f} of {transcript.num_turns} turns passed{', cut' * transcript.cut}"
+
+
+def turns(env: EnvSettings, transcript: Transcript) -> list[list[Html]]:
+    """The messages of each turn, and its verdict."""
+    parts: list[list[Html]] = [[]]
+    found = Review([], transcript.verdicts)
     try:
         found = found if all(transcript.turn_scores) else review(env, transcript)
     except EnvTuneError as error:
-        parts.append(tag("p", str(error), class_="note"))
+        parts[-1].append(tag("p", str(error), class_="note"))
     messages, steps = transcript.messages, transcript.steps
     # A turn's verdict goes after the results of its last reply.
     ends = {
@@ -42,16 +56,11 @@ def _episode(env: EnvSettings, transcript: Transcript) -> Html:
     }
     closes = {at: turn for turn, at in ends.items() if turn < len(transcript.turn_scores)}
     for index, message in enumerate(messages):
-        parts.append(_message(message))
+        parts[-1].append(_message(message))
         if index in closes:
-            parts.append(_verdict(transcript, closes[index], found))
-    score = (
-        f"{sum(transcript.turn_scores):.0f} of {transcript.num_turns} turns passed{', cut' * transcript.cut}"
-    )
-    summary = tag(
-        "summary", f"{transcript.task_id}: {score}", class_="passed" if transcript.success else "failed"
-    )
-    return tag("details", summary, *parts, class_="episode")
+            parts[-1].append(_verdict(transcript, closes[index], found))
+            parts.append([])
+    return [turn for turn in parts if turn]
 
 
 def _message(message: Message) -> Html:

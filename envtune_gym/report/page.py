@@ -11,12 +11,9 @@ from typing import Any
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.errors import UsageError
 from envtune_gym.report.episodes import latest_episodes
-from envtune_gym.report.markup import Html, table, tag
+from envtune_gym.report.markup import Html, document, table, tag
 from envtune_gym.report.plots import COLOURS, Line, curves_plot
 
-# The page has no scripts, and this keeps it so whatever it holds.
-_HEAD = """<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
 _CURVES = {
     "validation.progress": "Validation progress",
     "validation.success": "Validation success",
@@ -63,7 +60,7 @@ def _read_runs(paths: Sequence[Path]) -> tuple[list[_Run], int]:
         folder = RunFolder(path)
         if not folder.holds_a_run:
             raise UsageError(
-                f"{path} is no run folder: it has no recipe.toml. Give folders from `envtune train`."
+                f"{path} is no run folder: it has no recipe.toml. Give either runs or logs, not both."
             )
         runs.append(_Run(folder, colour, folder.read_metrics()))
     return runs, max((line["step"] for run in runs for line in run.metrics), default=1)
@@ -95,7 +92,6 @@ def write_page(paths: Sequence[Path], episodes: int) -> str:
         if any(one.points for one in lines)
     ]
     body = (
-        tag("h1", "Training report"),
         table(
             ["Run", "Model", "Envs", "Stages", "Greedy test success (95% interval)"], list(map(_overview, runs))
         ),
@@ -105,9 +101,7 @@ def write_page(paths: Sequence[Path], episodes: int) -> str:
         tag("h2", "Latest episodes"),
         tag("div", *(_episodes(run, episodes) for run in runs), class_="runs"),
     )
-    style = Html(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))
-    head = tag("head", Html(_HEAD), tag("title", "Training report"), tag("style", style))
-    return f"<!doctype html>\n{tag('html', head, tag('body', *body), lang='en').source}\n"
+    return document("Training report", *body)
 
 
 def _inline(svg: str, title: str) -> Html:

@@ -29,7 +29,9 @@ def review(settings: EnvSettings, transcript: Transcript) -> Review:
     episode = episode_of(env)
     turns = episode.task.turns[: len(transcript.turn_scores)]
     asked = "\n".join(content_of(message) for message in transcript.messages if message["role"] == "user")
-    if len(episode.task.turns) != transcript.num_turns or any(turn.request not in asked for turn in turns):
+    # With --like-leaderboard, a turn that reveals tools has upstream's words.
+    requests = (turn.request for turn in turns if not turn.reveals)
+    if len(episode.task.turns) != transcript.num_turns or any(request not in asked for request in requests):
         raise EnvTuneError(_CHANGED)
     references = [_reference(turn, episode) for turn in turns]
     # An older log has no verdicts, so it is played again. Not a question, whose live search would cost money.
