@@ -12,7 +12,7 @@ from rich.table import Table
 from envtune_gym.agents.causes import explain
 from envtune_gym.agents.settings import short_name
 from envtune_gym.cli import agent as agents
-from envtune_gym.cli import options
+from envtune_gym.cli import leaderboard, options
 from envtune_gym.cli.evaluator import Evaluator
 from envtune_gym.cli.suite import run_suite, suite_table
 from envtune_gym.cli.terminal import console, percent, say
@@ -49,6 +49,9 @@ def evaluate(
     api_tools: Annotated[
         bool, typer.Option("--api-tools", help="The endpoint's own tool calling: --protocol messages.")
     ] = False,
+    like_leaderboard: Annotated[
+        bool, typer.Option("--like-leaderboard", help="Play BFCL's 800 multi-turn tasks as its own run does.")
+    ] = False,
     agent_options: agents.AgentOptions,
     batch_size: agents.BatchSize = 16,
     seed: agents.Seed = 0,
@@ -70,6 +73,18 @@ def evaluate(
         )
     if api_tools and not is_endpoint(model):
         raise UsageError("--api-tools needs an endpoint. Give the model as MODEL@URL.")
+    if like_leaderboard:
+        others = {
+            "--suite": suite,
+            "--tasks": tasks,
+            "--repeats": repeats > 1,
+            "--perturb": perturb,
+            "--hints": hints,
+        }
+        env_options, agent_options = leaderboard.run_options(
+            env_ids or [], model, env_options, agent_options, others
+        )
+        env_ids = [leaderboard.ENV_ID]
     if bool(env_ids) == (suite is not None):
         raise UsageError("Name either an id from `envtune list`, or --suite paper.")
     if suite is not None and (suite.lower() != "paper" or env_options.split):
@@ -81,7 +96,9 @@ def evaluate(
     if perturbations and (not env_ids or env_options.settings(env_ids[0]).perturb):
         raise UsageError("--perturb compares with an id's plain tasks. Leave out --suite and --set perturb.")
     agent = agents.Agent.named(model, agent_options)
-    evaluator = Evaluator(model, agent, tasks, repeats, batch_size, hints, api_tools, seed, perturbations)
+    evaluator = Evaluator(
+        model, agent, tasks, repeats, batch_size, hints, api_tools, seed, perturbations, like_leaderboard
+    )
     split = env_options.split or ("all" if env_options.task_file else "test")
     if not env_ids:
         results = run_suite(evaluator, env_options.settings(""), output)
@@ -89,6 +106,8 @@ def evaluate(
     elif len(env_ids) == 1:
         figures = evaluator.run(env_options.settings(env_ids[0]), split, output)
         results = {env_ids[0]: figures}
+        if like_leaderboard:
+            figures["leaderboard"] = leaderboard.accuracies(figures)
     else:
         envs = env_options.settings_of_each(env_ids, split)
         results = evaluator.run_each({short_name(env.id): (env, split) for env in envs}, output)
@@ -108,6 +127,8 @@ def evaluate(
             console().print(_by_variant(own, repeats), _details(own), sep="\n")
             if perturbations:
                 console().print(_by_perturbation(own))
+            if like_leaderboard:
+                say(f"\n{leaderboard.headline(own['leaderboard'])}")
             if "caveat" in own:
                 say(own["caveat"], "yellow")
             if len(results) > 1:

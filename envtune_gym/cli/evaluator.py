@@ -21,6 +21,7 @@ from envtune_gym.env import caveat
 from envtune_gym.errors import EnvTuneError, warn_once
 from envtune_gym.files import append_jsonl, slug
 from envtune_gym.models.chat_models import is_endpoint, model_name
+from envtune_gym.suites.bfcl.leaderboard import LeaderboardPrompt
 
 # With this many episodes in a row lost to the server, it is not worth going on.
 _DEAD_AFTER = 8
@@ -33,6 +34,7 @@ class Evaluator:
     Attributes:
         model: As the user named it.
         perturbations: The tasks are played plain, and again with each of these sets.
+        like_leaderboard: The env is BFCL, and the model is shown what the leaderboard's run would show it.
     """
 
     model: str
@@ -44,6 +46,7 @@ class Evaluator:
     api_tools: bool
     seed: int
     perturbations: tuple[tuple[str, ...], ...] = ()
+    like_leaderboard: bool = False
 
     def run_each(
         self, tracks: Mapping[str, tuple[EnvSettings, str]], folder: Path | None
@@ -79,7 +82,10 @@ class Evaluator:
         return figures
 
     def _run(self, settings: EnvSettings, split: str, log: Path | None, label: str) -> dict[str, Any]:
-        make_env = partial(settings.make, split, hints=self.hints)
+        def make_env() -> TextEnv:
+            env = settings.make(split, hints=self.hints)
+            return LeaderboardPrompt(env) if self.like_leaderboard else env
+
         env = make_env()
         if self.perturbations:  # an env that can't be perturbed says so before anything is played
             settings.model_copy(update={"perturb": list(self.perturbations[0])}).make(split)
@@ -142,6 +148,7 @@ class Evaluator:
         return {
             "hints": self.hints,
             "api_tools": self.api_tools,
+            "like_leaderboard": self.like_leaderboard,
             "seed": self.seed,
             **self.agent.sampling.model_dump(),
             "request": dict(self.agent.request),

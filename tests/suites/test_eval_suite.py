@@ -40,7 +40,9 @@ def test_missing_data_skips_a_track(tmp_path, monkeypatch):
 
     load_data.cache_clear()
     monkeypatch.setattr(suite, "TRACKS", {"ACE": suite.TRACKS["ACEBench multi-step"]})
-    assert "pinned hash" in suite.run_suite(None, suite.EnvSettings(id=""), None)["ACE"]["skipped"]
+    assert (
+        "pinned hash" in json.loads(envtune("eval", "--suite", "paper", "--json"))["tracks"]["ACE"]["skipped"]
+    )
 
 
 @pytest.mark.parametrize("name", ["Tau2Retail", "Tau2Airline", "ACEBench", "BFCLMemory", "BFCLWebSearch"])
