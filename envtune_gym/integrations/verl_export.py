@@ -7,6 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from envtune_gym.agents.settings import EnvSettings, Sampling
 from envtune_gym.baselines.mix import TaskMix, held_out_tasks
 from envtune_gym.baselines.recipe import Recipe
@@ -17,12 +19,27 @@ from envtune_gym.integrations.jobs import write_jobs
 _AGENT = "envtune"
 _TRACKERS = ("clearml", "file", "mlflow", "swanlab", "tensorboard", "trackio", "wandb")
 _LOOPS = f"- name: {_AGENT}\n  _target_: envtune_gym.integrations.verl.EnvTuneLoop\n"
+# verl's fused kernels take the logits to be the hidden states times the head's weights. These families' are.
+# Granite and Cohere scale theirs, Gemma 2 caps them and Phi-2 adds a bias, all of which verl would drop.
+FUSED_MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "qwen3_moe")
+_FUSED_HUB_IDS = re.compile(r"Qwen/Qwen(2|2\.5|3)-|meta-llama/(Meta-)?Llama-3|mistralai/Mistral-7B", re.I)
+# What the export carries over or refuses, by table or by setting. It reports any other that a recipe changes.
+_HANDLED = (
+    *("format", "seed", "env", "mix", "sampling", "model.name", "hardware.gpus"),
+    *("validation.every", "validation.tasks"),
+    *(f"stages.{name}" for name in ("name", "max_steps", "reward", "hints", "tasks_per_step", "learning_rate")),
+    *(f"stages.{name}" for name in (*EnvSettings.model_fields, "answer_loss")),
+    *(f"training.{name}" for name in ("steps", "reward", "hints", "tasks_per_step", "group_size")),
+    *(f"training.{name}" for name in ("updates_per_batch", "learning_rate", "schedule", "max_grad_norm")),
+    *(f"training.{name}" for name in ("kl_weight", "clip_low", "clip_high", "entropy_bonus")),
+    *(f"training.{name}" for name in ("checkpoint_every", "trackers", "vllm_memory")),
+)
 
 
 def export_recipe(recipe: Recipe, folder: Path) -> list[str]:
     """Make the folder, whole or not at all. Returns the names of the stages' configs, in order."""
     _check(recipe)
-    recipe = _resolve_model(recipe)
+    recipe, fused = _resolve_model(recipe), can_fuse(recipe.model.name)
     names, first_task, model = [], 0, _yaml_string(recipe.model.name)
     with atomic(folder) as scratch:
         scratch.mkdir()
@@ -34,11 +51,49 @@ def export_recipe(recipe: Recipe, folder: Path) -> list[str]:
             count = stage.training.steps * stage.training.tasks_per_step
             rows = _training_rows(stage, range(first_task, first_task + count))
             append_jsonl(scratch / f"{name}.jsonl", rows)
-            (scratch / f"{name}.yaml").write_text(_config(stage, name, model, folder), encoding="utf-8")
+            (scratch / f"{name}.yaml").write_text(_config(stage, name, model, folder, fused), encoding="utf-8")
             weights = f"checkpoints/{name}/global_step_{stage.training.steps}/actor/huggingface"
             names.append(name)
             first_task, model = first_task + count, f'"${{envtune_folder}}/{weights}"'
     return names
+
+
+def unused_settings(recipe: Recipe) -> list[str]:
+    """The recipe's settings that have no effect in verl."""
+    changed = set()
+    for table, value in recipe.model_dump(exclude_defaults=True).items():
+        if table not in _HANDLED:
+            rows = value if isinstance(value, list) else [value]
+            changed |= {f"{table}.{name}" for row in rows for name in row}
+    # The export always shards the model and lets vLLM sleep, so it is leaving these off that has no effect.
+    unused = changed - {*_HANDLED, "hardware.fsdp", "training.vllm_sleep"}
+    if recipe.hardware and recipe.hardware.gpus > 1 and not recipe.hardware.fsdp:
+        unused.add("hardware.fsdp")
+    if recipe.training.vllm_memory and not recipe.training.vllm_sleep:
+        unused.add("training.vllm_sleep")
+    return sorted(unused)
+
+
+def can_fuse(model: str) -> bool:
+    """Whether verl's fused kernels are known to suit a model. A hub id is judged by its name alone."""
+    path = Path(model).expanduser()
+    if path.is_dir():
+        return _read_model(path).model_type in FUSED_MODEL_TYPES
+    return bool(_FUSED_HUB_IDS.match(model))
+
+
+class _ModelConfig(BaseModel):
+    model_type: str = ""
+    max_position_embeddings: int = 2**31
+
+
+def _read_model(path: Path) -> _ModelConfig:
+    try:
+        return _ModelConfig.model_validate_json(read_text(path / "config.json"))
+    except (UsageError, ValueError):
+        raise UsageError(
+            f"{path} has no readable config.json. Give --model a folder of whole weights."
+        ) from None
 
 
 def _resolve_model(recipe: Recipe) -> Recipe:
@@ -48,12 +103,7 @@ def _resolve_model(recipe: Recipe) -> Recipe:
         if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):
             raise UsageError(f"The model {name!r} is neither a folder nor a hub id. Change --model.")
         return recipe
-    try:
-        limit = int(json.loads(read_text(path / "config.json")).get("max_position_embeddings", 2**31))
-    except (UsageError, ValueError, TypeError, AttributeError):
-        raise UsageError(
-            f"{path} has no readable config.json. Give --model a folder of whole weights."
-        ) from None
+    limit = _read_model(path).max_position_embeddings
     model = recipe.model.model_copy(update={"name": str(path.resolve())})
     sampling = recipe.sampling.model_copy(update={"max_context": min(recipe.sampling.max_context, limit)})
     return recipe.model_copy(update={"model": model, "sampling": sampling})
@@ -63,7 +113,12 @@ def _check(recipe: Recipe) -> None:
     training = recipe.training
     problems = [
         (not recipe.model.name, "verl can't run the warm-up. Give --model."),
-        (recipe.model.lora_rank, "Stages hand on whole weights in verl. Give --set model.lora_rank=0."),
+        (
+            recipe.model.lora_rank,
+            "Stages hand on whole weights in verl, so only `envtune train` trains an adapter. To train every "
+            "weight, which takes more memory, give --set model.lora_rank=0"
+            + (" --set model.bf16=false." if recipe.model.bf16 else "."),
+        ),
         (training.method != "grpo", "Only a recipe whose training.method is grpo can be exported."),
         (
             training.task_choice == "edge",
@@ -71,6 +126,13 @@ def _check(recipe: Recipe) -> None:
         ),
         (training.call_discount < 1, "verl gets the env's own reward. Give --set training.call_discount=1.0."),
         (not training.answer_loss, "verl trains on whole replies. Give --set training.answer_loss=true."),
+        *(
+            (
+                stage.answer_loss is False,
+                f"verl trains on whole replies. Give --set stages.{n}.answer_loss=true.",
+            )
+            for n, stage in enumerate(recipe.stages, 1)
+        ),
         (training.schedule == "linear", "verl has no linear schedule. Give --set training.schedule=constant."),
         (
             {*training.trackers} - {*_TRACKERS},
@@ -120,13 +182,15 @@ def _numbered(rows: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     return (row | {"extra_info": {"index": index, **row["extra_info"]}} for index, row in enumerate(rows))
 
 
-def _config(stage: Recipe, name: str, model: str, folder: Path) -> str:
+def _config(stage: Recipe, name: str, model: str, folder: Path, fused: bool) -> str:
     training = stage.training
     template = files("envtune_gym.integrations").joinpath("verl_stage.txt").read_text(encoding="utf-8")
     return template.format(
         name=name,
         folder=_yaml_string(str(folder.resolve())),
         model=model,
+        gpus=stage.hardware.gpus if stage.hardware else 8,  # verl's default
+        fused=json.dumps(fused),
         recipe=stage,
         training=training,
         context=stage.sampling.max_context,

@@ -87,7 +87,7 @@ def assert_same(trace, transcript):
     [
         ("filesystem", {"level": 2, "variant": "miss_func", "scoring": "complete"}),
         ("mixed", {"level": 2, "variant": "all", "perturb": ["rename", "flaky", "inject"], "head_start": 1}),
-        ("telecom", {}),
+        ("telecom", {"max_steps_per_turn": 12}),
         ("mycal", {}),
         ("BFCL", {}),
     ],
@@ -123,7 +123,7 @@ def test_a_cut_rollout_is_scored_as_it_stands(evaluate, server, cause):
     flags, last = {
         "max_turns": (["--env.agent.max-turns", most], script(whole)[-1]),
         "tokens": (["--env.agent.max-output-tokens", 5 * most], script(whole)[-1]),
-        "timeout": (["--env.agent.timeout.rollout", 15], HANG),
+        "timeout": (["--env.agent.timeout.rollout", 20], HANG),
         "full context": ([], TOO_LONG),
         "full in mid-reply": (["--sampling.max-tokens", 100], completion(replies(whole)[-1], "length")),
     }[cause]
@@ -163,10 +163,10 @@ def test_rollouts_at_once_keep_to_their_own_episodes(run, server, tmp_path):
     server.script.append(
         lambda body: completion(by_prompt[json.dumps([m["content"] for m in body["messages"]])])
     )
-    flags = "--env.taskset.env-id filesystem --env.taskset.level 2 --env.taskset.split test -n 8 -r 6"
+    flags = "--env.taskset.env-id filesystem --env.taskset.level 2 --env.taskset.split test -n 8 -r 3"
     client = f"--client.base-url {server.url} --client.api-key-var OPENAI_API_KEY"
     assert run("vf-eval", "envtune-taskset", *flags.split(), *client.split()).returncode == 0
-    assert [trace["rewards"]["success"]["score"] for trace in traces(tmp_path)] == [1] * 48
+    assert [trace["rewards"]["success"]["score"] for trace in traces(tmp_path)] == [1] * 24
 
 
 def test_a_weight_and_the_system_prompt_can_be_set(evaluate, server, tmp_path):

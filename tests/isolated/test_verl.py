@@ -1,10 +1,16 @@
-"""verl's own config, dataset and workers on an export. Only the token server and Ray are stand-ins."""
+"""verl's own config, dataset, workers and trainer on an export. The token server is a stand-in."""
 
 import asyncio
 import importlib.util
 import json
 import os
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -16,22 +22,28 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 
 import hydra
 import numpy as np
+import psutil
 import torch
 from omegaconf import OmegaConf
+from transformers import AutoModelForCausalLM
 from verl import DataProto
 from verl.experimental.agent_loop.agent_loop import AgentLoopWorker
+from verl.models.transformers.monkey_patch import patch_forward_with_backends
 from verl.trainer.ppo.core_algos import compute_grpo_outcome_advantage
 from verl.trainer.ppo.v1 import agent_loop_tq
 from verl.utils import tensordict_utils
-from verl.utils.config import validate_config
+from verl.utils.config import omega_conf_to_dataclass, validate_config
 from verl.utils.dataset.rl_dataset import RLHFDataset, collate_fn
+from verl.utils.fsdp_utils import get_fsdp_wrap_policy
+from verl.utils.seqlen_balancing import rearrange_micro_batches
+from verl.workers import engine_workers
 from verl.workers.rollout.replica import TokenOutput
 
 from envtune_gym import EnvTuneError, UsageError
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.integrations.jobs import read_job
-from envtune_gym.integrations.verl_export import export_recipe
-from tests.tiny_models import make_model, make_tokenizer
+from envtune_gym.integrations.verl_export import FUSED_MODEL_TYPES, can_fuse, export_recipe
+from tests.tiny_models import GRANITE, make_model, make_tokenizer
 
 TOKENIZER = make_tokenizer()
 # verl's environment has no TRL, and so none of the real templates.
@@ -132,6 +144,66 @@ def test_the_papers_configs(bfcl_wheel, tmp_path):
     assert (
         OmegaConf.load(configs[0].actor_rollout_ref.rollout.agent.agent_loop_config_path)[0].name == "envtune"
     )
+
+
+def test_the_memory_settings_reach_verls_workers(bfcl_wheel, model, tmp_path, monkeypatch):
+    export_recipe(load_recipe("paper", {"training.steps": 1, "hardware.gpus": 4}), tmp_path / "out")
+    config = compose(tmp_path / "out", "stage-1", f"actor_rollout_ref.model.path={model}")
+    # verl's worker hands each engine its settings. Only the engines, which need GPUs, are left out.
+    worker = Mock(config=config.actor_rollout_ref, role="actor_ref", distillation_enabled=False)
+    worker._omega_profiler_config = None
+    worker.actor_worker_cls.return_value.get_dispatch_collect = dict
+    worker.ref_worker_cls.return_value.get_dispatch_collect = dict
+    monkeypatch.setattr(torch.distributed, "get_rank", lambda: 0)
+    engine_workers.ActorRolloutRefWorker.init_model(worker)
+    actor, reference = (
+        own.call_args.kwargs["config"] for own in (worker.actor_worker_cls, worker.ref_worker_cls)
+    )
+
+    for own in (actor, reference):
+        assert own.model_config.use_fused_kernels
+        assert own.model_config.fused_kernel_options["impl_backend"] == "torch"
+        assert (own.engine_config.strategy, own.engine_config.fsdp_size) == ("fsdp", -1)
+        assert own.engine_config.use_dynamic_bsz
+        assert own.engine_config.use_remove_padding
+        assert own.engine_config.infer_max_token_len_per_gpu == 32768
+    engine = actor.engine_config
+    assert actor.model_config.enable_gradient_checkpointing
+    assert (engine.model_dtype, engine.mixed_precision["param_dtype"]) == ("fp32", "bf16")
+    assert engine.entropy_from_logits_with_chunking
+    assert engine.entropy_checkpointing
+    assert not engine.use_no_sync_for_gradient_accumulation
+    assert reference.engine_config.forward_only  # which keeps its weights off the GPU
+    rollout = omega_conf_to_dataclass(config.actor_rollout_ref.rollout)
+    assert (rollout.enable_sleep_mode, rollout.free_cache_engine) == (True, True)
+    assert (rollout.gpu_memory_utilization, rollout.n_gpus_per_node) == (0.4, 4)
+
+    # The fused kernels read the head's weights without calling it, so it must not be a shard of its own.
+    network = make_model(tie_word_embeddings=False)
+    is_shard = get_fsdp_wrap_policy(network, engine.wrap_policy)
+    assert is_shard(network.model.layers[0], recurse=False, nonwrapped_numel=1)
+    assert not is_shard(network.lm_head, recurse=False, nonwrapped_numel=1)
+
+    # The bound is hard: three passes would hold these tokens, but any two episodes are just over it.
+    tokens = torch.nested.as_nested_tensor([torch.zeros(17_000)] * 4, layout=torch.jagged)
+    passes, _ = rearrange_micro_batches(
+        tensordict_utils.get_tensordict({"input_ids": tokens}), engine.max_token_len_per_gpu
+    )
+    assert [len(own) for own in passes] == [1] * 4
+
+
+@pytest.mark.parametrize("model_type", [*FUSED_MODEL_TYPES, "granitemoehybrid", "gemma2", "cohere"])
+def test_kernels_are_fused_only_where_they_give_the_models_own_probabilities(model_type, tmp_path, monkeypatch):
+    options = {"granitemoehybrid": GRANITE, "qwen3_moe": {"num_experts": 8, "moe_intermediate_size": 16}}
+    network, tokens = make_model(model_type, **options.get(model_type, {})), torch.arange(40)[None]
+    network.config.save_pretrained(tmp_path)
+    own = torch.distributions.Categorical(logits=network(tokens, use_cache=False).logits[0, :-1])
+    monkeypatch.setattr(type(network), "forward", type(network).forward)  # verl patches the class
+    patch_forward_with_backends(network, use_fused_kernels=True, fused_kernels_backend="torch")
+    fused = network(tokens, use_cache=False, return_dict=True)
+    same = torch.allclose(fused.log_probs[0, :-1], own.log_prob(tokens[0, 1:]), atol=1e-4)
+    same &= torch.allclose(fused.entropy[0, :-1], own.entropy(), atol=1e-4)
+    assert same == can_fuse(str(tmp_path))
 
 
 def test_rewards_masks_and_advantages(model, tmp_path):
@@ -294,3 +366,103 @@ def test_a_row_of_another_dataset(model, tmp_path):
     config, (row, _) = export(model, tmp_path)
     with pytest.raises(UsageError, match="envtune verl"):
         generate(config, [row | {"extra_info": {}}], Tokens([]))
+
+
+ON_A_CPU = [
+    "trainer.device=cpu",
+    "trainer.n_gpus_per_node=1",
+    "actor_rollout_ref.rollout.name=cpu",
+    "+actor_rollout_ref.model.override_config.attn_implementation=sdpa",
+    "actor_rollout_ref.actor.strategy=fsdp2",  # as verl calls it, FSDP 1 demands a GPU
+    "actor_rollout_ref.ref.fsdp_config.forward_only=false",  # and so does the reference's pinned memory
+    "+actor_rollout_ref.ref.optim._target_=verl.workers.config.FSDPOptimizerConfig",  # which it then needs
+    "actor_rollout_ref.actor.fsdp_config.use_torch_compile=false",
+    "actor_rollout_ref.ref.fsdp_config.use_torch_compile=false",
+    # Each process takes seconds to import verl.
+    "actor_rollout_ref.rollout.agent.num_workers=1",
+    "reward.num_workers=1",
+    "data.dataloader_num_workers=0",
+    "transfer_queue.backend.SimpleStorage.num_data_storage_units=1",
+    # These are counts that verl reserves, not cores that it uses.
+    "ray_kwargs.ray_init.num_cpus=8",
+    "+ray_kwargs.ray_init.num_gpus=1",
+    "+ray_kwargs.ray_init.address=local",
+    "+ray_kwargs.ray_init.include_dashboard=false",
+    "+ray_kwargs.ray_init.object_store_memory=200000000",
+]
+
+
+def run_trainer(folder, name):
+    """Run verl's command on a Ray cluster of its own, on loopback. Returns each step's metrics."""
+    # Ray's sockets need a shorter path than pytest's.
+    with tempfile.TemporaryDirectory() as home:
+        # Without this file, Ray asks the clouds' metadata addresses where it is, even with usage stats off.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+        settings = {
+            "HOME": home,
+            "RAY_TMPDIR": home,
+            "RAY_USAGE_STATS_ENABLED": "0",
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, this keeps Ray on loopback
+            "GLOO_SOCKET_IFNAME": "lo",
+            "PYTHONPATH": str(Path(__file__).parents[2]),
+            "VERL_USE_EXTERNAL_MODULES": "tests.isolated.verl_cpu",
+            "VERL_PLATFORM": "cpu",
+            "VERL_ENGINE_DEVICE": "cuda",  # the name under which verl lists its FSDP engine
+            "VERL_FILE_LOGGER_PATH": str(folder / f"{name}-metrics.jsonl"),
+        }
+        command = [
+            sys.executable,
+            "-m",
+            "verl.trainer.main_ppo",
+            "--config-path",
+            folder,
+            "--config-name",
+            name,
+        ]
+        log = folder / f"{name}.log"
+        with log.open("w") as output:
+            process = psutil.Popen(
+                [*command, *ON_A_CPU],
+                cwd=home,
+                env=os.environ | settings,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+            try:
+                assert process.wait(timeout=900) == 0, log.read_text()[-6000:]
+            finally:
+                # Ray stops its processes when the command ends, but not if it hangs.
+                for own in [*process.children(recursive=True), process] if process.is_running() else []:
+                    with suppress(psutil.NoSuchProcess):
+                        own.kill()
+    rows = map(json.loads, Path(settings["VERL_FILE_LOGGER_PATH"]).read_text().splitlines())
+    return {row["step"]: row["data"] for row in rows}
+
+
+def test_verls_own_trainer_trains_two_stages(tmp_path):
+    model = str(tmp_path / "model")
+    # FSDP 2 would shard a head of its own out of the fused kernels' reach.
+    make_model(tie_word_embeddings=True).save_pretrained(model)
+    TOKENIZER.save_pretrained(model)
+    settings = {
+        "stages": [{"name": "first", "reward": "format"}, {"name": "second", "max_steps": 1}],
+        "training.steps": 2,
+        "training.learning_rate": 0.01,
+        "training.trackers": ["file"],
+        "validation.every": 2,
+    }
+    export(model, tmp_path, **settings)
+    first, second = (run_trainer(tmp_path / "out", name) for name in ("stage-1", "stage-2"))
+
+    assert ([*first], [*second]) == ([0, 1, 2], [0, 1])
+    for step in (first[1], first[2]):
+        assert step["critic/advantages/min"] < 0 < step["critic/advantages/max"]
+        assert step["actor/grad_norm"] > 0
+    # The trainer scores the tokens that were sampled, as the server did, but for bfloat16's rounding.
+    assert all(step["rollout_corr/k3_kl"] < 0.01 for step in (first[1], first[2], second[1]))
+    # The weights leave the reference, and each stage has a new one.
+    assert [step["actor/kl_loss"] > 0.01 for step in (first[1], first[2], second[1])] == [False, True, False]
+    assert "val-core/filesystem/base/acc/mean@1" in first[2]
+    handed_on = compose(tmp_path / "out", "stage-2").actor_rollout_ref.model.path
+    before, after = (AutoModelForCausalLM.from_pretrained(path).lm_head.weight for path in (model, handed_on))
+    assert (after - before).abs().max().item() == pytest.approx(2 * 0.01, rel=0.1)  # two of Adam's steps

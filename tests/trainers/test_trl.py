@@ -3,6 +3,7 @@
 import json
 import runpy
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -107,8 +108,9 @@ def test_the_loss_sees_the_sampled_tokens_in_their_context(tiny_model, tmp_path,
         0
     ]
     in_loss = (batch["tool_mask"] * batch["completion_mask"]).bool()
+    assert max(map(sum, outputs[0]["env_mask"])) == 16  # a reply may end early, but not all do
     for row, (sampled, logprobs) in enumerate(zip(outputs[0]["env_mask"], outputs[0]["logprobs"], strict=True)):
-        assert 8 < sum(sampled) <= 16 < len(sampled)  # two replies, and the env's words between them
+        assert [flag for flag, _ in groupby(sampled)] == [1, 0, 1]  # two replies, with the env's words between
         own = [logprob for logprob, flag in zip(logprobs, sampled, strict=True) if flag]
         assert scores[row][in_loss[row]].tolist() == pytest.approx(own, abs=2e-3)
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from envtune_gym.baselines.mix import TaskMix
+from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import load_recipe
 from envtune_gym.integrations import verl_export
 from envtune_gym.integrations.jobs import read_job
@@ -47,6 +48,32 @@ def test_a_mix_has_the_baselines_tasks_in_its_order(tmp_path):
         assert (job.env, job.task_id) == (own.settings[source], own.task_id(source, number))
 
 
+def test_settings_without_effect_are_named():
+    def unused(**changes):
+        plain = {"format": 1, "model": {"name": "m"}, "env": {"id": "math"}, "training": {"steps": 1}}
+        return verl_export.unused_settings(Recipe.model_validate(plain | changes))
+
+    assert unused() == []
+    assert unused(hardware={"gpus": 2, "fsdp": True}, stages=[{"name": "a", "level": 1}]) == []
+    assert unused(training={"steps": 1, "vllm_memory": 0.3, "vllm_sleep": True, "kl_weight": 0.0}) == []
+    assert unused(hardware={"gpus": 2, "gpu_memory": 48.0}) == ["hardware.fsdp", "hardware.gpu_memory"]
+    assert unused(training={"steps": 1, "vllm_memory": 0.3}) == ["training.vllm_sleep"]
+    assert unused(stages=[{"name": "a", "min_steps": 1}]) == ["stages.min_steps"]
+    assert unused(evaluation={"env": {"id": "bfcl"}}) == ["evaluation.env"]
+
+
+@pytest.mark.parametrize(
+    ("model", "fused"), [("Qwen/Qwen2.5-7B-Instruct", True), ("ibm-granite/granite-4.0-350m", False)]
+)
+def test_a_model_that_keeps_whole_logits_is_pointed_out(tmp_path, model, fused):
+    settings = ["model.lora_rank=0", "training.steps=1", "training.schedule=constant", "training.micro_batch=7"]
+    flags = [word for setting in settings for word in ("--set", setting)]
+    printed = envtune("verl", "quick", "--model", model, *flags, "--output", tmp_path / "out")
+    assert f"use_fused_kernels: {json.dumps(fused)}" in (tmp_path / "out" / "stage-1.yaml").read_text()
+    assert ("keeps whole logits" in printed) != fused
+    assert "training.micro_batch" in printed
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -56,6 +83,8 @@ def test_a_mix_has_the_baselines_tasks_in_its_order(tmp_path):
         (["cpu", "--model", "m", "--set", "training.task_choice=edge"], "task_choice=weights"),
         (["cpu", "--model", "m", "--set", "training.call_discount=0.9"], "call_discount=1.0"),
         (["cpu", "--model", "m", "--set", "training.answer_loss=false"], "answer_loss=true"),
+        (["paper", "--set", "stages.2.answer_loss=false"], "stages.2.answer_loss=true"),
+        (["one-gpu"], "--set model.lora_rank=0 --set model.bf16=false"),
         (["granite"], "call_discount=1.0"),
         (["paper", "--model", "./no/such"], "neither a folder nor a hub id"),
         (["paper", "--model", "."], "no readable config.json"),
