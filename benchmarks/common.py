@@ -9,9 +9,10 @@ def maker(env_id, split=None, **arguments):
     return partial(EnvSettings(id=env_id, **arguments).make, split, hints=True)
 
 
-make_bfcl = maker("bfcl", "all", variant="all")
+def make_bfcl(protocol="tags"):
+    return maker("bfcl", "all", variant="all", protocol=protocol)()
 
 
-def bfcl_scripts():
-    env = make_bfcl()
+def bfcl_scripts(protocol="tags"):
+    env = make_bfcl(protocol)
     return record(env, env.unwrapped.task_ids)

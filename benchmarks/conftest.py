@@ -1,4 +1,4 @@
-"""Targets are ratios measured in one run. The run ends with a table of them."""
+"""Most targets are ratios, measured in one run. The run ends with a table of them."""
 
 from time import perf_counter
 

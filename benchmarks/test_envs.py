@@ -1,6 +1,7 @@
 """Each id by itself."""
 
 from contextlib import closing
+from itertools import count
 
 import gymnasium as gym
 import pytest
@@ -35,6 +36,40 @@ def test_complete_against_strict(versus, target, name, bfcl_wheel):
     )
     ratio = (slow / workloads.steps_in(own)) / (fast / workloads.steps_in(scripts))
     target(f"A step under complete / under strict, {name}", ratio, at_most=1.3)
+
+
+@pytest.mark.parametrize("name", ["Services", "Mixed", "WebSearch"])
+def test_a_step_against_filesystems(versus, target, name):
+    env, scripts, files, theirs = (
+        maker(name)(),
+        scripts_of(name),
+        maker("FileSystem")(),
+        scripts_of("FileSystem"),
+    )
+    own, other = versus(lambda: workloads.replay(env, scripts), lambda: workloads.replay(files, theirs), 30)
+    ratio = (own / workloads.steps_in(scripts)) / (other / workloads.steps_in(theirs))
+    target(f"A step / FileSystem's, {name}", ratio, at_most=2)
+
+
+slow_services = pytest.mark.xfail(
+    reason="About 2.3 ms: a task drafts 21 requests to keep 4, and works out 150 formulas.",
+    raises=AssertionError,
+    strict=False,
+)
+
+
+@pytest.mark.parametrize("name", [pytest.param("Services", marks=slow_services), "Mixed", "WebSearch"])
+def test_a_new_task(versus, target, figure, name):
+    """A round has enough tasks for its mean to be steady. The first also loads each service's spec."""
+    env, files, seeds, tasks = maker(name)(), maker("FileSystem")(), count(10**9), 300
+
+    def resets(env):
+        for _ in range(tasks):
+            env.reset(seed=next(seeds))
+
+    own, other = versus(lambda: resets(env), lambda: resets(files), rounds=4)
+    figure(f"A new task / FileSystem's, {name}", round(own / other, 2))
+    target(f"A new task, {name}, ms", 1000 * own / tasks, at_most=2)
 
 
 def test_resets_to_a_repeated_task(benchmark, env_id):

@@ -1,6 +1,7 @@
 """Memory, how time grows with size, and the time to import."""
 
 import gc
+import json
 import subprocess
 import sys
 from statistics import median
@@ -90,6 +91,18 @@ def test_a_reply_ten_times_the_size(versus, target, kind, protocol):
 
     large, usual = versus(step(REPLIES[kind](10)), step(REPLIES[kind](1)), rounds=30)
     target(f"A reply 10 times the size / the usual, {kind}, {protocol}", large / usual, at_most=LINEAR)
+
+
+@pytest.mark.parametrize(("kind", "line", "most_run"), [("unlike", "b\n", 1), ("equal", "a\n", 13)])
+def test_64_diffs_of_two_160_kb_files(versus, target, figure, kind, line, most_run):
+    env, diff = env_with(max_steps_per_turn=1000), ("diff", {"file_name1": "a.txt", "file_name2": "b.txt"})
+    env.step(call("echo", content="a\n" * 80_000, file_name="a.txt"))
+    env.step(call("echo", content=line * 80_000, file_name="b.txt"))
+    many, one = versus(lambda: env.step(reply(*[diff] * 64)), lambda: env.step(reply(diff)), rounds=10)
+    size = len(json.dumps(env.step(reply(*[diff] * 64))[4]))
+    figure(f"A step of 64 diffs of {kind} files, ms", round(1000 * many, 1))
+    target(f"A step of 64 diffs of {kind} files, MB of info", size / 1e6, at_most=2)
+    target(f"A step of 64 diffs of {kind} files / of one", many / one, at_most=1.5 * most_run)
 
 
 def test_import_time(target):

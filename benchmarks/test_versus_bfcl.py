@@ -16,6 +16,7 @@ from envtune_gym.suites.bfcl.source import BFCLTasks
 from tests.suites.bfcl.differential.upstream import Upstream
 
 missed = pytest.mark.xfail(reason="docs/results.md has the figure and the cause", raises=AssertionError)
+each_protocol = pytest.mark.parametrize("protocol", ["tags", "messages"])
 
 
 @pytest.fixture(scope="module")
@@ -41,20 +42,23 @@ def forget_tasks():
                 cached.cache_clear()
 
 
-def test_both_sides_do_the_whole_work(upstream, scripts):
+@each_protocol
+def test_both_sides_do_the_whole_work(upstream, scripts, protocol):
     upstream.forget()
     assert their_pass(upstream, scripts)() == 800
-    assert replay(make_bfcl(), scripts) > 799  # strict scoring fails one turn, which calls a withheld tool
+    # Strict scoring fails one turn, which calls a withheld tool.
+    assert replay(make_bfcl(protocol), bfcl_scripts(protocol)) > 799
 
 
 @missed
-def test_second_pass(versus, target, figure, upstream, scripts):
-    env = make_bfcl()
+@each_protocol
+def test_second_pass(versus, target, figure, upstream, protocol):
+    env, scripts = make_bfcl(protocol), bfcl_scripts(protocol)
     replay(env, scripts)
     ours, theirs = versus(lambda: replay(env, scripts), their_pass(upstream, scripts), 7, upstream.forget)
-    figure("BFCL replay, steps/s: ours", round(steps_in(scripts) / ours))
-    figure("BFCL replay, steps/s: bfcl-eval", round(steps_in(scripts) / theirs))
-    target("BFCL replay, second pass: times as fast as bfcl-eval", theirs / ours, at_least=15)
+    figure(f"BFCL replay, {protocol}, steps/s: ours", round(steps_in(scripts) / ours))
+    figure(f"BFCL replay, {protocol}, steps/s: bfcl-eval", round(steps_in(scripts) / theirs))
+    target(f"BFCL replay, {protocol}, second pass: times as fast as bfcl-eval", theirs / ours, at_least=15)
 
 
 def test_a_loop_with_no_env_around_it(versus, figure, upstream, scripts):
