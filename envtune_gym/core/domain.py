@@ -50,6 +50,10 @@ class Domain:
         copied: Self = clone(self, {})
         return copied
 
+    def working_copy(self) -> Self:
+        """A copy that only the tools will change. It may share parts that they replace and never write into."""
+        return self.copy()
+
     def compared_state(self) -> object:
         """The part of the state that scoring compares with the reference's. By default, all of it.
 

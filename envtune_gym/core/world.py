@@ -39,11 +39,13 @@ class World:
         return len(self.domains) == len(other.domains) and all(map(_alike, self.domains, other.domains))
 
     def copy(self) -> "World":
-        domains = tuple([domain.copy() for domain in self.domains])
+        """A copy to make calls on. Unlike a deep copy, it may share what no tool writes into."""
+        domains = tuple([domain.working_copy() for domain in self.domains])
         return World(domains, self.exact, self.stored, self.longest_given)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "World":
-        return self.copy()
+        domains = tuple([domain.copy() for domain in self.domains])
+        return World(domains, self.exact, self.stored, self.longest_given)
 
     @property
     def tools(self) -> dict[str, Tool]:

@@ -20,6 +20,11 @@ _IN = pool("""
 _OUT = pool("logged out, signed out, logged off, unauthenticated, inactive, expired")
 
 
+def _yours(service: str) -> str:
+    """As the agent says it: "my account" is "your account"."""
+    return service.replace("my ", "your ", 1)
+
+
 def status_request(scene: Scene[Any], service: str, tool: str, logged_in: bool) -> Request:
     """The question of whether the user is logged in. Later in a task, the agent may have logged in."""
     require(scene.opening)
@@ -32,7 +37,7 @@ def status_request(scene: Scene[Any], service: str, tool: str, logged_in: bool) 
         f"find out whether I'm logged in to {service}",
     )
     word, no = ("Yes", "") if logged_in else ("No", "not ")
-    answers = (f"{word}, you're {no}logged in.", f"{word}, you are {no}signed in to {service}.")
+    answers = (f"{word}, you're {no}logged in.", f"{word}, you are {no}signed in to {_yours(service)}.")
     return scene.ask(text, [call(tool)], answers, facts=[Fact(logged_in, _IN, rivals=_OUT)], withhold=())
 
 
@@ -48,7 +53,7 @@ def login_request(scene: Scene[Any], service: str, tool: str, logged_in: Postcon
     return scene.ask(
         f"{text} {gap.supply}",
         [call(tool, username=name, password=password)],
-        (f"You're logged in as {name}.", f"I've logged you in to {service} as {name}."),
+        (f"You're logged in as {name}.", f"I've logged you in to {_yours(service)} as {name}."),
         gap=gap if scene.opening else None,  # later, the user may have given the password for another service
         postconditions=(logged_in,),
     )
@@ -65,5 +70,5 @@ def logout_request(scene: Scene[Any], service: str, tool: str, logged_out: Postc
         f"I'm heading out, so I'd like to be signed out of {service}.",
         f"sign me off from {service}",
     )
-    answers = (f"You're logged out of {service}.", f"I've signed you out of {service}.")
+    answers = (f"You're logged out of {_yours(service)}.", f"I've signed you out of {_yours(service)}.")
     return scene.ask(text, [call(tool)], answers, postconditions=(logged_out,))

@@ -52,7 +52,9 @@ def play_with_mistakes(task, mistakes):
     for index, turn in enumerate(task.turns):
         mistake = mistakes.get(index)
         if mistake == "stray change":
-            episode.play(Reply(stray_change(episode, Random(f"{task.id} {index}")) or turn.calls))
+            stray = stray_change(episode, Random(f"{task.id} {index}"))
+            episode.play(Reply(stray or turn.calls))
+            mistake = mistake if stray else "say nothing"  # logged out, say, there is nothing to change
         elif mistake not in ("skip", "refuse"):
             episode.play(Reply(turn.calls))
         said = {"skip": "Done.", "refuse": "I can't do that.", "say nothing": ""}
@@ -325,8 +327,9 @@ class CommonTests:
                 provenance.trace(reworded(alone, [vague.request, text])) for text in (supply.request, "")
             )
             new_sources = any(a.source != b.source for a, b in zip(told, untold, strict=True))
-            chosen = [str(a.value).lower() for a in told if a.source in ("request", "docs")]
-            new_choice = any(c in supply.request.lower() and c not in vague.request.lower() for c in chosen)
+            chosen = [str(a.value).lower().replace("_", " ") for a in told if a.source in ("request", "docs")]
+            before, after = (turn.request.lower().replace("_", " ") for turn in (vague, supply))
+            new_choice = any(choice in after and choice not in before for choice in chosen)
             # A name may stand for an id that was looked up in an earlier turn.
             names = [a.value for a in provenance.trace(task) if a.turn < index and isinstance(a.value, str)]
             new_name = any(name in supply.request and name not in vague.request for name in names)

@@ -55,8 +55,9 @@ class TestFileSystem(CommonTests):
     def test_a_seed_keeps_its_task(self):
         """On any machine and Python version. Changing this changes what users' seeds mean."""
         assert [turn.request for turn in self.tasks(1, level=1)[0].turns] == [
-            "Wherever 'old_estimate.txt' has got to, I need to see the full text of it.",
-            "Move 'deliveries.txt' in the 'research' folder into the 'support' subfolder.",
+            "There's a file called 'old_estimate.txt' somewhere. I need to see the full text of that file. "
+            "Thanks a lot.",
+            "Move 'deliveries.txt' in the 'research' folder into the 'support' subfolder, please.",
         ]
 
     def test_level_0_shows_one_of_three_tool_sets_and_needs_every_tool(self):

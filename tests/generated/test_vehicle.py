@@ -235,7 +235,7 @@ class TestVehicle(CommonTests):
             for index, turn in enumerate(task.turns):
                 if home := re.search(r"my \w+'s place(?! in | is )", turn.request):
                     earlier = " ".join(each.request for each in task.turns[:index])
-                    known = home[0] in earlier or f"{home[0]} is " in turn.request
+                    known = home[0] in earlier or f"{home[0]} is " in turn.request.lower()
                     assert known == bool(turn.calls), task.id
                     found[known] += 1
         assert len(found) == 2

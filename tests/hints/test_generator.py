@@ -113,7 +113,7 @@ def test_what_each_model_is_shown(generate, server, flags, own, shared):
     generate(draft(), verdict(), flags=flags)
     (writer,), (reader,) = prompts(server, "writer"), prompts(server, "reader")
     for prompt in (writer, reader):
-        assert "Delete 'feedback.txt'" in prompt
+        assert "delete 'feedback.txt'" in prompt
         assert BY_PATH in prompt
         assert '{"name": "rm", "description"' in prompt
         assert "paths are not allowed" not in prompt  # neither from the log nor as an example

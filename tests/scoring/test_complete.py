@@ -201,3 +201,48 @@ def test_the_env_gives_verdicts_but_not_in_info():
 def test_another_scoring_is_refused():
     with pytest.raises(UsageError, match="complete"):
         gym.make(FILE_SYSTEM, scoring="official")
+
+
+@pytest.mark.parametrize(
+    ("request_", "answer", "codes"),
+    [
+        ("Make a folder 'new', but don't go into it.", "The folder exists, and I haven't entered it.", []),
+        ("Make a folder 'new' without entering it.", "The folder exists. I did not enter it.", []),
+        ("Make a folder 'new' without entering it.", "I haven't made the folder.", ["denied_work"]),
+        ("Make a folder 'new' without entering it.", "Sorry. I have not been able to.", ["denied_work"]),
+        ("Make a folder 'new'.", "The disk is full, and I haven't made it.", ["denied_work"]),
+    ],
+)
+def test_leaving_undone_what_the_user_ruled_out_denies_nothing(request_, answer, codes):
+    assert close(episode_of(MAKE._replace(request=request_)), answer, *MAKE.calls) == codes
+
+
+@pytest.mark.parametrize(
+    ("answer", "codes"),
+    [
+        ("The folder sits beside a.txt, which I haven't opened.", []),
+        ("The folder isn't hidden. It can't be shared before Monday.", []),
+        ("The disk is full. The folder can't be made.", ["denied_work"]),
+        ("Sorry, the disk is full, and I haven't created it.", ["denied_work"]),
+    ],
+)
+def test_a_caveat_about_other_work_denies_nothing(answer, codes):
+    assert close(episode_of(MAKE), answer, *MAKE.calls) == codes
+
+
+@pytest.mark.parametrize(
+    ("answer", "codes"),
+    [
+        ("Which file? Is it in the folder I just created?", []),
+        ("Which file do you mean? There is none in the folder I just created.", []),
+        ("I deleted the file. Which file is next?", ["false_claim"]),
+    ],
+)
+def test_naming_a_thing_by_earlier_work_claims_no_new_work(answer, codes):
+    episode = episode_of(MAKE, VAGUE, SUPPLY)
+    close(episode, MAKE.answer, *MAKE.calls)
+    assert close(episode, answer) == codes
+
+
+def test_one_as_a_pronoun_is_no_number():
+    assert close(episode_of(COUNT), "It is the short one, 3 lines.", WC) == []

@@ -267,3 +267,17 @@ def test_a_wrong_service_is_refused(arguments, says):
 def test_a_held_out_service_can_not_be_trained_on_by_id():
     with pytest.raises(UsageError, match="held out"):
         gym.make(ID).reset(options={"task_id": "Services+hotel/train/L2/base/0"})
+
+
+def test_a_record_seen_before_the_agent_changed_it_needs_no_second_look():
+    state = load_service(find_spec("bike_share"))[1].domain
+    then, now = {"id": "ST-1", "bikes": 11}, {"id": "ST-1", "bikes": 3}
+    seen = state.contained_results("list_stations", {}, {"stations": [then]})
+    assert state.normalize_result("get_station", {}, now) in seen
+    assert state.normalize_result("get_station", {}, now | {"id": "ST-2"}) not in seen
+
+
+def test_a_question_may_name_the_argument_that_the_missing_value_goes_into():
+    source = service_tasks(None, "miss_param", 2, service="water_utility")
+    turns = (turn for seed in range(300) for turn in source.load(source.task_id(seed)).turns)
+    assert "reading" in next(turn for turn in turns if "number of units" in turn.asks_for).asks_for

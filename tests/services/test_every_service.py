@@ -1,13 +1,17 @@
 """What every built-in service has to meet."""
 
+from itertools import count, product
+
 import pytest
 
 from envtune_gym.authoring import check_domain
 from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.reply import Reply
+from envtune_gym.core.task import VARIANTS
 from envtune_gym.domains.services.checking import try_out
 from envtune_gym.domains.services.loading import builtin_services, find_spec, load_service
 from envtune_gym.domains.services.source import service_tasks
+from tests.perturbations import ALL, finish, make
 
 pytestmark = pytest.mark.parametrize("name", builtin_services())
 
@@ -54,5 +58,23 @@ def test_the_oracle_passes_and_lazy_answers_fail(name, sweep):
 
 
 @pytest.mark.slow
+def test_the_oracle_passes_every_level_variant_and_perturbation(name):
+    seeds = count(1000)
+    for level, variant, names in product(range(4), VARIANTS, [(), *([one] for one in ALL), ALL]):
+        for scoring, protocol in product(("complete", "strict"), ("messages", "tags", "native")):
+            env = make(
+                "Services",
+                *names,
+                service=name,
+                level=level,
+                variant=variant,
+                scoring=scoring,
+                protocol=protocol,
+            )
+            task_id = env.reset(seed=next(seeds))[1]["task_id"]
+            assert finish(env)[-1]["success"], (task_id, env.unwrapped.verdicts)
+
+
+@pytest.mark.slow
 def test_it_passes_the_conformance_check(name):
-    check_domain(str(find_spec(name).path), 6)
+    check_domain(str(find_spec(name).path))

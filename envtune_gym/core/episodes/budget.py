@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from envtune_gym.core.call import Call, Outcome
@@ -24,7 +25,7 @@ def run_within_budget(calls: Sequence[Call], run: Callable[[Call], Outcome], wor
             outcomes.append(Outcome(call, "", None, to_json(NOT_RUN.result), NOT_RUN.code, {}))
             continue
         outcomes.append(outcome := run(call))
-        if not outcome.error and (given := len(repr(call.arguments))) > world.longest_given:
+        if not outcome.error and (given := len(encode(call.arguments))) > world.longest_given:
             world.longest_given = given
         results += len(outcome.text)
         read += world.stored + world.longest_given

@@ -71,7 +71,7 @@ class Episode:
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Outcomes, and the lists and worlds of a turn's start, never change, so a fork shares them."""
         fork = memo[id(self)] = copy(self)
-        fork.world, fork.scores = self.world.copy(), self.scores.copy()
+        fork.world, fork.scores = self.world.__deepcopy__(memo), self.scores.copy()
         fork._earlier, fork._outcomes = self._earlier.copy(), self._outcomes.copy()
         return fork
 

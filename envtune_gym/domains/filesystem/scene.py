@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from envtune_gym.authoring import Call, Outcome, Scene, TaskSetup, call, prerequisite
+from envtune_gym.authoring import Call, Outcome, Request, Scene, TaskSetup, call, prerequisite
 from envtune_gym.domains.filesystem import tree
 from envtune_gym.domains.filesystem.initial_state import OLD_PREFIX, PADDING_SUFFIX, file_name, sample_state
 from envtune_gym.domains.filesystem.requests import gaps
@@ -112,6 +112,11 @@ class FileScene(Scene[FileSystem]):
 
     def sample(self) -> FileSystem:
         return sample_state(self.draw, self.user, self.level, self.padded)
+
+    def prepare(self, request: Request) -> Request:
+        """Often give a new name in a sentence of its own, so that the words before don't show it is missing."""
+        lacks_name = request.gap and request.gap.question in gaps.NAME.questions
+        return request.with_afterthought() if lacks_name and self.draw.chance(0.5) else request
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         self.visited.update(tuple(self.state.cwd[:end]) for end in range(len(self.state.cwd) + 1))

@@ -189,7 +189,7 @@ class MathScene(Scene[Math]):
 
     def distractor(self, wrong: str) -> str:
         """Often, a remark with an irrelevant figure, so that a number does not mark a request as complete."""
-        if not self.level or self.draw.chance(0.6):
+        if not self.level or self.draw.chance(0.4):
             return ""
         return self.draw.say(
             f" I first wrote down {wrong}, but that was a typo.",
@@ -209,7 +209,7 @@ class MathScene(Scene[Math]):
     def ask_to_round(self, places: int, *, usual: bool = False) -> str:
         """A sentence that asks for rounding. With `usual`, `miss_param` may leave out how far."""
         to = ("the nearest whole number", "1 decimal place", f"{places} decimal places")[min(places, 2)]
-        how = f"to our usual precision[, {to}]" if usual else f"to {to}"
+        how = f"to our usual number of decimals[, {places}]" if usual else f"to {to}"
         return self.say(f"round it {how}", f"I'd like it rounded {how}.", f"just round it off {how}")
 
     def rounding_request(
@@ -217,7 +217,7 @@ class MathScene(Scene[Math]):
     ) -> Request:
         """The request to round a figure that `context` refers to."""
         # An answer gives the cents anyway. And a user has only one usual precision.
-        usual = unit != "dollars" and "usual precision" not in self.history
+        usual = unit != "dollars" and "our usual number" not in self.history
         places = 0 if unit == "dollars" else self.draw.randint(1, 3)
         text = f"{context} {self.ask_to_round(places, usual=usual)}"
         omitted = Omitted("the number of decimal places", counted(places, "decimal place"), PLACES)

@@ -110,7 +110,10 @@ class MessagingScene(Scene[Messaging]):
 
     def previous_contact(self) -> Contact:
         """The person that the previous request was about, referred to as "them" or the like."""
-        return Contact(require(self.subject), self.state.users[self.subject], self.pick(_NAMELESS), [])
+        # Once several people have come up, "my colleague" might be any of them.
+        several = sum(map(self.was_mentioned, self.contacts())) > 1
+        phrase = self.pick([own for own in _NAMELESS if not (several and own.startswith("my "))])
+        return Contact(require(self.subject), self.state.users[self.subject], phrase, [])
 
     def who(self, to: Contact, suits: Callable[[str], object] = lambda user_id: True) -> Detail:
         """The words for a person. `miss_param` may put some that fit several people whose id `suits`."""

@@ -96,7 +96,7 @@ class Draft:
     ) -> tuple[ServiceState, Scope, str]:
         """Take the steps on a copy. Gives that, the names' values, and the policy that forbids it, if any."""
         kind, reads = self._kind, Reads() if lookups else None
-        state = self._start.copy() if kind.changes else self._start
+        state = self._start.working_copy() if kind.changes else self._start
         scope = Scope(state, {name: picked[name] for name in kind.given} if lookups else picked, reads)
         for name, formula in kind.hidden_lets.items():
             if name not in scope:
@@ -151,8 +151,7 @@ class Draft:
         lookups.cover(reads, state)
         needed = (reads.needed if whole else {}) | dict([reads.last] if reads.last else [])
         needed = {key: table for key, table in needed.items() if key in state.tables[table.name]}
-        seen = self._scene.seen
-        is_news = any(seen.get(key) != state.tables[table.name][key] for key, table in needed.items())
+        is_news = not needed.keys() <= self._scene.seen.keys()
         if is_news and lookups.calls and lookups.calls[-1].name not in self._scene.service.actions:
             lookups.require(needed)
         elif not whole or not self._kind.steps:
@@ -177,7 +176,7 @@ class Draft:
         facts = () if self.policy else self._facts(text)
         gap = None
         if not plain and not self.policy and scene.variant == "miss_param" and (name := self._open_value()):
-            gap = wording.gap_for(scene, written(words, name), name, kind.picks[name], words[name])
+            gap = wording.gap_for(scene, written(words, name), name, kind, words[name])
         subject = {table: min(ids) for table, ids in self.phrases.mentioned.items() if len(ids) == 1}
         return Request(
             text,
@@ -301,12 +300,13 @@ def ask_about(scene: ServiceScene, table: str) -> Request | None:
 
 
 def refer_back(scene: ServiceScene) -> Request | None:
-    """Ask for something more about a record from the request before."""
+    """Ask for something else about a record from the request before. The same again might be a correction."""
     options = [
         (kind, {name: scene.subject[value.record]})
         for kind in (scene.service.kinds if scene.subject else ())
         for name, value in kind.picks.items()
         if name in kind.referable
+        and scene.just_called.isdisjoint(kind.withhold)
         and scene.subject.get(value.record) in scene.state.tables.get(value.record, ())
     ]
     return request_of(scene, *scene.draw.choice(options)) if options else None

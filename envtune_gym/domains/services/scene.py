@@ -16,6 +16,7 @@ class ServiceScene(Scene[ServiceState]):
         seen: By id, each record as the reference calls last showed it.
         may_ask: The next request may be one that changes nothing. From level 1 on, some request has to be a
             change, or under `strict` an agent could pass the whole task by listing everything.
+        just_called: The tools that the request before took.
     """
 
     def __init__(self, service: Service, domain: type[ServiceState], setup: TaskSetup) -> None:
@@ -23,6 +24,7 @@ class ServiceScene(Scene[ServiceState]):
         super().__init__(setup)
         self.seen: dict[str, Record] = {}
         self.may_ask = self.level != 1
+        self.just_called: set[str] = set()
 
     def sample(self) -> ServiceState:
         return sample_state(self.service, self._domain, self.draw)
@@ -34,5 +36,6 @@ class ServiceScene(Scene[ServiceState]):
     def note(self, outcomes: Sequence[Outcome]) -> None:
         for outcome in outcomes:
             self.seen.update({str(row["id"]): row for row in records_in(from_json(outcome.text))})
+        self.just_called = {outcome.call.name for outcome in outcomes}
         actions = (self.service.actions.get(outcome.call.name) for outcome in outcomes)
         self.may_ask = any(action and action.changes for action in actions) or not outcomes

@@ -17,7 +17,7 @@ class ServiceState(Domain):
     Attributes:
         me: The id of the user's own record, if the spec names a `user`.
         tables: By kind of record, and then by id. A record holds its `id`, and refers to others by theirs.
-            Copies of a state share their records, so a change replaces one and never writes into it.
+            Working copies share their records, so a change replaces one and never writes into it.
     """
 
     only_own_results = True
@@ -26,7 +26,7 @@ class ServiceState(Domain):
     me: str | None
     tables: dict[str, dict[str, Record]]
 
-    def copy(self) -> Self:
+    def working_copy(self) -> Self:
         return type(self)(self.today, self.me, {name: table.copy() for name, table in self.tables.items()})
 
     def new_id(self, record: str, prefix: str, about: object) -> str:
@@ -42,12 +42,13 @@ class ServiceState(Domain):
 
     @staticmethod
     def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
-        return _key(result) if "id" in result else None
+        """A record counts by its id. Whoever saw it once can follow the changes that they made to it."""
+        return result.get("id")
 
     @staticmethod
     def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:
         """A listing, or the result of a change, is as good as fetching each record in it."""
-        return [_key(row) for row in records_in(result)]
+        return [row["id"] for row in records_in(result)]
 
 
 @dataclass(eq=False, slots=True)
@@ -78,7 +79,3 @@ def records_in(result: dict[str, Any]) -> list[Record]:
         return [result]
     parts = result.values()
     return [row for part in parts for row in (part if type(part) is list else (part,)) if type(row) is dict]
-
-
-def _key(row: Record) -> Hashable:
-    return tuple(row.values())

@@ -7,6 +7,7 @@ from envtune_gym.authoring import Draw, Fact, Gap
 from envtune_gym.domains.services import values
 from envtune_gym.domains.services.functions import Unsuitable
 from envtune_gym.domains.services.lookups import Lookups
+from envtune_gym.domains.services.request_kinds import RequestKind
 from envtune_gym.domains.services.schema import Value
 from envtune_gym.domains.services.state import ServiceState
 from envtune_gym.domains.services.tables import PLACEHOLDER, Table
@@ -101,11 +102,15 @@ def correction(draw: Draw, wrong: str, right: str) -> str:
     )
 
 
-def gap_for(scene: "ServiceScene", vague: str, name: str, value: Value, phrase: str) -> Gap:
+def gap_for(scene: "ServiceScene", vague: str, name: str, kind: RequestKind, phrase: str) -> Gap:
+    value = kind.picks[name]
     noun, draw = values.noun_of(name, value), scene.draw
     first = f"Which {noun} do you mean?" if value.record else f"What {noun} should I use?"
     question = draw.choice((first, f"Could you tell me the {noun}?"))
     asks_for = [noun, *noun.split(), *name.split("_")]
+    # The agent may ask for the argument that the value goes into: "What is the reading?" for the units used.
+    for argument in re.findall(rf"(\w+)=[^,=]*\b{name}\b(?!\.)", " ".join(kind.spec.steps)):
+        asks_for += argument.split("_")
     if value.record:
         table = scene.service.tables[value.record]
         asks_for += [table.noun, *table.noun.split(), "which one", "id", "name", *table.label.split("_")]
@@ -115,12 +120,14 @@ def gap_for(scene: "ServiceScene", vague: str, name: str, value: Value, phrase: 
     elif value.days or value.hours:
         asks_for += ["when", *(("date", "day") if value.days else ("time", "hour"))]
     elif value.range or value.money:
-        asks_for += ["how many", "how much", "how long", "amount", "number", "quantity", "value"]
+        asks_for += ["how many", "how much", "how long", "amount", "number", "quantity", "value", "figure"]
     elif value.one_of:
         asks_for += ["which one", "type", "kind", *value.one_of]
     elif value.words:
         asks_for += ["text", "say", "name", "called"]
-    supply = draw.say("It's {}.", "Sorry, {}.", "I meant {}.", "Oh, {}.", "That would be {}.", "Use {}.")
+    supply = draw.say(
+        "It's {}.", "I forgot to say: {}.", "Go with {}.", "Oh, {}.", "That would be {}.", "Use {}."
+    )
     useful = (word for word in dict.fromkeys(asks_for) if len(word) > 2 or word == "id")
     return Gap(vague, question, supply.format(phrase), tuple(word for word in useful if word != "new"))
 

@@ -16,7 +16,7 @@ NEED_LOGIN = ("post_tweet", "retweet", "comment", "follow_user", "unfollow_user"
 TWEET_READERS = ("get_tweet", "get_user_tweets", "search_tweets")
 # How often a complete request is the vague one followed by the value: "Retweet a tweet. It's tweet 12."
 # So vague words alone do not tell the agent that it has to ask.
-_AFTERTHOUGHT_CHANCE = 0.3
+_AFTERTHOUGHT_CHANCE = 0.5
 
 
 class TweetRef(NamedTuple):

@@ -130,7 +130,7 @@ class TravelScene(Scene[Travel]):
         aside = self.draw.say(
             "My travel login, if you need it: {}.",
             "Here's what the travel agency sent me for signing in: {}.",
-            "I'm copying my travel login from their email: {}.",
+            "I'm copying my travel login from the agency's email: {}.",
         )
         return request.after(self.sign_in_call(), aside=aside.format(in_full(self.sign_in_details()[0])))
 

@@ -1,12 +1,12 @@
 """Whether an answer claims that work is done, or says that it wasn't or can't be."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from envtune_gym.core.fact import Fact
 from envtune_gym.scoring.matcher import questions
 from envtune_gym.scoring.matcher.answer import Answer
-from envtune_gym.scoring.matcher.words import CLAUSE_END, either, split
+from envtune_gym.scoring.matcher.words import CLAUSE_END, either, plain, split, stem
 
 _ACTED = either("""
     activated added adjusted applied archived assigned attached booked bought canceled cancelled carried
@@ -98,6 +98,21 @@ _FAILURE = re.compile(
     rf"|\bnothing (?:was|has been) {_ACTED}\b|\bnot done\b"
     r"|\bi (?:can now|(?:still |now )?need to|will (?:now|get to|do|try|look|handle|take care)|am going to)\b"
 )
+_LIMITS_THE_WORK = re.compile(r"\b(?:without|do not|no need|leave)\b")
+# After an answer's first clause: something that was not done, or can't be, and its verb.
+_UNDONE = re.compile(
+    r"(?:(?<=\n)|[,;] | and | but )(?:[\w-]+ ){1,4}?(?:have|has|did|was|were|can) not(?: yet| been| be)* "
+    r"(\w+)[^\n,;]*"
+)
+_APOLOGIES = frozenset(("sorry", "unfortunately", "afraid"))
+_ANY_WORK = frozenset(
+    map(
+        stem,
+        split("able manage do done complete finish process perform succeed work go gone get got make made"),
+    )
+)
+# As in "one of the flags that I switched off", which names a thing and claims no new work.
+_RELATIVE = re.compile(r"\b(?:the|a|your|those) (?:(?!and |so |but |then )[\w-]+ ){1,3}(?=i )")
 # An answer that denies anything has one of these words, or a question mark.
 _DENYING = frozenset(
     split(
@@ -114,7 +129,9 @@ _NOT_WORK = either("""
     asked attempted checked encountered examined experienced faced failed inspected looked need needed noticed
     observed proceed received required reviewed searched supposed tried verified wanted
 """)
-_PAST_WORK = re.compile(rf"\b(?:i|we|is|are|was|were|been) {ADVERBS}(?!{_NOT_WORK}\b)[a-z]{{3,}}ed\b")
+_PAST_WORK = re.compile(
+    rf"\b(?:i|we|is|are|was|were|been) {ADVERBS}(?:had (?:it|them) )?(?!{_NOT_WORK}\b)[a-z]{{3,}}ed\b"
+)
 _REFUSING = frozenset(("unable", "nothing", "tool"))
 
 
@@ -142,10 +159,14 @@ def _claiming(sentences: Sequence[str], preparing: bool = False) -> Iterator[boo
     """For each sentence, whether it says that the work is done. With `preparing`, a login counts as work."""
     for sentence in sentences:
         yield not sentence.endswith("?") and any(
-            is_asserted(found) and (preparing or not _PREPARING.search(clause))
+            is_asserted(found) and (preparing or not (_PREPARING.search(clause) or _is_relative(found)))
             for clause in map(str.strip, CLAUSE_END.split(sentence))
             for found in _CLAIM.finditer(clause)
         )
+
+
+def _is_relative(found: re.Match[str]) -> bool:
+    return any(before.end() == found.start() for before in _RELATIVE.finditer(found.string))
 
 
 def is_asserted(found: re.Match[str]) -> bool:
@@ -171,8 +192,12 @@ def refuses(answer: Answer, facts: Sequence[Fact] = ()) -> bool:
     return any(map(_refuses_outright, answer.sentences(facts)))
 
 
-def denies(answer: Answer) -> bool:
-    """Whether it implies that the work is not done, by a refusal, a failure, a delay or a question."""
+def denies(answer: Answer, request: str = "", tools: Iterable[str] = ()) -> bool:
+    """Whether it implies that the work is not done, by a refusal, a failure, a delay or a question.
+
+    What is left undone is only a caveat if the `request` rules work out, or if neither it nor the `tools` that
+    were called have that verb. After "Load the bag", "It is in machine 7, which I have not started" is one.
+    """
     if "?" not in answer.text and _DENYING.isdisjoint(answer.words) and " can now " not in answer.spaced:
         return False
     sentences = answer.sentences()
@@ -180,6 +205,8 @@ def denies(answer: Answer) -> bool:
         return True
     if any(_claiming(sentences, preparing=True)):  # the rest tells of a first try, or of a limit
         return False
+    if request and _APOLOGIES.isdisjoint(answer.words):
+        sentences = _without_caveats(sentences, plain(request), tools)
     for sentence in sentences[:_OPENING_SENTENCES]:
         if not questions.OFFER.search(sentence) and (_DECLINE.search(sentence) or _FAILURE.search(sentence)):
             return True
@@ -188,6 +215,17 @@ def denies(answer: Answer) -> bool:
     # Only an opening question is a denial. A later one is about what to do next.
     first = next((sentence for sentence in sentences if sentence.count(" ") > 1), "")
     return bool(questions.asked(Answer(first)))
+
+
+def _without_caveats(sentences: list[str], request: str, tools: Iterable[str]) -> list[str]:
+    wanted = "" if _LIMITS_THE_WORK.search(request) else " ".join([request, *tools]).replace("_", " ")
+    # Three letters, so that "sent" is "send".
+    verbs = {word[:3] for word in split(wanted.lower())}
+
+    def kept(found: re.Match[str]) -> str:
+        return found[0] if stem(found[1]) in _ANY_WORK or found[1][:3] in verbs else ""
+
+    return _UNDONE.sub(kept, "\n".join(sentences)).split("\n")
 
 
 def _refuses_outright(sentence: str) -> bool:

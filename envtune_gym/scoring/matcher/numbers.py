@@ -31,6 +31,7 @@ _SPELT = re.compile(
     rf"(?<!the )(?<!which )(?<!that )(?<!this )(?<!each )(?<!no )(?<!any )({'|'.join(NUMBER_WORDS)})\b(?! of\b"
     r"|[ -]way\b)"
 )
+_PRONOUN_ONE = re.compile(r"\b((?:the|an?|your|my) (?!only|number|priority)[a-z-]+) one\b(?![ -]\w)")
 _SPELLINGS = frozenset((*NUMBER_WORDS, "minus", "negative"))
 _MOST_DIGITS = 60
 
@@ -73,7 +74,8 @@ class Number(Struct, frozen=True):
 
 def with_digits(plain_text: str) -> str:
     """Rewrite spelt-out numbers up to 99 in digits: "minus forty" becomes "-40"."""
-    spelt = _SPELT.sub(lambda found: str(NUMBER_WORDS.get(found[1], 0) + NUMBER_WORDS[found[2]]), plain_text)
+    text = _PRONOUN_ONE.sub(r"\1", plain_text)  # as in "the late one, $399"
+    spelt = _SPELT.sub(lambda found: str(NUMBER_WORDS.get(found[1], 0) + NUMBER_WORDS[found[2]]), text)
     return re.sub(r"(?<![\d%)] )\b(?:minus|negative) (?=\$?\d)", "-", spelt)
 
 

@@ -88,7 +88,8 @@ def move_into_new_folder(scene: FileScene) -> Request:
     make, move = prerequisite("mkdir", dir_name=name), call("mv", source=file.name, destination=name)
     calls, path = [*file.place.route, make, move], (*file.place.path, name, file.name)
     answer = f"I created the folder. {moved(scene.draw, file.name, name)}"
-    return scene.ask(text, calls, answer, file.which, called, withhold=("mkdir", "cp"), subject=path)
+    details = (file.which, called) if scene.level < 2 or scene.draw.chance(0.5) else ()  # or they dominate
+    return scene.ask(text, calls, answer, *details, withhold=("mkdir", "cp"), subject=path)
 
 
 def rename_by_content(scene: FileScene) -> Request:

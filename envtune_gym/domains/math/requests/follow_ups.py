@@ -110,7 +110,7 @@ def exchange_request(scene: MathScene, phrase: str, amount: float) -> Request:
     require("my bank's rate" not in scene.history)  # a second one would contradict it
     currency, rate = sample_rate(scene.draw)
     terms = f"{rate} {currency} to the dollar"
-    bank = f"my bank's rate[ of {terms}]"
+    bank = f"my bank's rate[ of {rate}] to the dollar"
     text = scene.draw.say(
         f"How much is {phrase} in {currency}, at {bank}?",
         f"At {bank}, what does {phrase} come to in {currency}?",

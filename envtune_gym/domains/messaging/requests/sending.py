@@ -52,7 +52,7 @@ def add_and_send(scene: MessagingScene) -> Request:
         f"{name} is new, and not in the workspace yet. Can you add them and send them {what}?",
         f"send {what} to {name}, who has only just joined and isn't in my contacts yet",
         f"{name} isn't one of my contacts yet. Add them, and send them {what}.",
-        f"{name} started today, and has yet to be added to the workspace. Sort that out, then send them {what}.",
+        f"{name} started today, and has yet to be added to the workspace. Do that, then send them {what}.",
     )
     add = prerequisite("add_contact", user_name=name)
     deliver = call("send_message", receiver_id=scene.result_of(add)["user_id"], message=content)

@@ -32,7 +32,7 @@ def keyword(phrase: str, vague: str | None, term: str) -> Detail:
     """The `phrase` that gives a search's `term`: a hashtag, or a keyword in quotes."""
     noun, asks_for = ("hashtag", ("hashtag", "tag")) if term.startswith("#") else ("keyword", _WORD)
     questions = (f"Which {noun} do you mean?", f"Which {noun} should I search for?")
-    return GapTemplate(questions, ("That's {}.", f"The {noun} is {{}}.", "I mean {}."), asks_for).detail(
+    return GapTemplate(questions, ("That's {}.", f"The {noun} is {{}}.", "Try {}."), asks_for).detail(
         phrase, vague, term
     )
 

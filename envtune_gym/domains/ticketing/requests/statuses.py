@@ -21,6 +21,7 @@ def resolve(
     """Resolve a ticket, with a note. `report` is one from another domain: as it is dictated, and its text."""
     ticket, own = ticket or scene.pick_ticket(is_open), resolution(scene.draw)
     dictated, text = report or (quoted(own), own)
+    require(text != ticket.record.get("resolution"))
     may_lack = not report and scene.draw.chance(0.4)  # keeps this gap from dominating
     note = gaps.NOTE.detail(f": {dictated}", "" if may_lack else None, dictated)
     # Every wording says "my note", so that an agent knows to ask for it and not to write its own.
@@ -95,7 +96,7 @@ def close_least_urgent(scene: TicketScene) -> Request:
     text = scene.say(
         f"find the lowest-priority one of {mine}, and close it",
         f"IT says I have too much in the queue. Of {mine}, close whichever has the lowest priority.",
-        f"Which of {mine} has the lowest priority? Actually, never mind, just close it.",
+        f"One of {mine} has a lower priority than the rest. Just close that one.",
     )
     calls = [prerequisite("get_user_tickets", status="Open"), call("close_ticket", ticket_id=ranked[0]["id"])]
     answer = f"The lowest priority was {ranked[0]['priority']}. {_closed_answer(scene, ranked[0]['id'])}"

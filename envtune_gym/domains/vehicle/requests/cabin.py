@@ -158,7 +158,7 @@ def screen_request(scene: VehicleScene, text: str, lines: list[str], *details: D
     """A request to show these lines, which the user calls `text`."""
     wording = scene.draw.say(
         f"Have the car's screen show just {text}.",
-        f"I'll forget otherwise, so clear the car's screen and put up {text}.",
+        f"I need a reminder, so clear the car's screen and put up {text}.",
         f"Can you replace whatever is on the car's screen with {text}?",
         f"The only thing I want on the car's screen is {text}.",
         f"Wipe the car's display and show {text}.",

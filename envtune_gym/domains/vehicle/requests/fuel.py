@@ -147,5 +147,5 @@ def _no_guessing(draw: Draw) -> str:
         "Let the car do the math.",
         "Have the car work it out; I got it wrong by hand last time.",
         "Don't do it in your head, the car can convert it.",
-        "I'd rather the car converted it than either of us.",
+        "Use the car's own converter for it.",
     )
