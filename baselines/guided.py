@@ -16,9 +16,11 @@ class GuidedTrainer(GRPOTrainer):
     """
 
     def __init__(self, *, rollout_func: Callable[..., dict[str, Any]], **arguments: Any) -> None:
+        self._episode_rewards: defaultdict[tuple[tuple[int, ...], ...], list[float]] = defaultdict(list)
+
         def record_rewards(prompts: Sequence[str], trainer: Any) -> dict[str, Any]:
             batch = rollout_func(prompts, trainer)
-            self._episode_rewards = defaultdict(list)
+            self._episode_rewards.clear()
             columns = (batch[name] for name in ("prompt_ids", "completion_ids", "env_mask", "env_reward"))
             for *episode, reward in zip(*columns, strict=True):
                 self._episode_rewards[tuple(map(tuple, episode))].append(reward or 0.0)

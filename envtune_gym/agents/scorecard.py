@@ -34,7 +34,8 @@ def change_from_plain(
     plain: Sequence[Transcript], perturbed: Sequence[Transcript], suffix: str
 ) -> dict[str, Any]:
     """The changes in success and progress, task by task, where the ids of `perturbed` end in `suffix`."""
-    before, after = defaultdict(list), defaultdict(list)
+    before: defaultdict[str, list[Transcript]] = defaultdict(list)
+    after: defaultdict[str, list[Transcript]] = defaultdict(list)
     for transcripts, by_task, ending in ((plain, before, ""), (perturbed, after, suffix)):
         for transcript in transcripts:
             if not transcript.excluded:

@@ -89,6 +89,7 @@ class TaskEntry(_Entry):
 @cache
 def state_adapter(domain: type) -> TypeAdapter[Domain]:
     """Reads and writes a domain's state. Its dataclass is the schema."""
+    assert issubclass(domain, Domain)  # the annotation can't say so: `cache` wants a hashable one
     try:
         return TypeAdapter(domain)
     except PydanticUserError:

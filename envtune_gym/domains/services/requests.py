@@ -40,6 +40,9 @@ class Draft:
         state: As its steps leave it.
     """
 
+    state: ServiceState
+    lookups: Lookups
+
     def __init__(
         self,
         scene: ServiceScene,
@@ -172,7 +175,8 @@ class Draft:
 
         text = written(words)
         if not plain and scene.level > 1 and draw.chance(_CORRECTION) and (slip := self._slip(text)):
-            text = f"{written(words | slip)} {wording.correction(draw, *slip.values(), words[min(slip)])}"
+            [(slipped, wrong)] = slip.items()
+            text = f"{written(words | slip)} {wording.correction(draw, wrong, words[slipped])}"
         facts = () if self.policy else self._facts(text)
         gap = None
         if not plain and not self.policy and scene.variant == "miss_param" and (name := self._open_value()):

@@ -43,7 +43,7 @@ class ServiceState(Domain):
     @staticmethod
     def normalize_result(tool: str, arguments: dict[str, Any], result: Any) -> Hashable | None:
         """A record counts by its id. Whoever saw it once can follow the changes that they made to it."""
-        return result.get("id")
+        return str(result["id"]) if "id" in result else None
 
     @staticmethod
     def contained_results(tool: str, arguments: dict[str, Any], result: Any) -> Iterable[Hashable]:

@@ -51,11 +51,12 @@ class RecordsMatch:
         made = actual.compared_state()
         if made in self.wanted:
             return passed("state", "The records are the expected ones.")
-        candidates = (
+        candidates = [
             list(_record_differences(service_of(end), actual, wanted.keys() | made.keys()))
             for end, wanted in zip(self.ends, self.wanted, strict=True)
-        )
-        return failed("state", "wrong_state", first_few(min(candidates, key=len)))
+        ]
+        closest = min(candidates, key=len)
+        return failed("state", "wrong_state", first_few(closest))
 
 
 def _record_differences(
