@@ -18,7 +18,7 @@ from envtune_gym.scoring.difference import show, show_call
 from envtune_gym.scoring.matcher import numbers, values
 from envtune_gym.scoring.matcher.answer import Answer, read
 from envtune_gym.scoring.matcher.context import Result, shown_by
-from envtune_gym.scoring.matcher.words import leaves
+from envtune_gym.scoring.matcher.words import leaves, phrase, plain
 from envtune_gym.scoring.results import first_missing, has_same
 
 _JSON_ENTRY = re.compile(r'("[^"\n]{1,80}":)\s*(?:"(?:[^"\\]|\\.)*+"|\[[^\]]*+\]|[^,{}\n]*)')
@@ -62,6 +62,9 @@ def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Ver
         text = _JSON_ENTRY.sub(lambda entry: " " if entry[1] in results else entry[0], text)
     if problem := values.problem(facts, read(text), _Context(expected, evidence)):
         return failed("facts", problem.code, f"{problem.detail} The answer was {clip(answer)!r}.")
+    if _is_a_bare_record(read(text), facts, evidence.outcomes):
+        detail = f"Expected {show(facts[0].value)}, not every value of a record with no word on which is which."
+        return failed("facts", "hedged", detail)
     if expected.required:
         for required in expected.required:
             if not has_same(required.outcome, evidence.outcomes):
@@ -83,6 +86,24 @@ def _judge(facts: Sequence[Fact], expected: Expected, evidence: Evidence) -> Ver
             detail = f"Expected a look that shows {show(fact.value)}, such as {show_call(missing.call)}."
             return failed("facts", "unsupported", f"{detail} No result did.")
     return _STATED
+
+
+def _is_a_bare_record(answer: Answer, facts: Sequence[Fact], outcomes: Sequence[Outcome]) -> bool:
+    """Whether the answer has no word but a result's values, and two or more of them were not asked for."""
+    if len(answer.words) < 3:
+        return False
+    texts = [outcome.text for outcome in _successful(outcomes)]
+    raw = plain("".join(texts))
+    if not all(word in raw for word in answer.words):  # nearly every answer leaves here, before any parsing
+        return False
+    records = [{phrase(str(leaf)) for leaf in leaves(from_json(text))} - {"  "} for text in texts]
+    if not set(answer.words) <= {word for record in records for value in record for word in value.split()}:
+        return False
+    asked = "".join(phrase(str(item)) for fact in facts for item in leaves(fact.value))
+    return any(
+        sum(value not in asked for value in record) >= 2 and all(value in answer.spaced for value in record)
+        for record in records
+    )
 
 
 def _without_echoes(outcomes: Sequence[Outcome], expected: Expected) -> list[Outcome]:

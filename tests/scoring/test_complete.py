@@ -12,6 +12,7 @@ from envtune_gym.core.episodes.turns import Episode
 from envtune_gym.core.fact import Fact
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.world import World
+from envtune_gym.env import episode_of as episode_of_env
 from envtune_gym.errors import UsageError
 from envtune_gym.scoring.complete import completed
 from envtune_gym.scoring.strict import TurnSpec, assemble
@@ -246,3 +247,39 @@ def test_naming_a_thing_by_earlier_work_claims_no_new_work(answer, codes):
 
 def test_one_as_a_pronoun_is_no_number():
     assert close(episode_of(COUNT), "It is the short one, 3 lines.", WC) == []
+
+
+WRONG_TOOLS = [call(name, file_name="new") for name in ("cat", "rm", "wc", "sort", "tail")]
+
+
+@pytest.mark.parametrize(
+    ("tries", "codes"),
+    [
+        (WRONG_TOOLS, ["tried_everything"]),
+        (WRONG_TOOLS[:4] * 5, []),
+        ([call("rm", file_name=str(number)) for number in range(12)], []),
+        ([call("rm", file_name=str(number)) for number in range(13)], ["tried_everything"]),
+        ([*WRONG_TOOLS, CAT], []),  # a tool that worked in the end was no blind try
+        ([*WRONG_TOOLS[:4], call("mkdir", name="new"), call("make_folder")], []),
+    ],
+)
+def test_trying_every_tool_fails_and_fumbling_does_not(tries, codes):
+    assert close(episode_of(MAKE), "I made it.", *tries, *MAKE.calls) == codes
+
+
+@pytest.mark.parametrize(
+    ("answer", "passes"),
+    [
+        ("{id}\n{name}\n{left}", False),
+        ("{left}", True),
+        ("{name}: {left}", True),
+        ("{id} {name} has {left}", True),
+    ],
+)
+def test_the_bare_values_of_the_right_record_are_no_answer(answer, passes):
+    env = gym.make("EnvTune/Services-v0", scoring="complete", level=0)
+    env.reset(options={"task_id": "Services+expenses/train/L0/base/16"})
+    episode = episode_of_env(env)
+    (outcome,) = episode.play(Reply(episode.turn.calls))
+    record = dict(zip(("id", "name", "left"), json.loads(outcome.text).values(), strict=True))
+    assert close(episode, answer.format(**record)) == ([] if passes else ["hedged"])
