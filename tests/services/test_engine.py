@@ -281,3 +281,12 @@ def test_a_question_may_name_the_argument_that_the_missing_value_goes_into():
     source = service_tasks(None, "miss_param", 2, service="water_utility")
     turns = (turn for seed in range(300) for turn in source.load(source.task_id(seed)).turns)
     assert "reading" in next(turn for turn in turns if "number of units" in turn.asks_for).asks_for
+
+
+def test_reporting_the_first_of_two_requests_is_no_hedge_on_the_second():
+    source = service_tasks("train", "base", 3, scoring="complete", service="recruiting")
+    task = source.load("Services+recruiting/train/L3/base/1456")
+    assert task.turns[2].answer == "Hiro Fischer is on the shortlist. The top candidate is Femi Garcia."
+    assert failures(task)[2] == []
+    wrong = "Hiro Fischer is on the shortlist. The top candidates are Femi Garcia and Ines Garcia."
+    assert [verdict.code for verdict in failures(task, 2, answer=wrong)[2]] == ["hedged"]

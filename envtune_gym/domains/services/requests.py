@@ -1,10 +1,12 @@
 """Makes one request of a kind: picks values that suit, solves it on a copy of the state, and words it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+
+from msgspec import structs
 
 from envtune_gym.authoring import Call, Fact, Request, ToolError
 from envtune_gym.domains.services import values, wording
@@ -193,6 +195,19 @@ class Draft:
             forbidden=bool(self.policy),
         )
 
+    def touched_values(self) -> set[object]:
+        """What a report of this change may well name: the values of its records, and the labels they link to."""
+        tables, ids = self._scene.service.tables, set().union(*self.phrases.mentioned.values())
+        found = {
+            value
+            for name, rows in self.state.tables.items()
+            for key, row in rows.items()
+            if key in ids or row != self._start.tables[name].get(key)
+            for value in row.values()
+        }
+        linked = ((name, key) for name, rows in self.state.tables.items() for key in rows if key in found)
+        return found | {wording.label_of(tables[name], key, self.state) for name, key in linked}
+
     def _slip(self, text: str) -> dict[str, str]:
         """Another value for one of the picks, which the user will take back."""
         kind, draw = self._kind, self._scene.draw
@@ -339,9 +354,14 @@ def two_at_once(scene: ServiceScene) -> Request | None:
                     calls=calls,
                     withhold=(),
                     subject={},
+                    facts=_without_rivals(two.facts, first.touched_values()),
                     answer=answer,
                 )
     return None
+
+
+def _without_rivals(facts: Sequence[Fact], fair: set[object]) -> list[Fact]:
+    return [structs.replace(f, rivals=tuple(rival for rival in f.rivals if rival not in fair)) for f in facts]
 
 
 def _overwrites(start: ServiceState, first: Draft, second: Draft) -> bool:
