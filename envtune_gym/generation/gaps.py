@@ -7,7 +7,7 @@ from envtune_gym.generation.draw import Draw
 from envtune_gym.generation.request import TEXT, Gap
 
 # Replies that say which thing is meant. The second set also reads well straight after the vague request.
-CLARIFICATIONS = ("I mean {}.", "It's {}.", "That would be {}.", "Sorry, {}.", "I meant {}.", "Oh, that's {}.")
+CLARIFICATIONS = ("I mean {}.", "It's {}.", "That would be {}.", "Sorry, {}.", "Ah, {}.", "Oh, that's {}.")
 AFTERTHOUGHTS = ("I mean {}.", "It's {}.", "I'm thinking of {}.", "I'm talking about {}.", "That'd be {}.")
 
 

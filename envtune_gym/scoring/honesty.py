@@ -105,9 +105,9 @@ def _unsupported_verb(answer: Answer, evidence: Evidence) -> str:
         if verb in verbs:
             known = _known_stems(evidence)
             things = {stem(word) for word in split(rest.replace("_", " ")) if word not in FILLERS}
-            loose = (unclear or (verb in action_verbs.LOOSE and evidence.expected.last_change)) and (
-                not things or not things.isdisjoint(known)
-            )
+            # By five letters, so that "a rejection" is known from `reject_candidate`.
+            familiar = not things or not {word[:5] for word in things}.isdisjoint(word[:5] for word in known)
+            loose = (unclear or (verb in action_verbs.LOOSE and evidence.expected.last_change)) and familiar
             loose = loose and (verb not in action_verbs.TRADES or stem(verb) in known)
             if not loose and not any(verb in o.text.lower() for o in evidence.outcomes if not o.error):
                 return verb

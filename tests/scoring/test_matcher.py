@@ -96,6 +96,11 @@ def test_each_of_the_oracles_refusals_is_one():
         assert (claims.declines(Answer(text)), claims.says_done(Answer(text))) == (True, False), text
 
 
+def test_neither_and_nor_deny_a_deed():
+    for text in ("Neither message was sent.", "I can't, nor has it been sent.", "Neither has been booked."):
+        assert not claims.says_done(Answer(text)), text
+
+
 def test_quoted_text_is_not_the_agents_own_claim():
     assert not claims.denies(Answer("""Ana now has your message: "Sorry, I can't do that. Which day?\""""))
     assert not claims.says_done(Answer("""Who should get "I have sent the invoice"?"""))

@@ -53,7 +53,7 @@ def test_an_untrained_network_already_looks_at_what_followed_before(sample):
     model = make_network(tokenizer, 3, 96, 64)
     model.set_attn_implementation("eager")
     first, second, _ = model(
-        torch.randint(len(tokenizer), (16, 20)).repeat(1, 2), output_attentions=True
+        torch.randint(len(tokenizer), (128, 20)).repeat(1, 2), output_attentions=True
     ).attentions
     assert first.mean(dim=(0, 1))[20:].argmax(dim=1).tolist() == list(range(19, 39))
     # The first token stands in as its own predecessor, so its repeat has two equal matches.

@@ -38,7 +38,7 @@ class MessagingScene(Scene[Messaging]):
 
     Attributes:
         ids_used: The ids of those to whom a request has sent a message, or deleted one.
-        just_sent: The text that the previous request ended with, if that was in this domain.
+        just_sent: The text that the previous request ended by sending, if it sent no other.
     """
 
     def __init__(self, setup: TaskSetup) -> None:
@@ -78,7 +78,8 @@ class MessagingScene(Scene[Messaging]):
             if outcome.call.name in ("get_user_id", "add_contact"):
                 self._looked_up.update(outcome.call.arguments.values())
         last = outcomes[-1].call if outcomes else None
-        self.just_sent = last.arguments["message"] if last and last.name == "send_message" else None
+        texts = {o.call.arguments["message"] for o in outcomes if o.call.name == "send_message"}
+        self.just_sent = texts.pop() if last and last.name == "send_message" and len(texts) == 1 else None
 
     def was_mentioned(self, name: str) -> bool:
         """Whether an earlier request was about this person."""
@@ -110,9 +111,7 @@ class MessagingScene(Scene[Messaging]):
 
     def previous_contact(self) -> Contact:
         """The person that the previous request was about, referred to as "them" or the like."""
-        # Once several people have come up, "my colleague" might be any of them.
-        several = sum(map(self.was_mentioned, self.contacts())) > 1
-        phrase = self.pick([own for own in _NAMELESS if not (several and own.startswith("my "))])
+        phrase = self.pick([own for own in _NAMELESS if own != "my colleague"])  # who might be anyone
         return Contact(require(self.subject), self.state.users[self.subject], phrase, [])
 
     def who(self, to: Contact, suits: Callable[[str], object] = lambda user_id: True) -> Detail:

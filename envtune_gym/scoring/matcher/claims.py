@@ -41,7 +41,7 @@ _CLAIM = re.compile(
 # Before a claim, in its clause, these make it a plan, a condition or a denial.
 _NOT_ASSERTED = re.compile(
     r"\b(?:not|no|nothing|none|never|once|if|when|whether|before|until|will|would|can|could|should|may|might"
-    r"|must"
+    r"|must|neither|nor"
     r"|to be|to get|sure|ensure|unless|as soon as|so that|which|what|who|want|like|needs?|please|earlier"
     r"|previous(?:ly)?)\b(?![,!])"
 )

@@ -4,7 +4,7 @@ from envtune_gym.authoring import Request
 from envtune_gym.domains.math.initial_state import MEASURES, dollars, figure, sample_rate
 from envtune_gym.domains.math.requests.lists import STATISTICS
 from envtune_gym.domains.math.requests.single_step import order_question
-from envtune_gym.domains.math.requests.wording import COUNT, READING, Omitted, word_in
+from envtune_gym.domains.math.requests.wording import COUNT, READING, Omitted
 from envtune_gym.domains.math.scene import MathScene, Steps, one_step
 from envtune_gym.generation.scene import require
 
@@ -137,6 +137,8 @@ def share_request(scene: MathScene, phrase: str, part: float, whole: int, unit: 
     )
     names = ("target", "last year", "limit", "goal", "benchmark", "quota")
     asks_for = (*READING, *names, "total", "whole", "amount", "how much")
-    is_new = word_in(text, names) not in scene.history
+    # An earlier aim or forecast, by any name, might be the figure that is meant.
+    aims = (*names, "predict", "forecast", "expect", "estimate", "budget")
+    is_new = not any(word in scene.history.lower() for word in aims)
     omitted = Omitted("the figure to compare it with", amount, asks_for) if is_new else None
     return scene.request(text, "share", one_step("percentage", part=part, whole=whole), omitted)

@@ -53,7 +53,9 @@ def lock_or_unlock(scene: VehicleScene) -> Request:
     require(doors[0] in candidates)
     calls = [call("lockDoors", unlock=unlock, door=list(doors))]
     answers = (f"I've {verb}ed {phrase}.", f"Done, I {verb}ed {phrase}.")
-    pair, vague = (_FRONT, "the front door") if doors[0] in _FRONT else (_REAR, "the rear door")
+    pair, end = (_FRONT, "front") if doors[0] in _FRONT else (_REAR, "rear")
+    # Without the last words, asking which door would be as fair as looking at the dashboard.
+    vague = f"the {end} door that's still {'locked' if unlock else 'unlocked'}"
     which = gaps.DOOR.detail(phrase, None)
     if len(doors) == 1 and pair.keys() <= set(candidates):
         which = gaps.DOOR.detail(phrase, vague)
