@@ -196,7 +196,7 @@ class Draft:
         )
 
     def touched_values(self) -> set[object]:
-        """What a report of this change may well name: the values of its records, and the labels they link to."""
+        """What a report of this change may name: the values of its records, and the labels they link to."""
         tables, ids = self._scene.service.tables, set().union(*self.phrases.mentioned.values())
         found = {
             value
