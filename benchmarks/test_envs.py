@@ -22,7 +22,8 @@ def scripts_of(env_id):
 
 
 def test_episodes(benchmark, env_id):
-    assert benchmark(workloads.replay, maker(env_id)(), scripts_of(env_id)) == pytest.approx(TASKS)
+    scripts = scripts_of(env_id)
+    assert benchmark(workloads.replay, maker(env_id)(), scripts) == pytest.approx(len(scripts))
 
 
 @pytest.mark.xfail(reason="Reading an answer costs as much as a step or two.", strict=False)
@@ -52,7 +53,7 @@ def test_a_step_against_filesystems(versus, target, name):
 
 
 slow_services = pytest.mark.xfail(
-    reason="About 2.3 ms: a task drafts 21 requests to keep 4, and works out 150 formulas.",
+    reason="Close to the target, and over it on a slow day: a task drafts 21 requests to keep 4.",
     raises=AssertionError,
     strict=False,
 )

@@ -87,7 +87,7 @@ def assert_same(trace, transcript):
     [
         ("filesystem", {"level": 2, "variant": "miss_func", "scoring": "complete"}),
         ("mixed", {"level": 2, "variant": "all", "perturb": ["rename", "flaky", "inject"], "head_start": 1}),
-        ("telecom", {"max_steps_per_turn": 12}),
+        ("telecom", {"max_steps_per_turn": 16}),
         ("mycal", {}),
         ("BFCL", {}),
     ],
