@@ -85,7 +85,7 @@ def test_a_loop_with_no_env_around_it(versus, figure, upstream, scripts):
     figure("The same work in a bare loop: times as fast as bfcl-eval", round(theirs / ours, 1))
 
 
-@pytest.mark.xfail(reason="docs/results.md has the figure and the cause", raises=AssertionError, strict=False)
+@pytest.mark.xfail(reason="At the target, and often just under it.", raises=AssertionError, strict=False)
 def test_first_pass(versus, target, upstream, scripts):
     def prepare():
         upstream.forget()
