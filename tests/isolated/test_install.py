@@ -31,6 +31,7 @@ def test_it_works_without_torch(built, tmp_path, server, way):
     package = site / "envtune_gym"
     installed = {str(path.relative_to(package)) for path in package.rglob("*") if path.is_file()}
     assert installed == expected_files()
+    assert (site / "envtune_taskset.py").is_file()  # where verifiers looks for the taskset
 
     run(python, "-W", "error", "-c", with_server(samples("README.md")[0], server), cwd=tmp_path)
     assert [body["messages"][-1]["role"] for *_, body in server.requests[:2]] == ["user", "tool"]
@@ -45,7 +46,7 @@ def test_it_works_without_torch(built, tmp_path, server, way):
 def test_a_checkout_without_symlinks_gives_a_whole_wheel(tmp_path):
     with zipfile.ZipFile(build(tmp_path, symlinks=False)["wheel"]) as wheel:
         held = {name.removeprefix("envtune_gym/") for name in wheel.namelist() if ".dist-info/" not in name}
-    assert held == expected_files()
+    assert held == expected_files() | {"envtune_taskset.py"}
 
 
 @pytest.mark.slow

@@ -38,7 +38,7 @@ def run(server, tmp_path):
     platform = server.url.removesuffix("/v1")
     env = {key: value for key, value in os.environ.items() if not key.startswith("PRIME_")}
     env |= dict.fromkeys(("PRIME_API_BASE_URL", "PRIME_TRACES_URL", "PRIME_INFERENCE_URL"), platform)
-    env |= {"PRIME_API_KEY": "made-up", "PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "examples")))}
+    env |= {"PRIME_API_KEY": "made-up", "PYTHONPATH": str(ROOT / "examples")}
 
     def run(name, *arguments, **more):
         command = [Path(sys.executable).with_name(name), *map(str, arguments)]
