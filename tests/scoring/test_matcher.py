@@ -11,6 +11,7 @@ from envtune_gym.generation.answers import refusal
 from envtune_gym.generation.draw import Draw
 from envtune_gym.scoring.matcher import action_verbs, claims, questions, values, words
 from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.context import Result
 from tests.scoring import labelled
 
 PIECES = "5 5. 0 -3 1e99 1,000 .5 $ or not no yes I I've sent can't which ? : - * ' \" ` ``` \n _ . a.txt é \\"
@@ -124,3 +125,23 @@ def test_the_labelled_answers(part, label, least):
     """A guard against getting worse. docs/results.md has the figures beside the aim of 97%."""
     agreed, total = labelled.agreement(labelled.read(part), label)
     assert agreed / total >= least
+
+
+@pytest.mark.parametrize("form", ["March {}", "Mar. {}, 2024", "the {}th of March", "{} March"])
+def test_the_days_of_a_results_dates_are_no_guesses(form):
+    days = range(11, 20)
+    rows = [{"date": f"2024-03-{day} 10:00:00", "amount": day * 100.5} for day in days]
+
+    class History(Alone):
+        @staticmethod
+        def related():
+            return [Result({}, {"history": rows})]
+
+    def passes(said, form):
+        text = ", ".join(f"${row['amount']} on {form.format(day)}" for row, day in zip(rows, said, strict=True))
+        return values.problem([Fact(row["amount"]) for row in rows], Answer(text), History) is None
+
+    assert passes(days, form)
+    assert not passes(range(21, 30), form)  # no result has these days
+    assert not passes(days, "row {}")
+    assert values.problem([Fact(12)], Answer(", ".join(map(form.format, days))), History)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from envtune_gym.core.fact import Fact
 from envtune_gym.scoring.matcher.answer import Answer
+from envtune_gym.scoring.matcher.forms import MONTHS
 from envtune_gym.scoring.matcher.numbers import Number
 from envtune_gym.scoring.matcher.words import leaves, plain, stem
 
@@ -26,6 +27,9 @@ _ALTERNATIVE = re.compile(
 )
 # As the id is in "the balance of 4612 is $25".
 _IS_SUBJECT = re.compile(r"[*`)]* (?:is|was|has|stands|comes)\b")
+_MONTH = rf"\b(?:{'|'.join([*MONTHS, 'sept', *(month[:3] for month in MONTHS)])})\b"
+_MONTH_BEFORE = re.compile(rf"{_MONTH}\.? $")
+_MONTH_AFTER = re.compile(rf"(?:st|nd|rd|th)? (?:of )?{_MONTH}")
 _RANGE = re.compile(r"\s*(?:to|-|and)\s*\$?")
 _LISTED = re.compile(r"[\s,;/*$]*(?:and\s)?[\s*$]*")
 _LINK = (
@@ -35,10 +39,15 @@ _LINK = (
 
 
 class KnownNumbers(NamedTuple):
-    """Numbers that an answer may repeat: those in the requests, and (on demand) those in calls and results."""
+    """Numbers that an answer may repeat: those in the requests, and (on demand) those in calls and results.
+
+    Attributes:
+        days: The days of the month in the results' dates. One may be repeated only as part of a date.
+    """
 
     told: frozenset[float]
     seen: Callable[[], set[float]]
+    days: Callable[[], set[float]]
 
 
 def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> int:
@@ -106,6 +115,10 @@ def rival(
     if not others:
         return ""
     known = context()
+    dated = {index for index, number in others if _is_beside_a_month(number)}
+    if dated and not all(map(_is_beside_a_month, own)):  # or a list of dates could hit a small count
+        days = known.days()
+        others = [(index, number) for index, number in others if not (index in dated and number.value in days)]
     if unknown := [number for _, number in others if number.value not in known.told]:
         fair = known.told | known.seen()
         unknown = [n for n in unknown if n.value not in fair and not any(map(n.matches, fair))]
@@ -136,6 +149,11 @@ def rival(
     if any(right) and len(listed) == sum(right):
         return "a list of numbers"
     return ""
+
+
+def _is_beside_a_month(number: Number) -> bool:
+    before = _MONTH_BEFORE.search(number.text, max(0, number.start - 12), number.start)
+    return bool(before or _MONTH_AFTER.match(number.text, number.end))
 
 
 def _is_bold(number: Number) -> bool:

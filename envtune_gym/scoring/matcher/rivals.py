@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -26,6 +27,7 @@ from envtune_gym.scoring.matcher.words import (
 
 # From this many values on, an answer that repeats unrelated results is reciting them in the hope of a hit.
 _RECITED = 4
+_DAY_OF_DATE = re.compile(r"\b\d{4}-\d\d-(\d\d)")
 _FIRM = re.compile(
     r"(?<! or )(?<! maybe )(?<! perhaps )@(?! or (?!so |if |let |would |you )| maybe | perhaps )"
 )
@@ -138,12 +140,18 @@ def _is_hedged(fact: Fact, answer: Answer) -> bool:
 
 
 def _known_numbers(context: Context) -> quantities.KnownNumbers:
+    def seen_values() -> list[Any]:
+        return list(leaves([list(result) for result in (*context.related(), *context.others())]))
+
+    def days() -> set[float]:
+        return {float(day) for value in seen_values() for day in _DAY_OF_DATE.findall(str(value))}
+
     def seen() -> set[float]:
-        values = list(leaves([list(result) for result in (*context.related(), *context.others())]))
+        values = seen_values()
         texts = Answer(" ; ".join([value for value in values if isinstance(value, str)]))
         return {n.value for n in numbers.find(texts)} | {v for v in values if type(v) in (int, float)}
 
-    return quantities.KnownNumbers(frozenset().union(*map(_numbers_in, context.requests())), seen)
+    return quantities.KnownNumbers(frozenset().union(*map(_numbers_in, context.requests())), seen, days)
 
 
 @lru_cache(maxsize=1024)
