@@ -9,6 +9,7 @@ from envtune_gym.agents.driver import Oracle, Policy, PolicyInput, TextEnv
 from envtune_gym.agents.trivial_policies import CallStrategy, TrivialPolicy, harmless_call, no_call, random_call
 from envtune_gym.core.call import Call
 from envtune_gym.core.episodes.turns import Episode
+from envtune_gym.core.perturbation_ids import split_id
 from envtune_gym.core.reply import Reply
 from envtune_gym.core.text import Action, from_json
 from envtune_gym.core.world import World
@@ -66,7 +67,8 @@ class OneMistakePolicy(Oracle):
         replies = dict(super().reply(inputs))
         while self._fresh:
             row, episode = self._fresh.popitem()
-            calls = stray_change(episode, Random(f"{self._seed} {episode.task.id}"))
+            plain_id, _ = split_id(episode.task.id)  # so that a perturbed task gets the same slip
+            calls = stray_change(episode, Random(f"{self._seed} {plain_id}"))
             mistake = Reply(list(map(episode.as_shown, calls)), None if calls else "Done.", "Let me see.")
             replies[row] = self._protocol.write(mistake, episode.replies)
         return replies

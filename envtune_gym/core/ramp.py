@@ -78,7 +78,8 @@ def _with_prerequisites(turn: Turn, view: View | None) -> Turn:
     names = dict.fromkeys((view.as_shown(call) if view else call).name for call in calls)
     if not names:
         return turn
-    return structs.replace(turn, request=f"{turn.request} First call {' and then '.join(names)}.")
+    stop = "." if turn.request[-1:].isalnum() else ""  # some requests end without one, as people's do
+    return structs.replace(turn, request=f"{turn.request}{stop} First call {' and then '.join(names)}.")
 
 
 NO_HELP = Ramp()

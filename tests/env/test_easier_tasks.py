@@ -1,6 +1,7 @@
 """`max_calls`, `name_prerequisites` and `head_start` make a task easier, and never do all of the work."""
 
 import json
+import re
 
 import gymnasium as gym
 import pytest
@@ -64,6 +65,13 @@ def test_max_calls_draws_short_tasks_and_changes_none():
 def test_a_request_names_its_prerequisites_only():
     env = env_with(act(CD, RM), act(("mkdir", {"dir_name": "new"})), name_prerequisites=True)
     assert [turn.request for turn in task_of(env).turns] == ["Do it. First call cd.", "Do it."]
+
+
+def test_the_prerequisites_are_a_sentence_of_their_own():
+    env = make("Services", level=1, name_prerequisites=True)
+    for seed in range(40):
+        env.reset(seed=seed)
+        assert not any(re.search(r"\w First call", turn.request) for turn in task_of(env).turns)
 
 
 def test_a_head_start_is_in_the_first_observation_and_takes_no_step():
