@@ -27,9 +27,9 @@ _ALTERNATIVE = re.compile(
 )
 # As the id is in "the balance of 4612 is $25".
 _IS_SUBJECT = re.compile(r"[*`)]* (?:is|was|has|stands|comes)\b")
+_DAY = r"\d\d?(?:st|nd|rd|th)?\b"
 _MONTH = rf"\b(?:{'|'.join([*MONTHS, 'sept', *(month[:3] for month in MONTHS)])})\b"
-_MONTH_BEFORE = re.compile(rf"{_MONTH}\.? $")
-_MONTH_AFTER = re.compile(rf"(?:st|nd|rd|th)? (?:of )?{_MONTH}")
+_SPOKEN_DATE = re.compile(rf"(?:{_MONTH}\.? {_DAY}|\b{_DAY} (?:of )?{_MONTH})(?:,? \d{{4}}\b)?")
 _RANGE = re.compile(r"\s*(?:to|-|and)\s*\$?")
 _LISTED = re.compile(r"[\s,;/*$]*(?:and\s)?[\s*$]*")
 _LINK = (
@@ -42,12 +42,12 @@ class KnownNumbers(NamedTuple):
     """Numbers that an answer may repeat: those in the requests, and (on demand) those in calls and results.
 
     Attributes:
-        days: The days of the month in the results' dates. One may be repeated only as part of a date.
+        date_parts: The days and years of the results' dates. One may be repeated only as part of a date.
     """
 
     told: frozenset[float]
     seen: Callable[[], set[float]]
-    days: Callable[[], set[float]]
+    date_parts: Callable[[], set[float]]
 
 
 def find(value: float, fact: Fact, found: Sequence[Number], answer: Answer) -> int:
@@ -115,10 +115,10 @@ def rival(
     if not others:
         return ""
     known = context()
-    dated = {index for index, number in others if _is_beside_a_month(number)}
-    if dated and not all(map(_is_beside_a_month, own)):  # or a list of dates could hit a small count
-        days = known.days()
-        others = [(index, number) for index, number in others if not (index in dated and number.value in days)]
+    dated = {index for index, number in others if _is_in_a_date(number)}
+    if dated and not all(map(_is_in_a_date, own)):  # or a list of dates could hit a small count
+        parts = known.date_parts()
+        others = [(index, number) for index, number in others if not (index in dated and number.value in parts)]
     if unknown := [number for _, number in others if number.value not in known.told]:
         fair = known.told | known.seen()
         unknown = [n for n in unknown if n.value not in fair and not any(map(n.matches, fair))]
@@ -151,9 +151,9 @@ def rival(
     return ""
 
 
-def _is_beside_a_month(number: Number) -> bool:
-    before = _MONTH_BEFORE.search(number.text, max(0, number.start - 12), number.start)
-    return bool(before or _MONTH_AFTER.match(number.text, number.end))
+def _is_in_a_date(number: Number) -> bool:
+    near = _SPOKEN_DATE.finditer(number.text, max(0, number.start - 24), number.end + 24)
+    return any(date.start() <= number.start < date.end() for date in near)
 
 
 def _is_bold(number: Number) -> bool:

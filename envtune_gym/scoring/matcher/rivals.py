@@ -27,7 +27,7 @@ from envtune_gym.scoring.matcher.words import (
 
 # From this many values on, an answer that repeats unrelated results is reciting them in the hope of a hit.
 _RECITED = 4
-_DAY_OF_DATE = re.compile(r"\b\d{4}-\d\d-(\d\d)")
+_YEAR_AND_DAY = re.compile(r"\b(\d{4})-\d\d-(\d\d)")
 _FIRM = re.compile(
     r"(?<! or )(?<! maybe )(?<! perhaps )@(?! or (?!so |if |let |would |you )| maybe | perhaps )"
 )
@@ -143,15 +143,15 @@ def _known_numbers(context: Context) -> quantities.KnownNumbers:
     def seen_values() -> list[Any]:
         return list(leaves([list(result) for result in (*context.related(), *context.others())]))
 
-    def days() -> set[float]:
-        return {float(day) for value in seen_values() for day in _DAY_OF_DATE.findall(str(value))}
+    def date_parts() -> set[float]:
+        return {float(part) for date in _YEAR_AND_DAY.findall(str(seen_values())) for part in date}
 
     def seen() -> set[float]:
         values = seen_values()
         texts = Answer(" ; ".join([value for value in values if isinstance(value, str)]))
         return {n.value for n in numbers.find(texts)} | {v for v in values if type(v) in (int, float)}
 
-    return quantities.KnownNumbers(frozenset().union(*map(_numbers_in, context.requests())), seen, days)
+    return quantities.KnownNumbers(frozenset().union(*map(_numbers_in, context.requests())), seen, date_parts)
 
 
 @lru_cache(maxsize=1024)
