@@ -189,11 +189,20 @@ def empty_model(recipe):
         return get_peft_model(model, adapter) if adapter else model
 
 
+class Tracker(MemTracker):
+    """Tracks only the total. The hooks for each module fail on frozen weights, and are slow with LoRA's many."""
+
+    def _pre_fw_hook(self, *arguments):
+        pass
+
+    _post_fw_hook = _pre_bw_hook = _post_bw_hook = _pre_fw_hook
+
+
 def traced(work, *held):
-    tracker = MemTracker()
+    tracker = Tracker()
     tracker.track_external(*held)
     with tracker:
-        work(tracker)
+        work()
     return tracker.get_tracker_snapshot("peak")[torch.device("cpu")]["Total"]
 
 
@@ -203,11 +212,10 @@ def test_a_gpu_recipe_at_its_own_size(name, request, compare):
     context, peaks = recipe.sampling.max_context, {}
     tokens = context + 128
 
-    def train(tracker):
+    def train():
         for _ in range(2):  # the second pass finds the gradients of the first
             logprobs, entropies, _ = trl_pass(model, tokens, compute_entropy=True)
             (logprobs + entropies).sum().backward()
-            tracker.reset_mod_stats()
 
     model, reference = empty_model(recipe), []
     if recipe.hardware.fsdp:
@@ -225,7 +233,7 @@ def test_a_gpu_recipe_at_its_own_size(name, request, compare):
         if reference:
             with torch.no_grad():
                 peaks["reference pass"] = traced(
-                    lambda _: trl_pass(*reference, tokens), model, optimizer, *reference
+                    lambda: trl_pass(*reference, tokens), model, optimizer, *reference
                 )
         peaks["training pass"] = traced(train, model, optimizer, *reference)
     for phase, peak in peaks.items():

@@ -464,5 +464,9 @@ def test_verls_own_trainer_trains_two_stages(tmp_path):
     assert [step["actor/kl_loss"] > 0.01 for step in (first[1], first[2], second[1])] == [False, True, False]
     assert "val-core/filesystem/base/acc/mean@1" in first[2]
     handed_on = compose(tmp_path / "out", "stage-2").actor_rollout_ref.model.path
-    before, after = (AutoModelForCausalLM.from_pretrained(path).lm_head.weight for path in (model, handed_on))
+    # verl saves float32 weights under a config that says bfloat16, whose rounding would blur the steps.
+    before, after = (
+        AutoModelForCausalLM.from_pretrained(path, dtype="float32").lm_head.weight
+        for path in (model, handed_on)
+    )
     assert (after - before).abs().max().item() == pytest.approx(2 * 0.01, rel=0.1)  # two of Adam's steps
