@@ -190,7 +190,7 @@ def empty_model(recipe):
 
 
 class Tracker(MemTracker):
-    """Tracks only the total. The hooks for each module fail on frozen weights, and are slow with LoRA's many."""
+    """Tracks only the total. Hooks for each module fail on frozen weights, and are slow with LoRA's many."""
 
     def _pre_fw_hook(self, *arguments):
         pass
