@@ -28,7 +28,8 @@ _ALTERNATIVE = re.compile(
 # As the id is in "the balance of 4612 is $25".
 _IS_SUBJECT = re.compile(r"[*`)]* (?:is|was|has|stands|comes)\b")
 _DAY = r"\d\d?(?:st|nd|rd|th)?\b"
-_MONTH = rf"\b(?:{'|'.join([*MONTHS, 'sept', *(month[:3] for month in MONTHS)])})\b"
+_MONTH_NAMES = frozenset((*MONTHS, "sept", *(month[:3] for month in MONTHS)))
+_MONTH = rf"\b(?:{'|'.join(sorted(_MONTH_NAMES))})\b"
 _SPOKEN_DATE = re.compile(rf"(?:{_MONTH}\.? {_DAY}|\b{_DAY} (?:of )?{_MONTH})(?:,? \d{{4}}\b)?")
 _RANGE = re.compile(r"\s*(?:to|-|and)\s*\$?")
 _LISTED = re.compile(r"[\s,;/*$]*(?:and\s)?[\s*$]*")
@@ -115,7 +116,8 @@ def rival(
     if not others:
         return ""
     known = context()
-    dated = {index for index, number in others if _is_in_a_date(number)}
+    names_a_month = not _MONTH_NAMES.isdisjoint(answer.words)  # far quicker than the pattern
+    dated = {index for index, number in others if names_a_month and _is_in_a_date(number)}
     if dated and not all(map(_is_in_a_date, own)):  # or a list of dates could hit a small count
         parts = known.date_parts()
         others = [(index, number) for index, number in others if not (index in dated and number.value in parts)]
