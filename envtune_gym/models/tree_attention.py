@@ -44,16 +44,27 @@ def _attend(
     parts = torch.split(query, [block.size for block in tree_blocks], 2)
     for block, part in zip(tree_blocks, parts, strict=True):
         # The heads that share a key head go in as more queries, which spares a copy of the keys for each.
-        output = torch.nn.functional.scaled_dot_product_attention(
+        states = (
             part.reshape(1, key.shape[1], -1, part.shape[3]),
             _select(key, block.keys),
             _select(value, block.keys),
-            attn_mask=block.mask,
-            dropout_p=options.get("dropout", 0.0),
-            scale=options.get("scaling"),
         )
+        if query.is_cpu and query.dtype == torch.bfloat16 and not torch.is_grad_enabled():
+            output = _by_head(*states, block.mask, options["scaling"])
+        else:
+            output = torch.nn.functional.scaled_dot_product_attention(
+                *states, block.mask, options.get("dropout", 0.0), scale=options.get("scaling")
+            )
         outputs.append(output.reshape(1, query.shape[1], block.size, -1).transpose(1, 2))
     return torch.cat(outputs, 1), None
+
+
+def _by_head(
+    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor, scale: float
+) -> torch.Tensor:
+    """Plain matrix products use a CPU's bfloat16 instructions, and are up to twice as fast as its SDPA."""
+    heads = zip(query[0] * scale, key[0], value[0], strict=True)
+    return torch.stack([(q @ k.T).add_(mask).softmax(-1) @ v for q, k, v in heads])
 
 
 def _select(states: torch.Tensor, nodes: slice | torch.Tensor) -> torch.Tensor:
