@@ -16,6 +16,7 @@ from envtune_gym.core.world import World
 from envtune_gym.domains.filesystem.tools import FileSystem
 from envtune_gym.env import ToolEnv
 from envtune_gym.hints.lookup import HintLookup
+from envtune_gym.hints.template import facts_of
 from envtune_gym.scoring.abstention import Abstains
 from envtune_gym.scoring.strict import ACTION_CHECKS
 
@@ -105,7 +106,7 @@ def world_of(env):
 
 def hint_for(record):
     """Our hint for an entry of `info["calls"]`."""
-    return HintLookup().find(record, frozenset()).fill(record["facts"])
+    return HintLookup().find(record, frozenset()).fill(facts_of(record))
 
 
 def small_files():

@@ -11,6 +11,7 @@ import gymnasium as gym
 from envtune_gym.core.text import join_messages
 from envtune_gym.errors import UsageError
 from envtune_gym.hints.lookup import HintLookup
+from envtune_gym.hints.template import facts_of
 from envtune_gym.wrappers.base import TextWrapper
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -46,7 +47,7 @@ class ActionableFeedback(TextWrapper):
         self.rate = rate
         super().__init__(env, packs=paths, rate=self.rate)
         self._lookup = HintLookup(paths)
-        self._watches_tools = bool(paths)  # our own hints name no tools
+        self._watches_tools = bool(paths)  # our own hints name only the tool that was called
         self._shown: frozenset[str] = frozenset()
         self._seed: int | None = None
         self._episodes = self._failures = 0
@@ -97,7 +98,7 @@ class ActionableFeedback(TextWrapper):
                 if entry["error"] and self._gives_hint(info["task_id"])
                 else None
             )
-            entry["hint"] = hint.fill(entry["facts"]) if hint else ""
+            entry["hint"] = hint.fill(facts_of(entry)) if hint else ""
             if entry["hint"]:
                 message["content"] += f"\nHint: {entry['hint']}"
         messages = info["messages"]

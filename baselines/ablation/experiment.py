@@ -14,6 +14,7 @@ from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.recipe_files import explain, find_file, load_recipe, where
 from envtune_gym.errors import UsageError, validating
 from envtune_gym.files import read_versioned, slug
+from envtune_gym.registry import find_entry
 
 FORMAT = 1
 START = "before training"
@@ -38,6 +39,9 @@ class Test(EnvSettings):
 
     def env(self, recipe: Recipe) -> EnvSettings:
         own = self.model_dump(exclude={"name", "split", "tasks", "max_reply_tokens"}, exclude_defaults=True)
+        entry = find_entry(self.id)
+        if entry and not entry.generated:  # a benchmark has none of the generator's arguments
+            own = dict.fromkeys(("level", "min_turns", "perturb", "service", "domains")) | own
         return recipe.env.model_copy(update=own)
 
 

@@ -48,6 +48,10 @@ class ExperimentFolder:
     def episodes(self, arm: str, seed: int, test: Test) -> Path:
         return self.path / "tests" / slug(test.name) / f"{slug(arm)}-{seed}.jsonl"
 
+    def floor(self, test: Test) -> Path:
+        """The episodes of an agent that always answers at once."""
+        return self.path / "tests" / slug(test.name) / "floor.jsonl"
+
     def write(self, name: str, text: str) -> None:
         with atomic(self.path / name) as scratch:
             scratch.write_text(text, encoding="utf-8")

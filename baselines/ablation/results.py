@@ -20,12 +20,16 @@ class Result:
         episodes: How many it trained on.
         scores: By test, and then by measure.
         curve: Its validation progress, by step.
+        seconds: How long it trained for.
+        training_curve: The progress of its training episodes, by step. SFT has none.
     """
 
     seed: int
     episodes: int
     scores: dict[str, dict[str, float]]
     curve: list[tuple[int, float]]
+    seconds: float
+    training_curve: list[tuple[int, float]]
 
 
 def collect(experiment: Experiment, folder: ExperimentFolder) -> dict[str, list[Result]]:
@@ -45,7 +49,9 @@ def collect(experiment: Experiment, folder: ExperimentFolder) -> dict[str, list[
             episodes = sum(step["episodes"] for step in steps)
             episodes //= experiment.arms[arm].training.updates_per_batch if steps else 1
             curve = [(step["step"], step["validation"]["progress"]) for step in steps if "validation" in step]
-            results[arm].append(Result(seed, episodes, scores, curve))
+            training = [(step["step"], step["progress"]) for step in steps if "progress" in step]
+            seconds = steps[-1]["seconds"] if steps else 0.0
+            results[arm].append(Result(seed, episodes, scores, curve, seconds, training))
     return results
 
 
@@ -58,6 +64,11 @@ def table(tests: Sequence[str], results: dict[str, list[Result]]) -> list[list[s
         cells = (_spread([100 * run.scores[name][measure] for run in runs]) for name, measure in columns)
         rows.append([arm, str(len(runs)), episodes, *cells])
     return rows
+
+
+def cost_table(results: dict[str, list[Result]]) -> list[list[str]]:
+    minutes = {arm: [run.seconds / 60 for run in runs] for arm, runs in results.items() if arm != START}
+    return [["Arm", "Minutes of training"], *([arm, _spread(own)] for arm, own in minutes.items())]
 
 
 def _spread(values: Sequence[float]) -> str:

@@ -8,16 +8,20 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any
 
+from envtune_gym.agents.driver import Policy
 from envtune_gym.agents.evaluation import choose_tasks, evaluate
-from envtune_gym.baselines.ablation.experiment import START, Experiment
+from envtune_gym.agents.trivial_policies import TrivialPolicy, no_call
+from envtune_gym.baselines.ablation.experiment import START, Experiment, Test
 from envtune_gym.baselines.ablation.folder import ExperimentFolder
 from envtune_gym.baselines.recipe import Recipe
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.baselines.run_state import Reporter
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.files import append_jsonl, atomic
+from envtune_gym.protocols import PROTOCOLS
 
 
 def complete(experiment: Experiment, folder: ExperimentFolder, jobs: int, report: Reporter) -> dict[str, str]:
@@ -72,6 +76,10 @@ def _work(
     model = recipe.model.model_copy(update={"name": recipe.model.name or str(folder.warm_up.resolve())})
     recipe = recipe.model_copy(update={"seed": seed, "model": model})
     try:
+        if arm == START:
+            for test in experiment.tests:
+                idle = TrivialPolicy(no_call, PROTOCOLS[test.env(recipe).protocol or "tags"])
+                _play(idle, test, recipe, folder.floor(test), lambda done, total: None)
         weights = model.name if arm == START else _train(recipe, folder.run(arm, seed), pipe)
         _test(weights, recipe, experiment, partial(folder.episodes, arm, seed), pipe)
     except BrokenPipeError:
@@ -99,16 +107,24 @@ def _test(
 
     loaded = load_model(weights, bf16=recipe.model.bf16)
     for test in experiment.tests:
-        env, path, done = test.env(recipe), path_of(test), 0
-        if path.exists():
-            continue
-        path.parent.mkdir(parents=True, exist_ok=True)
         limit = {"max_reply_tokens": test.max_reply_tokens or recipe.sampling.max_reply_tokens}
         policy = LocalModelPolicy(*loaded, recipe.sampling.model_copy(update=limit), 0, [0.0])
-        make = partial(env.make, test.split)
-        task_ids = choose_tasks(make(), test.tasks)
-        with atomic(path) as scratch:
-            for batch in evaluate(make, task_ids, policy, recipe.evaluation.batch_size):
-                append_jsonl(scratch, (t.as_json(env=env.model_dump(exclude_none=True)) for t in batch))
-                done += len(batch)
-                pipe.send((test.name, done, len(task_ids), ""))
+        _play(policy, test, recipe, path_of(test), partial(_send_progress, pipe, test.name))
+
+
+def _send_progress(pipe: Connection, label: str, done: int, total: int) -> None:
+    pipe.send((label, done, total, ""))
+
+
+def _play(policy: Policy, test: Test, recipe: Recipe, path: Path, report: Callable[[int, int], None]) -> None:
+    if path.exists():
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    env, done = test.env(recipe), 0
+    make = partial(env.make, test.split)
+    task_ids = choose_tasks(make(), test.tasks)
+    with atomic(path) as scratch:
+        for batch in evaluate(make, task_ids, policy, recipe.evaluation.batch_size):
+            append_jsonl(scratch, (t.as_json(env=env.model_dump(exclude_none=True)) for t in batch))
+            done += len(batch)
+            report(done, len(task_ids))

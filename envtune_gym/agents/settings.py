@@ -50,6 +50,7 @@ class EnvSettings(TrainingAids, _Id):
 
     level: int | None = None
     variant: Keyword | None = None
+    min_turns: int | None = None
     task_file: str | None = None
     domains: list[str] | None = None
     service: str | list[str] | None = None

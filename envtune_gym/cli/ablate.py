@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated
 
 import typer
@@ -11,9 +12,10 @@ from rich import box
 from rich.table import Table
 
 from envtune_gym.baselines import ranks
+from envtune_gym.baselines.ablation.contrasts import FLOOR, answer_table, contrast_table, episodes_by_arm
 from envtune_gym.baselines.ablation.experiment import FORMAT, Experiment
 from envtune_gym.baselines.ablation.folder import ExperimentFolder
-from envtune_gym.baselines.ablation.results import collect, table
+from envtune_gym.baselines.ablation.results import MEASURES, collect, cost_table, table
 from envtune_gym.baselines.ablation.running import complete
 from envtune_gym.baselines.run_folder import RunFolder
 from envtune_gym.cli import options
@@ -64,11 +66,17 @@ def ablate(
 def _publish(experiment: Experiment, folder: ExperimentFolder) -> None:
     results = collect(experiment, folder)
     tests = [test.name for test in experiment.tests]
-    headings, *rows = table(tests, results)
     arms = {arm: [asdict(run) for run in runs] for arm, runs in results.items()}
     folder.write("results.json", json.dumps({"format": FORMAT, "arms": arms}) + "\n")
-    folder.write("results.md", "".join(map(_markdown_row, [headings, ["---"] * len(headings), *rows])))
-    folder.write("results.svg", arms_plot(results, tests))
+    episodes = {test.name: episodes_by_arm(test, folder, results) for test in experiment.tests}
+    parts = [_markdown(table(tests, results)), _markdown(cost_table(results))]
+    for test, own in episodes.items():
+        tables = [*(contrast_table(own, m, next(iter(experiment.arms))) for m in MEASURES), answer_table(own)]
+        parts.append(f"## {_plain(test)}\n\nIn %, with 95% intervals over the tasks.\n")
+        parts += [_markdown(rows) for rows in tables if rows[1:]]
+    folder.write("results.md", "\n".join(parts))
+    floors = {test: fmean(t.progress for t in own[FLOOR]) for test, own in episodes.items() if FLOOR in own}
+    folder.write("results.svg", arms_plot(results, tests, floors))
     say("\nGreedy and without hints, in %: the mean over the seeds (lowest to highest)", "bold")
     for test in tests:  # together they are too wide for a terminal
         headings, *rows = table([test], results)
@@ -76,9 +84,14 @@ def _publish(experiment: Experiment, folder: ExperimentFolder) -> None:
         for row in rows:
             shown.add_row(*map(printable, row))
         console().print("", shown)
-    say(f"The table and the plot are results.md and results.svg, in {folder.path}")
+    say(f"results.md has intervals, floors and costs, and results.svg a plot. Both are in {folder.path}")
 
 
-def _markdown_row(cells: list[str]) -> str:
-    plain = (re.sub(r"[\\|<>\[\]*_`&]", r"\\\g<0>", " ".join(cell.split())) for cell in cells)
-    return f"| {' | '.join(plain)} |\n"
+def _markdown(rows: list[list[str]]) -> str:
+    headings, *body = rows
+    lines = [headings, ["---"] * len(headings), *body]
+    return "".join(f"| {' | '.join(map(_plain, cells))} |\n" for cells in lines)
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\|<>\[\]*_`&]", r"\\\g<0>", " ".join(text.split()))

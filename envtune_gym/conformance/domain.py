@@ -20,6 +20,7 @@ from envtune_gym.generation.people import sample_person
 from envtune_gym.generation.request import Request
 from envtune_gym.generation.scene import TaskSetup
 from envtune_gym.hints.lookup import HintLookup
+from envtune_gym.hints.template import facts_of
 from envtune_gym.registry import load_domain
 
 _MOST_IDLE_SUCCESS = 0.05
@@ -119,7 +120,7 @@ def _tools_behave(target: EnvUnderTest, tasks: int) -> None:
                 expect(unchanged, f"{call} changed the state and then failed. Raise {code!r} first.")
                 hint = book.find(entry, frozenset())
                 expect(hint is not None, f"The error {code!r} has no hint. Add it to the domain's `hints`.")
-                lacking = hint.lacking(entry["facts"]) if hint else []
+                lacking = hint.lacking(facts_of(entry)) if hint else []
                 expect(
                     not lacking, f"The hint for {code!r} needs the facts {lacking}, which {call} did not give."
                 )

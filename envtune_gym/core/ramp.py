@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import inf
 from random import Random
 
 from msgspec import structs
@@ -17,14 +18,16 @@ _MOST_TRIES = 1000
 
 @dataclass(frozen=True)
 class Ramp:
-    """The env's arguments that give help. None of them changes what a turn has to achieve.
+    """The env's arguments that choose tasks by length, or give help. None changes what a turn has to achieve.
 
     Attributes:
+        min_turns: Draw only tasks that have at least this many turns.
         max_calls: Draw only tasks whose reference solution has at most this many calls.
         name_prerequisites: A request names the tools that have to be called first.
         head_start: The env makes this many of the first request's reference calls, but leaves work to do.
     """
 
+    min_turns: int = 1
     max_calls: int | None = None
     name_prerequisites: bool = False
     head_start: int = 0
@@ -33,6 +36,7 @@ class Ramp:
         check_choice("name_prerequisites", self.name_prerequisites, (False, True))
         if self.max_calls is not None:
             _check_count("max_calls", self.max_calls, 1)
+        _check_count("min_turns", self.min_turns, 1)
         _check_count("head_start", self.head_start, 0)
 
     def draw(self, source: TaskSource, number: int) -> str:
@@ -42,11 +46,18 @@ class Ramp:
             if self.admits(source, task_id := source.task_id(number)):
                 return task_id
             number = others.getrandbits(48)
-        raise UsageError(f"No task here has at most {self.max_calls} calls. Raise max_calls.")
+        limits = {}
+        if self.max_calls:
+            limits[f"at most {self.max_calls} calls"] = "Raise max_calls."
+        if self.min_turns > 1:
+            limits[f"at least {self.min_turns} turns"] = "Lower min_turns, or raise the level."
+        raise UsageError(f"No task here has {' and '.join(limits)}. {' '.join(limits.values())}")
 
     def admits(self, source: TaskSource, task_id: str) -> bool:
-        most = self.max_calls
-        return most is None or sum(len(turn.calls) for turn in source.load(task_id).turns) <= most
+        if self.max_calls is None and self.min_turns == 1:
+            return True
+        turns = source.load(task_id).turns
+        return len(turns) >= self.min_turns and sum(len(t.calls) for t in turns) <= (self.max_calls or inf)
 
     def ease(self, task: Task) -> Task:
         if task.dialogue or task.recall or not any(turn.calls for turn in task.turns):

@@ -8,7 +8,7 @@ from envtune_gym.core.aliases import respell
 from envtune_gym.errors import warn_once
 from envtune_gym.hints.builtin import builtin_pack, builtin_tools
 from envtune_gym.hints.pack import read_pack
-from envtune_gym.hints.template import Hint, keyword
+from envtune_gym.hints.template import Hint, facts_of, keyword
 
 
 class HintLookup:
@@ -33,10 +33,14 @@ class HintLookup:
         """Hints are written in the real names, and are given in those that the agent sees."""
         name = next((real for real, shown in tools.items() if shown == failure["name"]), "")
         hint = self.find({**failure, "name": name, "aliases": None}, tools.keys())
-        return hint and hint.model_copy(update={"hint": respell(hint.hint, tools, parameters, hint.tools)})
+        return hint and hint.model_copy(
+            update={
+                key: respell(getattr(hint, key), tools, parameters, hint.tools) for key in ("hint", "first")
+            }
+        )
 
     def find_in_packs(self, failure: Mapping[str, Any], shown: Set[str]) -> Hint | None:
-        code, facts, domain = failure["error"].lower(), failure["facts"], keyword(failure.get("domain"))
+        code, facts, domain = failure["error"].lower(), facts_of(failure), keyword(failure.get("domain"))
         for path, pack in self._packs:
             for hint in pack.get(code, ()):
                 if hint.domain not in ("", domain) or hint.tool not in ("", failure.get("name")):

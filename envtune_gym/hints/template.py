@@ -26,11 +26,30 @@ def keyword(value: object) -> object:
     return re.sub(r"[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
 
 
+def facts_of(failure: Mapping[str, Any]) -> Mapping[str, Any]:
+    """What a template may quote. A failed call adds `tool`, the name under which the agent called it."""
+    facts: Mapping[str, Any] = failure["facts"]
+    return {"tool": failure["name"], **facts} if "name" in failure else facts
+
+
+def next_step(first: str) -> str:
+    """Sentences that tell the agent to make a missing call, and then to repeat the one that failed.
+
+    Told only the cause, a small tool-trained model apologises. Told only the first call, it stops after that
+    one. It needs both calls, in words like those of its template. "If you can" allows for a withheld tool.
+    """
+    return (
+        f"If you can, generate the function call to {first} now. "
+        "After that, immediately generate the {tool} function call again."
+    )
+
+
 class Hint(BaseModel):
     """A template, in one of the paper's five categories.
 
     Attributes:
         hint: A sentence with an `{optional?}` fact is left out where the failure lacks that fact.
+        first: What a missing call has to do, such as "log in". The hint then ends with that `next_step`.
         domain: With `tool`, narrows the failures that it is for.
         tools: It is given only while all of these are shown, since it names them.
     """
@@ -42,14 +61,20 @@ class Hint(BaseModel):
     domain: Annotated[str, BeforeValidator(keyword)] = ""
     tool: str = ""
     tools: tuple[str, ...] = ()
+    first: str = Field(default="", max_length=200)
+
+    @property
+    def template(self) -> str:
+        return f"{self.hint} {next_step(self.first)}".lstrip() if self.first else self.hint
 
     @property
     def words(self) -> set[str]:
-        return set(re.findall(r"\w+", PLACEHOLDER.sub(" ", self.hint)))
+        return set(re.findall(r"\w+", PLACEHOLDER.sub(" ", f"{self.hint} {self.first}")))
 
     def lacking(self, facts: Mapping[str, Any]) -> list[str]:
         """The required placeholders that these facts don't fill."""
-        return [name for name, optional in PLACEHOLDER.findall(self.hint) if not optional and name not in facts]
+        found = PLACEHOLDER.findall(self.template)
+        return [name for name, optional in found if not optional and name not in facts]
 
     def fill(self, facts: Mapping[str, Any]) -> str:
         def show(match: re.Match[str]) -> str:
@@ -59,5 +84,7 @@ class Hint(BaseModel):
         def known(sentence: str) -> bool:
             return all(name in facts for name, optional in PLACEHOLDER.findall(sentence) if optional)
 
-        text = " ".join(filter(known, _SENTENCE_END.split(self.hint))) if "?}" in self.hint else self.hint
+        text = self.template
+        if "?}" in text:
+            text = " ".join(filter(known, _SENTENCE_END.split(text)))
         return PLACEHOLDER.sub(show, text)[:MAX_HINT_CHARS]

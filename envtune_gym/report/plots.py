@@ -45,8 +45,14 @@ def curves_plot(curves: Mapping[str, Sequence[Line]], last_step: int) -> str:
     return _svg({title: partial(_draw_curves, lines, last_step) for title, lines in curves.items()})
 
 
-def arms_plot(results: Mapping[str, Sequence[Result]], tests: Sequence[str]) -> str:
-    """An SVG file with a panel for each test, and one of validation curves in the same colour for each arm."""
+def arms_plot(
+    results: Mapping[str, Sequence[Result]], tests: Sequence[str], floors: Mapping[str, float]
+) -> str:
+    """An SVG file with a panel for each test, and one of learning curves in the same colour for each arm.
+
+    Args:
+        floors: By test, the progress of always answering, where it is known.
+    """
     colours = dict(zip(results, cycle(("#777777", *COLOURS))))
     # One scale for all, or a test that every arm fails would seem to set them apart.
     progress = [run.scores[test]["progress"] for runs in results.values() for run in runs for test in tests]
@@ -54,17 +60,21 @@ def arms_plot(results: Mapping[str, Sequence[Result]], tests: Sequence[str]) -> 
     for test in tests:
         scores = {arm: [run.scores[test]["progress"] for run in runs] for arm, runs in results.items()}
         title = f"{test}: progress of each seed, and the mean"
-        panels[title] = partial(_draw_seeds, scores, colours, max(progress, default=0) or 1)
-    lines = [Line(colours[arm], _mean_curve(runs), ()) for arm, runs in results.items()]
+        most = max([*progress, *floors.values()], default=0) or 1
+        panels[title] = partial(_draw_seeds, scores, colours, most, floors.get(test))
+    validated = any(run.curve for runs in results.values() for run in runs)
+    curves = {arm: [r.curve if validated else r.training_curve for r in runs] for arm, runs in results.items()}
+    lines = [Line(colours[arm], _mean_curve(own), ()) for arm, own in curves.items()]
     if steps := [step for line in lines for step, _ in line.points]:
-        panels["Validation progress by step, mean of the seeds"] = partial(_draw_curves, lines, max(steps))
+        title = f"{'Validation' if validated else 'Training'} progress by step, mean of the seeds"
+        panels[title] = partial(_draw_curves, lines, max(steps))
     return _svg(panels, max(_HEIGHT, _ROW_HEIGHT * (len(results) + 1)))
 
 
-def _mean_curve(runs: Sequence[Result]) -> list[tuple[int, float]]:
+def _mean_curve(curves: Sequence[Sequence[tuple[int, float]]]) -> list[tuple[int, float]]:
     by_step = defaultdict(list)
-    for run in runs:
-        for step, value in run.curve:
+    for curve in curves:
+        for step, value in curve:
             by_step[step].append(value)
     return [(step, fmean(values)) for step, values in sorted(by_step.items())]
 
@@ -96,8 +106,15 @@ def _draw_curves(lines: Sequence[Line], last_step: int, axes: "Axes") -> None:
 
 
 def _draw_seeds(
-    scores: Mapping[str, Sequence[float]], colours: Mapping[str, str], most: float, axes: "Axes"
+    scores: Mapping[str, Sequence[float]],
+    colours: Mapping[str, str],
+    most: float,
+    floor: float | None,
+    axes: "Axes",
 ) -> None:
+    if floor is not None:
+        axes.axvline(floor, color="#777777", linestyle="--", linewidth=0.8)
+        axes.set_xlabel("The dashed line is the floor: always answering", size=8)
     axes.set_yticks(range(len(scores)), map(printable, scores))
     for row, (arm, values) in enumerate(scores.items()):
         axes.get_yticklabels()[row].set_color(colours[arm])

@@ -9,11 +9,13 @@ from envtune_gym.domains.services.formulas import Compiler
 from envtune_gym.domains.services.request_kinds import RequestKind, field_questions, kind_of_action
 from envtune_gym.domains.services.schema import ServiceSpec, SpecError, Value
 from envtune_gym.domains.services.tables import known, make_tables
+from envtune_gym.hints.template import next_step
 
 # The hints for the errors that every service has.
 _HINTS = MappingProxyType(
     {
-        "unknown_id": "This takes the id of an existing {noun}, not a name. A listing shows the ids.",
+        "unknown_id": "This takes the id of an existing {noun}, not a name. A listing shows the ids. "
+        + next_step("list each {noun}"),
         "bad_date": "'{argument}' takes a date, written as YYYY-MM-DD.",
         "bad_text": "'{argument}' takes a text of 1 to {longest} characters.",
         "out_of_range": "'{argument}' has to be {bounds}.",

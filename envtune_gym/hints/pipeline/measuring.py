@@ -11,6 +11,7 @@ from envtune_gym.agents.intervals import paired_change, share
 from envtune_gym.core.text import Action, Message, assistant_message
 from envtune_gym.errors import EnvTuneError
 from envtune_gym.hints.lookup import HintLookup
+from envtune_gym.hints.template import facts_of
 from envtune_gym.wrappers import ActionableFeedback
 
 FORMAT = 1
@@ -128,7 +129,7 @@ class HintTrial:
                     continue
                 failed = next((call for call in info["calls"] if call["error"]), None)
                 hint = failed and info["turn"] == play.turn and self._find(failed, play.shown)
-                if not (failed and hint and hint.fill(failed["facts"])):
+                if not (failed and hint and hint.fill(facts_of(failed))):
                     play.note(info)
                     if play.has_room(info["num_turns"]):
                         inputs[row] = before[row].after_step(info)

@@ -9,6 +9,7 @@ from envtune_gym.core.perturbation_ids import split_id
 from envtune_gym.core.text import content_of, to_json
 from envtune_gym.core.toolbox import split_off_tools
 from envtune_gym.hints.pack_format import RESERVED
+from envtune_gym.hints.template import facts_of
 
 # How many failures of each group are kept, to check drafts against their reference solutions.
 CASES_KEPT = 20
@@ -97,7 +98,8 @@ def mine(episodes: Iterable[LoggedEpisode]) -> list[Group]:
                 kind = FailureKind(result.domain, result.name if result.domain else "", result.error)
                 if kind.error and kind.error not in RESERVED and (kind, step.turn) not in counted:
                     counted.add((kind, step.turn))
-                    groups.setdefault(kind, Group(kind)).add(Case(episode, index, result.facts))
+                    facts = facts_of(vars(result)) if result.name else result.facts
+                    groups.setdefault(kind, Group(kind)).add(Case(episode, index, facts))
     return sorted(
         groups.values(), key=lambda group: (-group.unrecovered, group.judged, -group.turns, group.kind)
     )
