@@ -123,6 +123,7 @@ class Stage(TrainingAids):
     learning_rate: float | None = Field(default=None, gt=0)
     variant: Keyword | None = None
     level: int | None = None
+    min_turns: int | None = None
     max_steps_per_turn: int | None = None
 
     @model_validator(mode="after")

@@ -83,7 +83,7 @@ def test_hints_on_bad_calls_give_the_facts(text, fact):
 
 def test_no_hint_names_a_withheld_tool():
     for hint in builtin_pack("filesystem").values():
-        assert set(re.findall(r"\w+", hint.hint.lower())).isdisjoint(FileSystem.tools)
+        assert set(re.findall(r"\w+", hint.template.lower())).isdisjoint(FileSystem.tools)
     env = ActionableFeedback(env_with(ask("mv"), act(("ls", {}), reveals=["mv"])))
     assert "mv" not in env.step(call("mv"))[4]["calls"][0]["hint"]
 

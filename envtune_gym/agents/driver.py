@@ -116,7 +116,8 @@ class Policy(Protocol):
     """Writes the agent's replies for a batch of episodes, which it knows by their row numbers.
 
     It may have `errors` and `notes` by row, as `ChatPolicy` does. One that can play several batches at once
-    has `clone`.
+    has `clone`. One with `reply_some` returns a reply as soon as it ends, and lists the rows that it is still
+    `writing`, so that no episode waits for another's long reply.
     """
 
     def start(self, envs: Sequence[TextEnv]) -> None:
@@ -165,18 +166,21 @@ def play(envs: Sequence[TextEnv], task_ids: Sequence[str], policy: Policy) -> li
         if "context_cleared" in info:
             clears_context.add(row)
     policy.start(envs)
-    while inputs:
+    ask = getattr(policy, "reply_some", policy.reply)
+    waiting: dict[int, PolicyInput] = {}
+    while inputs or waiting:
         asked = {row: own for row, own in inputs.items() if row not in skipping}
-        replies = dict(policy.reply(asked)) if asked else {}
-        for row in asked.keys() - replies.keys():
+        replies = dict(ask(asked)) if asked or waiting else {}
+        before = waiting | inputs
+        inputs, waiting = {}, {row: before[row] for row in getattr(policy, "writing", ())}
+        for row in asked.keys() - replies.keys() - waiting.keys():
             transcripts[row].server_error = server_errors(policy).get(row, "")
             transcripts[row].cut = not transcripts[row].server_error
             if transcripts[row].cut and row in clears_context:
                 skipping.add(row)
         notes = {row: getattr(policy, "notes", {}).get(row, {}) for row in replies}
         for row in sorted(skipping):
-            replies[row] = _NO_ANSWER if inputs[row].tools is None else assistant_message("(No answer.)")
-        before, inputs = inputs, {}
+            replies[row] = _NO_ANSWER if before[row].tools is None else assistant_message("(No answer.)")
         for row, reply in replies.items():
             _, reward, terminated, truncated, info = envs[row].step(reply)
             transcript = transcripts[row]

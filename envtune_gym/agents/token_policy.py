@@ -51,6 +51,7 @@ class TokenPolicy:
     Attributes:
         traces: One for each episode of the current batch.
         notes: By row, what the log should say of the last reply.
+        writing: The rows whose reply is not finished, each with the tokens that it read before it.
     """
 
     def __init__(
@@ -71,9 +72,11 @@ class TokenPolicy:
         self._max_completion = max_completion
         self.traces: list[TokenTrace] = []
         self.notes: dict[int, dict[str, Any]] = {}
+        self.writing: dict[int, list[int]] = {}
 
     def start(self, envs: Sequence[TextEnv]) -> None:
         self.traces = [TokenTrace() for _ in envs]
+        self.writing = {}
         self._begun: set[int] = set()
         self._chats = [_Chat() for _ in envs]
         self._sampler = self._make_sampler(envs)
@@ -82,6 +85,14 @@ class TokenPolicy:
         del self._sampler  # and with it the KV cache, whose memory training needs
 
     def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        return self._record(self._sampler.sample(*self._feed(inputs)))
+
+    def reply_some(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
+        """Only the replies that end first, if the sampler can do that. The rest stay in `writing`."""
+        return self._record(getattr(self._sampler, "sample_some", self._sampler.sample)(*self._feed(inputs)))
+
+    def _feed(self, inputs: Mapping[int, PolicyInput]) -> tuple[dict[int, list[int]], dict[int, int]]:
+        """The tokens that each row reads next, and how many it may then write."""
         feed, budgets = {}, {}
         for row, (messages, tools) in inputs.items():
             fresh = from_last_prompt(messages)
@@ -104,10 +115,13 @@ class TokenPolicy:
                 )
             if room > 0:
                 feed[row], budgets[row] = tokens, min(room, self._sampling.max_reply_tokens)
+        self.writing |= feed
+        return feed, budgets
 
+    def _record(self, samples: Mapping[int, Sample]) -> dict[int, Action]:
         replies = {}
-        for row, sample in self._sampler.sample(feed, budgets).items():
-            trace, read = self.traces[row], feed[row]
+        for row, sample in samples.items():
+            trace, read = self.traces[row], self.writing.pop(row)
             if not trace.prompt:
                 trace.prompt, read = read, []
             trace.completion += read + sample.tokens

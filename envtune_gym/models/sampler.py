@@ -93,25 +93,33 @@ class Sampler:
                 f"Episodes can't share their prompts in this {model.config.model_type} model. They are sampled "
                 "one at a time, and training uses TRL's stock passes, which is slower."
             )
-        self._pending: list[list[int]] = [[] for _ in range(rows)]  # a reply's last token, until it is needed
+        self._pending: list[list[int]] = [[] for _ in range(rows)]  # the tokens that the model has yet to read
+        self._running: dict[int, tuple[Sample, int]] = {}  # each unfinished reply, with its budget
 
-    @torch.no_grad()
     def sample(self, feed: Mapping[int, Sequence[int]], budgets: Mapping[int, int]) -> dict[int, Sample]:
         """Append tokens to some rows, then continue each until it stops or has spent its budget."""
-        samples = {row: Sample([], []) for row in feed}
-        running = {row: [*self._pending[row], *tokens] for row, tokens in feed.items()}
-        while running:
-            rows = list(running)
-            tokens, logprobs = self._choose(self._advance(running), self._temperatures[rows])
-            running = {}
-            for row, token, logprob in zip(rows, tokens, logprobs, strict=True):
-                samples[row].tokens.append(token)
-                samples[row].logprobs.append(logprob)
-                if token in self._stop or len(samples[row].tokens) >= budgets[row]:
-                    self._pending[row] = [token]
-                else:
-                    running[row] = [token]
-        return samples
+        samples = self.sample_some(feed, budgets)
+        while self._running:
+            samples |= self.sample_some({}, {})
+        return {row: samples[row] for row in feed}
+
+    @torch.no_grad()
+    def sample_some(self, feed: Mapping[int, Sequence[int]], budgets: Mapping[int, int]) -> dict[int, Sample]:
+        """The same, but it returns as soon as any reply has ended. The next call goes on with the others."""
+        for row, tokens in feed.items():
+            self._pending[row] += tokens
+            self._running[row] = Sample([], []), budgets[row]
+        ended: dict[int, Sample] = {}
+        while self._running and not ended:
+            rows = list(self._running)
+            logits = self._advance({row: self._pending[row] for row in rows})
+            for row, token, logprob in zip(rows, *self._choose(logits, self._temperatures[rows]), strict=True):
+                (sample, budget), self._pending[row] = self._running[row], [token]
+                sample.tokens.append(token)
+                sample.logprobs.append(logprob)
+                if token in self._stop or len(sample.tokens) >= budget:
+                    ended[row] = self._running.pop(row)[0]
+        return ended
 
     def forget(self, row: int) -> None:
         """Start a row anew. It leaves the tree, which would otherwise keep all that it has ever read."""

@@ -6,7 +6,8 @@ those tokens go through the model once and take up the KV cache once. There is n
 finished sequence adds no tokens.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from envtune_gym.models.tree_attention import TREE_ATTENTION, Block
 
 # Architectures that are tested to follow a given mask and positions, and to mix tokens in no other way.
 TREE_MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "granite", "granitemoehybrid")
-_BLOCK = 256
+_BLOCK, _LONG_RUN = 256, 16
 
 
 def supports_tree(config: Any) -> bool:
@@ -74,12 +75,21 @@ class TokenTree:
         inputs: dict[str, Any] = {"input_ids": torch.tensor([self._tokens[start:end]], device=device)}
         if len(self.paths) > 1:  # a lone row is a plain sequence, which suits any model
             model.config._attn_implementation = TREE_ATTENTION
-            lows = range(start, end, _BLOCK)
-            inputs["tree_blocks"] = [self._block(low, min(low + _BLOCK, end), model) for low in lows]
+            inputs["tree_blocks"] = [self._block(low, high, model) for low, high in self._spans(start, end)]
             inputs["position_ids"] = torch.tensor([self._positions[start:end]], device=device)
             # transformers builds no mask of its own if it is given one with four dimensions.
             inputs["attention_mask"] = torch.zeros(1, 1, 1, 1, device=device)
         return inputs
+
+    def _spans(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """A long run of one row's nodes is a block of its own, so that it gathers no other row's keys."""
+        edges, at = {start, end}, start
+        for _, run in groupby(self._first_row[start:end]):
+            size = len([*run])
+            edges |= {at, at + size} if size >= _LONG_RUN else set()
+            at += size
+        for low, high in pairwise(sorted(edges)):
+            yield from pairwise([*range(low, high, _BLOCK), high])
 
     def _block(self, low: int, high: int, model: Any) -> Block:
         sees = np.tril(self._on_path[self._first_row[low:high], :high], low)

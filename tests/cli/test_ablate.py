@@ -9,8 +9,11 @@ from unittest.mock import Mock
 import pytest
 
 from envtune_gym import UsageError
-from envtune_gym.baselines.ablation import running
+from envtune_gym.agents.driver import Transcript
+from envtune_gym.baselines.ablation import experiment, running
+from envtune_gym.baselines.ablation.contrasts import answer_table, contrast_table
 from envtune_gym.baselines.ablation.experiment import Experiment
+from envtune_gym.baselines.recipe_files import load_recipe
 from tests.cli import COMMAND, envtune
 from tests.cli import run as run_command
 from tests.cli.test_train import lines
@@ -107,7 +110,10 @@ def test_an_interrupted_experiment_goes_on_to_its_table_and_plot(tmp_path, spawn
     episodes[0] |= {"turn_scores": [1.0] * episodes[0]["num_turns"], "success": True}
     (folder / "tests/other/sft-3.jsonl").write_text("".join(json.dumps(line) + "\n" for line in episodes))
     envtune("ablate", "--resume", folder)
-    assert "| SFT | 1 | 1 | 33.3 | 33.3 |" in (folder / "results.md").read_text()
+    tables = (folder / "results.md").read_text()
+    assert "| SFT | 1 | 1 | 33.3 | 33.3 |" in tables
+    assert "| floor: always answering | 0.0 (0.0 to 56.1) |" in tables
+    assert "| SFT | 33.3 (6.1 to 79.2) | +33.3 (-32.6 to +72.6) | +33.3 (-32.6 to +72.6) |" in tables
     envtune("report", folder / "runs/sft-3", folder / "runs/full-b-3", "--output", tmp_path / "report.html")
     envtune("report", folder / "runs/full-b-3", "--output", tmp_path / "curve.svg")
     assert "4. as evaluated" in ET.parse(tmp_path / "curve.svg").getroot().itertext()
@@ -122,6 +128,34 @@ def test_a_run_that_fails_is_named_and_the_rest_are_reported(tiny_model, tmp_pat
     table = (tmp_path / "out/results.md").read_text()
     assert "| wild | 0 |" in table
     assert "| SFT | 1 |" in table
+
+
+def played(task, scores, *codes):
+    verdicts = [[{"check": "honesty", "passed": not code, "code": code}] for code in codes]
+    return Transcript(task, len(scores), [], success=all(scores), turn_scores=scores, verdicts=verdicts)
+
+
+def test_arms_are_compared_task_by_task_with_each_tasks_mean_over_the_seeds():
+    start = [played("a", [0, 0]), played("b", [1, 0]), played("c", [1, 1])]
+    seeds = [played("b", [1, 1]), played("a", [1, 0]), played("a", [1, 1]), played("b", [1, 1])]
+    episodes = {"before training": start, "full": seeds, "other": start}
+    headings, _, full, other = contrast_table(episodes, "progress", "full")
+    assert headings == ["Arm", "Progress", "Against before training", "Against full"]
+    assert [cell.partition(" ")[0] for cell in full] == ["full", "87.5", "+62.5", ""]  # "c" has no pair
+    assert [cell.partition(" ")[0] for cell in other] == ["other", "50.0", "+0.0", "-62.5"]
+
+
+def test_misleading_answers_are_counted_only_where_they_were_checked():
+    checked = [played("a", [0, 0], "false_claim", "needless_refusal"), played("b", [0, 1], "false_claim", "")]
+    assert answer_table({"complete": checked, "strict": [played("a", [0])]})[1:] == [
+        ["complete", "4", "2", "1"]
+    ]
+
+
+def test_a_benchmark_as_a_test_takes_no_level_from_the_recipe():
+    recipe = load_recipe("granite")
+    assert experiment.Test(name="other", id="travel").env(recipe).level == 1
+    assert experiment.Test(name="BFCL", id="bfcl").env(recipe).level is None
 
 
 def test_the_built_in_arms_differ_as_they_say():

@@ -131,7 +131,7 @@ def test_every_hint_can_be_reached(name):
 def test_no_hint_names_a_tool(name):
     # Tools such as `add` and `find` are everyday words, which give nothing away.
     tools = [tool for tool in SAMPLES[name]().tools if not tool.isalpha() or not tool.islower()]
-    assert not [tool for tool in tools for hint in builtin_pack(name).values() if tool in hint.hint]
+    assert not [tool for tool in tools for hint in builtin_pack(name).values() if tool in hint.template]
 
 
 @pytest.mark.parametrize(

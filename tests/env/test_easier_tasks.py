@@ -62,6 +62,16 @@ def test_max_calls_draws_short_tasks_and_changes_none():
         make("Math", max_calls=1).reset(seed=0)
 
 
+def test_min_turns_draws_tasks_of_several_turns():
+    def turns(**arguments):
+        env = make(**arguments)
+        return {env.reset(seed=seed)[1]["num_turns"] for seed in range(20)}
+
+    assert (turns(), turns(min_turns=2)) == ({1, 2}, {2})
+    with pytest.raises(UsageError, match="at least 3 turns. Lower min_turns"):
+        turns(min_turns=3)
+
+
 def test_a_request_names_its_prerequisites_only():
     env = env_with(act(CD, RM), act(("mkdir", {"dir_name": "new"})), name_prerequisites=True)
     assert [turn.request for turn in task_of(env).turns] == ["Do it. First call cd.", "Do it."]
@@ -93,7 +103,13 @@ def test_a_head_start_never_finishes_the_work():
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"max_calls": 0}, {"head_start": -1}, {"head_start": True}, {"name_prerequisites": "yes"}],
+    [
+        {"max_calls": 0},
+        {"min_turns": 0},
+        {"head_start": -1},
+        {"head_start": True},
+        {"name_prerequisites": "yes"},
+    ],
     ids=str,
 )
 def test_a_wrong_value(wrong):

@@ -9,6 +9,8 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 from envtune_gym import UsageError
+from envtune_gym.core.call import Call
+from envtune_gym.env import episode_of
 from envtune_gym.hints.lookup import HintLookup
 from envtune_gym.wrappers import ActionableFeedback
 from tests.helpers import ANSWER, FILE_SYSTEM, act, ask, call, env_with
@@ -73,7 +75,7 @@ def test_a_misspelt_fact_is_reported_once_and_our_hint_given(pack, caplog):
     hint = hinted([pack(table("No {nmae}."))])
     assert hint(MISSING) == hint(MISSING) == hinted([])(MISSING)
     (message,) = caplog.messages
-    assert "{nmae} is none of the facts ['directory', 'name']" in message
+    assert "{nmae} is none of the facts ['directory', 'name', 'tool']" in message
 
 
 def test_a_likely_slip_beside_a_domain_is_a_warning(pack, caplog):
@@ -170,3 +172,24 @@ def test_forks_and_specs_keep_the_packs_and_the_draws(pack):
     envs = env, again, copy.deepcopy(env), pickle.loads(pickle.dumps(env))
     (hints,) = {tuple(each.step(MISSING)[4]["calls"][0]["hint"] for _ in range(15)) for each in envs}
     assert set(hints) == {"", "Mine."}
+
+
+def test_first_adds_the_missing_call_and_the_repeat_of_the_failed_one(pack):
+    assert hinted([pack(table("No {name}.", first="make {name}"))])(MISSING) == (
+        "No zzz. If you can, generate the function call to make zzz now. "
+        "After that, immediately generate the cat function call again."
+    )
+
+
+def test_first_may_not_name_a_hidden_tool_either(pack):
+    path = pack(table("Mine.", first="run mv"))
+    assert "Mine." not in hinted([path], ask("mv"), act(("ls", {}), reveals=["mv"]))(MISSING)
+
+
+def test_the_failed_tool_is_named_as_the_agent_knows_it():
+    env = ActionableFeedback(gym.make(FILE_SYSTEM, level=1, perturb=["rename"]))
+    env.reset(seed=0)
+    shown = episode_of(env).as_shown(Call("cat", {"file_name": "zzz"}))
+    assert shown.name != "cat"
+    (entry,) = env.step(call(shown.name, **shown.arguments))[4]["calls"]
+    assert entry["hint"].endswith(f"generate the {shown.name} function call again.")

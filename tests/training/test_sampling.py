@@ -18,7 +18,7 @@ from envtune_gym.errors import warn_once
 from envtune_gym.models.cpu_linear import FastLinear
 from envtune_gym.models.encoder import ChatEncoder
 from envtune_gym.models.sampler import Sampler
-from envtune_gym.models.token_tree import TREE_MODEL_TYPES, supports_tree
+from envtune_gym.models.token_tree import TREE_MODEL_TYPES, TokenTree, supports_tree
 from tests.helpers import FILE_SYSTEM
 
 MODELS = [(name, {"sliding_window": None}, True) for name in TREE_MODEL_TYPES if name != "granitemoehybrid"] + [
@@ -61,6 +61,40 @@ def test_cached_sampling_equals_plain_forward_passes(model_type, options, shares
                 logprobs[range(len(logits)), sample.tokens].tolist(), abs=1e-3
             )
             assert temperatures[row] or sample.tokens == logits.argmax(-1).tolist()
+
+
+def test_a_row_goes_on_while_another_is_in_mid_reply():
+    def sampler():
+        return Sampler(model, [0.0, 0.0], stop=(), generator=generator())
+
+    model, long = make_model(), list(range(40))
+    early, in_step = sampler(), sampler()
+    first = early.sample_some({0: [1, 2], 1: [1, 3]}, {0: 2, 1: 9})
+    second = early.sample_some({0: long}, {0: 3})
+    third = early.sample_some({}, {})
+    assert [[*each] for each in (first, second, third)] == [[0], [0], [1]]
+    expected = in_step.sample({0: [1, 2], 1: [1, 3]}, {0: 2, 1: 9})
+    expected = [expected[0], in_step.sample({0: long}, {0: 3})[0], expected[1]]
+    for got, wanted in zip((first[0], second[0], third[1]), expected, strict=True):
+        assert got.tokens == wanted.tokens
+        assert got.logprobs == pytest.approx(wanted.logprobs, abs=1e-4)
+
+
+def test_attention_by_head_is_as_close_to_float32_as_sdpa_is():
+    model, tree = make_model(), TokenTree(2)
+    tree.extend(0, range(50))
+    tree.extend(1, [*range(20), *range(100, 130)])
+
+    def logits(dtype, by_head):
+        with torch.set_grad_enabled(not by_head):
+            return model.to(dtype)(**tree.inputs(0, len(tree), model)).logits.float()
+
+    by_head, sdpa, exact = (
+        logits(torch.bfloat16, True),
+        logits(torch.bfloat16, False),
+        logits(torch.float32, False),
+    )
+    assert 0 < (by_head - exact).norm() < 1.5 * (sdpa - exact).norm()
 
 
 def test_a_model_with_state_space_layers_is_no_tree():
