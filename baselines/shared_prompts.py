@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 from trl.trainer.grpo_trainer import GRPOTrainer
+from trl.trainer.sft_trainer import SFTTrainer
 
 from envtune_gym.models.token_tree import TokenTree, supports_tree
 
@@ -109,15 +110,10 @@ class SharedPromptTrainer(GRPOTrainer):
         prompt_lengths: torch.Tensor,
         compute_entropy: bool,
     ) -> tuple[torch.Tensor, Any]:
-        # Each token is predicted by the node before it on its row.
         rows = zip(tree.paths, prompt_lengths.tolist(), scored.tolist(), strict=True)
         parents = [node for path, length, mask in rows for node in compress(path[length - 1 :], mask)]
-        device = completions.device
-        nodes, which = torch.unique(torch.tensor(parents, dtype=torch.long, device=device), return_inverse=True)
-        inputs = tree.inputs(0, len(tree), self.accelerator.unwrap_model(model))
-        with self.accelerator.autocast():
-            logits = model(**inputs, logits_to_keep=nodes, use_cache=False).logits[0]
-        logprobs, scored = torch.log_softmax(logits.float() / self.temperature, dim=-1), scored.to(device)
+        logits, which = _logits(self.accelerator, model, tree, parents)
+        logprobs, scored = torch.log_softmax(logits / self.temperature, dim=-1), scored.to(logits.device)
 
         def scatter(values: torch.Tensor) -> torch.Tensor:
             return values.new_zeros(scored.shape).masked_scatter(scored, values)
@@ -128,3 +124,33 @@ class SharedPromptTrainer(GRPOTrainer):
             source = logprobs if self.entropy_coef else logprobs.detach()
             entropies = scatter(-(source.exp() * source).sum(dim=-1)[which])
         return scatter(logprobs[which, completions[scored]]), entropies
+
+
+class SharedPromptSFTTrainer(SFTTrainer):
+    """`SFTTrainer` with the same loss and gradients, for one process. Its batches are padded on the right."""
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        tokens, labels = inputs["input_ids"], inputs["labels"][:, 1:]
+        if not supports_tree(model.config) or tokens.shape[1] > MAX_EPISODE_TOKENS:
+            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)  # type: ignore[no-untyped-call]
+        tree, scored = TokenTree(len(tokens)), labels >= 0
+        for row, (own, present) in enumerate(zip(tokens, inputs["attention_mask"].bool(), strict=True)):
+            tree.extend(row, own[present].tolist())
+        rows = zip(tree.paths, scored.tolist(), strict=True)
+        parents = [node for path, mask in rows for node in compress(path, mask)]
+        logits, which = _logits(self.accelerator, model, tree, parents)
+        total = -torch.log_softmax(logits, dim=-1)[which, labels[scored]].sum()
+        return total / max(1, num_items_in_batch or len(parents))
+
+
+def _logits(
+    accelerator: Any, model: Any, tree: TokenTree, parents: Sequence[int]
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """A token is predicted by its parent. Returns each distinct parent's logits, and each token's row."""
+    inputs = tree.inputs(0, len(tree), accelerator.unwrap_model(model))
+    device = inputs["input_ids"].device
+    nodes, which = torch.unique(torch.tensor(parents, dtype=torch.long, device=device), return_inverse=True)
+    with accelerator.autocast():
+        return model(**inputs, logits_to_keep=nodes, use_cache=False).logits[0].float(), which

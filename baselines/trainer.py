@@ -20,7 +20,7 @@ from envtune_gym.baselines.demonstrations import Demonstrations
 from envtune_gym.baselines.guided import GuidedTrainer
 from envtune_gym.baselines.recipe import Model, Recipe, Training
 from envtune_gym.baselines.rollout import Rollouts, env_reward
-from envtune_gym.baselines.shared_prompts import SharedPromptTrainer
+from envtune_gym.baselines.shared_prompts import SharedPromptSFTTrainer, SharedPromptTrainer
 from envtune_gym.baselines.vllm_sampler import reuse_engine
 from envtune_gym.errors import UsageError
 from envtune_gym.models.loading import context_size, has_bf16_gpu
@@ -98,7 +98,9 @@ def build_sft_trainer(recipe: Recipe, model: Any, tokenizer: Any, folder: Path, 
         remove_unused_columns=False,
     )
     collator: Any = Demonstrations(recipe, model, tokenizer)
-    trainer = SFTTrainer(
+    # On a GPU, TRL's own pass needs less memory, since it never holds all the logits.
+    shared = recipe.training.shared_prompts and config.use_cpu and ranks.count() == 1
+    trainer = (SharedPromptSFTTrainer if shared else SFTTrainer)(
         **_trainer_arguments(recipe, model, tokenizer, config, first_task), data_collator=collator
     )
     _adjust(trainer, recipe)

@@ -190,8 +190,8 @@ class Estimate:
         return (ceil(self._lengths.padded / _PADDING) + 1) * _PADDING
 
     def _shares_prompts(self) -> bool:
-        training = self._training
-        return training.shared_prompts and training.method == "grpo" and self._shape.dense and self._shards == 1
+        possible = self._training.method == "grpo" or not self._gpu
+        return self._training.shared_prompts and possible and self._shape.dense and self._shards == 1
 
     def _casts(self) -> float:
         """Autocast keeps a bfloat16 copy of each trained weight until the forward pass ends."""

@@ -8,12 +8,17 @@ from tests.tiny_models import need_train_extra
 
 need_train_extra()
 
+import torch
+from trl import SFTTrainer
+
 from envtune_gym import UsageError
 from envtune_gym.agents.driver import Oracle, play
 from envtune_gym.baselines.demonstrations import Demonstrations
 from envtune_gym.baselines.run import Run
 from envtune_gym.baselines.run_folder import RunFolder
+from envtune_gym.baselines.trainer import build_sft_trainer
 from envtune_gym.models.loading import load_model
+from tests.training.test_grpo import first_gradient
 from tests.training.test_run import quiet, recipe
 
 SFT = {"training.method": "sft", "env.variant": "miss_param", "env.max_steps_per_turn": 3}
@@ -59,6 +64,20 @@ def test_the_loss_falls_and_a_resumed_run_is_the_same(tiny_model, tmp_path, rank
     losses = [[line["loss"] for line in folder.read_metrics()] for folder in (whole, broken)]
     assert losses[0] == losses[1]
     assert losses[0][-1] < 0.9 * losses[0][0]
+
+
+@pytest.mark.parametrize("micro_batch", [1, 2, 4])
+def test_the_gradient_is_the_same_without_shared_prompts(tiny_model, tmp_path, micro_batch):
+    settings = {"training.steps": 1, "training.tasks_per_step": 4, "training.micro_batch": micro_batch}
+    settings["training.max_grad_norm"] = 1e9  # clipping would hide a wrong scale
+    gradients = []
+    for shared in (True, False):
+        chosen = recipe(tiny_model, **SFT, **settings, **{"training.shared_prompts": shared})
+        torch.manual_seed(0)
+        trainer = build_sft_trainer(chosen, *load_model(tiny_model, for_training=True), tmp_path, 0)
+        assert (type(trainer) is SFTTrainer) == (not shared or torch.cuda.is_available())
+        gradients.append(first_gradient(trainer))
+    assert (gradients[0] - gradients[1]).norm() < 1e-3 * gradients[1].norm()
 
 
 def test_settings_of_grpo_alone_are_refused(tiny_model):
