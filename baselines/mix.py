@@ -37,7 +37,7 @@ class TaskMix:
         self._recipe = recipe
         self.settings = recipe.envs
         self._weights = [entry.weight for entry in recipe.mix] or [1.0]
-        self._envs: dict[tuple[int, int, bool], TextEnv] = {}
+        self._envs: dict[tuple[int, int, bool, bool], TextEnv] = {}
         self._suites = [self._suite(source) for source in range(len(self.settings))]
         self.variances = list(variances) or [_MAX_VARIANCE] * len(self.settings)
 
@@ -49,12 +49,12 @@ class TaskMix:
         held_out = set(self.settings[source].unaided.make("validation").get_wrapper_attr("task_ids"))
         return [task_id for task_id in suite if task_id not in held_out] or suite
 
-    def env(self, source: int, row: int, guided: bool = False) -> TextEnv:
+    def env(self, source: int, row: int, guided: bool = False, hints: bool = True) -> TextEnv:
         """The env for a row of a batch. A guided one names each request's prerequisites."""
-        key, training = (source, row, guided), self._recipe.training
+        key, training = (source, row, guided, hints), self._recipe.training
         if key not in self._envs:
             settings = self.settings[source].model_copy(update={"name_prerequisites": True} if guided else {})
-            self._envs[key] = settings.make("train", hints=training.hints, reward=training.reward)
+            self._envs[key] = settings.make("train", hints=hints and training.hints, reward=training.reward)
         return self._envs[key]
 
     @property

@@ -68,6 +68,7 @@ class Training(Settings):
     call_discount: float = Field(default=1.0, gt=0, le=1)
     answer_loss: bool = True
     hints: bool = True
+    distil_hints: bool = False
     tasks_per_step: int = Field(default=32, ge=1)
     group_size: int = Field(default=16, ge=2)
     guided: bool = False

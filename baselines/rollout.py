@@ -13,6 +13,7 @@ from envtune_gym.baselines import ranks
 from envtune_gym.baselines.mix import TaskMix
 from envtune_gym.baselines.policy import trainer_policy
 from envtune_gym.baselines.recipe import Recipe
+from envtune_gym.baselines.replay import replay
 
 # An episode, and the env that it was played on.
 Played = tuple[EnvSettings, Transcript]
@@ -47,6 +48,9 @@ class Rollouts:
         with adapter, trainer_policy(trainer, self._recipe.sampling, seed, vllm=trainer.use_vllm) as policy:
             envs = [mix.env(source, row % size, training.guided) for row, (_, source) in enumerate(jobs)]
             transcripts, traces = play_in_batches(envs, task_ids, policy, size)
+        if training.distil_hints and training.hints:
+            bare = [mix.env(source, row, training.guided, hints=False) for row, (_, source) in enumerate(jobs)]
+            traces = replay(bare, task_ids, traces, trainer, self._recipe.sampling)
         if training.guided:  # train on the request without its guidance, as the test will show it
             for trace, (_, source), task_id in zip(traces, jobs, task_ids, strict=True):
                 plain = mix.env(source, 0).reset(options={"task_id": task_id})

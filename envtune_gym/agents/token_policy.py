@@ -85,11 +85,15 @@ class TokenPolicy:
         del self._sampler  # and with it the KV cache, whose memory training needs
 
     def reply(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
-        return self._record(self._sampler.sample(*self._feed(inputs)))
+        replies = self._record(self._sampler.sample(*self._feed(inputs)))
+        self.writing.clear()  # a row that got no reply is cut
+        return replies
 
     def reply_some(self, inputs: Mapping[int, PolicyInput]) -> Mapping[int, Action]:
         """Only the replies that end first, if the sampler can do that. The rest stay in `writing`."""
-        return self._record(getattr(self._sampler, "sample_some", self._sampler.sample)(*self._feed(inputs)))
+        if not hasattr(self._sampler, "sample_some"):
+            return self.reply(inputs)
+        return self._record(self._sampler.sample_some(*self._feed(inputs)))
 
     def _feed(self, inputs: Mapping[int, PolicyInput]) -> tuple[dict[int, list[int]], dict[int, int]]:
         """The tokens that each row reads next, and how many it may then write."""

@@ -125,6 +125,10 @@ def _check(recipe: Recipe) -> None:
             "An exported dataset is fixed. Give --set training.task_choice=weights.",
         ),
         (training.call_discount < 1, "verl gets the env's own reward. Give --set training.call_discount=1.0."),
+        (
+            training.distil_hints,
+            "verl trains on the text that it sampled. Give --set training.distil_hints=false.",
+        ),
         (not training.answer_loss, "verl trains on whole replies. Give --set training.answer_loss=true."),
         *(
             (

@@ -68,7 +68,7 @@ def test_min_turns_draws_tasks_of_several_turns():
         return {env.reset(seed=seed)[1]["num_turns"] for seed in range(20)}
 
     assert (turns(), turns(min_turns=2)) == ({1, 2}, {2})
-    with pytest.raises(UsageError, match="at least 3 turns. Lower min_turns"):
+    with pytest.raises(UsageError, match=r"at least 3 turns\. Lower min_turns"):
         turns(min_turns=3)
 
 

@@ -1,5 +1,7 @@
 """What TRL's loss really gets from our rollouts."""
 
+from itertools import compress
+
 import pytest
 
 from tests.tiny_models import need_train_extra
@@ -122,6 +124,28 @@ def test_guidance_is_sampled_without_the_adapter_and_trained_without_the_names(
         request, named, _ = played.messages[1]["content"].partition(" First call")
         assert named
         assert f"{request}<|im_end|>" in trainer.processing_class.decode(prompt)
+
+
+@pytest.mark.parametrize("max_context", [32768, 0], ids=["whole", "cut"])
+def test_distilling_trains_on_the_same_replies_without_the_hints(tiny_model, tmp_path, max_context):
+    def play(distil, limit):
+        settings = {"env.level": 0, "env.max_steps_per_turn": 4, "sampling.max_context": limit}
+        trainer, batches = make_trainer(tiny_model, tmp_path, **settings, **{"training.distil_hints": distil})
+        return trainer.rollout_func([*"0011"], trainer), batches, trainer.processing_class
+
+    def replies(played):
+        rows = zip(played["completion_ids"], played["env_mask"], strict=True)
+        return [[*compress(tokens, mask)] for tokens, mask in rows]
+
+    if not max_context:  # the hinted episode is cut where the bare one would still fit
+        whole = play(False, 32768)[0]
+        max_context = len(whole["prompt_ids"][0]) + len(whole["completion_ids"][0]) - 20
+    (hinted, logged, tokenizer), (bare, also_logged, _) = play(False, max_context), play(True, max_context)
+    assert replies(bare) == replies(hinted)
+    assert (bare["env_reward"], bare["prompt_ids"]) == (hinted["env_reward"], hinted["prompt_ids"])
+    assert [t.messages for t in also_logged[0]] == [t.messages for t in logged[0]]
+    assert all("Hint:" in text for text in tokenizer.batch_decode(hinted["completion_ids"]))
+    assert not any("Hint:" in text for text in tokenizer.batch_decode(bare["completion_ids"]))
 
 
 def first_gradient(trainer):
