@@ -1,4 +1,4 @@
-"""The trainer of a guided stage, in which the model imitates its successes."""
+"""The trainer with which the model imitates its successes, under guidance or with hints."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence

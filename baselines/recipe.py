@@ -99,6 +99,15 @@ class Training(Settings):
         return self
 
     @property
+    def distils(self) -> bool:
+        return self.distil_hints and self.hints
+
+    @property
+    def imitates(self) -> bool:
+        """Whether an episode's advantage is its reward. A baseline would cancel the help that a group shares."""
+        return self.guided or self.distils
+
+    @property
     def episodes_per_step(self) -> int:
         return self.tasks_per_step * (1 if self.method == "sft" else self.group_size)
 

@@ -48,7 +48,7 @@ class Rollouts:
         with adapter, trainer_policy(trainer, self._recipe.sampling, seed, vllm=trainer.use_vllm) as policy:
             envs = [mix.env(source, row % size, training.guided) for row, (_, source) in enumerate(jobs)]
             transcripts, traces = play_in_batches(envs, task_ids, policy, size)
-        if training.distil_hints and training.hints:
+        if training.distils:
             bare = [mix.env(source, row, training.guided, hints=False) for row, (_, source) in enumerate(jobs)]
             traces = replay(bare, task_ids, traces, trainer, self._recipe.sampling)
         if training.guided:  # train on the request without its guidance, as the test will show it

@@ -75,9 +75,9 @@ def build_trainer(
         # TRL's default multiplies the ratios over an episode, which for a long one is far from 1.
         vllm_importance_sampling_mode="token_truncate",
     )
-    trainer_class: type[GRPOTrainer] = GuidedTrainer if training.guided else GRPOTrainer
+    trainer_class: type[GRPOTrainer] = GuidedTrainer if training.imitates else GRPOTrainer
     if training.shared_prompts:
-        trainer_class = _GuidedSharedPromptTrainer if training.guided else SharedPromptTrainer
+        trainer_class = _GuidedSharedPromptTrainer if training.imitates else SharedPromptTrainer
     trainer = trainer_class(
         **_trainer_arguments(recipe, model, tokenizer, config, first_task),
         reward_funcs=env_reward,

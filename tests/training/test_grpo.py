@@ -78,7 +78,7 @@ def test_the_loss_is_on_exactly_the_sampled_tokens(tiny_model, tmp_path, monkeyp
         )
         result[0].retain_grad()
 
-    spy(monkeypatch, Sampler, "sample", note_samples)
+    spy(monkeypatch, Sampler, "sample_some", note_samples)
     spy(monkeypatch, trainer, "_get_per_token_logps_and_entropies", note_pass)
     trainer.train()
 
@@ -233,8 +233,9 @@ def test_only_the_choice_to_answer_stays_in_the_loss():
 
 
 @pytest.mark.parametrize("shared", [True, False])
-def test_under_guidance_the_advantage_is_the_reward(tiny_model, tmp_path, monkeypatch, shared):
-    recipe = load_recipe("quick", {**SMALL, "training.guided": True, "training.shared_prompts": shared})
+@pytest.mark.parametrize("setting", ["training.guided", "training.distil_hints"])
+def test_in_imitation_the_advantage_is_the_reward(tiny_model, tmp_path, monkeypatch, shared, setting):
+    recipe = load_recipe("quick", {**SMALL, setting: True, "training.shared_prompts": shared})
     # The first two have the same tokens, as has the third, whose user failed.
     batch = {
         "prompt_ids": [[1], [1], [1], [2, 3]],
