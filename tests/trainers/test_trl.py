@@ -128,7 +128,7 @@ def test_the_envs_pay_reaches_the_right_row(
     tool_model, tmp_path, monkeypatch, reward, paid, streamed, protocol
 ):
     """The oracle plays each group's second episode. TRL writes the pay into rows, which must not be shared."""
-    start, sample, policies = TokenPolicy.start, Sampler.sample, []
+    start, sample, policies = TokenPolicy.start, Sampler.sample_some, []
 
     def note_envs(policy, envs):
         policies.append((policy, envs))
@@ -142,7 +142,7 @@ def test_the_envs_pay_reaches_the_right_row(
         return samples
 
     monkeypatch.setattr(TokenPolicy, "start", note_envs)
-    monkeypatch.setattr(Sampler, "sample", half_right)
+    monkeypatch.setattr(Sampler, "sample_some", half_right)
     dataset = task_dataset("filesystem", 2, reward=reward, protocol=protocol, **SMALL)
     trainer = make_trainer(tool_model, tmp_path, dataset.to_iterable_dataset() if streamed else dataset)
     assert first_batch(trainer)["advantages"].sign().tolist() == [-1, 1, -1, 1]
