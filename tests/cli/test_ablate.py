@@ -158,6 +158,13 @@ def test_a_benchmark_as_a_test_takes_no_level_from_the_recipe():
     assert experiment.Test(name="BFCL", id="bfcl").env(recipe).level is None
 
 
+def test_granites_grpo_arms_differ_in_one_setting_each():
+    full, no_hints, binary, *_ = (recipe.model_dump() for recipe in Experiment.load("granite").arms.values())
+    assert no_hints == full | {"training": full["training"] | {"hints": False}} != full
+    assert binary == full | {"training": full["training"] | {"reward": "success"}} != full
+    assert not any(stage["hints"] or stage["reward"] for stage in full["stages"])  # it would override an arm
+
+
 def test_the_built_in_arms_differ_as_they_say():
     arms = Experiment.load("cpu").arms
 
