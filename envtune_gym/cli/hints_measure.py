@@ -32,6 +32,9 @@ def measure(
     env_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids or their names, played in turn.")],
     model: Annotated[str, typer.Option(help=f"The agent: {agents.MODELS}.")],
     failures: Annotated[int, typer.Option(min=1, help="How many to fork at.")] = 200,
+    tasks: Annotated[
+        int | None, typer.Option(min=1, help="The most to play of each id. Default: ten for each failure.")
+    ] = None,
     pack: Annotated[
         list[Path] | None, typer.Option(help="Measure this pack's hints in place of ours. May be repeated.")
     ] = None,
@@ -49,11 +52,12 @@ def measure(
     split = env_options.split or ("all" if env_options.task_file else "validation")
     agent = agents.Agent.named(model, agent_options)
     envs = list(map(agent.prompted, env_options.settings_of_each(env_ids, split)))
+    count = tasks or _TASKS_PER_FAILURE * failures
     batches = sorted(  # the envs take turns
         (
             (index, env, batch)
             for env in envs
-            for index, batch in enumerate(_batches(env, split, failures, batch_size))
+            for index, batch in enumerate(_batches(env, split, count, batch_size))
         ),
         key=lambda job: job[0],
     )
@@ -102,9 +106,9 @@ def measure(
         raise stopped_by
 
 
-def _batches(env: EnvSettings, split: str, failures: int, size: int) -> list[list[str]]:
+def _batches(env: EnvSettings, split: str, count: int, size: int) -> list[list[str]]:
     made = env.make(split)
-    task_ids = choose_tasks(made, _TASKS_PER_FAILURE * failures)
+    task_ids = choose_tasks(made, count)
     if made.get_wrapper_attr("task_ids"):  # a suite's order follows its domains, and few may be played
         Random(0).shuffle(task_ids)
     return [task_ids[start : start + size] for start in range(0, len(task_ids), size)]

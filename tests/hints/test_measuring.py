@@ -76,6 +76,12 @@ def test_a_pack_is_measured_on_its_own_failures(measure, tmp_path):
     ] * 2
 
 
+def test_the_tasks_can_be_limited_so_that_two_models_play_the_same(measure):
+    report = json.loads(measure("--json", "--tasks", 7))
+    assert report["tasks"] == 7
+    assert 5 <= report["all"]["failures"] <= 7
+
+
 def test_without_a_step_to_recover_in_nothing_is_measured(measure):
     assert "more steps a turn" in measure("--max-steps-per-turn", 1, status=1)
 
