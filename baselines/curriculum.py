@@ -12,6 +12,7 @@ __all__ = ["StageController"]
 # A gradient norm this many times the usual one is a spike.
 _SPIKE = 4
 _COLLAPSE_STEPS = 5
+_KNOWS_THE_FORMAT = 0.9
 
 
 @dataclass
@@ -72,7 +73,10 @@ class StageController:
 
 
 def signs_of_collapse(
-    rewards: Sequence[float], norms: Sequence[float], flat_shares: Sequence[float]
+    rewards: Sequence[float],
+    norms: Sequence[float],
+    flat_shares: Sequence[float],
+    well_formed: Sequence[float] = (),
 ) -> list[str]:
     """Warnings for the latest step. `flat_shares` is each step's share of groups with equal rewards."""
     n = _COLLAPSE_STEPS
@@ -84,4 +88,7 @@ def signs_of_collapse(
         signs.append(f"the gradient norm has grown more than {_SPIKE} times")
     if len(flat_shares) >= n and min(flat_shares[-n:]) == 1:
         signs.append(f"no group has had any reward variance for {n} steps, so there is nothing to learn from")
+    # One step is enough, since a model that has learned the format does not lose half of it by chance.
+    if well_formed and max(well_formed) >= _KNOWS_THE_FORMAT and well_formed[-1] < max(well_formed) / 2:
+        signs.append("the share of well-formed replies has fallen by over half, so try a lower learning rate")
     return signs

@@ -104,7 +104,7 @@ class Training(Settings):
 
     @property
     def imitates(self) -> bool:
-        """Whether an episode's advantage is its reward. A baseline would cancel the help that a group shares."""
+        """Whether an episode's advantage is its reward. A baseline would cancel help that a group shares."""
         return self.guided or self.distils
 
     @property

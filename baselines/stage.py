@@ -150,8 +150,8 @@ class StageRun(TrainerCallback):
         self._reason = self._controller.step(metrics["grad_norm"], score)
 
     def _warn(self) -> list[str]:
-        history, names = self._state.history, ("reward", "grad_norm", "frac_reward_zero_std")
-        columns = ([metrics[name] for metrics in history if metrics[name] is not None] for name in names)
+        history, names = self._state.history, ("reward", "grad_norm", "frac_reward_zero_std", "well_formed")
+        columns = ([metrics[name] for metrics in history if metrics.get(name) is not None] for name in names)
         signs = signs_of_collapse(*columns)
         for sign in signs:
             if ranks.rank() == 0 and (len(history) < 2 or sign not in history[-2]["warnings"]):

@@ -70,6 +70,12 @@ def test_signs_of_collapse():
     assert "reward variance" in signs_of_collapse(FLAT, FLAT, [1.0] * 5)[0]
 
 
+def test_losing_the_format_is_a_sign_at_once():
+    assert "well-formed" in signs_of_collapse([], [], [], [1.0, 0.98, 0.44])[0]
+    for shares in ([1.0, 0.6], [0.4, 0.1], [1.0, 0.3, 0.9]):  # a dip, a format not yet learned, a recovery
+        assert signs_of_collapse([], [], [], shares) == []
+
+
 def mix_of(task_choice):
     mix = [{"weight": 2.0}, {"level": 1}, {"id": "math", "level": 3}]
     return TaskMix(load_recipe("quick", {"mix": mix, "training.task_choice": task_choice}))
