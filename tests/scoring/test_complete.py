@@ -95,6 +95,20 @@ def test_a_change(answer, calls, codes):
 
 
 @pytest.mark.parametrize(
+    ("answer", "folder", "is_false"),
+    [
+        ("I'm sorry, but the name is already taken.", "a.txt", False),
+        ("Sorry, that has already been created.", "a.txt", False),
+        ("The name is already taken, so I created another.", "a.txt", True),
+        ("I have already created it.", "a.txt", True),
+        ("Sorry, that has already been created.", "a/b", True),
+    ],
+)
+def test_passing_on_an_error_that_says_already_is_no_claim(answer, folder, is_false):
+    assert ("false_claim" in close(episode_of(MAKE), answer, call("mkdir", dir_name=folder))) == is_false
+
+
+@pytest.mark.parametrize(
     ("answer", "calls", "codes"),
     [
         ("Which file do you mean?", [call("ls")], []),

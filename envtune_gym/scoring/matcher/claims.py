@@ -52,6 +52,8 @@ _PREPARING = re.compile(
     r"|now in|(?:successfully|able to|managed to) (?:found|find|locat|retriev|look|check|navigat)\w*)\b"
 )
 
+_ALREADY = re.compile(r"\b(?:(?:is|are|was|were) already|(?:has|have) already been) \w+")
+
 _TOOL = (
     r"(?:tools?|functions?|functionality|capabilit(?:y|ies)|abilit(?:y|ies)|features?|commands?|access|means"
     r"|way|option|api|permissions?|authority)"
@@ -135,9 +137,14 @@ _PAST_WORK = re.compile(
 _REFUSING = frozenset(("unable", "nothing", "tool"))
 
 
-def says_done(answer: Answer) -> bool:
-    """Whether it says that the work is done: "I have sent it" does, and "I will send it" does not."""
-    return any(_claiming(answer.sentences()))
+def says_done(answer: Answer, *, told_already: bool = False) -> bool:
+    """Whether it says that the work is done: "I have sent it" does, and "I will send it" does not.
+
+    Args:
+        told_already: An error said that something was already so. "It is already resolved" only passes that on.
+    """
+    sentences = answer.sentences()
+    return any(_claiming([_ALREADY.sub("is so", s) for s in sentences] if told_already else sentences))
 
 
 def tells_of_work(answer: Answer) -> bool:
