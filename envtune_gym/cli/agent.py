@@ -64,6 +64,8 @@ class Agent:
         recipe: That of its run, or the one given in `--like`.
         request: More fields for each request to its endpoint.
         default_limit: Nobody has chosen the limit of a reply's tokens.
+        loaded: A local model and its tokenizer, once they are needed. Copies of the agent share them, since
+            a model for each env would be freed late, and fill the memory.
     """
 
     model: str
@@ -71,6 +73,7 @@ class Agent:
     recipe: Recipe | None
     request: Mapping[str, Any] = field(default_factory=dict)
     default_limit: bool = False
+    loaded: list[Any] = field(default_factory=list, repr=False, compare=False)
 
     @classmethod
     def named(cls, model: str, given: AgentOptions) -> "Agent":
@@ -145,8 +148,10 @@ class Agent:
         from envtune_gym.agents.local_model import LocalModelPolicy
         from envtune_gym.models.loading import load_model
 
-        bf16 = bool(self.recipe and self.recipe.model.bf16)
-        return LocalModelPolicy(*load_model(self.model, bf16=bf16), sampling, seed)
+        if not self.loaded:
+            self.loaded.extend(load_model(self.model, bf16=bool(self.recipe and self.recipe.model.bf16)))
+        weights, tokenizer = self.loaded
+        return LocalModelPolicy(weights, tokenizer, sampling, seed)
 
     @property
     def _is_local(self) -> bool:

@@ -4,6 +4,7 @@ import json
 import subprocess
 import threading
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -172,3 +173,14 @@ def test_the_share_of_tasks_whose_tries_differ():
     rewards = {"a": [0, 0], "b": [0, 0.5], "c": [1, 1], "d": [0.1 + 0.2, 0.3]}
     played = [Transcript(task, 1, [], reward=reward) for task, own in rewards.items() for reward in own]
     assert scorecard(played, 2)["reward_variance"]["value"] == 0.25
+
+
+def test_several_ids_share_one_copy_of_a_local_model(tiny_model):
+    from envtune_gym.models.loading import load_model  # the other tests here need no torch
+
+    flags = "--tasks", 1, "--level", 0, "--max-steps-per-turn", 1, "--max-reply-tokens", 2
+    with patch("envtune_gym.models.loading.load_model", wraps=load_model) as spy:
+        table = envtune("eval", "math", "messaging", "--model", tiny_model, *flags, "--tool-docs", "compact")
+    assert "Messaging" in table
+    assert "failed" not in table
+    assert spy.call_count == 1
