@@ -88,6 +88,7 @@ FAILURES = {
         ("incomplete_booking", {}, ["cancel_booking", "t", "b"]),
         ("no_exchange_rate", {}, ["compute_exchange_rate", "EUR", "GBP", 1]),
         ("other_traveler", {}, ["verify_traveler_information", "Bo", "Lee", "1990-01-01", "US1"]),
+        ("not_signed_in", {"token": None}, ["verify_traveler_information", "Bo", "Lee", "1990-01-01", "US1"]),
         ("under_age", {}, ["verify_traveler_information", "Ann", "Lee", "2015-01-01", "US1"]),
         ("foreign_passport", {}, ["verify_traveler_information", "Ann", "Lee", "1990-01-01", "P1"]),
     ],

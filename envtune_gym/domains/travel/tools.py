@@ -111,7 +111,8 @@ class Travel(Domain):
         """
         if (first_name, last_name) != (self.first_name, self.last_name):
             holder = clip(f"{self.first_name} {self.last_name}") if self.token else "nobody"
-            raise ToolError("other_traveler", _unverified(f"The account is signed in for {holder}"))
+            code = "other_traveler" if self.token else "not_signed_in"
+            raise ToolError(code, _unverified(f"The account is signed in for {holder}"))
         born = _parse_date(date_of_birth)
         if born is None:
             raise ToolError("invalid_date", _unverified("Invalid date of birth"), date=date_of_birth)
