@@ -60,15 +60,22 @@ def table(tests: Sequence[str], results: dict[str, list[Result]]) -> list[list[s
     columns = [(test, measure) for test in tests for measure in MEASURES]
     rows = [["Arm", "Runs", "Episodes", *(f"{name}: {measure}" for name, measure in columns)]]
     for arm, runs in results.items():
-        episodes = f"{fmean(run.episodes for run in runs):,.0f}" if runs else ""
+        counted = runs if arm == START else _with_metrics(runs)
+        episodes = f"{fmean(run.episodes for run in counted):,.0f}" if counted else ""
         cells = (_spread([100 * run.scores[name][measure] for run in runs]) for name, measure in columns)
         rows.append([arm, str(len(runs)), episodes, *cells])
     return rows
 
 
 def cost_table(results: dict[str, list[Result]]) -> list[list[str]]:
-    minutes = {arm: [run.seconds / 60 for run in runs] for arm, runs in results.items() if arm != START}
+    trained = {arm: _with_metrics(runs) for arm, runs in results.items() if arm != START}
+    minutes = {arm: [run.seconds / 60 for run in runs] for arm, runs in trained.items()}
     return [["Arm", "Minutes of training"], *([arm, _spread(own)] for arm, own in minutes.items())]
+
+
+def _with_metrics(runs: Sequence[Result]) -> list[Result]:
+    """A tested run's folder may have been deleted to save space. Its cost is then unknown, not 0."""
+    return [run for run in runs if run.episodes]
 
 
 def _spread(values: Sequence[float]) -> str:

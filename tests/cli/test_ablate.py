@@ -13,6 +13,7 @@ from envtune_gym.agents.driver import Transcript
 from envtune_gym.baselines.ablation import experiment, running
 from envtune_gym.baselines.ablation.contrasts import answer_table, contrast_table
 from envtune_gym.baselines.ablation.experiment import Experiment
+from envtune_gym.baselines.ablation.results import Result, cost_table, table
 from envtune_gym.baselines.recipe_files import load_recipe
 from tests.cli import COMMAND, envtune
 from tests.cli import run as run_command
@@ -199,3 +200,11 @@ def test_the_built_in_arms_differ_as_they_say():
 def test_a_mistake_is_named_with_its_line(tmp_path, old, new, says):
     with pytest.raises(UsageError, match=says):
         Experiment.load(str(write(tmp_path, EXPERIMENT.replace(old, new))))
+
+
+def test_a_deleted_run_folder_does_not_count_as_a_free_run():
+    scores = {"t": {"progress": 0.5, "success": 0.25}}
+    kept, deleted = Result(0, 112, scores, [], 600.0, []), Result(1, 0, scores, [], 0.0, [])
+    results = {"some": [kept, deleted], "none": [deleted]}
+    assert [row[:3] for row in table(["t"], results)[1:]] == [["some", "2", "112"], ["none", "1", ""]]
+    assert cost_table(results)[1:] == [["some", "10.0"], ["none", ""]]
