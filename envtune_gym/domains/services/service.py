@@ -14,8 +14,8 @@ from envtune_gym.hints.template import next_step
 # The hints for the errors that every service has.
 _HINTS = MappingProxyType(
     {
-        "unknown_id": "This takes the id of an existing {noun}, not a name. A listing shows the ids. "
-        + next_step("list each {noun}"),
+        "unknown_id": "Each {noun} is given by an id, and '{id}' is not one. It can be looked up in a list. "
+        + next_step("list every {noun}, without the optional arguments,"),
         "bad_date": "'{argument}' takes a date, written as YYYY-MM-DD.",
         "bad_text": "'{argument}' takes a text of 1 to {longest} characters.",
         "out_of_range": "'{argument}' has to be {bounds}.",
