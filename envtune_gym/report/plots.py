@@ -136,5 +136,6 @@ def _svg(panels: Mapping[str, Callable[["Axes"], None]], height: float = _HEIGHT
         figure = Figure(figsize=(_WIDTH * columns, height * rows), layout="constrained")
         for number, (title, draw) in enumerate(panels.items(), 1):
             draw(figure.add_subplot(rows, columns, number, title=printable(title)))
-        figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(file, format="svg", metadata=metadata, bbox_inches="tight")  # or a long title is cut off
     return file.getvalue()
