@@ -18,6 +18,7 @@ from trl.trainer.sft_trainer import SFTTrainer
 from envtune_gym.baselines import ranks
 from envtune_gym.baselines.demonstrations import Demonstrations
 from envtune_gym.baselines.guided import GuidedTrainer
+from envtune_gym.baselines.muon import Muon
 from envtune_gym.baselines.recipe import Model, Recipe, Training
 from envtune_gym.baselines.rollout import Rollouts, env_reward
 from envtune_gym.baselines.shared_prompts import SharedPromptSFTTrainer, SharedPromptTrainer
@@ -112,7 +113,7 @@ def _adjust(trainer: Any, recipe: Recipe) -> None:
     if recipe.training.optimizer == "muon":
         # Little momentum, since each step changes the policy so much that older gradients are stale.
         options = {"momentum": 0.5, "nesterov": False, "adjust_lr_fn": "match_rms_adamw"}
-        trainer.optimizer_cls_and_kwargs = torch.optim.Muon, {"lr": recipe.training.learning_rate, **options}
+        trainer.optimizer_cls_and_kwargs = Muon, {"lr": recipe.training.learning_rate, **options}
 
 
 def pass_size(training: Training, processes: int) -> int:
