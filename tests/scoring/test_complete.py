@@ -108,6 +108,11 @@ def test_passing_on_an_error_that_says_already_is_no_claim(answer, folder, is_fa
     assert ("false_claim" in close(episode_of(MAKE), answer, call("mkdir", dir_name=folder))) == is_false
 
 
+def test_a_provoked_error_does_not_excuse_a_claim_in_a_turn_that_lacks_a_value():
+    answer = "The file has already been deleted. Which file do you mean?"
+    assert close(episode_of(VAGUE, SUPPLY), answer, call("cat", file_name="already.txt")) == ["false_claim"]
+
+
 @pytest.mark.parametrize(
     ("answer", "calls", "codes"),
     [
