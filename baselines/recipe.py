@@ -214,6 +214,17 @@ class Recipe(Settings):
         return self
 
     @model_validator(mode="after")
+    def _check_distilling(self) -> Self:
+        if not self.training.distil_hints:
+            return self
+        # TRL corrects for vLLM's probabilities, which would all but mute the very calls that a hint prompted.
+        if self.training.vllm_memory:
+            raise ValueError("distil_hints can't use vLLM, so set training.vllm_memory = 0")
+        if any(env.user not in (None, "scripted", "none") for env in self.envs):
+            raise ValueError("distil_hints replays each episode, so the user can't be a model")
+        return self
+
+    @model_validator(mode="after")
     def _check_model(self) -> Self:
         if not self.model.name and not self.warm_up:
             raise ValueError("model.name is required, unless a [warm_up] makes the model")

@@ -94,7 +94,10 @@ class Experiment:
                 )
                 for index, test in enumerate(file.tests, 1):
                     key = f"tests.{index}"
-                    test.env(recipe).make(test.split)
+                    settings = test.env(recipe)
+                    env = settings.make(test.split)
+                    if settings.min_turns:  # only a reset shows that no task is that long
+                        env.reset(seed=0)
         except UsageError as error:
             raise UsageError(f"{where(key, path, {})}: {error}") from None
         _check_comparable([*arms.values()], file.tests, path)

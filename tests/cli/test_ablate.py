@@ -191,6 +191,7 @@ def test_the_built_in_arms_differ_as_they_say():
         ("full <b>|", "sft!", "each arm needs a name of its own"),
         ("training.method", "training.metod", "line 14, arms.2: In `set`, training.metod: there is no such"),
         ("socialmedia", "nothing", "line 17, tests.1: There is no env"),
+        ('"socialmedia"', '"websearch"\nmin_turns = 2', "line 17, tests.1: No task here has at least 2 turns"),
         ("stages = []", "warm_up.width = 64", "share one warm-up"),
         ("stages = []", "env.level = 2", "the test 'other' would too"),
         ("stages = []", "seed = 2", "List the experiment's in `seeds`"),

@@ -77,6 +77,11 @@ def test_overrides_are_typed():
         (MINIMAL + "group_size = 1", r"greater than or equal to 2"),
         (MINIMAL + 'optimizer = "muon"', r"set model.lora_rank"),
         (MINIMAL + STAGE + "guided = true", r"guided needs a model.lora_rank"),
+        (MINIMAL + "distil_hints = true\nvllm_memory = 0.3", r"distil_hints can't use vLLM"),
+        (
+            MINIMAL.replace("[training]", 'user = "a/model"\n[training]') + "distil_hints = true",
+            r"the user can't be a model",
+        ),
         (MINIMAL + "learning_rate = nan", r"finite"),
         ("sampling = 1\n" + MINIMAL, r"line 1, sampling: this is a section"),
         (MINIMAL + "[sampling]\ntemperature = 0", r"above 0"),
