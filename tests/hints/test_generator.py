@@ -108,6 +108,11 @@ def test_an_approved_hint_goes_into_a_pack_that_the_wrapper_loads(generate, serv
     assert "paths are not allowed" in env.step(call("cat", file_name="a/b"))[0]
 
 
+def test_a_quoted_fact_becomes_its_placeholder(generate):
+    pack = generate(draft(GOOD.format(name="meetings/feedback.txt")), verdict())
+    assert [(json.loads(d["reply"])["hint"], d["approved"]) for d in pack["drafts"]] == [(GOOD, True)]
+
+
 @pytest.mark.parametrize(("flags", "own", "shared"), [((), 5, 0), (("--from-scratch",), 0, 3)])
 def test_what_each_model_is_shown(generate, server, flags, own, shared):
     generate(draft(), verdict(), flags=flags)

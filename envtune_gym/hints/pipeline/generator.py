@@ -54,7 +54,7 @@ class HintGenerator:
         reply = self.generator(messages)
         draft = Draft(**group.kind._asdict(), reply=_shortened(reply), approved=False, by="check", reason="")
         try:
-            hint = review.read_draft(reply)
+            hint = review.with_placeholders(review.read_draft(reply), group)
             draft.reply = prompts.as_reply(hint.category, hint.hint)
             # Otherwise a rejected hint could pass by asking the judge again.
             if any(earlier.reply == draft.reply for earlier in rejected):

@@ -49,6 +49,15 @@ def read_draft(reply: str) -> Hint:
     return Hint.model_validate({"category": draft.category, "hint": text})
 
 
+def with_placeholders(hint: Hint, group: Group) -> Hint:
+    """Put a fact's placeholder where the draft quotes its value. A small model won't, even when told."""
+    text, shown = hint.hint, group.cases[0].facts
+    for name in sorted(group.facts):
+        if type(value := shown[name]) in (str, int) and value != "":
+            text = re.sub(rf"""(['"`]){re.escape(str(value))}\1""", rf"\1{{{name}}}\1", text)
+    return hint.model_copy(update={"hint": text})
+
+
 def read_verdict(reply: str) -> str:
     """The judge's reason for approving. Anything short of a clear approval is a rejection."""
     verdict = _only_object(reply, _Verdict)
