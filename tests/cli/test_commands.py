@@ -74,7 +74,7 @@ def test_eval_scores_the_oracle_and_logs_its_episodes(env_id, oracle_flags, tmp_
         (["play", "--task-id", "x"], "no task 'x'"),
         (["eval", "filesystem", "--scoring", "official"], "'strict', 'complete'"),
         (["export", "math", "--set", "levle=1"], "--set levle: extra inputs are not permitted. The keys are"),
-        (["train", "slow"], "one of: cpu, granite, one-gpu, paper"),
+        (["train", "slow"], "one of: cpu, granite, granite-distil"),
         (["train", "--set", "steps"], "key=value"),
         (["train", "--steps", "0"], "training.steps"),
         (["train", "--set", "env.level=9"], "0, 1, 2, 3"),
