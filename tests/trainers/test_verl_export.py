@@ -83,7 +83,10 @@ def test_a_model_that_keeps_whole_logits_is_pointed_out(tmp_path, model, fused):
         (["cpu", "--model", "m", "--set", "training.task_choice=edge"], "task_choice=weights"),
         (["cpu", "--model", "m", "--set", "training.call_discount=0.9"], "call_discount=1.0"),
         (["cpu", "--model", "m", "--set", "training.answer_loss=false"], "answer_loss=true"),
-        (["paper", "--set", "training.distil_hints=true"], "distil_hints=false"),
+        (
+            ["paper", "--set", "training.distil_hints=true", "--set", "training.vllm_memory=0"],
+            "distil_hints=false",
+        ),
         (["paper", "--set", "stages.2.answer_loss=false"], "stages.2.answer_loss=true"),
         (["one-gpu"], "--set model.lora_rank=0 --set model.bf16=false"),
         (["granite"], "call_discount=1.0"),
