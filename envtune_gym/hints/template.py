@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from envtune_gym.core.next_step import next_step
+
 Category = Literal[
     "missing_dependency",
     "parameter_constraint",
@@ -30,18 +32,6 @@ def facts_of(failure: Mapping[str, Any]) -> Mapping[str, Any]:
     """What a template may quote. A failed call adds `tool`, the name under which the agent called it."""
     facts: Mapping[str, Any] = failure["facts"]
     return {"tool": failure["name"], **facts} if "name" in failure else facts
-
-
-def next_step(first: str) -> str:
-    """Sentences that tell the agent to make a missing call, and then to repeat the one that failed.
-
-    Told only the cause, a small tool-trained model apologises. Told only the first call, it stops after that
-    one. It needs both calls, in words like those of its template. "If you can" allows for a withheld tool.
-    """
-    return (
-        f"If you can, generate the function call to {first} now. "
-        "After that, immediately generate the {tool} function call again."
-    )
 
 
 class Hint(BaseModel):

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
+from envtune_gym.core.next_step import next_step
 from envtune_gym.domains.services import values
 from envtune_gym.domains.services.actions import Action, RecordMaker
 from envtune_gym.domains.services.formulas import Compiler
 from envtune_gym.domains.services.request_kinds import RequestKind, field_questions, kind_of_action
 from envtune_gym.domains.services.schema import ServiceSpec, SpecError, Value
 from envtune_gym.domains.services.tables import known, make_tables
-from envtune_gym.hints.template import next_step
 
 # The hints for the errors that every service has.
 _HINTS = MappingProxyType(

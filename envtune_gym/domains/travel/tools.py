@@ -110,9 +110,10 @@ class Travel(Domain):
             passport_number: The number of their passport.
         """
         if (first_name, last_name) != (self.first_name, self.last_name):
-            holder = clip(f"{self.first_name} {self.last_name}") if self.token else "nobody"
-            code = "other_traveler" if self.token else "not_signed_in"
-            raise ToolError(code, _unverified(f"The account is signed in for {holder}"))
+            if not self.token:
+                raise ToolError("not_signed_in", _unverified("The account is signed in for nobody"))
+            holder = clip(f"{self.first_name} {self.last_name}")
+            raise ToolError("other_traveler", _unverified(f"The account is signed in for {holder}"))
         born = _parse_date(date_of_birth)
         if born is None:
             raise ToolError("invalid_date", _unverified("Invalid date of birth"), date=date_of_birth)
