@@ -74,13 +74,7 @@ def evaluate(
     if api_tools and not is_endpoint(model):
         raise UsageError("--api-tools needs an endpoint. Give the model as MODEL@URL.")
     if like_leaderboard:
-        others = {
-            "--suite": suite,
-            "--tasks": tasks,
-            "--repeats": repeats > 1,
-            "--perturb": perturb,
-            "--hints": hints,
-        }
+        others = {"--suite": suite, "--repeats": repeats > 1, "--perturb": perturb, "--hints": hints}
         env_options, agent_options = leaderboard.run_options(
             env_ids or [], model, env_options, agent_options, others
         )
@@ -106,7 +100,7 @@ def evaluate(
     elif len(env_ids) == 1:
         figures = evaluator.run(env_options.settings(env_ids[0]), split, output)
         results = {env_ids[0]: figures}
-        if like_leaderboard:
+        if like_leaderboard and not leaderboard.is_sample(tasks):
             figures["leaderboard"] = leaderboard.accuracies(figures)
     else:
         envs = env_options.settings_of_each(env_ids, split)
@@ -128,7 +122,7 @@ def evaluate(
             if perturbations:
                 console().print(_by_perturbation(own))
             if like_leaderboard:
-                say(f"\n{leaderboard.headline(own['leaderboard'])}")
+                say(f"\n{leaderboard.headline(own.get('leaderboard'))}")
             if "caveat" in own:
                 say(own["caveat"], "yellow")
             if len(results) > 1:

@@ -58,6 +58,10 @@ def run_options(
     )
 
 
+def is_sample(tasks: int | None) -> bool:
+    return tasks is not None and tasks < _TASKS_OF_A_VARIANT * len(VARIANTS)
+
+
 def accuracies(figures: Mapping[str, Any]) -> dict[str, float]:
     """As upstream counts: a task that the server failed on has failed, and each variant weighs the same."""
     passed = {name: own["success"]["value"] * own["tasks"] for name, own in figures["by_variant"].items()}
@@ -65,8 +69,14 @@ def accuracies(figures: Mapping[str, Any]) -> dict[str, float]:
     return {"overall": fmean(scores.values()), **scores}
 
 
-def headline(scores: Mapping[str, float]) -> str:
+def headline(scores: Mapping[str, float] | None) -> str:
+    """A sample has no `scores`, since upstream would count each task that it leaves out as failed."""
+    comparison = (
+        f"Multi Turn Overall Acc, to set beside a leaderboard row marked (FC): {scores['overall']:.2%}"
+        if scores
+        else "This is a sample. Set the interval of its success beside a leaderboard row marked (FC)."
+    )
     return (
-        f"Multi Turn Overall Acc, to set beside a leaderboard row marked (FC): {scores['overall']:.2%}\n"
-        "Half of these tasks are our train split, so the score means little for a model trained on that."
+        f"{comparison}\n"
+        "Half of BFCL's tasks are our train split, so the score means little for a model trained on that."
     )

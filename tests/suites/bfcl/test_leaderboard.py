@@ -89,6 +89,21 @@ def test_a_task_without_a_result_counts_as_failed(monkeypatch):
     assert scores == pytest.approx(expected)
 
 
+def test_a_sample_is_not_scored_out_of_800():
+    arguments = "eval", "--like-leaderboard", "--tasks", "5"
+    figures = json.loads(envtune(*arguments, "--json"))
+    assert (figures["tasks"], figures["success"]["value"]) == (5, 1.0)
+    assert "leaderboard" not in figures
+    assert "This is a sample" in envtune(*arguments)
+
+
+def test_a_sample_can_be_enlarged(tmp_path):
+    arguments = "eval", "--like-leaderboard", "--output", tmp_path / "log.jsonl", "--resume", "--tasks"
+    envtune(*arguments, "3")
+    envtune(*arguments, "5")
+    assert len((tmp_path / "log.jsonl").read_text(encoding="utf-8").splitlines()) == 5
+
+
 @pytest.mark.slow
 def test_the_oracle_passes_all_800():
     said = " ".join(envtune("eval", "--like-leaderboard").split())
@@ -104,7 +119,6 @@ def test_the_oracle_passes_all_800():
         "--protocol tags",
         "--skip-flawed",
         "--hints",
-        "--tasks 5",
         "--repeats 2",
         "--temperature 1",
         "--max-reply-tokens 9",
