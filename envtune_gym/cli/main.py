@@ -1,6 +1,7 @@
 """The entry point. It turns a user's mistake into a message, and leaves bugs their tracebacks."""
 
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -79,6 +80,8 @@ app.add_typer(hints.app, name="hints")
 
 
 def main() -> None:
+    # PyTorch's switch for huge pages. Without it, a CPU spends a quarter of a long pass on page faults.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a model may write what the locale can't show
     try:

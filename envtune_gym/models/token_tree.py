@@ -13,11 +13,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from envtune_gym.models.tree_attention import TREE_ATTENTION, Block
+from envtune_gym.models.tree_attention import TREE_ATTENTION, Block, Stretch
 
 # Architectures that are tested to follow a given mask and positions, and to mix tokens in no other way.
 TREE_MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "granite", "granitemoehybrid")
 _BLOCK, _LONG_RUN = 256, 16
+# The fewest nodes that are worth a product of their own, and the fewest in all such stretches together.
+_STRETCH, _STRETCHED = 256, 2048
 
 
 def supports_tree(config: Any) -> bool:
@@ -93,12 +95,28 @@ class TokenTree:
 
     def _block(self, low: int, high: int, model: Any) -> Block:
         sees = np.tril(self._on_path[self._first_row[low:high], :high], low)
-        seen = np.flatnonzero(sees.any(axis=0))
+        heads = model.config.num_attention_heads // model.config.num_key_value_heads
+        left, stretches = sees.any(axis=0), []
+        # A sampling step has a token of each row, which would be scored against every other row's prompt.
+        sampling = high - low <= len(self.paths) and not torch.is_grad_enabled()
+        if sampling and model.device.type == "cpu" and model.dtype == torch.float32:
+            for nodes in _long_stretches(sees[:, :low]):
+                queries = np.flatnonzero(np.tile(sees[:, nodes.start], heads))
+                stretches.append(Stretch(torch.from_numpy(queries), nodes))
+                left[nodes] = False
+        seen = np.flatnonzero(left)
         keys: slice | torch.Tensor = slice(high)
         # Gathering copies the keys, which for the few tokens of a sampling step costs as much as reading them.
-        if len(seen) < high * (1 if high - low > len(self.paths) else 0.5):
+        if stretches or len(seen) < high * (1 if high - low > len(self.paths) else 0.5):
             keys, sees = torch.from_numpy(seen).to(model.device), sees[:, seen]
         mask = torch.zeros(sees.shape, dtype=model.dtype, device=model.device)
         mask.masked_fill_(torch.from_numpy(~sees).to(model.device), -torch.inf)
-        heads = model.config.num_attention_heads // model.config.num_key_value_heads
-        return Block(high - low, keys, mask.repeat(heads, 1))
+        return Block(high - low, keys, mask.repeat(heads, 1), stretches)
+
+
+def _long_stretches(sees: np.ndarray[Any, Any]) -> list[slice]:
+    """The long runs of nodes that the same tokens see; none if there is little in them."""
+    changes = np.flatnonzero((sees[:, 1:] != sees[:, :-1]).any(axis=0)) + 1
+    runs = pairwise([0, *changes.tolist(), sees.shape[1]])
+    long = [slice(low, high) for low, high in runs if high - low >= _STRETCH and sees[:, low].any()]
+    return long if sum(run.stop - run.start for run in long) >= _STRETCHED else []

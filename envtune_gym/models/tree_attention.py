@@ -13,13 +13,22 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 TREE_ATTENTION = "envtune_tree"
+# The kernel behind SDPA on a CPU. It also returns the log of each softmax's denominator.
+_SDPA_WITH_TOTALS = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
+
+
+class Stretch(NamedTuple):
+    """Consecutive nodes, such as a prompt, with the queries that see all of them. The others see none."""
+
+    queries: torch.Tensor
+    keys: slice
 
 
 class Block(NamedTuple):
     """Consecutive tokens of a pass.
 
     Attributes:
-        keys: The nodes that any of them sees.
+        keys: The nodes that any of them sees, apart from those in `stretches`.
         mask: For each of them and each of those nodes, 0 if it sees the node and else minus infinity. Its
             rows are repeated for each of the query heads that share a key head.
     """
@@ -27,6 +36,7 @@ class Block(NamedTuple):
     size: int
     keys: slice | torch.Tensor
     mask: torch.Tensor
+    stretches: Sequence[Stretch] = ()
 
 
 def _attend(
@@ -49,7 +59,9 @@ def _attend(
             _select(key, block.keys),
             _select(value, block.keys),
         )
-        if query.is_cpu and query.dtype == torch.bfloat16 and not torch.is_grad_enabled():
+        if block.stretches:
+            output = _by_stretch(states, key, value, block, options["scaling"])
+        elif query.is_cpu and query.dtype == torch.bfloat16 and not torch.is_grad_enabled():
             output = _by_head(*states, block.mask, options["scaling"])
         else:
             output = torch.nn.functional.scaled_dot_product_attention(
@@ -65,6 +77,20 @@ def _by_head(
     """Plain matrix products use a CPU's bfloat16 instructions, and are up to twice as fast as its SDPA."""
     heads = zip(query[0] * scale, key[0], value[0], strict=True)
     return torch.stack([(q @ k.T).add_(mask).softmax(-1) @ v for q, k, v in heads])
+
+
+def _by_stretch(
+    rest: Sequence[torch.Tensor], key: torch.Tensor, value: torch.Tensor, block: Block, scale: float
+) -> torch.Tensor:
+    """Attend to each stretch and to the `rest` apart, and weigh each result by its share of the softmax."""
+    query = rest[0]
+    outputs = query.new_zeros(len(block.stretches) + 1, *query.shape[1:])
+    totals = torch.full_like(outputs[..., 0], -torch.inf)
+    outputs[-1:], totals[-1:] = _SDPA_WITH_TOTALS(*rest, attn_mask=block.mask, scale=scale)
+    for index, (queries, keys) in enumerate(block.stretches):
+        output, total = _SDPA_WITH_TOTALS(query[:, :, queries], key[:, :, keys], value[:, :, keys], scale=scale)
+        outputs[index, :, queries], totals[index, :, queries] = output[0], total[0]
+    return (totals.softmax(0)[..., None] * outputs).sum(0)
 
 
 def _select(states: torch.Tensor, nodes: slice | torch.Tensor) -> torch.Tensor:

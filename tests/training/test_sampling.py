@@ -15,6 +15,7 @@ from envtune_gym.agents.driver import play
 from envtune_gym.agents.local_model import LocalModelPolicy
 from envtune_gym.agents.settings import Sampling
 from envtune_gym.errors import warn_once
+from envtune_gym.models import token_tree, tree_attention
 from envtune_gym.models.cpu_linear import FastLinear
 from envtune_gym.models.encoder import ChatEncoder
 from envtune_gym.models.sampler import Sampler
@@ -61,6 +62,24 @@ def test_cached_sampling_equals_plain_forward_passes(model_type, options, shares
                 logprobs[range(len(logits)), sample.tokens].tolist(), abs=1e-3
             )
             assert temperatures[row] or sample.tokens == logits.argmax(-1).tolist()
+
+
+def test_long_prompts_are_attended_to_stretch_by_stretch(monkeypatch):
+    monkeypatch.setattr(token_tree, "_STRETCH", 20)
+    monkeypatch.setattr(token_tree, "_STRETCHED", 40)
+    counts, attend = [], tree_attention._by_stretch
+    monkeypatch.setattr(
+        tree_attention, "_by_stretch", lambda *given: counts.append(len(given[3].stretches)) or attend(*given)
+    )
+    model = make_model("granitemoehybrid", **GRANITE)
+    feed = {0: [*range(50), *range(30)], 1: [*range(50), *range(60, 99)], 2: [*range(100, 170)], 3: [7, 7]}
+    samples = Sampler(model, [1.0] * 4, (), generator()).sample(feed, {0: 9, 1: 9, 2: 3, 3: 9})
+    assert {*counts} == {4, 3}  # a finished row's prompt is no longer read
+    for row, sample in samples.items():
+        with torch.no_grad():
+            logits = model(torch.tensor([feed[row] + sample.tokens])).logits[0, len(feed[row]) - 1 : -1]
+        expected = logits.log_softmax(-1)[range(len(logits)), sample.tokens]
+        assert sample.logprobs == pytest.approx(expected.tolist(), abs=1e-4)
 
 
 def test_a_row_goes_on_while_another_is_in_mid_reply():
