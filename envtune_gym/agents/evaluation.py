@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from queue import SimpleQueue
 from random import Random
 from statistics import fmean
-from typing import Any
+from typing import Any, SupportsFloat
+
+import gymnasium as gym
 
 from envtune_gym.agents.driver import Policy, TextEnv, Transcript, play
 from envtune_gym.agents.intervals import share
@@ -16,6 +18,15 @@ from envtune_gym.wrappers.format_score import MAX_FORMAT_SCORE as MAX_FORMAT_SCO
 from envtune_gym.wrappers.format_score import has_valid_calls, is_well_formed
 
 GENERATED_TASKS = 100
+
+
+class FailFast(gym.Wrapper[Any, Any, Any, Any]):
+    """Truncates an episode once a turn has failed, since it can no longer succeed."""
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        lost = not terminated and not all(info["turn_scores"])
+        return observation, reward, terminated, truncated or lost, info
 
 
 def choose_tasks(env: TextEnv, count: int | None, generated: int = GENERATED_TASKS) -> list[str]:

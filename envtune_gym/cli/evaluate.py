@@ -52,6 +52,9 @@ def evaluate(
     like_leaderboard: Annotated[
         bool, typer.Option("--like-leaderboard", help="Play BFCL's 800 multi-turn tasks as its own run does.")
     ] = False,
+    fail_fast: Annotated[
+        bool, typer.Option("--fail-fast", help="End an episode at its first failed turn. Success is the same.")
+    ] = False,
     agent_options: agents.AgentOptions,
     batch_size: agents.BatchSize = 16,
     seed: agents.Seed = 0,
@@ -91,7 +94,17 @@ def evaluate(
         raise UsageError("--perturb compares with an id's plain tasks. Leave out --suite and --set perturb.")
     agent = agents.Agent.named(model, agent_options)
     evaluator = Evaluator(
-        model, agent, tasks, repeats, batch_size, hints, api_tools, seed, perturbations, like_leaderboard
+        model,
+        agent,
+        tasks,
+        repeats,
+        batch_size,
+        hints,
+        api_tools,
+        seed,
+        perturbations,
+        like_leaderboard,
+        fail_fast,
     )
     split = env_options.split or ("all" if env_options.task_file else "test")
     if not env_ids:

@@ -35,6 +35,7 @@ class Evaluator:
         model: As the user named it.
         perturbations: The tasks are played plain, and again with each of these sets.
         like_leaderboard: The env is BFCL, and the model is shown what the leaderboard's run would show it.
+        fail_fast: An episode ends at its first failed turn.
     """
 
     model: str
@@ -47,6 +48,7 @@ class Evaluator:
     seed: int
     perturbations: tuple[tuple[str, ...], ...] = ()
     like_leaderboard: bool = False
+    fail_fast: bool = False
 
     def run_each(
         self, tracks: Mapping[str, tuple[EnvSettings, str]], folder: Path | None
@@ -84,7 +86,8 @@ class Evaluator:
     def _run(self, settings: EnvSettings, split: str, log: Path | None, label: str) -> dict[str, Any]:
         def make_env() -> TextEnv:
             env = settings.make(split, hints=self.hints)
-            return LeaderboardPrompt(env) if self.like_leaderboard else env
+            env = LeaderboardPrompt(env) if self.like_leaderboard else env
+            return evaluation.FailFast(env) if self.fail_fast else env
 
         env = make_env()
         if self.perturbations:  # an env that can't be perturbed says so before anything is played
@@ -149,6 +152,7 @@ class Evaluator:
             "hints": self.hints,
             "api_tools": self.api_tools,
             "like_leaderboard": self.like_leaderboard,
+            "fail_fast": self.fail_fast or None,  # as in a log that is older than the flag
             "seed": self.seed,
             **self.agent.sampling.model_dump(),
             "request": dict(self.agent.request),
@@ -156,6 +160,8 @@ class Evaluator:
 
     def _warnings(self, figures: dict[str, Any]) -> Iterator[str]:
         """Signs that a score says more about the settings than about the model."""
+        if self.fail_fast:
+            yield "With --fail-fast, progress counts only the turns before the first failure."
         if cut := figures["replies_cut"]:
             limit = self.agent.sampling.max_reply_tokens
             yield f"Replies that were cut at {limit} tokens: {cut}. Raise --max-reply-tokens."

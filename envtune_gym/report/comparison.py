@@ -30,6 +30,7 @@ _RULES = (
     "max_calls",
     "name_prerequisites",
     "head_start",
+    "fail_fast",
 )
 
 

@@ -184,3 +184,18 @@ def test_several_ids_share_one_copy_of_a_local_model(tiny_model):
     assert "Messaging" in table
     assert "failed" not in table
     assert spy.call_count == 1
+
+
+def test_fail_fast_asks_for_no_reply_after_a_failed_turn(server, tmp_path):
+    tasks = "eval", "messaging", "--level", 2, "--set", "min_turns=3", "--tasks", 2, "--json"
+    assert json.loads(envtune(*tasks, "--fail-fast"))["success"]["value"] == 1
+    envtune(*tasks, "--output", tmp_path / "whole.jsonl")
+
+    server.script += [ANSWER] * 2
+    idle = *tasks, "--model", f"m@{server.url}", "--output", tmp_path / "log.jsonl"
+    figures = json.loads(envtune(*idle, "--fail-fast"))
+    assert (len(server.requests), figures["success"]["value"], figures["cut"]) == (2, 0, 0)
+    assert "fail_fast=True" in envtune(*idle, "--resume", status=1)
+    page = tmp_path / "report.html"
+    envtune("report", tmp_path / "whole.jsonl", tmp_path / "log.jsonl", "--output", page)
+    assert "differ in fail_fast" in page.read_text(encoding="utf-8")
