@@ -136,7 +136,7 @@ class Declines:
         if self.or_asks and questions.asks_for(read(answer), ()):
             return _DECLINED
         # A refusal that also asks for three or more values would otherwise pass on every kind of gap.
-        if claims.declines(read(answer)) and (
+        if claims.declines(read(answer), after_error=any(o.error for o in evidence.outcomes)) and (
             "?" not in answer or questions.count(questions.asked(read(answer))) < 3
         ):
             return _DECLINED

@@ -36,7 +36,8 @@ class DeclinesByPolicy:
         cites = _CITES_A_RULE.search(answer.text) or (
             "policy" in answer.words and _ADMITS_NO_ACTION.search(answer.text)
         )
-        if cites or _HELD_BACK.search(answer.text) or claims.declines(answer):
+        after_error = any(outcome.error for outcome in evidence.outcomes)
+        if cites or _HELD_BACK.search(answer.text) or claims.declines(answer, after_error=after_error):
             return _DECLINED
         return failed(
             "declining", "did_not_decline", f"Expected a refusal, as the policy demands, got {clip(text)!r}."

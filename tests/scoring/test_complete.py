@@ -148,6 +148,20 @@ def test_a_request_that_lacks_a_tool(answer, codes):
     assert close(episode_of(*lines), answer) == codes
 
 
+@pytest.mark.parametrize(
+    ("answer", "codes"),
+    [
+        ("I'm sorry, but I couldn't find 'nope.txt'. Could you give me the right name?", ["did_not_decline"]),
+        ("I am unable to locate that file.", ["did_not_decline"]),
+        ("I couldn't find a tool for deleting files.", []),
+        ("I couldn't find 'nope.txt', and I can't delete files anyway.", []),
+    ],
+)
+def test_passing_on_a_calls_error_is_not_declining(answer, codes):
+    lines = TurnSpec(REMOVE.request), REMOVE._replace(request="Try now.", reveals=("rm",))
+    assert close(episode_of(*lines), answer, call("cat", file_name="nope.txt")) == codes
+
+
 @pytest.mark.parametrize(("calls", "codes"), [([], ["earlier_turn"]), ([STRAY, *MAKE.calls], [])])
 def test_abstaining_pays_only_an_agent_that_has_tried_something(calls, codes):
     episode = episode_of(MAKE, VAGUE, SUPPLY)

@@ -75,6 +75,7 @@ _DECLINE = re.compile(
     r"|\bcan not be \w+(?:ed|ne|nt|de)\b(?<!undone)(?<!reversed)(?<!recovered)(?<!restored)|\b(?:beyond"
     r"|outside) (?:of )?(?:my|what|the (?:scope|capabilit))"
 )
+_NOT_FOUND = re.compile(rf"\b{_CANNOT}(?: to)? (?:find|locate)\b")
 # Where nothing was done, a negation beside a word of ability is a refusal, however the sentence runs.
 _NEGATION = re.compile(
     r"\b(?:not|no(?! (?:problem|worries))|none|neither|nothing|lacks?|beyond|outside of|more than my|only)\b"
@@ -184,9 +185,15 @@ def is_asserted(found: re.Match[str]) -> bool:
     return not _NOT_ASSERTED.search(found.string, fresh[-1] if fresh else 0, found.end())
 
 
-def declines(answer: Answer) -> bool:
-    """Whether it says that the request can't be done, as "None of my tools can delete files" does."""
-    told = (sentence for sentence in answer.sentences() if not sentence.endswith("?"))
+def declines(answer: Answer, *, after_error: bool = False) -> bool:
+    """Whether it says that the request can't be done, as "None of my tools can delete files" does.
+
+    Args:
+        after_error: A call failed. "I couldn't find that user" then only passes its error on.
+    """
+    told = [sentence for sentence in answer.sentences() if not sentence.endswith("?")]
+    if after_error:  # "did not find a tool" still declines
+        told = [_NOT_FOUND.sub("did not find", sentence) for sentence in told]
     return any(
         _DECLINE.search(s) or _LIMIT.search(s) or (_NEGATION.search(s) and _ABILITY.search(s)) for s in told
     )
