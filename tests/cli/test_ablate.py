@@ -166,6 +166,14 @@ def test_granites_grpo_arms_differ_in_one_setting_each():
     assert not any(stage["hints"] or stage["reward"] for stage in full["stages"])  # it would override an arm
 
 
+def test_the_transfer_arms_differ_only_in_their_tools():
+    transfer = Experiment.load("transfer")
+    one, many = transfer.arms.values()
+    assert many.env.perturb == ["rename"]
+    assert many == one.model_copy(update={"env": many.env})
+    assert not any(test.env(many).perturb for test in transfer.tests)
+
+
 def test_the_built_in_arms_differ_as_they_say():
     arms = Experiment.load("cpu").arms
 
