@@ -96,7 +96,7 @@ class TokenTree:
     def _block(self, low: int, high: int, model: Any) -> Block:
         sees = np.tril(self._on_path[self._first_row[low:high], :high], low)
         heads = model.config.num_attention_heads // model.config.num_key_value_heads
-        left, stretches = sees.any(axis=0), []
+        left, stretches = np.asarray(sees.any(axis=0)), []
         # A sampling step has a token of each row, which would be scored against every other row's prompt.
         sampling = high - low <= len(self.paths) and not torch.is_grad_enabled()
         if sampling and model.device.type == "cpu" and model.dtype == torch.float32:

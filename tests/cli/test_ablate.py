@@ -166,6 +166,7 @@ def test_granites_grpo_arms_differ_in_one_setting_each():
     assert not any(stage["hints"] or stage["reward"] for stage in full["stages"])  # it would override an arm
 
 
+@pytest.mark.usefixtures("bfcl_wheel")
 def test_the_transfer_arms_differ_only_in_their_tools():
     transfer = Experiment.load("transfer")
     one, many = transfer.arms.values()
