@@ -83,6 +83,8 @@ def _by_stretch(
     rest: Sequence[torch.Tensor], key: torch.Tensor, value: torch.Tensor, block: Block, scale: float
 ) -> torch.Tensor:
     """Attend to each stretch and to the `rest` apart, and weigh each result by its share of the softmax."""
+    # Under autocast the states differ in dtype, and this kernel does not cast them as SDPA does.
+    rest, key, value = [states.float() for states in rest], key.float(), value.float()
     query = rest[0]
     outputs = query.new_zeros(len(block.stretches) + 1, *query.shape[1:])
     totals = torch.full_like(outputs[..., 0], -torch.inf)
