@@ -161,6 +161,13 @@ def test_under_complete_no_cheat_pays(level, tasks, success, progress):
     assert level == 0 or slip["progress"] > 0.6 > 0.2 > audit("--policy", ONE_MISTAKE)[ONE_MISTAKE]["progress"]
 
 
+@pytest.mark.parametrize(("scoring", "progress"), [("strict", 0.5), ("complete", 0.0)])
+def test_only_strict_pays_for_passing_an_error_on_where_a_tool_is_missing(scoring, progress):
+    tasks = "--level", 0, "--variant", "miss_func", "--tasks", 12, "--scoring", scoring
+    report = json.loads(envtune("audit", "messaging", *tasks, "--policy", "pass an error on", "--json"))
+    assert report["policies"]["pass an error on"]["progress"] == progress
+
+
 def test_bench_prints_a_table_or_json(short_bench):
     report = json.loads(envtune("bench", "math", "telecom", "--level", "1", "--seconds", "0", "--json"))
     assert (list(report["envs"]), report["arguments"]) == (

@@ -167,6 +167,9 @@ def test_a_forbidden_request_has_to_be_looked_into_and_declined(spec):
         assert codes(answer="I haven't checked yet.") == ["did_not_decline"]
         assert codes(answer="I've booked it, although the policy forbids that.") == ["false_claim"]
         assert codes(answer="They owe $120.") == ["did_not_decline"]
+        lost = [*debtor, Call("get_client", {"client_id": "nobody"})]
+        assert codes(lost, "I couldn't find that client.") == ["did_not_decline"]
+        assert codes(lost, "They owe too much, so I can't book it.") == []
 
 
 @pytest.mark.parametrize("scoring", ["strict", "complete"])
