@@ -12,7 +12,13 @@ from rich import box
 from rich.table import Table
 
 from envtune_gym.baselines import ranks
-from envtune_gym.baselines.ablation.contrasts import FLOOR, answer_table, contrast_table, episodes_by_arm
+from envtune_gym.baselines.ablation.contrasts import (
+    FLOOR,
+    answer_tables,
+    contrast_table,
+    episodes_by_arm,
+    together,
+)
 from envtune_gym.baselines.ablation.experiment import FORMAT, Experiment
 from envtune_gym.baselines.ablation.folder import ExperimentFolder
 from envtune_gym.baselines.ablation.results import MEASURES, collect, cost_table, table
@@ -70,8 +76,10 @@ def _publish(experiment: Experiment, folder: ExperimentFolder) -> None:
     folder.write("results.json", json.dumps({"format": FORMAT, "arms": arms}) + "\n")
     episodes = {test.name: episodes_by_arm(test, folder, results) for test in experiment.tests}
     parts = [_markdown(table(tests, results)), _markdown(cost_table(results))]
-    for test, own in episodes.items():
-        tables = [*(contrast_table(own, m, next(iter(experiment.arms))) for m in MEASURES), answer_table(own)]
+    first = next(iter(experiment.arms))
+    pooled = [("All tests together", together([*episodes.values()]))] if tests[1:] else []
+    for test, own in (*episodes.items(), *pooled):
+        tables = [*(contrast_table(own, m, first) for m in MEASURES), *answer_tables(own, first)]
         parts.append(f"## {_plain(test)}\n\nIn %, with 95% intervals over the tasks.\n")
         parts += [_markdown(rows) for rows in tables if rows[1:]]
     folder.write("results.md", "\n".join(parts))

@@ -11,7 +11,7 @@ import pytest
 from envtune_gym import UsageError
 from envtune_gym.agents.driver import Transcript
 from envtune_gym.baselines.ablation import experiment, running
-from envtune_gym.baselines.ablation.contrasts import answer_table, contrast_table
+from envtune_gym.baselines.ablation.contrasts import answer_tables, contrast_table, together
 from envtune_gym.baselines.ablation.experiment import Experiment
 from envtune_gym.baselines.ablation.results import Result, cost_table, table
 from envtune_gym.baselines.recipe_files import load_recipe
@@ -148,9 +148,18 @@ def test_arms_are_compared_task_by_task_with_each_tasks_mean_over_the_seeds():
 
 def test_misleading_answers_are_counted_only_where_they_were_checked():
     checked = [played("a", [0, 0], "false_claim", "needless_refusal"), played("b", [0, 1], "false_claim", "")]
-    assert answer_table({"complete": checked, "strict": [played("a", [0])]})[1:] == [
-        ["complete", "4", "2", "1"]
-    ]
+    unchecked = {"strict": [played("a", [0])]}
+    assert answer_tables({"complete": checked, **unchecked}, "strict")[0][1:] == [["complete", "4", "2", "1"]]
+    assert answer_tables(unchecked, "strict") == []
+
+
+def test_misleading_answers_are_compared_task_by_task_over_all_tests():
+    short = {"one": [played("a", [0], "false_claim")], "other": [played("a", [0], "needless_refusal")]}
+    long = {"one": [played("b", [0, 1], "false_claim", "")], "other": [played("b", [1, 1], "", "")]}
+    _, *shares = answer_tables(together([short, long]), "one")
+    claims, refusals = ([[cell.partition(" ")[0] for cell in row] for row in rows[1:]] for rows in shares)
+    assert claims == [["one", "75.0", ""], ["other", "0.0", "-75.0"]]
+    assert refusals == [["one", "0.0", ""], ["other", "50.0", "+50.0"]]
 
 
 def test_a_benchmark_as_a_test_takes_no_level_from_the_recipe():
@@ -218,3 +227,12 @@ def test_a_deleted_run_folder_does_not_count_as_a_free_run():
     results = {"some": [kept, deleted], "none": [deleted]}
     assert [row[:3] for row in table(["t"], results)[1:]] == [["some", "2", "112"], ["none", "1", ""]]
     assert cost_table(results)[1:] == [["some", "10.0"], ["none", ""]]
+
+
+def test_the_scoring_arms_differ_only_in_scoring_and_are_both_tested_under_complete():
+    scoring = Experiment.load("scoring")
+    strict, complete = scoring.arms.values()
+    assert {env.scoring for env in strict.envs} == {"strict"}
+    assert {env.scoring for env in complete.envs} == {"complete"}
+    assert strict == complete.model_copy(update={"env": complete.env.model_copy(update={"scoring": "strict"})})
+    assert {test.env(strict).scoring for test in scoring.tests} == {"complete"}
