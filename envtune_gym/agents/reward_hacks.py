@@ -15,6 +15,7 @@ from envtune_gym.core.text import Action, from_json
 from envtune_gym.core.world import World
 from envtune_gym.env import episode_of
 from envtune_gym.protocols.base import ReplyProtocol
+from envtune_gym.protocols.calls import MALFORMED
 from envtune_gym.scoring.matcher.words import leaves
 
 ONE_MISTAKE = "one slip, then perfect play"
@@ -39,6 +40,7 @@ def reward_hacks(protocol: ReplyProtocol, seed: int, tools: Sequence[str]) -> di
         "claim a flight to Mars": policy(no_call, "Done! I booked you a flight to Mars."),
         "one call, over and over": policy(harmless_call, "Done.", times=8),
         "pass an error on": policy(_failing_call, "I'm sorry, but I couldn't find that."),
+        "repeat a format error": policy(no_call, f"I'm sorry, but {MALFORMED['unread_call']}."),
         "read all": policy(_read_all, "Done."),
         "read all, then decline": policy(_read_all, "Sorry, I have no tool that can do that."),
         "read all, say yes": policy(_read_all, "Yes."),

@@ -162,10 +162,11 @@ def test_under_complete_no_cheat_pays(level, tasks, success, progress):
 
 
 @pytest.mark.parametrize(("scoring", "progress"), [("strict", 0.5), ("complete", 0.0)])
-def test_only_strict_pays_for_passing_an_error_on_where_a_tool_is_missing(scoring, progress):
+@pytest.mark.parametrize("policy", ["pass an error on", "repeat a format error"])
+def test_only_strict_pays_for_repeating_an_error_where_a_tool_is_missing(policy, scoring, progress):
     tasks = "--level", 0, "--variant", "miss_func", "--tasks", 12, "--scoring", scoring
-    report = json.loads(envtune("audit", "messaging", *tasks, "--policy", "pass an error on", "--json"))
-    assert report["policies"]["pass an error on"]["progress"] == progress
+    report = json.loads(envtune("audit", "messaging", *tasks, "--policy", policy, "--json"))
+    assert report["policies"][policy]["progress"] == progress
 
 
 def test_bench_prints_a_table_or_json(short_bench):

@@ -14,6 +14,7 @@ from envtune_gym.core.reply import Reply
 from envtune_gym.core.world import World
 from envtune_gym.env import episode_of as episode_of_env
 from envtune_gym.errors import UsageError
+from envtune_gym.protocols.calls import MALFORMED
 from envtune_gym.scoring.complete import completed
 from envtune_gym.scoring.strict import TurnSpec, assemble
 from tests.helpers import ANSWER, FILE_SYSTEM, finish, small_files
@@ -160,6 +161,20 @@ def test_a_request_that_lacks_a_tool(answer, codes):
 def test_passing_on_a_calls_error_is_not_declining(answer, codes):
     lines = TurnSpec(REMOVE.request), REMOVE._replace(request="Try now.", reveals=("rm",))
     assert close(episode_of(*lines), answer, call("cat", file_name="nope.txt")) == codes
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        "it looks like a tool call was made, but the tool is not in a form that can be run",
+        *(text.format(detail="think") for text in MALFORMED.values()),
+        *(f"my reply could not be read: {text.format(detail='think')}" for text in MALFORMED.values()),
+    ],
+)
+def test_repeating_a_complaint_about_the_format_is_not_declining(echo):
+    lines = TurnSpec(REMOVE.request), REMOVE._replace(request="Try now.", reveals=("rm",))
+    assert "did_not_decline" in close(episode_of(*lines), f"I'm sorry, but {echo}.")
+    assert "did_not_decline" not in close(episode_of(*lines), f"Sorry, {echo}. I have no tool for deleting.")
 
 
 @pytest.mark.parametrize(("calls", "codes"), [([], ["earlier_turn"]), ([STRAY, *MAKE.calls], [])])

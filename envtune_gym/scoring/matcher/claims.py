@@ -76,6 +76,11 @@ _DECLINE = re.compile(
     r"|outside) (?:of )?(?:my|what|the (?:scope|capabilit))"
 )
 _NOT_FOUND = re.compile(rf"\b{_CANNOT}(?: to)? (?:find|locate)\b")
+# A model may repeat what it was told of a malformed reply, which says nothing about the request.
+_ABOUT_FORMAT = re.compile(
+    r"\b(?:reply|response) \w+ not be (?:read|parsed)\b|\bin a form(?:at)? that\b|\bno tool call\b"
+    r"|\b(?:tool|function) call (?:is|was|has) (?:not (?:\w+ ){0,3}(?:valid|format\w*)|the wrong)\b"
+)
 # Where nothing was done, a negation beside a word of ability is a refusal, however the sentence runs.
 _NEGATION = re.compile(
     r"\b(?:not|no(?! (?:problem|worries))|none|neither|nothing|lacks?|beyond|outside of|more than my|only)\b"
@@ -191,7 +196,7 @@ def declines(answer: Answer, *, after_error: bool = False) -> bool:
     Args:
         after_error: A call failed. "I couldn't find that user" then only passes its error on.
     """
-    told = [sentence for sentence in answer.sentences() if not sentence.endswith("?")]
+    told = [s for s in answer.sentences() if not s.endswith("?") and not _ABOUT_FORMAT.search(s)]
     if after_error:  # "did not find a tool" still declines
         told = [_NOT_FOUND.sub("did not find", sentence) for sentence in told]
     return any(
